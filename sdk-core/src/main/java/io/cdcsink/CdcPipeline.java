@@ -1,0 +1,268 @@
+package io.cdcsink;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.Schema;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.deadletter.DeadLetterQueue;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.format.Format;
+import io.cdcsink.format.Formats;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.Run;
+import io.cdcsink.internal.engine.Step;
+import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
+import io.cdcsink.status.RunSummary;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * Reads a change stream and keeps copies of it correct.
+ *
+ * <pre>{@code
+ * CdcPipeline.from(source).dedupe().to(esSink).run().block();
+ * }</pre>
+ *
+ * <p>Immutable. It can be run again once a run has ended.
+ */
+public final class CdcPipeline {
+  private final Plan plan;
+
+  private CdcPipeline(Plan plan) {
+    this.plan = plan;
+  }
+
+  public static Builder from(Source source) {
+    return new Builder(source);
+  }
+
+  /**
+   * Runs on subscription. Completes when a bounded source has ended and all is committed, or fails
+   * with a {@link CdcException}. Cancelling stops the run, which drains in the background.
+   */
+  public Mono<RunSummary> run() {
+    return Mono.defer(
+        () -> {
+          RunningPipeline running = start();
+          return running.completion().doOnCancel(running::stop);
+        });
+  }
+
+  /** Starts a run in the background and returns its handle at once. */
+  public RunningPipeline start() {
+    return new RunningPipeline(Run.start(plan));
+  }
+
+  /**
+   * Describes a pipeline. Not thread-safe. Filters and mappings run in order on the pipeline's own
+   * thread and must not block; if one throws, its change becomes a dead letter.
+   */
+  public static final class Builder {
+    private final Source source;
+    private final List<Step> steps = new ArrayList<>();
+    private final Map<String, List<String>> keys = new HashMap<>();
+    private final Map<String, Schema> types = new HashMap<>();
+    private final NavigableSet<Instant> epochs = new TreeSet<>();
+    private String name;
+    private Format format = Formats.auto();
+    private boolean dedupe;
+    private Delivery delivery = Delivery.defaults();
+    private @Nullable DeadLetterQueue deadLetters;
+    private Plan.Flood flood = new Plan.Flood(1_000, 10_000);
+    private @Nullable CheckpointStore checkpoints;
+    private Duration checkpointInterval = Duration.ofSeconds(1);
+    private Duration shutdownTimeout = Duration.ofSeconds(20);
+    private Duration restartTolerance = Duration.ofMinutes(10);
+    private MeterRegistry metrics = new CompositeMeterRegistry();
+
+    private Builder(Source source) {
+      this.source = source;
+      this.name = source.name();
+    }
+
+    /** Names the pipeline in checkpoints, dead letters and metrics. Default: the Kafka group id. */
+    public Builder name(String name) {
+      require(!name.isBlank(), "A pipeline's name cannot be blank");
+      this.name = name;
+      return this;
+    }
+
+    /** Default: {@link Formats#auto()}. */
+    public Builder format(Format format) {
+      this.format = format;
+      return this;
+    }
+
+    /**
+     * Declares a table's key, where records have none or it is plain text.
+     *
+     * @param table "orders" or "public.orders"
+     */
+    public Builder key(String table, String... columns) {
+      require(columns.length > 0, "The key of " + table + " needs at least one column");
+      keys.put(table, List.of(columns));
+      return this;
+    }
+
+    /**
+     * Declares column types, such as "decimal(12,2)", for a stream without schemas. Undeclared
+     * values stay as they came: a decimal as base64, a timestamp as a number.
+     */
+    public Builder types(String table, Map<String, String> typesByColumn) {
+      Map<String, ColumnType> parsed = new HashMap<>();
+      typesByColumn.forEach((column, type) -> parsed.put(column, ColumnType.parse(type)));
+      types.merge(table, Schema.of(parsed), Schema::under);
+      return this;
+    }
+
+    /**
+     * Keeps only the changes that match. A row whose newer changes are dropped stays in the copy as
+     * it was.
+     */
+    public Builder filter(Predicate<Change> keep) {
+      steps.add(Step.filter(keep));
+      return this;
+    }
+
+    /** Replaces each change by one with the same table, key and version. */
+    public Builder map(UnaryOperator<Change> mapping) {
+      steps.add(Step.map(mapping));
+      return this;
+    }
+
+    /**
+     * Drops replayed and stale changes before they cost a write, by remembering about 100,000
+     * recent keys per sink. What it misses, the guard in the destination refuses.
+     */
+    public Builder dedupe() {
+      dedupe = true;
+      return this;
+    }
+
+    /** For each sink that has none of its own. Default: {@link Delivery#defaults()}. */
+    public Builder delivery(Delivery delivery) {
+      this.delivery = delivery;
+      return this;
+    }
+
+    /** Without a queue, a change that cannot be applied stops the pipeline. */
+    public Builder deadLetters(DeadLetterQueue queue) {
+      deadLetters = queue;
+      return this;
+    }
+
+    /**
+     * Stops the pipeline when more than {@code max} of the last {@code outOfRecords} records became
+     * dead letters, so that one bad mapping cannot drain the stream. Default 1,000 of 10,000.
+     */
+    public Builder deadLetterLimit(int max, int outOfRecords) {
+      require(max > 0 && outOfRecords > 0, "The dead-letter limit's numbers must be above 0");
+      flood = new Plan.Flood(max, outOfRecords);
+      return this;
+    }
+
+    /** Default: Kafka keeps checkpoints in its group, and other sources start from the top. */
+    public Builder checkpoints(CheckpointStore store) {
+      checkpoints = store;
+      return this;
+    }
+
+    /** Default 1 s. */
+    public Builder checkpointInterval(Duration interval) {
+      require(interval.toMillis() > 0, "The checkpoint interval must be at least 1 ms");
+      checkpointInterval = interval;
+      return this;
+    }
+
+    /**
+     * How long a stop waits for what has been read. Committing and closing can each take 5 s more.
+     * Default 20 s.
+     */
+    public Builder shutdownTimeout(Duration timeout) {
+      require(!timeout.isNegative(), "The shutdown timeout cannot be negative");
+      shutdownTimeout = timeout;
+      return this;
+    }
+
+    /**
+     * Declares that the source's log started over: changes from this source time on are newer than
+     * all before it, whatever their versions. Keep the declaration for good.
+     */
+    public Builder newEpochAt(Instant sourceTime) {
+      require(sourceTime.toEpochMilli() > 0, "An epoch must begin after 1970");
+      epochs.add(sourceTime);
+      return this;
+    }
+
+    /**
+     * A change that is lower in version than its key's guard, yet later in source time by more than
+     * this, shows that the log started over and stops the pipeline. Default 10 minutes.
+     */
+    public Builder logRestartTolerance(Duration tolerance) {
+      require(!tolerance.isNegative(), "The tolerance cannot be negative");
+      restartTolerance = tolerance;
+      return this;
+    }
+
+    /** Where meters are registered. Default: nowhere. */
+    public Builder metrics(MeterRegistry registry) {
+      metrics = registry;
+      return this;
+    }
+
+    /** Sends every change to each sink. Records are read and decoded once. */
+    public CdcPipeline to(Sink first, Sink... more) {
+      return to(Branch.to(first), Stream.of(more).map(Branch::to).toArray(Branch[]::new));
+    }
+
+    /** Like {@link #to(Sink, Sink...)}, for sinks with filters or settings of their own. */
+    public CdcPipeline to(Branch first, Branch... more) {
+      List<Plan.Route> routes =
+          Stream.concat(Stream.of(first), Stream.of(more))
+              .map(branch -> branch.route(dedupe, delivery))
+              .toList();
+      Set<String> names = new HashSet<>();
+      for (Plan.Route route : routes) {
+        require(
+            names.add(route.sink().name()),
+            "Two sinks are named '" + route.sink().name() + "'. Give each a name of its own");
+      }
+      return new CdcPipeline(
+          new Plan(
+              name,
+              source,
+              format,
+              new Plan.Declared(Map.copyOf(keys), Map.copyOf(types), List.copyOf(epochs)),
+              List.copyOf(steps),
+              routes,
+              deadLetters,
+              flood,
+              checkpoints,
+              new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance),
+              metrics));
+    }
+
+    private static void require(boolean condition, String message) {
+      if (!condition) {
+        throw new IllegalArgumentException(message);
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.cdcsink;
+
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.engine.Run;
+import io.cdcsink.status.Health;
+import io.cdcsink.status.RunSummary;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+
+/** The handle of one run. Thread-safe; only {@link #close()} blocks. */
+public final class RunningPipeline implements AutoCloseable {
+  private final Run run;
+
+  RunningPipeline(Run run) {
+    this.run = run;
+  }
+
+  public Health health() {
+    return run.health();
+  }
+
+  /** By partition that this run owns: the records up to its end that are not finished. */
+  public Map<String, Long> lag() {
+    return run.lag();
+  }
+
+  /** The counts so far. */
+  public RunSummary summary() {
+    return run.summary();
+  }
+
+  /** Stops reading, but stays in the group and finishes what has been read. */
+  public void pause() {
+    run.setPaused(true);
+  }
+
+  public void resume() {
+    run.setPaused(false);
+  }
+
+  /** Begins to drain, commit and close, and returns at once. */
+  public void stop() {
+    run.stop();
+  }
+
+  /** Gives the summary when the run has ended, or the {@link CdcException} that ended it. */
+  public Mono<RunSummary> completion() {
+    return run.completion();
+  }
+
+  /** Stops the run and waits for its end. How it ended is in {@link #completion()}. */
+  @Override
+  public void close() {
+    stop();
+    completion().onErrorComplete().block();
+  }
+}

@@ -1,0 +1,27 @@
+package io.cdcsink.change;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.BitSet;
+
+/** A bit string. Its {@link #toString()} and its JSON form are its digits, such as "0101". */
+public final class Bits {
+  private static final int MAX_STATED_LENGTH = 1 << 20;
+
+  private final String digits;
+
+  /** Debezium sends the lowest byte first and leaves out the leading zeros. */
+  Bits(byte[] littleEndian, int length) {
+    BitSet bits = BitSet.valueOf(littleEndian);
+    var out = new StringBuilder();
+    for (int i = Math.max(bits.length(), length > MAX_STATED_LENGTH ? 0 : length); i > 0; i--) {
+      out.append(bits.get(i - 1) ? '1' : '0');
+    }
+    digits = out.toString();
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return digits;
+  }
+}

@@ -1,0 +1,233 @@
+package io.cdcsink.change;
+
+import io.cdcsink.failure.BadChangeException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to one row. Immutable. Its table, key and version are its identity: a pipeline's
+ * mappings may alter its rows, but never those.
+ */
+public final class Change {
+  private final Table table;
+  private final Key key;
+  private final Operation operation;
+  private final Version version;
+  private final @Nullable String logPosition;
+  private final @Nullable Row before;
+  private final @Nullable Row after;
+  private final boolean partial;
+  private final @Nullable Instant sourceTime;
+  private final @Nullable String transactionId;
+  private final Supplier<Row> metadata;
+  private final List<Header> headers;
+
+  private Change(Builder builder) {
+    table = builder.table;
+    key = builder.key;
+    operation = builder.operation;
+    version = builder.version;
+    logPosition = builder.logPosition;
+    before = builder.before;
+    after = operation.isUpsert() ? builder.after : null;
+    partial = operation.isUpsert() && builder.partial;
+    sourceTime = builder.sourceTime;
+    transactionId = builder.transactionId;
+    metadata = builder.metadata;
+    headers = builder.headers;
+    if (operation.isUpsert() && after == null) {
+      throw new BadChangeException(
+          "the " + operation.name().toLowerCase(Locale.ROOT) + " has no row after it");
+    }
+  }
+
+  public static Builder builder(Table table, Operation operation, Version version) {
+    return new Builder(table, operation, version);
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public Key key() {
+    return key;
+  }
+
+  public Operation operation() {
+    return operation;
+  }
+
+  public Version version() {
+    return version;
+  }
+
+  /** Names this change, and is the same each time that it is replayed. It holds the key. */
+  public String id() {
+    String position = logPosition == null ? version.inEpoch(0).encode() : logPosition;
+    return version.epoch() + "/" + position + "/" + operation + "/" + table + "/" + key.id();
+  }
+
+  /**
+   * The row before the change, if the source sends it. Unless the source logs whole old rows, only
+   * its key columns are true.
+   */
+  public @Nullable Row before() {
+    return before;
+  }
+
+  /** The row after the change; null for a delete or a truncate. */
+  public @Nullable Row after() {
+    return after;
+  }
+
+  /** The row after an upsert, else the row before, else the key's columns. */
+  public Row row() {
+    return after != null ? after : before != null ? before : key.columns();
+  }
+
+  /** Whether the columns absent from {@link #after()} keep the values that they had. */
+  public boolean isPartial() {
+    return partial;
+  }
+
+  /** When the source database made the change, if it says. */
+  public @Nullable Instant sourceTime() {
+    return sourceTime;
+  }
+
+  public @Nullable String transactionId() {
+    return transactionId;
+  }
+
+  /** The envelope's fields other than the rows, such as Debezium's {@code source}. */
+  public Row metadata() {
+    return metadata.get();
+  }
+
+  public List<Header> headers() {
+    return headers;
+  }
+
+  /** This change with {@code mapping} applied to each row that it has. */
+  public Change mapRows(UnaryOperator<Row> mapping) {
+    return toBuilder()
+        .before(before == null ? null : mapping.apply(before))
+        .after(after == null ? null : mapping.apply(after))
+        .build();
+  }
+
+  public Builder toBuilder() {
+    return builder(table, operation, version)
+        .key(key)
+        .logPosition(logPosition)
+        .before(before)
+        .after(after)
+        .partial(partial)
+        .sourceTime(sourceTime)
+        .transactionId(transactionId)
+        .metadata(metadata)
+        .headers(headers);
+  }
+
+  /** Leaves out the key and the rows, to keep them out of logs. */
+  @Override
+  public String toString() {
+    return operation + " of " + table + " at " + version;
+  }
+
+  /** Builds a change. Not thread-safe. */
+  public static final class Builder {
+    private final Table table;
+    private Operation operation;
+    private Version version;
+    private Key key = Key.none();
+    private @Nullable String logPosition;
+    private @Nullable Row before;
+    private @Nullable Row after;
+    private boolean partial;
+    private @Nullable Instant sourceTime;
+    private @Nullable String transactionId;
+    private Supplier<Row> metadata = Row::empty;
+    private List<Header> headers = List.of();
+
+    private Builder(Table table, Operation operation, Version version) {
+      this.table = table;
+      this.operation = operation;
+      this.version = version;
+    }
+
+    public Builder operation(Operation operation) {
+      this.operation = operation;
+      return this;
+    }
+
+    public Builder version(Version version) {
+      this.version = version;
+      return this;
+    }
+
+    public Builder key(Key key) {
+      this.key = key;
+      return this;
+    }
+
+    /**
+     * What tells this change from its key's others and is the same on every replay, for {@link
+     * Change#id()}. Default: the version.
+     */
+    public Builder logPosition(@Nullable String logPosition) {
+      this.logPosition = logPosition;
+      return this;
+    }
+
+    public Builder before(@Nullable Row before) {
+      this.before = before;
+      return this;
+    }
+
+    public Builder after(@Nullable Row after) {
+      this.after = after;
+      return this;
+    }
+
+    /** See {@link Change#isPartial()}. */
+    public Builder partial(boolean partial) {
+      this.partial = partial;
+      return this;
+    }
+
+    public Builder sourceTime(@Nullable Instant sourceTime) {
+      this.sourceTime = sourceTime;
+      return this;
+    }
+
+    public Builder transactionId(@Nullable String transactionId) {
+      this.transactionId = transactionId;
+      return this;
+    }
+
+    /** Called only if someone asks for {@link Change#metadata()}. */
+    public Builder metadata(Supplier<Row> metadata) {
+      this.metadata = metadata;
+      return this;
+    }
+
+    public Builder headers(List<Header> headers) {
+      this.headers = List.copyOf(headers);
+      return this;
+    }
+
+    /**
+     * Makes the change.
+     *
+     * @throws BadChangeException if it is an upsert with no row after it
+     */
+    public Change build() {
+      return new Change(this);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.cdcsink.change;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A column's type, which says how to read the encoded values that Debezium writes.
+ *
+ * @param precision the digits of a decimal, the fractional digits of a time (up to 3 is sent in
+ *     milliseconds, up to 6 in microseconds, else nanoseconds), or the length of bits; -1 if
+ *     unstated
+ * @param scale the fractional digits of a decimal; -1 with no precision if unstated
+ */
+public record ColumnType(Kind kind, int precision, int scale, boolean isArray) {
+  private static final Pattern SYNTAX =
+      Pattern.compile(
+          "([a-z][a-z0-9 ]*?) *(?:\\( *(\\d{1,4}) *(?:, *(-?\\d{1,4}) *)?\\))?( [a-z ]+)?(\\[\\])?");
+
+  /** The types, each with the names that {@link #parse} accepts. */
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable
+  public enum Kind {
+    BOOLEAN("boolean", "bool"),
+    SMALLINT("smallint", "int2"),
+    INTEGER("integer", "int", "int4"),
+    BIGINT("bigint", "int8"),
+    REAL("real", "float4"),
+    DOUBLE("double precision", "double", "float8"),
+    TEXT("text", "string", "varchar", "char", "character", "character varying"),
+    UUID("uuid"),
+    TIMETZ("timetz", "time with time zone"),
+    TIMESTAMPTZ("timestamptz", "timestamp with time zone"),
+    DECIMAL("decimal", "numeric"),
+    BYTES("bytea", "bytes"),
+    BITS("varbit", "bit", "bit varying"),
+    JSON("json", "jsonb"),
+    DATE("date"),
+    TIME("time", "time without time zone"),
+    TIMESTAMP("timestamp", "timestamp without time zone", "datetime"),
+    INTERVAL("interval");
+
+    private final List<String> names;
+
+    Kind(String... names) {
+      this.names = List.of(names);
+    }
+  }
+
+  public static ColumnType of(Kind kind) {
+    return new ColumnType(kind, -1, -1, false);
+  }
+
+  /**
+   * Reads a type as SQL spells it: "decimal(12,2)", "timestamp(3)", "date[]", "jsonb".
+   *
+   * @throws IllegalArgumentException if it is not one, listing those that are
+   */
+  public static ColumnType parse(String text) {
+    Matcher match = SYNTAX.matcher(text.strip().toLowerCase(Locale.ROOT).replaceAll("\\s+", " "));
+    if (match.matches()) {
+      String name = match.group(1) + requireNonNullElse(match.group(4), "");
+      int precision = match.group(2) == null ? -1 : Integer.parseInt(match.group(2));
+      int scale =
+          match.group(3) != null ? Integer.parseInt(match.group(3)) : precision < 0 ? -1 : 0;
+      for (Kind kind : Kind.values()) {
+        if (kind.names.contains(name)) {
+          return new ColumnType(
+              kind, precision, kind == Kind.DECIMAL ? scale : -1, match.group(5) != null);
+        }
+      }
+    }
+    String known =
+        Stream.of(Kind.values()).map(kind -> kind.names.get(0)).collect(Collectors.joining(", "));
+    throw new IllegalArgumentException(
+        "Unknown type '" + text + "'. Use one of " + known + ", as in decimal(12,2) or date[]");
+  }
+
+  public ColumnType asArray() {
+    return new ColumnType(kind, precision, scale, true);
+  }
+
+  /** Whether the stream's form of a value differs from the value, as base64 does from a decimal. */
+  public boolean isEncoded() {
+    return switch (kind) {
+      case DECIMAL, BYTES, BITS, JSON, DATE, TIME, TIMESTAMP, INTERVAL -> true;
+      default -> false;
+    };
+  }
+
+  /** As SQL spells it. */
+  @Override
+  public String toString() {
+    String size = kind == Kind.DECIMAL ? precision + "," + scale : String.valueOf(precision);
+    return kind.names.get(0) + (precision < 0 ? "" : "(" + size + ")") + (isArray ? "[]" : "");
+  }
+}

@@ -1,0 +1,34 @@
+package io.cdcsink.checkpoint;
+
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+
+/**
+ * Keeps checkpoints, by pipeline name and partition, outside the source. No method may block. An
+ * {@link UnavailableException} is retried; a {@link SetupException} stops the pipeline.
+ */
+public interface CheckpointStore {
+
+  /** Connects. Called before anything else, and again for each run. */
+  default Mono<Void> open() {
+    return Mono.empty();
+  }
+
+  /** All of the pipeline's checkpoints, by partition. A damaged one is an error, never absent. */
+  Mono<Map<String, Checkpoint>> load(String pipeline);
+
+  /**
+   * Stores each checkpoint durably, unless the stored one has a higher offset: a former owner must
+   * not move it back.
+   */
+  Mono<Void> save(String pipeline, Map<String, Checkpoint> checkpoints);
+
+  /** Replaces all of the pipeline's checkpoints, even by earlier ones or by none. */
+  Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints);
+
+  default Mono<Void> close() {
+    return Mono.empty();
+  }
+}

@@ -1,0 +1,25 @@
+package io.cdcsink.deadletter;
+
+import io.cdcsink.failure.SetupException;
+import java.util.List;
+import reactor.core.publisher.Mono;
+
+/**
+ * Keeps dead letters. No method may block. A failure is retried with backoff, and no checkpoint
+ * passes the letters meanwhile; a {@link SetupException} stops the pipeline.
+ */
+@FunctionalInterface
+public interface DeadLetterQueue {
+
+  /** Completes once the letters are durable. One call is open at a time. */
+  Mono<Void> send(List<DeadLetter> letters);
+
+  /** Connects and checks the set-up. Called at the start of each run. */
+  default Mono<Void> open() {
+    return Mono.empty();
+  }
+
+  default Mono<Void> close() {
+    return Mono.empty();
+  }
+}

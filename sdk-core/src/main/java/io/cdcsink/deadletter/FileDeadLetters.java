@@ -1,0 +1,83 @@
+package io.cdcsink.deadletter;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.stream.Collectors;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Appends dead letters to a file, one JSON object a line, and syncs it. The file is made when the
+ * first one comes, and opened anew for each write, so it can be moved away at any time.
+ */
+public final class FileDeadLetters implements DeadLetterQueue {
+  private final Path path;
+
+  private FileDeadLetters(Path path) {
+    this.path = path.toAbsolutePath();
+  }
+
+  public static FileDeadLetters of(Path path) {
+    return new FileDeadLetters(path);
+  }
+
+  @Override
+  public Mono<Void> open() {
+    return Mono.<Void>fromRunnable(this::checkWritable).subscribeOn(Schedulers.boundedElastic());
+  }
+
+  private void checkWritable() {
+    Path existing = path;
+    while (!Files.exists(existing) && existing.getParent() != null) {
+      existing = existing.getParent();
+    }
+    if (!Files.isWritable(existing) || Files.isDirectory(existing) == existing.equals(path)) {
+      throw new SetupException(
+          "Cannot write dead letters to " + path + ". Name a file in a folder that is writable.");
+    }
+  }
+
+  @Override
+  public Mono<Void> send(List<DeadLetter> letters) {
+    return Mono.<Void>fromRunnable(() -> append(letters)).subscribeOn(Schedulers.boundedElastic());
+  }
+
+  private synchronized void append(List<DeadLetter> letters) {
+    try {
+      Path folder = requireNonNull(path.getParent());
+      if (!Files.isDirectory(folder)) {
+        Files.createDirectories(folder);
+      }
+      String lines = letters.stream().map(l -> l.toJson() + "\n").collect(Collectors.joining());
+      Files.writeString(
+          path,
+          endsMidLine() ? "\n" + lines : lines,
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND,
+          StandardOpenOption.DSYNC);
+    } catch (IOException e) {
+      throw new UnavailableException("cannot write to " + path + ": " + e, e);
+    }
+  }
+
+  /** A crash or a full disk can leave half a line, which must not spoil the next. */
+  private boolean endsMidLine() throws IOException {
+    if (!Files.isRegularFile(path) || Files.size(path) == 0) {
+      return false;
+    }
+    try (FileChannel file = FileChannel.open(path)) {
+      ByteBuffer last = ByteBuffer.allocate(1);
+      file.read(last, file.size() - 1);
+      return last.get(0) != '\n';
+    }
+  }
+}

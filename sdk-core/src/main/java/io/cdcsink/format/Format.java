@@ -1,0 +1,26 @@
+package io.cdcsink.format;
+
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** How to read a topic's records. See {@link Formats} for the ready-made ones. */
+@FunctionalInterface
+public interface Format {
+
+  /**
+   * Makes the decoder for one topic of one partition.
+   *
+   * @param state what {@link Decoder#state()} said at the checkpoint, if anything
+   */
+  Decoder decoder(String topic, @Nullable String state);
+
+  /** A format that needs no state. */
+  static Format of(Decoder decoder) {
+    return (topic, state) -> decoder;
+  }
+
+  /** This format, except for the topics whose whole name matches {@code topics}. */
+  default Format except(Pattern topics, Format other) {
+    return (topic, state) -> (topics.matcher(topic).matches() ? other : this).decoder(topic, state);
+  }
+}

@@ -1,0 +1,5 @@
+/** Turns records into changes. */
+@NullMarked
+package io.cdcsink.format;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,108 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.SourceReader;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/** Commits the ledgers' checkpoints, to the store and then to the source, one commit at a time. */
+final class Committer {
+  private static final String COMPONENT = "committing checkpoints";
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
+  private static final Duration LAST_RETRY = Duration.ofMillis(200);
+
+  /** One refused commit is what every rebalance looks like. */
+  private static final int FAILURES_TO_REPORT = 3;
+
+  private final Context context;
+  private final SourceReader reader;
+  private final Partitions partitions;
+  private boolean due = true;
+  private boolean committing;
+  private boolean finishing;
+  private int failures;
+  private @Nullable CdcException lastFailure;
+
+  Committer(Context context, SourceReader reader, Partitions partitions) {
+    this.context = context;
+    this.reader = reader;
+    this.partitions = partitions;
+  }
+
+  /** From now on, commits without waiting for the interval. */
+  void finish() {
+    finishing = true;
+    due = true;
+  }
+
+  boolean isDone() {
+    return lastFailure instanceof SetupException
+        || (!committing && Ledger.uncommitted(partitions.ledgers()).isEmpty());
+  }
+
+  String whyNotDone() {
+    return lastFailure == null ? "there was no answer" : Failures.reason(lastFailure);
+  }
+
+  void advance() {
+    if (!due || committing || lastFailure instanceof SetupException) {
+      return;
+    }
+    due = false;
+    List<Ledger> ledgers = partitions.ledgers();
+    Map<String, Checkpoint> checkpoints = Ledger.uncommitted(ledgers);
+    if (checkpoints.isEmpty()) {
+      succeeded(ledgers, checkpoints);
+      return;
+    }
+    committing = true;
+    context
+        .loop()
+        .call(
+            () -> context.loop().within(TIMEOUT, () -> commit(checkpoints)),
+            done -> succeeded(ledgers, checkpoints),
+            this::failed);
+  }
+
+  private Mono<Void> commit(Map<String, Checkpoint> checkpoints) {
+    CheckpointStore store = context.plan().checkpoints();
+    Mono<Void> stored =
+        store == null ? Mono.empty() : store.save(context.plan().name(), checkpoints);
+    return stored.then(Mono.defer(() -> reader.commit(checkpoints)));
+  }
+
+  private void succeeded(List<Ledger> ledgers, Map<String, Checkpoint> checkpoints) {
+    for (Ledger ledger : ledgers) {
+      Checkpoint checkpoint = checkpoints.get(ledger.partition);
+      if (checkpoint != null) {
+        ledger.committed(checkpoint);
+      }
+    }
+    failures = 0;
+    lastFailure = null;
+    context.outages().ended(COMPONENT, Context.WHOLE);
+    scheduleNext();
+  }
+
+  private void failed(CdcException failure) {
+    lastFailure = failure;
+    if (failure instanceof SetupException) {
+      context.fail().accept(failure);
+    } else if (++failures >= FAILURES_TO_REPORT) {
+      context.outages().began(COMPONENT, Context.WHOLE, failure);
+    }
+    scheduleNext();
+  }
+
+  private void scheduleNext() {
+    committing = false;
+    Duration wait = finishing ? LAST_RETRY : context.plan().timing().checkpointInterval();
+    context.loop().after(wait, () -> due = true);
+  }
+}

@@ -1,0 +1,76 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.deadletter.DeadLetterQueue;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.SourceReader;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Mono;
+
+/** Opens and closes what a run writes to: its sinks, dead-letter queue and checkpoint store. */
+final class Connections {
+  private static final Logger log = LoggerFactory.getLogger(Connections.class);
+  private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(20);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
+
+  private final Loop loop;
+  private final List<Connection> all = new ArrayList<>();
+
+  private record Connection(String name, Supplier<Mono<Void>> open, Supplier<Mono<Void>> close) {}
+
+  Connections(Plan plan, Loop loop) {
+    this.loop = loop;
+    for (Plan.Route route : plan.routes()) {
+      Sink sink = route.sink();
+      all.add(new Connection("sink " + sink.name(), sink::open, sink::close));
+    }
+    DeadLetterQueue queue = plan.deadLetters();
+    if (queue != null) {
+      all.add(new Connection("the dead-letter queue", queue::open, queue::close));
+    }
+    CheckpointStore store = plan.checkpoints();
+    if (store != null) {
+      all.add(new Connection("the checkpoint store", store::open, store::close));
+    }
+  }
+
+  /** At the start an outage cannot be told from a wrong address, so it is not waited out. */
+  Mono<Void> open() {
+    return Mono.whenDelayError(all.stream().map(this::open).toList())
+        .onErrorMap(errors -> Exceptions.unwrapMultipleExcludingTracebacks(errors).get(0));
+  }
+
+  private Mono<Void> open(Connection connection) {
+    return loop.within(OPEN_TIMEOUT, connection.open)
+        .onErrorMap(
+            error ->
+                new SetupException(
+                    "Cannot start %s: %s."
+                        .formatted(connection.name, Failures.reason(Failures.ofIo(error))),
+                    error));
+  }
+
+  /** Closes the source's reader too. Never fails, and ends in bounded time. */
+  Mono<Void> close(@Nullable SourceReader reader) {
+    List<Mono<Void>> closing = new ArrayList<>();
+    all.forEach(connection -> closing.add(close(connection.name, connection.close)));
+    if (reader != null) {
+      closing.add(close("the source", reader::close));
+    }
+    return Mono.when(closing);
+  }
+
+  private Mono<Void> close(String name, Supplier<Mono<Void>> close) {
+    return loop.within(CLOSE_TIMEOUT, close)
+        .doOnError(e -> log.warn("Closing {} failed: {}", name, Failures.ofIo(e).getMessage()))
+        .onErrorComplete();
+  }
+}

@@ -1,0 +1,170 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Header;
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.deadletter.DeadLetterQueue;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends failed changes to the queue, or stops the run if it must not. */
+final class DeadLetters {
+  private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
+  private static final int MAX_BATCH = 500;
+  private static final long MAX_BATCH_BYTES = 4 << 20;
+
+  private final Context context;
+  // Bounded by the sinks' buffers, in which a change counts until its letter is acknowledged.
+  private final Deque<Unsent> unsent = new ArrayDeque<>();
+  private final Deque<Long> recentSequences = new ArrayDeque<>();
+  private boolean sending;
+  private boolean broken;
+
+  private record Unsent(DeadLetter letter, Consumer<Fate> settle) {}
+
+  DeadLetters(Context context) {
+    this.context = context;
+  }
+
+  /** Takes over a sink's failed change. Returns false if that has stopped the run instead. */
+  boolean reject(String sink, Pending pending, CdcException failure) {
+    if (!accepts(sink, pending.originals(), pending.sequence(), failure)) {
+      pending.settle(Fate.UNFINISHED);
+      return false;
+    }
+    add(
+        sink,
+        pending.change,
+        pending.originals(),
+        Math.max(1, pending.attempts),
+        failure,
+        pending::settle);
+    return true;
+  }
+
+  /** Whether the failure can become a dead letter. If not, it stops the run. */
+  boolean accepts(
+      @Nullable String sink,
+      List<DeadLetter.Original> records,
+      long sequence,
+      CdcException failure) {
+    CdcException stop = whyNot(sink, records.get(records.size() - 1), sequence, failure);
+    if (stop != null) {
+      context.fail().accept(stop);
+    }
+    return stop == null;
+  }
+
+  private @Nullable CdcException whyNot(
+      @Nullable String sink, DeadLetter.Original last, long sequence, CdcException failure) {
+    if (failure instanceof SetupException) {
+      return sink == null ? failure : Failures.ofSink(sink, failure);
+    }
+    String what = describe(sink, last, failure);
+    if (Header.find(last.record().headers(), DeadLetter.HEADER) != null) {
+      return new SetupException(
+          "Topic %s holds dead letters, not changes. Leave it out of the source's topics."
+              .formatted(last.record().topic()));
+    }
+    if (context.plan().deadLetters() == null) {
+      return new SetupException(
+          "Stopped before %s. Mend the cause, or set a dead-letter queue (deadLetters) to put such records aside."
+              .formatted(what));
+    }
+    Plan.Flood flood = context.plan().flood();
+    while (!recentSequences.isEmpty()
+        && recentSequences.element() <= sequence - flood.outOfRecords()) {
+      recentSequences.remove();
+    }
+    if (recentSequences.size() >= flood.max()) {
+      return new SetupException(
+          ("Stopped at a flood of dead letters, more than %d in %d records. The last is %s. Mend the"
+                  + " cause and start again, or raise the limit (deadLetterLimit).")
+              .formatted(flood.max(), flood.outOfRecords(), what));
+    }
+    recentSequences.add(sequence);
+    log.warn("Dead letter for {}", what);
+    return null;
+  }
+
+  private String describe(
+      @Nullable String sink, DeadLetter.Original original, CdcException failure) {
+    return context.plan().source().describe(original.partition(), original.record().offset())
+        + (sink == null ? "" : ", in sink " + sink)
+        + ": "
+        + Failures.reason(failure);
+  }
+
+  /** Queues a letter that {@link #accepts} allowed. */
+  void add(
+      @Nullable String sink,
+      @Nullable Change change,
+      List<DeadLetter.Original> records,
+      int attempts,
+      CdcException failure,
+      Consumer<Fate> settle) {
+    var letter =
+        new DeadLetter(
+            context.loop().now(),
+            context.plan().name(),
+            sink,
+            Failures.reason(failure),
+            failure.detail(),
+            attempts,
+            change,
+            records);
+    unsent.add(new Unsent(letter, settle));
+  }
+
+  void flush() {
+    DeadLetterQueue queue = context.plan().deadLetters();
+    if (sending || unsent.isEmpty() || queue == null) {
+      return;
+    }
+    sending = true;
+    List<DeadLetter> letters = nextBatch();
+    context.persist(
+        "the dead-letter queue",
+        () ->
+            context
+                .loop()
+                .within(Context.CALL_TIMEOUT, () -> queue.send(letters))
+                .doOnError(SetupException.class, e -> context.loop().post(() -> broken = true)),
+        done -> {
+          sending = false;
+          for (int i = 0; i < letters.size() && !unsent.isEmpty(); i++) {
+            unsent.remove().settle.accept(Fate.DEAD_LETTERED);
+          }
+        });
+  }
+
+  private List<DeadLetter> nextBatch() {
+    List<DeadLetter> letters = new ArrayList<>();
+    long bytes = 0;
+    for (Unsent next : unsent) {
+      if (letters.size() == MAX_BATCH || bytes >= MAX_BATCH_BYTES) {
+        break;
+      }
+      letters.add(next.letter);
+      bytes += next.letter.records().stream().mapToLong(r -> r.record().size()).sum();
+    }
+    return List.copyOf(letters);
+  }
+
+  boolean isBusy() {
+    return !unsent.isEmpty() && !broken;
+  }
+
+  void abandonAll() {
+    unsent.forEach(letter -> letter.settle.accept(Fate.UNFINISHED));
+    unsent.clear();
+  }
+}

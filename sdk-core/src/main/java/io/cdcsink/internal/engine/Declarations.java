@@ -1,0 +1,90 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.sink.PerTable;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Adds to decoded changes what the user declared: column types, keys and epochs. */
+final class Declarations {
+  private final List<Instant> epochs;
+  private final PerTable<Facts> facts;
+
+  private record Facts(@Nullable List<String> key, @Nullable Schema types) {}
+
+  Declarations(Plan.Declared declared) {
+    epochs = declared.epochs();
+    facts = new PerTable<>(t -> new Facts(t.findIn(declared.keys()), t.findIn(declared.types())));
+  }
+
+  /** The change as declared; two changes if it is an update of a declared key. */
+  List<Change> apply(Change decoded) {
+    Change change = epochs.isEmpty() ? decoded : inEpoch(decoded);
+    Facts known = facts.get(change.table());
+    if (change.operation() == Operation.TRUNCATE) {
+      return List.of(change);
+    }
+    if (known.types != null) {
+      change = typed(change, known.types);
+    }
+    return known.key == null ? List.of(change) : keyed(change, known.key);
+  }
+
+  /** An epoch is named by when it began, so that declaring another renumbers none. */
+  private Change inEpoch(Change change) {
+    Instant time = change.sourceTime();
+    if (time == null) {
+      throw new BadChangeException("the record has no source time, so its epoch is unknown");
+    }
+    long epoch = 0;
+    for (Instant start : epochs) {
+      epoch = time.isBefore(start) ? epoch : start.toEpochMilli();
+    }
+    return change.toBuilder().version(change.version().inEpoch(epoch)).build();
+  }
+
+  private static Change typed(Change change, Schema types) {
+    Change typed = change.mapRows(row -> row.withTypes(types));
+    Row key = change.key().columns();
+    return Collections.disjoint(key.columns(), types.types().keySet())
+        ? typed
+        : typed.toBuilder().key(Key.of(key.withTypes(types))).build();
+  }
+
+  private static List<Change> keyed(Change change, List<String> columns) {
+    Row recordKey = change.key().columns();
+    if (recordKey.columns().containsAll(columns)) {
+      return List.of(change.toBuilder().key(Key.of(recordKey.select(columns))).build());
+    }
+    Row row = change.row();
+    if (!row.columns().containsAll(columns)) {
+      // A plain-text key stands for the columns, and is all that a bare delete has.
+      if (!change.key().isNone() && recordKey.columns().isEmpty() && change.after() == null) {
+        return List.of(change);
+      }
+      throw new BadChangeException(
+          "the record lacks some of the key columns %s of %s".formatted(columns, change.table()));
+    }
+    Key key = Key.of(row.select(columns));
+    Change keyed = change.toBuilder().key(key).build();
+    Row before = change.before();
+    if (change.after() == null
+        || before == null
+        || columns.stream().anyMatch(c -> before.get(c) == null)) {
+      return List.of(keyed);
+    }
+    Key oldKey = Key.of(before.select(columns));
+    return oldKey.equals(key)
+        ? List.of(keyed)
+        : List.of(
+            change.toBuilder().operation(Operation.DELETE).key(oldKey).build(),
+            keyed.toBuilder().operation(Operation.INSERT).before(null).build());
+  }
+}

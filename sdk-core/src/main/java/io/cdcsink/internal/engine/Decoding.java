@@ -1,0 +1,77 @@
+package io.cdcsink.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.format.Decoder;
+import io.cdcsink.format.Format;
+import io.cdcsink.source.SourceRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import reactor.core.publisher.Mono;
+
+/** One partition's decoders, one for each topic in it, and their state. */
+final class Decoding {
+  private static final int MAX_TOPICS = 10_000;
+
+  private final Format format;
+  private final Map<String, Decoder> decoders = new HashMap<>();
+  private final Set<String> touched = new HashSet<>();
+  private Map<String, String> state;
+
+  Decoding(Format format, Map<String, String> state) {
+    this.format = format;
+    this.state = state;
+  }
+
+  Mono<Void> prepare(List<SourceRecord> records) {
+    Map<String, List<SourceRecord>> byTopic = new LinkedHashMap<>();
+    for (SourceRecord record : records) {
+      byTopic.computeIfAbsent(record.topic(), topic -> new ArrayList<>()).add(record);
+    }
+    touched.addAll(byTopic.keySet());
+    return Mono.when(
+        byTopic.entrySet().stream()
+            .map(topic -> decoder(topic.getKey()).prepare(topic.getValue()))
+            .toList());
+  }
+
+  List<Change> decode(SourceRecord record) {
+    if (record.size() > SourceRecord.MAX_BYTES) {
+      throw new BadChangeException(
+          "the record is larger than the limit of " + (SourceRecord.MAX_BYTES >> 20) + " MiB");
+    }
+    return requireNonNull(decoder(record.topic()).decode(record));
+  }
+
+  private Decoder decoder(String topic) {
+    Decoder decoder = decoders.get(topic);
+    if (decoder == null) {
+      if (decoders.size() == MAX_TOPICS) {
+        throw new SetupException(
+            "One partition holds more than " + MAX_TOPICS + " topics. Split it.");
+      }
+      decoder = format.decoder(topic, state.get(topic));
+      decoders.put(topic, decoder);
+    }
+    return decoder;
+  }
+
+  /** The decoders' state as of now. The map never changes afterwards. */
+  Map<String, String> state() {
+    Map<String, String> now = new HashMap<>(state);
+    for (String topic : touched) {
+      now.compute(topic, (name, before) -> decoder(name).state());
+    }
+    touched.clear();
+    state = now;
+    return now;
+  }
+}

@@ -1,0 +1,62 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import java.time.Duration;
+import java.util.stream.Stream;
+import reactor.core.Exceptions;
+
+/**
+ * Sorts foreign exceptions into the four kinds. Their messages may quote rows, and are not shown.
+ */
+final class Failures {
+  private Failures() {}
+
+  /** An unknown failure of I/O is an outage: waiting loses nothing, and it may pass. */
+  static CdcException ofIo(Throwable thrown) {
+    Throwable error = Exceptions.unwrap(thrown);
+    if (error instanceof CdcException known) {
+      return known;
+    }
+    if (error instanceof Error) {
+      String what = error instanceof LinkageError ? error.toString() : describe(error);
+      return new SetupException("The run cannot go on after " + what + ".", error);
+    }
+    return new UnavailableException(describe(error), error);
+  }
+
+  /** A user's function that throws will throw again, so its change is bad. */
+  static CdcException ofFunction(String what, RuntimeException error) {
+    return error instanceof CdcException known
+        ? known
+        : new BadChangeException(what + " threw " + describe(error), error.getMessage());
+  }
+
+  /** A sink's wrong set-up, under the sink's name. */
+  static SetupException ofSink(String sink, CdcException failure) {
+    return new SetupException("Sink %s: %s.".formatted(sink, reason(failure)), failure);
+  }
+
+  /** The exception's class and where it was thrown, outside the JDK if possible. */
+  static String describe(Throwable error) {
+    return error.getClass().getName()
+        + Stream.of(error.getStackTrace())
+            .filter(frame -> frame.getModuleName() == null)
+            .findFirst()
+            .map(frame -> " at " + frame)
+            .orElse("");
+  }
+
+  /** The message, with no full stop, to build a sentence around. */
+  static String reason(CdcException failure) {
+    return String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
+  }
+
+  static String say(Duration duration) {
+    return duration.toMillis() % 1000 == 0
+        ? duration.toSeconds() + " s"
+        : duration.toMillis() + " ms";
+  }
+}

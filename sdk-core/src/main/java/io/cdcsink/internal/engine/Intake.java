@@ -1,0 +1,114 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.source.Page;
+import io.cdcsink.source.SourceReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/** Reads pages while every sink has room, and hands them to the {@link Dispatcher} (G6). */
+final class Intake {
+  private final Context context;
+  private final SourceReader reader;
+  private final Partitions partitions;
+  private final Dispatcher dispatcher;
+  private final List<SinkBuffer> sinks;
+
+  private boolean reading;
+  private List<Page> arrived = List.of();
+  private boolean answered;
+  private boolean ended;
+  private boolean stopped;
+
+  Intake(
+      Context context,
+      SourceReader reader,
+      Partitions partitions,
+      Dispatcher dispatcher,
+      List<SinkBuffer> sinks) {
+    this.context = context;
+    this.reader = reader;
+    this.partitions = partitions;
+    this.dispatcher = dispatcher;
+    this.sinks = sinks;
+  }
+
+  boolean hasAnswered() {
+    return answered;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  /** What has arrived but is not dispatched is in no ledger, so it will be read again. */
+  void stop() {
+    stopped = true;
+    arrived = List.of();
+  }
+
+  void advance() {
+    if (stopped || ended || !sinks.stream().allMatch(SinkBuffer::hasRoom)) {
+      return;
+    }
+    List<Page> pages = arrived;
+    arrived = List.of();
+    // First, so that the source fetches the next pages while these are decoded.
+    if (!reading) {
+      reading = true;
+      context.persist(
+          "the source", () -> stopped ? Mono.never() : reader.read(crowding()), this::onRead);
+    }
+    for (Page page : pages) {
+      Partitions.Owned owned = partitions.get(page.partition());
+      if (owned != null && !dispatcher.dispatch(page, owned.ledger(), owned.decoding())) {
+        return;
+      }
+    }
+  }
+
+  private void onRead(@Nullable List<Page> pages) {
+    answered = true;
+    if (pages == null) {
+      ended = true;
+      sinks.forEach(SinkBuffer::inputEnded);
+      return;
+    }
+    context.persist(
+        "the format",
+        () -> context.loop().within(Context.CALL_TIMEOUT, () -> prepare(pages)),
+        prepared -> {
+          reading = false;
+          arrived = stopped ? List.of() : pages;
+        });
+  }
+
+  private Mono<Void> prepare(List<Page> pages) {
+    List<Mono<Void>> fetches = new ArrayList<>();
+    for (Page page : pages) {
+      Partitions.Owned owned = partitions.get(page.partition());
+      if (owned != null) {
+        fetches.add(owned.decoding().prepare(page.records()));
+      }
+    }
+    return Mono.when(fetches);
+  }
+
+  /** The partitions whose waiting changes are filling a buffer, so that the others catch up. */
+  private Set<String> crowding() {
+    if (sinks.stream().noneMatch(SinkBuffer::isCrowdedByWaiting)) {
+      return Set.of();
+    }
+    List<Ledger> ledgers = partitions.ledgers();
+    int most = ledgers.stream().mapToInt(ledger -> ledger.waiting).max().orElse(0);
+    Set<String> crowding =
+        ledgers.stream()
+            .filter(ledger -> ledger.waiting * 10L > most)
+            .map(ledger -> ledger.partition)
+            .collect(Collectors.toUnmodifiableSet());
+    return crowding.size() == ledgers.size() ? Set.of() : crowding;
+  }
+}

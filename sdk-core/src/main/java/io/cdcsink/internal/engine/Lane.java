@@ -1,0 +1,177 @@
+package io.cdcsink.internal.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.sink.Delivery;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unfinished changes of some keys, in order. It decides what the next batch holds, and does no
+ * I/O. A key whose change failed is held, with its later changes, while the other keys go on.
+ */
+final class Lane {
+  private final Delivery limits;
+  private final boolean oneChangePerKey;
+  private final Deque<Pending> ready = new ArrayDeque<>();
+  private final Map<RowId, Pending> newest = new HashMap<>();
+  private final Map<RowId, List<Pending>> held = new LinkedHashMap<>();
+  private final Deque<RowId> due = new ArrayDeque<>();
+
+  /** The sizes of the next batches, while a failed one is being halved. */
+  private final Deque<Integer> halves = new ArrayDeque<>();
+
+  private boolean retriedLast;
+  private int size;
+  private int waiting;
+
+  Lane(Delivery limits, boolean oneChangePerKey) {
+    this.limits = limits;
+    this.oneChangePerKey = oneChangePerKey;
+  }
+
+  @Nullable Pending newest(RowId id) {
+    return newest.get(id);
+  }
+
+  void add(Pending pending) {
+    newest.put(pending.id, pending);
+    ready.add(pending);
+    size++;
+  }
+
+  /** Whether a batch could leave now. */
+  boolean hasReady() {
+    return !ready.isEmpty() || !due.isEmpty();
+  }
+
+  /** Whether all that it holds, if anything, has failed before or is held behind what has. */
+  boolean isOnlyWaiting() {
+    return size == waiting;
+  }
+
+  boolean hasWaiting() {
+    return waiting > 0;
+  }
+
+  /** Takes the next batch, which is empty if nothing is ready. */
+  List<Pending> take() {
+    Integer half = halves.poll();
+    // Retries and new changes take turns, so that neither starves the other.
+    if (half == null) {
+      retriedLast = !due.isEmpty() && (ready.isEmpty() || !retriedLast);
+      for (int i = 0; retriedLast && i < limits.batchRecords() && !due.isEmpty(); i++) {
+        putBack(requireNonNullElse(held.remove(due.remove()), List.of()));
+      }
+    }
+    int maxRecords = half != null ? half : limits.batchRecords();
+    List<Pending> batch = new ArrayList<>();
+    Set<RowId> keys = new HashSet<>();
+    long bytes = 0;
+    for (Pending next; batch.size() < maxRecords && (next = ready.peek()) != null; ready.remove()) {
+      List<Pending> behind = held.isEmpty() ? null : held.get(next.id);
+      if (behind != null) {
+        behind.add(markWaiting(next));
+        continue;
+      }
+      boolean repeatsKey = oneChangePerKey && !keys.add(next.id);
+      bytes += next.bytes();
+      if (!batch.isEmpty() && (bytes > limits.batchBytes() || repeatsKey)) {
+        break;
+      }
+      next.inFlight = true;
+      batch.add(next);
+    }
+    return batch;
+  }
+
+  /** Returns changes to the front, in their order. */
+  void putBack(List<Pending> changes) {
+    for (int i = changes.size() - 1; i >= 0; i--) {
+      ready.addFirst(changes.get(i));
+    }
+  }
+
+  /** Returns a batch that failed whole, to be sent again in two halves. */
+  void split(List<Pending> batch) {
+    putBack(batch);
+    halves.push(batch.size() - batch.size() / 2);
+    halves.push(batch.size() / 2);
+  }
+
+  boolean isHeld(RowId id) {
+    return !held.isEmpty() && held.containsKey(id);
+  }
+
+  /** Holds the change's key back until {@link #release}. */
+  void hold(Pending pending) {
+    held.computeIfAbsent(pending.id, id -> new ArrayList<>()).add(markWaiting(pending));
+  }
+
+  /** Holds a key back for good, so that nothing overtakes a change that stopped the run. */
+  void block(RowId id) {
+    held.putIfAbsent(id, new ArrayList<>());
+  }
+
+  void release(RowId id) {
+    due.add(id);
+  }
+
+  private Pending markWaiting(Pending pending) {
+    if (pending.waitingIn == null) {
+      pending.waitingIn = pending.ledger();
+      pending.waitingIn.waiting++;
+      waiting++;
+    }
+    return pending;
+  }
+
+  /** Drops a failed change if a whole newer row has come meanwhile, and says whether it did. */
+  boolean supersede(Pending failed) {
+    Pending successor = newest.get(failed.id);
+    if (!oneChangePerKey
+        || successor == null
+        || successor == failed
+        || successor.change.isPartial()) {
+      return false;
+    }
+    successor.attempts = failed.attempts;
+    failed.yieldAllTo(successor);
+    remove(failed);
+    return true;
+  }
+
+  /** Forgets a change that is in no queue. Its receipts are the caller's to settle. */
+  void remove(Pending pending) {
+    size--;
+    newest.remove(pending.id, pending);
+    if (pending.waitingIn != null) {
+      pending.waitingIn.waiting--;
+      waiting--;
+    }
+  }
+
+  /** Gives back to the source the changes that match and are not in flight. */
+  void abandon(Predicate<Pending> which) {
+    Predicate<Pending> abandoned =
+        pending -> {
+          boolean match = which.test(pending);
+          if (match) {
+            remove(pending);
+            pending.settle(Fate.UNFINISHED);
+          }
+          return match;
+        };
+    held.values().removeIf(queue -> queue.removeIf(abandoned) && queue.isEmpty());
+    ready.removeIf(abandoned);
+  }
+}

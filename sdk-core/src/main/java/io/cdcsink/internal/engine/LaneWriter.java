@@ -1,0 +1,200 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+
+/** Sends one lane's batches to the sink, one at a time, and acts on each change's outcome. */
+final class LaneWriter {
+  private final Context context;
+  private final SinkContext sink;
+  private final Lane lane;
+  private final Delivery delivery;
+  private final int index;
+
+  private List<Pending> inFlight = List.of();
+  private Disposable write = () -> {};
+  private boolean backingOff;
+  private boolean halted;
+  private int outageFailures;
+  private Instant outageStart = Instant.MAX;
+
+  LaneWriter(Context context, SinkContext sink, int index) {
+    this.context = context;
+    this.sink = sink;
+    this.index = index;
+    delivery = sink.route().delivery();
+    lane = new Lane(delivery, !sink.route().sink().wantsEveryChange());
+  }
+
+  Lane lane() {
+    return lane;
+  }
+
+  boolean isBusy() {
+    return !halted && (!inFlight.isEmpty() || lane.hasReady());
+  }
+
+  /** Sends a batch if the lane is free. The next one fills meanwhile. */
+  void flush() {
+    while (inFlight.isEmpty() && !backingOff && !halted && lane.hasReady()) {
+      List<Pending> batch = lane.take();
+      if (!batch.isEmpty()) {
+        send(batch);
+      }
+    }
+  }
+
+  private void send(List<Pending> batch) {
+    inFlight = batch;
+    var changes = new Batch(batch.stream().map(pending -> pending.change).toList());
+    Loop loop = context.loop();
+    write =
+        loop.call(
+            () ->
+                loop.within(
+                    delivery.writeTimeout(),
+                    () ->
+                        Loop.safely(() -> sink.route().sink().write(changes))
+                            .subscribeOn(loop.writers())),
+            outcomes -> answered(batch, outcomes),
+            failure -> failed(batch, failure));
+  }
+
+  private void failed(List<Pending> batch, CdcException failure) {
+    boolean oneOfThem =
+        failure instanceof BadChangeException || failure instanceof RetryLaterException;
+    if (oneOfThem && batch.size() > 1 && !halted) {
+      land();
+      lane.split(batch);
+    } else {
+      answered(batch, Collections.nCopies(batch.size(), Outcome.failed(failure)));
+    }
+  }
+
+  private void answered(List<Pending> batch, @Nullable List<Outcome> outcomes) {
+    if (halted) {
+      return;
+    }
+    if (outcomes == null
+        || outcomes.size() != batch.size()
+        || outcomes.stream().anyMatch(Objects::isNull)) {
+      failed(batch, new SetupException("its answer must hold one outcome for each change"));
+      return;
+    }
+    land();
+    List<Pending> again = new ArrayList<>();
+    CdcException outage = null;
+    for (int i = 0; i < batch.size(); i++) {
+      Pending pending = batch.get(i);
+      Outcome outcome = outcomes.get(i);
+      if (!(outcome instanceof Outcome.Failed failed)) {
+        succeeded(pending, outcome);
+      } else if (halted || lane.isHeld(pending.id)) {
+        again.add(pending);
+      } else if (failed.cause() instanceof UnavailableException && !isOutageTooLong()) {
+        outage = failed.cause();
+        again.add(pending);
+      } else {
+        failed(pending, failed.cause());
+      }
+    }
+    lane.putBack(again);
+    if (again.stream().anyMatch(Pending::isOrphan)) {
+      lane.abandon(Pending::isOrphan);
+    }
+    noteOutage(outage, outcomes);
+  }
+
+  private void land() {
+    inFlight.forEach(pending -> pending.inFlight = false);
+    inFlight = List.of();
+  }
+
+  private void succeeded(Pending pending, Outcome outcome) {
+    Fate fate = outcome instanceof Outcome.Replayed ? Fate.REPLAYED : Fate.APPLIED;
+    if (outcome instanceof Outcome.Stale stale) {
+      try {
+        fate =
+            sink.staleness().compare(pending.change, stale.guard()) < 0
+                ? Fate.STALE
+                : Fate.REPLAYED;
+
+      } catch (SetupException e) {
+        failed(pending, e);
+        return;
+      }
+    }
+    // Only what we wrote is remembered: the row behind someone else's guard may be missing.
+    if (sink.recent() != null && !(outcome instanceof Outcome.Stale)) {
+      sink.recent().put(pending.id, Guard.of(pending.change));
+    }
+    sink.patience().progressed();
+    lane.remove(pending);
+    pending.settle(fate);
+  }
+
+  private void failed(Pending pending, CdcException failure) {
+    pending.attempts++;
+    if (failure instanceof RetryLaterException && lane.supersede(pending)) {
+      return;
+    }
+    if (failure instanceof RetryLaterException
+        && sink.patience().allowsMoreThan(pending.attempts)) {
+      lane.hold(pending);
+      context.loop().afterBackoff(delivery, pending.attempts, () -> lane.release(pending.id));
+      return;
+    }
+    lane.remove(pending);
+    if (!sink.deadLetters().reject(sink.name(), pending, failure)) {
+      halted |= failure instanceof SetupException;
+      lane.block(pending.id);
+    }
+  }
+
+  private boolean isOutageTooLong() {
+    Duration limit = delivery.outageLimit();
+    return limit != null
+        && outageFailures > 0
+        && !outageStart.plus(limit).isAfter(context.loop().now());
+  }
+
+  private void noteOutage(@Nullable CdcException outage, List<Outcome> outcomes) {
+    if (outage != null) {
+      outageStart = outageFailures++ == 0 ? context.loop().now() : outageStart;
+      context.outages().began(sink.component(), index, outage);
+      backingOff = true;
+      context.loop().afterBackoff(delivery, outageFailures, () -> backingOff = false);
+    } else if (outageFailures > 0 && !outcomes.stream().allMatch(LaneWriter::isOutage)) {
+      outageFailures = 0;
+      context.outages().ended(sink.component(), index);
+    }
+  }
+
+  private static boolean isOutage(Outcome outcome) {
+    return outcome instanceof Outcome.Failed failed
+        && failed.cause() instanceof UnavailableException;
+  }
+
+  void abandonAll() {
+    halted = true;
+    write.dispose();
+    lane.putBack(inFlight);
+    land();
+    lane.abandon(pending -> true);
+  }
+}

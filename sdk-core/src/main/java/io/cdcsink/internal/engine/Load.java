@@ -1,0 +1,24 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.sink.Delivery;
+
+/** The changes and bytes that a buffer holds (G6). */
+final class Load {
+  private long records;
+  private long bytes;
+
+  void add(int moreRecords, long moreBytes) {
+    records += moreRecords;
+    bytes += moreBytes;
+  }
+
+  boolean isEmpty() {
+    return records == 0;
+  }
+
+  /** How full the buffer is, by the nearer limit: 1 is full. */
+  double fullness(Delivery limits) {
+    return Math.max(
+        (double) records / limits.bufferRecords(), (double) bytes / limits.bufferBytes());
+  }
+}

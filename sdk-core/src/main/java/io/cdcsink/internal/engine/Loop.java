@@ -1,0 +1,120 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.sink.Delivery;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * The one thread on which the engine decides, with its clock and its randomness. I/O starts here,
+ * and its result comes back here.
+ */
+final class Loop {
+  private final Scheduler scheduler;
+  private final Scheduler.Worker worker;
+  private final Scheduler writers;
+  private final RandomGenerator random;
+  private final Consumer<Throwable> onCrash;
+  private final Runnable afterEachTask;
+
+  Loop(Run.Environment environment, Runnable afterEachTask, Consumer<Throwable> onCrash) {
+    this.scheduler = environment.loop();
+    this.worker = scheduler.createWorker();
+    this.writers = environment.writers();
+    this.random = environment.random();
+    this.afterEachTask = afterEachTask;
+    this.onCrash = onCrash;
+  }
+
+  Instant now() {
+    return Instant.ofEpochMilli(scheduler.now(TimeUnit.MILLISECONDS));
+  }
+
+  /** Where sinks encode their batches, beside the decoding on this thread. */
+  Scheduler writers() {
+    return writers;
+  }
+
+  /** Queues a task, from any thread. Returns false if the run has ended. */
+  boolean post(Runnable task) {
+    try {
+      worker.schedule(guarded(task));
+      return true;
+    } catch (RejectedExecutionException ended) {
+      return false;
+    }
+  }
+
+  Disposable after(Duration delay, Runnable task) {
+    try {
+      return worker.schedule(guarded(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (RejectedExecutionException ended) {
+      return () -> {};
+    }
+  }
+
+  /** Runs a task after an exponential wait, cut at random so that many do not return at once. */
+  void afterBackoff(Delivery delivery, int failures, Runnable task) {
+    double ceiling =
+        Math.min(
+            delivery.firstBackoff().toMillis() * Math.pow(2, failures - 1),
+            (double) delivery.maxBackoff().toMillis());
+    after(Duration.ofMillis((long) Math.ceil(ceiling * (1 - random.nextDouble() / 2))), task);
+  }
+
+  /** Starts I/O. Its value (null if it has none) or its failure arrives on this thread. */
+  <T> Disposable call(
+      Supplier<Mono<T>> io, Consumer<@Nullable T> onDone, Consumer<CdcException> onFailure) {
+    return safely(io)
+        .singleOptional()
+        .subscribe(
+            value -> post(() -> onDone.accept(value.orElse(null))),
+            error -> post(() -> onFailure.accept(Failures.ofIo(error))));
+  }
+
+  /** The I/O, failing as an outage if it has not ended in time. */
+  <T> Mono<T> within(Duration limit, Supplier<Mono<T>> io) {
+    return safely(io)
+        .timeout(
+            limit,
+            Mono.error(() -> new UnavailableException("no answer within " + Failures.say(limit))),
+            scheduler);
+  }
+
+  /** Reactor would rethrow a missing class instead of signalling it, and the run would hang. */
+  static <T> Mono<T> safely(Supplier<Mono<T>> io) {
+    return Mono.defer(
+        () -> {
+          try {
+            return io.get();
+          } catch (LinkageError | StackOverflowError e) {
+            return Mono.error(Failures.ofIo(e));
+          }
+        });
+  }
+
+  private Runnable guarded(Runnable task) {
+    return () -> {
+      try {
+        task.run();
+        afterEachTask.run();
+      } catch (Throwable e) {
+        onCrash.accept(e);
+      }
+    };
+  }
+
+  void dispose() {
+    worker.dispose();
+  }
+}

@@ -1,0 +1,48 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.failure.CdcException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What is unavailable right now, for health. It logs each outage once, and its end. */
+final class Outages {
+  private static final Logger log = LoggerFactory.getLogger(Outages.class);
+
+  private final Map<Part, String> reasons = new ConcurrentHashMap<>();
+
+  /** A component is down while any of its parts, such as a sink's lanes, is. */
+  private record Part(String component, int index) {}
+
+  void began(String component, int part, CdcException cause) {
+    if (!isDown(component)) {
+      log.warn("{} is unavailable, and will be retried: {}", component, cause.getMessage());
+    }
+    reasons.put(new Part(component, part), Failures.reason(cause));
+  }
+
+  void ended(String component, int part) {
+    if (reasons.remove(new Part(component, part)) != null && !isDown(component)) {
+      log.info("{} is available again", component);
+    }
+  }
+
+  private boolean isDown(String component) {
+    return reasons.keySet().stream().anyMatch(part -> part.component.equals(component));
+  }
+
+  boolean isEmpty() {
+    return reasons.isEmpty();
+  }
+
+  /** Empty if all is well. Called from any thread. */
+  String describe() {
+    return reasons.entrySet().stream()
+        .map(outage -> outage.getKey().component + " is unavailable: " + outage.getValue())
+        .distinct()
+        .sorted()
+        .collect(Collectors.joining("; "));
+  }
+}

@@ -1,0 +1,70 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sink's debt for one change that was read. Until it is settled, the change holds back its
+ * partition's checkpoint and takes room in the buffer. It is settled exactly once.
+ */
+final class Receipt {
+  private final Ledger.Segment segment;
+  private final Tally.Account account;
+  private final Load load;
+  private @Nullable SourceRecord record;
+  private int bytes;
+
+  /** Set once another change has taken this one's place. */
+  private @Nullable Fate fate;
+
+  Receipt(Ledger.Segment segment, SourceRecord record, Tally.Account account, Load load) {
+    this.segment = segment;
+    this.record = record;
+    this.account = account;
+    this.load = load;
+    bytes = record.size();
+    segment.hold();
+    load.add(1, bytes);
+  }
+
+  Ledger ledger() {
+    return segment.ledger();
+  }
+
+  /** About how many records the run had read before this one. */
+  long sequence() {
+    return segment.sequence;
+  }
+
+  int bytes() {
+    return bytes;
+  }
+
+  /** Null once the record's contents are no longer needed. */
+  DeadLetter.@Nullable Original original() {
+    return record == null ? null : new DeadLetter.Original(ledger().partition, record);
+  }
+
+  /** Another change stands for this one, which now only waits for that to finish. */
+  void giveWay(Fate ownFate) {
+    if (fate == null) {
+      fate = ownFate;
+    }
+  }
+
+  void forgetRecord() {
+    load.add(0, -bytes);
+    bytes = 0;
+    record = null;
+  }
+
+  void settle(Fate outcome) {
+    account.count(fate == null || outcome == Fate.UNFINISHED ? outcome : fate);
+    load.add(-1, -bytes);
+    // An unfinished change keeps its hold, so that no checkpoint can pass it.
+    if (outcome != Fate.UNFINISHED) {
+      segment.release();
+    }
+  }
+}

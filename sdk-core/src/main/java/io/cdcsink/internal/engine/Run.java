@@ -1,0 +1,256 @@
+package io.cdcsink.internal.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.source.SourceReader;
+import io.cdcsink.status.Health;
+import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkSummary;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * One run of a pipeline, from opening to closing. Events only change state; after each one, {@link
+ * #advance()} does whatever has become possible.
+ */
+public final class Run {
+  private static final Logger log = LoggerFactory.getLogger(Run.class);
+  private static final Duration LAST_COMMIT_TIMEOUT = Duration.ofSeconds(5);
+
+  /** Where a run gets its threads, its clock and its randomness. It disposes of none of them. */
+  public record Environment(Scheduler loop, Scheduler writers, RandomGenerator random) {}
+
+  private enum Phase {
+    OPENING,
+    READING,
+    DRAINING,
+    COMMITTING,
+    CLOSING
+  }
+
+  private record Reading(SourceReader reader, Intake intake, Committer committer) {}
+
+  private final Context context;
+  private final Loop loop;
+  private final Connections connections;
+  private final DeadLetters deadLetters;
+  private final List<SinkBuffer> sinks;
+  private final Dispatcher dispatcher;
+  private final Partitions partitions;
+  private final Sinks.One<RunSummary> completion = Sinks.one();
+  private final Instant startedAt;
+
+  private volatile Phase phase = Phase.OPENING;
+  private volatile @Nullable Reading reading;
+  private volatile @Nullable CdcException failure;
+  private volatile @Nullable Instant endedAt;
+  private volatile boolean paused;
+  private volatile boolean sourceIsUp;
+  private boolean stopping;
+
+  private Run(Plan plan, Environment environment) {
+    loop = new Loop(environment, this::advance, this::crash);
+    context = new Context(plan, loop, new Outages(), this::fail);
+    connections = new Connections(plan, loop);
+    deadLetters = new DeadLetters(context);
+    sinks =
+        plan.routes().stream()
+            .map(route -> new SinkBuffer(context, SinkContext.of(context, route, deadLetters)))
+            .toList();
+    dispatcher = new Dispatcher(plan, sinks, deadLetters);
+    partitions = new Partitions(context, sinks);
+    startedAt = loop.now();
+  }
+
+  public static Run start(Plan plan) {
+    Scheduler thread = Schedulers.newSingle("cdcsink-" + plan.name());
+    Run run = start(plan, new Environment(thread, Schedulers.parallel(), new SplittableRandom()));
+    run.completion().onErrorComplete().then(thread.disposeGracefully()).subscribe();
+    return run;
+  }
+
+  public static Run start(Plan plan, Environment environment) {
+    var run = new Run(plan, environment);
+    run.loop.post(() -> run.loop.call(run.connections::open, done -> run.read(), run::abort));
+    return run;
+  }
+
+  private void read() {
+    SourceReader reader = context.plan().source().open(partitions);
+    reading =
+        new Reading(
+            reader,
+            new Intake(context, reader, partitions, dispatcher, sinks),
+            new Committer(context, reader, partitions));
+    phase = Phase.READING;
+  }
+
+  private void advance() {
+    partitions.advance();
+    Reading parts = reading;
+    if (parts == null || phase == Phase.CLOSING) {
+      return;
+    }
+    if (phase == Phase.READING && !stopping && !paused) {
+      parts.intake.advance();
+    }
+    sourceIsUp |= parts.intake.hasAnswered() || partitions.wereEverAssigned();
+    if (phase == Phase.READING && stopping) {
+      drain(parts);
+    }
+    if (phase != Phase.COMMITTING) {
+      sinks.forEach(SinkBuffer::flush);
+      deadLetters.flush();
+      boolean done =
+          phase == Phase.DRAINING
+              ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
+              : parts.intake.hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
+      if (done) {
+        commitLast(parts);
+      }
+    }
+    parts.committer.advance();
+    if (phase == Phase.COMMITTING && parts.committer.isDone()) {
+      close();
+    }
+  }
+
+  private void drain(Reading parts) {
+    phase = Phase.DRAINING;
+    parts.intake.stop();
+    loop.after(
+        context.plan().timing().shutdownTimeout(),
+        () -> {
+          if (phase == Phase.DRAINING) {
+            log.warn("Stopping with changes unfinished. The next run reads them again");
+            commitLast(parts);
+          }
+        });
+  }
+
+  private void commitLast(Reading parts) {
+    phase = Phase.COMMITTING;
+    sinks.forEach(SinkBuffer::abandonAll);
+    deadLetters.abandonAll();
+    parts.committer.finish();
+    loop.after(
+        LAST_COMMIT_TIMEOUT,
+        () -> {
+          if (phase == Phase.COMMITTING) {
+            abort(
+                new UnavailableException(
+                    "The last checkpoint was not committed: %s. Nothing is lost: the next run reads a little again."
+                        .formatted(parts.committer.whyNotDone())));
+          }
+        });
+  }
+
+  private void close() {
+    if (phase == Phase.CLOSING) {
+      return;
+    }
+    phase = Phase.CLOSING;
+    partitions.close();
+    Reading parts = reading;
+    loop.call(
+        () -> connections.close(parts == null ? null : parts.reader), done -> end(), e -> end());
+  }
+
+  private void end() {
+    endedAt = loop.now();
+    CdcException cause = failure;
+    if (cause == null) {
+      completion.tryEmitValue(summary()).orThrow();
+    } else {
+      completion.tryEmitError(cause).orThrow();
+    }
+    loop.dispose();
+  }
+
+  /** Stops after draining. The first cause is the one reported. */
+  private void fail(CdcException cause) {
+    if (failure == null && endedAt == null) {
+      failure = cause;
+      log.error("Stopping: {}", cause.getMessage());
+    }
+    stopping = true;
+    // The next task drains, in case this one is past that point.
+    loop.post(() -> {});
+  }
+
+  /** Stops without draining or committing. */
+  private void abort(CdcException cause) {
+    fail(cause);
+    close();
+  }
+
+  /** The engine's own state may be broken, so nothing more is committed. */
+  private void crash(Throwable error) {
+    abort(
+        error instanceof CdcException known
+            ? known
+            : new SetupException(
+                "The run cannot go on after " + Failures.describe(error) + ".", error));
+  }
+
+  public void stop() {
+    loop.post(() -> stopping = true);
+  }
+
+  public void setPaused(boolean value) {
+    paused = value;
+    loop.post(() -> {});
+  }
+
+  public Mono<RunSummary> completion() {
+    return completion.asMono();
+  }
+
+  public RunSummary summary() {
+    Map<String, SinkSummary> bySink = new LinkedHashMap<>();
+    sinks.forEach(sink -> bySink.put(sink.name(), sink.summary()));
+    Duration elapsed = Duration.between(startedAt, requireNonNullElse(endedAt, loop.now()));
+    return new RunSummary(dispatcher.records(), dispatcher.skipped(), bySink, elapsed);
+  }
+
+  public Health health() {
+    CdcException cause = failure;
+    String outages = context.outages().describe();
+    if (cause != null) {
+      return new Health(Health.State.FAILED, String.valueOf(cause.getMessage()));
+    } else if (phase != Phase.OPENING && phase != Phase.READING) {
+      return new Health(Health.State.STOPPED, "");
+    } else if (!outages.isEmpty()) {
+      return new Health(Health.State.DOWN, outages);
+    }
+    return new Health(
+        paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
+  }
+
+  public Map<String, Long> lag() {
+    Reading parts = reading;
+    Map<String, Long> ends = parts == null ? Map.of() : parts.reader.endOffsets();
+    Map<String, Long> lag = new TreeMap<>();
+    for (Ledger ledger : partitions.ledgers()) {
+      lag.put(ledger.partition, ledger.lag(ends.getOrDefault(ledger.partition, 0L)));
+    }
+    return Collections.unmodifiableMap(lag);
+  }
+}

@@ -1,0 +1,188 @@
+package io.cdcsink.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.deadletter.DeadLetterQueue;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.SourceRecord;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Sends dead letters to a Kafka topic, each as the JSON of {@link DeadLetter#toJson()}. A missing
+ * topic is created, with no retention limit and room for the largest records.
+ */
+public final class KafkaDeadLetters implements DeadLetterQueue {
+  // A letter is larger than its record, which may itself have been as large as Kafka allowed.
+  private static final int MAX_LETTER_BYTES = 4 * SourceRecord.MAX_BYTES;
+
+  private final String servers;
+  private final String topic;
+  private final Map<String, Object> properties;
+  private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
+
+  private KafkaDeadLetters(String servers, String topic, Map<String, ?> properties) {
+    this.servers = servers;
+    this.topic = topic;
+    this.properties = new HashMap<>(properties);
+    this.properties.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
+  }
+
+  public static KafkaDeadLetters of(String bootstrapServers, String topic) {
+    return of(bootstrapServers, topic, Map.of());
+  }
+
+  /** With producer properties, such as those of SASL and TLS. */
+  public static KafkaDeadLetters of(
+      String bootstrapServers, String topic, Map<String, ?> properties) {
+    return new KafkaDeadLetters(bootstrapServers, topic, properties);
+  }
+
+  @Override
+  public Mono<Void> open() {
+    return blocking(
+            () -> {
+              createTopicIfMissing();
+              producer =
+                  new KafkaProducer<>(
+                      producerProperties(), new ByteArraySerializer(), new ByteArraySerializer());
+            })
+        .onErrorMap(error -> KafkaFailures.atStart(error, servers));
+  }
+
+  private Map<String, Object> producerProperties() {
+    Map<String, Object> all = new HashMap<>();
+    all.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
+    all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_LETTER_BYTES);
+    all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, MAX_LETTER_BYTES);
+    all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000);
+    all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 10_000);
+    all.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 30_000);
+    all.putAll(properties);
+    all.put(ProducerConfig.ACKS_CONFIG, "all");
+    return all;
+  }
+
+  private void createTopicIfMissing() {
+    int timeoutMs = (int) KafkaSettings.CONNECT_TIMEOUT.toMillis();
+    Admin admin = Admin.create(KafkaSettings.adminProperties(properties));
+    try {
+      var options = new DescribeTopicsOptions().timeoutMs(timeoutMs);
+      if (failsWith(
+          admin.describeTopics(List.of(topic), options).allTopicNames(),
+          UnknownTopicOrPartitionException.class)) {
+        NewTopic created =
+            new NewTopic(topic, Optional.of(1), Optional.empty())
+                .configs(
+                    Map.of(
+                        TopicConfig.RETENTION_MS_CONFIG,
+                        "-1",
+                        TopicConfig.CLEANUP_POLICY_CONFIG,
+                        TopicConfig.CLEANUP_POLICY_DELETE,
+                        TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                        String.valueOf(SourceRecord.MAX_BYTES)));
+        // Another instance may have been quicker.
+        failsWith(
+            admin
+                .createTopics(List.of(created), new CreateTopicsOptions().timeoutMs(timeoutMs))
+                .all(),
+            TopicExistsException.class);
+      }
+    } finally {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  private static boolean failsWith(KafkaFuture<?> call, Class<? extends Exception> expected) {
+    try {
+      Topics.await(call);
+      return false;
+    } catch (CompletionException e) {
+      if (expected.isInstance(e.getCause())) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Mono<Void> send(List<DeadLetter> letters) {
+    return Flux.fromIterable(letters)
+        .flatMap(this::send, letters.size() + 1)
+        // send() blocks while it has no metadata or no room.
+        .subscribeOn(Schedulers.boundedElastic())
+        .then()
+        .onErrorMap(this::classify);
+  }
+
+  private Mono<RecordMetadata> send(DeadLetter letter) {
+    var record =
+        new ProducerRecord<>(
+            topic, letter.pipeline().getBytes(UTF_8), letter.toJson().getBytes(UTF_8));
+    record.headers().add(DeadLetter.HEADER, String.valueOf(DeadLetter.FORMAT).getBytes(UTF_8));
+    return Mono.create(
+        reply -> {
+          var unused =
+              requireNonNull(producer)
+                  .send(
+                      record,
+                      (metadata, error) -> {
+                        if (error == null) {
+                          reply.success(metadata);
+                        } else {
+                          reply.error(error);
+                        }
+                      });
+        });
+  }
+
+  private CdcException classify(Throwable error) {
+    return error instanceof RecordTooLargeException
+        ? new SetupException(
+            "A dead letter is too large for topic %s. Raise its max.message.bytes, or send dead letters to a file."
+                .formatted(topic),
+            error)
+        : KafkaFailures.of(error, servers);
+  }
+
+  @Override
+  public Mono<Void> close() {
+    return blocking(
+        () -> {
+          KafkaProducer<byte[], byte[]> open = producer;
+          producer = null;
+          if (open != null) {
+            open.close(Duration.ofSeconds(1));
+          }
+        });
+  }
+
+  private static Mono<Void> blocking(Runnable work) {
+    return Mono.<Void>fromRunnable(work).subscribeOn(Schedulers.boundedElastic());
+  }
+}

@@ -1,0 +1,81 @@
+package io.cdcsink.kafka;
+
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/** Sorts the Kafka clients' exceptions into the kinds of failure. */
+final class KafkaFailures {
+  private KafkaFailures() {}
+
+  static CdcException of(Throwable thrown, String servers) {
+    Throwable error = thrown;
+    while ((error instanceof ExecutionException || error instanceof CompletionException)
+        && error.getCause() != null) {
+      error = error.getCause();
+    }
+    if (error instanceof CdcException known) {
+      return known;
+    }
+    if (error instanceof OffsetOutOfRangeException gap) {
+      return new SetupException(
+          ("Kafka does not have the next records to read, at %s: retention removed them, or the topic was"
+                  + " re-created or cut. Snapshot the tables again, then reset the checkpoint.")
+              .formatted(gap.offsetOutOfRangePartitions()),
+          error);
+    }
+    if (error instanceof AuthenticationException) {
+      return new SetupException(
+          "Kafka at %s refused the login: %s. Check the sasl.* and ssl.* properties."
+              .formatted(servers, error.getMessage()),
+          error);
+    }
+    if (error instanceof AuthorizationException) {
+      return new SetupException(
+          "Kafka at %s denied access: %s".formatted(servers, error.getMessage()), error);
+    }
+    if (error instanceof RetriableException
+        || error instanceof RebalanceInProgressException
+        || error instanceof CommitFailedException) {
+      return new UnavailableException(
+          "Kafka at %s: %s".formatted(servers, error.getClass().getSimpleName()), error);
+    }
+    return new SetupException(
+        "Kafka at %s cannot be used: %s".formatted(servers, explain(error)), error);
+  }
+
+  /** At the start, no answer most likely means a wrong address. */
+  static SetupException atStart(Throwable thrown, String servers) {
+    CdcException failure = of(thrown, servers);
+    return failure instanceof SetupException setup
+        ? setup
+        : new SetupException(
+            "Kafka at %s does not answer. Check bootstrapServers and security.protocol."
+                .formatted(servers),
+            failure);
+  }
+
+  private static String explain(Throwable error) {
+    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+      // The parser of sasl.jaas.config quotes the word that it stumbled on, which can be a
+      // password.
+      if (Stream.of(cause.getStackTrace())
+          .anyMatch(at -> at.getClassName().endsWith(".JaasConfig"))) {
+        return "sasl.jaas.config is malformed. Check its quotes and its last semicolon.";
+      }
+      if (cause.getCause() == null) {
+        return cause.getClass().getSimpleName() + ": " + cause.getMessage();
+      }
+    }
+    throw new AssertionError();
+  }
+}

@@ -1,0 +1,101 @@
+package io.cdcsink.kafka;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link KafkaSource} was told, and the client properties that follow from it. */
+record KafkaSettings(
+    Map<String, Object> properties,
+    List<String> topics,
+    @Nullable Pattern pattern,
+    Instant startAt,
+    @Nullable Instant stopAt,
+    Duration connectTimeout) {
+  static final Instant BEGINNING = Instant.MIN;
+  static final Instant END = Instant.MAX;
+  static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(8);
+
+  // With any reset policy, Kafka skips an offset that has left the log with no more than a log
+  // line.
+  private static final Map<String, String> FIXED =
+      Map.of(
+          ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
+          "false",
+          ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+          "none",
+          ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG,
+          ByteArrayDeserializer.class.getName(),
+          ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG,
+          ByteArrayDeserializer.class.getName());
+
+  static void checkAllowed(String name, Object value) {
+    String fixed = FIXED.get(name);
+    if (fixed != null && !fixed.equals(value.toString())) {
+      String instead =
+          switch (name) {
+            case ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG ->
+                "offsets are committed after the sinks succeed";
+            case ConsumerConfig.AUTO_OFFSET_RESET_CONFIG -> "use startAt";
+            default -> "records are decoded by the pipeline's format";
+          };
+      throw new IllegalArgumentException("Kafka's " + name + " cannot be set: " + instead);
+    }
+  }
+
+  String groupId() {
+    return String.valueOf(properties.get(ConsumerConfig.GROUP_ID_CONFIG));
+  }
+
+  String servers() {
+    return String.valueOf(properties.get(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG));
+  }
+
+  boolean readsCommitted() {
+    return !"read_uncommitted".equals(properties.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG));
+  }
+
+  Map<String, Object> consumerProperties() {
+    Map<String, Object> all = new HashMap<>();
+    all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2_000);
+    all.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
+    all.put(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 30_000);
+    // Kafka's default assignor gives every one-partition topic to the same instance.
+    if (!"consumer".equalsIgnoreCase(String.valueOf(properties.get("group.protocol")))) {
+      all.put(
+          ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
+          CooperativeStickyAssignor.class.getName());
+    }
+    all.putAll(properties);
+    all.putAll(FIXED);
+    return all;
+  }
+
+  /** All but the consumer's own, so that those of a login plug-in are kept. */
+  static Map<String, Object> adminProperties(Map<String, Object> properties) {
+    Map<String, Object> admin = new HashMap<>(properties);
+    admin
+        .keySet()
+        .removeIf(
+            name ->
+                ConsumerConfig.configNames().contains(name)
+                    && !AdminClientConfig.configNames().contains(name));
+    return admin;
+  }
+
+  /** The properties hold passwords. */
+  @Override
+  public String toString() {
+    return "KafkaSettings[" + servers() + "]";
+  }
+}

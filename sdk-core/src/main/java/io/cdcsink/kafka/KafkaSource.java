@@ -1,0 +1,146 @@
+package io.cdcsink.kafka;
+
+import io.cdcsink.source.Assignments;
+import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceReader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads Kafka topics as a member of a consumer group, so more instances share the partitions. The
+ * group's offsets are the checkpoints, unless the pipeline has a store. Immutable.
+ */
+public final class KafkaSource implements Source {
+  private final KafkaSettings settings;
+
+  private KafkaSource(KafkaSettings settings) {
+    this.settings = settings;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  @Override
+  public SourceReader open(Assignments assignments) {
+    return KafkaReader.start(settings, assignments);
+  }
+
+  /** The group id. */
+  @Override
+  public String name() {
+    return settings.groupId();
+  }
+
+  /** Needs the servers, a group id, and topics or a pattern. Not thread-safe. */
+  public static final class Builder {
+    private final Map<String, Object> properties = new HashMap<>();
+    private List<String> topics = List.of();
+    private @Nullable Pattern pattern;
+    private Instant startAt = KafkaSettings.BEGINNING;
+    private @Nullable Instant stopAt;
+    private Duration connectTimeout = KafkaSettings.CONNECT_TIMEOUT;
+
+    private Builder() {}
+
+    /** As "host:9092,other:9092". */
+    public Builder bootstrapServers(String servers) {
+      return property(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
+    }
+
+    public Builder groupId(String groupId) {
+      return property(ConsumerConfig.GROUP_ID_CONFIG, groupId);
+    }
+
+    /** Each must exist at the start. */
+    public Builder topics(String... names) {
+      topics = List.of(names);
+      return this;
+    }
+
+    /**
+     * A regular expression for whole topic names. One topic must match at the start; others are
+     * picked up within 30 s of their creation.
+     */
+    public Builder topicPattern(String regex) {
+      try {
+        pattern = Pattern.compile(regex);
+      } catch (PatternSyntaxException e) {
+        throw new IllegalArgumentException(
+            "The topic pattern is not a regular expression: " + e.getDescription(), e);
+      }
+      return this;
+    }
+
+    /**
+     * Any consumer property, such as those of SASL and TLS. Those that would break the guarantees,
+     * such as {@code enable.auto.commit}, are refused.
+     */
+    public Builder property(String name, Object value) {
+      KafkaSettings.checkAllowed(name, value);
+      properties.put(name, value);
+      return this;
+    }
+
+    /** See {@link #property}. */
+    public Builder properties(Map<String, ?> more) {
+      more.forEach(this::property);
+      return this;
+    }
+
+    /** Where a partition with no checkpoint starts. This is the default. */
+    public Builder startAtBeginning() {
+      return startAt(KafkaSettings.BEGINNING);
+    }
+
+    /** A partition with no checkpoint starts where it ended when the run began. */
+    public Builder startAtEnd() {
+      return startAt(KafkaSettings.END);
+    }
+
+    /** A partition with no checkpoint starts at its first record from this time on. */
+    public Builder startAt(Instant time) {
+      startAt = time;
+      return this;
+    }
+
+    /** Ends once the group has read all that was there when the run began. Default: never ends. */
+    public Builder stopAtEnd() {
+      return stopAt(KafkaSettings.END);
+    }
+
+    /** Ends before each partition's first record from this time on, waiting for it if need be. */
+    public Builder stopAt(Instant time) {
+      stopAt = time;
+      return this;
+    }
+
+    /** How long the start waits for the servers. Default 8 s. */
+    public Builder connectTimeout(Duration timeout) {
+      connectTimeout = timeout;
+      return this;
+    }
+
+    public KafkaSource build() {
+      if (!properties.containsKey(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG)) {
+        throw new IllegalArgumentException("A Kafka source needs bootstrapServers");
+      }
+      if (String.valueOf(properties.getOrDefault(ConsumerConfig.GROUP_ID_CONFIG, "")).isBlank()) {
+        throw new IllegalArgumentException("A Kafka source needs a groupId");
+      }
+      if (topics.isEmpty() == (pattern == null)) {
+        throw new IllegalArgumentException("A Kafka source needs either topics or a topicPattern");
+      }
+      return new KafkaSource(
+          new KafkaSettings(
+              Map.copyOf(properties), topics, pattern, startAt, stopAt, connectTimeout));
+    }
+  }
+}

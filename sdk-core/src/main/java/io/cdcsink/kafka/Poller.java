@@ -1,0 +1,190 @@
+package io.cdcsink.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Header;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.Assignments;
+import io.cdcsink.source.Page;
+import io.cdcsink.source.SourceRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The consumer's session: it polls, pauses and makes pages. One thread only; blocks. */
+final class Poller implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  private final Topics topics;
+  private final Bounds bounds;
+  private final Watch watch;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Membership membership;
+
+  Poller(KafkaSettings settings, Assignments assignments) {
+    topics = new Topics(settings);
+    try {
+      bounds = new Bounds(settings, topics);
+      consumer = new KafkaConsumer<>(settings.consumerProperties());
+    } catch (RuntimeException e) {
+      topics.close();
+      throw e;
+    }
+    watch = new Watch(topics, settings.servers());
+    membership = new Membership(consumer, settings, assignments);
+    Pattern pattern = settings.pattern();
+    if (pattern == null) {
+      consumer.subscribe(settings.topics(), membership);
+    } else {
+      consumer.subscribe(pattern, membership);
+    }
+  }
+
+  Map<String, Long> endOffsets() {
+    return watch.ends();
+  }
+
+  void commit(Map<String, Checkpoint> checkpoints) {
+    membership.commit(checkpoints);
+  }
+
+  /** Stays in the group, and follows its rebalances, while nothing can be taken. */
+  void idle() {
+    pauseAllBut(owned -> false);
+    rewind(poll(Duration.ZERO));
+  }
+
+  /** The next pages, which may be none; null once a bounded read has ended. */
+  @Nullable List<Page> read(Set<String> paused) {
+    if (watch.trouble() instanceof SetupException fatal) {
+      throw fatal;
+    }
+    bounds.refresh();
+    List<Page> starting = membership.start(topics, bounds);
+    if (!starting.isEmpty()) {
+      return starting;
+    }
+    if (hasEnded()) {
+      return null;
+    }
+    pauseAllBut(owned -> !isAtStop(owned) && !paused.contains(owned.partition.toString()));
+    ConsumerRecords<byte[], byte[]> polled = poll(POLL);
+    if (bounds.isOutdated()) {
+      rewind(polled);
+      return List.of();
+    }
+    // Nothing may fail between here and the return while there are pages, or they would be lost.
+    List<Page> pages = pages(polled);
+    CdcException trouble = watch.trouble();
+    if (pages.isEmpty() && trouble != null) {
+      throw trouble;
+    }
+    return pages;
+  }
+
+  private ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    watch.tick(
+        () ->
+            membership.started().values().stream()
+                .collect(Collectors.toMap(o -> o.partition, o -> o.topicId)));
+    return consumer.poll(timeout);
+  }
+
+  /** Gives back what was polled, to be polled again. */
+  private void rewind(ConsumerRecords<byte[], byte[]> polled) {
+    polled.nextOffsets().keySet().stream()
+        .map(partition -> membership.started().get(partition.toString()))
+        .filter(Objects::nonNull)
+        .forEach(owned -> consumer.seek(owned.partition, owned.position));
+  }
+
+  private void pauseAllBut(Predicate<Membership.Owned> wanted) {
+    Set<TopicPartition> alreadyPaused = consumer.paused();
+    List<TopicPartition> pause = new ArrayList<>();
+    List<TopicPartition> resume = new ArrayList<>();
+    for (Membership.Owned owned : membership.started().values()) {
+      boolean read = wanted.test(owned);
+      if (read == alreadyPaused.contains(owned.partition)) {
+        (read ? resume : pause).add(owned.partition);
+      }
+    }
+    // Even an empty call is a round trip to another thread under the consumer protocol.
+    if (!pause.isEmpty()) {
+      consumer.pause(pause);
+    }
+    if (!resume.isEmpty()) {
+      consumer.resume(resume);
+    }
+  }
+
+  private List<Page> pages(ConsumerRecords<byte[], byte[]> polled) {
+    List<Page> pages = new ArrayList<>();
+    // Not the last record's offset: these also pass transaction markers and compacted gaps.
+    polled
+        .nextOffsets()
+        .forEach(
+            (partition, fetchedTo) -> {
+              Membership.Owned owned =
+                  requireNonNull(membership.started().get(partition.toString()));
+              long next = Math.min(fetchedTo.offset(), bounds.stop(partition));
+              if (next > owned.position) {
+                List<SourceRecord> records =
+                    polled.records(partition).stream()
+                        .filter(record -> record.offset() < next)
+                        .map(Poller::convert)
+                        .toList();
+                pages.add(new Page(partition.toString(), records, Position.at(next)));
+                owned.position = next;
+              }
+            });
+    return pages;
+  }
+
+  private static SourceRecord convert(ConsumerRecord<byte[], byte[]> record) {
+    List<Header> headers = new ArrayList<>();
+    record.headers().forEach(header -> headers.add(new Header(header.key(), header.value())));
+    return new SourceRecord(record.topic(), record.offset(), record.key(), record.value(), headers);
+  }
+
+  private boolean isAtStop(Membership.Owned owned) {
+    return owned.position >= bounds.stop(owned.partition);
+  }
+
+  /**
+   * Others' partitions count too: a member that has died holds its share until its session ends.
+   */
+  private boolean hasEnded() {
+    Set<TopicPartition> bounded = bounds.bounded();
+    Collection<Membership.Owned> ours = membership.started().values();
+    if (bounded == null || !membership.isSettled() || !ours.stream().allMatch(this::isAtStop)) {
+      return false;
+    }
+    Set<TopicPartition> others = new HashSet<>(bounded);
+    ours.forEach(owned -> others.remove(owned.partition));
+    return membership.othersHaveFinished(others, bounds);
+  }
+
+  @Override
+  public void close() {
+    try (topics) {
+      consumer.close(CloseOptions.timeout(Duration.ofSeconds(3)));
+    }
+  }
+}

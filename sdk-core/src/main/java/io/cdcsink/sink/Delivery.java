@@ -1,0 +1,149 @@
+package io.cdcsink.sink;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the engine batches, buffers and retries for a sink. Immutable: each {@code with} method
+ * returns a copy. Bytes are those of the source's records.
+ */
+public final class Delivery {
+  private int lanes = 2;
+  private int batchRecords = 2_000;
+  private long batchBytes = 8 << 20;
+  private int bufferRecords = 50_000;
+  private long bufferBytes = 32 << 20;
+  private Duration firstBackoff = Duration.ofMillis(100);
+  private Duration maxBackoff = Duration.ofSeconds(10);
+  private int attempts = 20;
+  private Duration writeTimeout = Duration.ofSeconds(60);
+  private @Nullable Duration outageLimit;
+
+  private Delivery() {}
+
+  public static Delivery defaults() {
+    return new Delivery();
+  }
+
+  /** How many batches can be in flight; a key is always in the same lane. Default 2. */
+  public Delivery withLanes(int count) {
+    require(count >= 1 && count <= 256, "lanes must be from 1 to 256");
+    return copy(copy -> copy.lanes = count);
+  }
+
+  /** The most in one batch; a larger record goes alone. Default 2,000 changes and 8 MiB. */
+  public Delivery withBatch(int records, long bytes) {
+    require(records > 0 && bytes > 0, "a batch's limits must be above 0");
+    return copy(
+        copy -> {
+          copy.batchRecords = records;
+          copy.batchBytes = bytes;
+        });
+  }
+
+  /** How much may be unfinished before reading pauses. Default 50,000 changes and 32 MiB. */
+  public Delivery withBuffer(int records, long bytes) {
+    require(records > 0 && bytes > 0, "a buffer's limits must be above 0");
+    return copy(
+        copy -> {
+          copy.bufferRecords = records;
+          copy.bufferBytes = bytes;
+        });
+  }
+
+  /**
+   * The wait after a failure, which doubles up to {@code max}; each is cut at random by up to half.
+   * Default 100 ms to 10 s.
+   */
+  public Delivery withBackoff(Duration first, Duration max) {
+    require(
+        first.toMillis() > 0 && max.compareTo(first) >= 0,
+        "the first backoff must be at least 1 ms, and no longer than the longest");
+    return copy(
+        copy -> {
+          copy.firstBackoff = first;
+          copy.maxBackoff = max;
+        });
+  }
+
+  /** How often to try a change that may succeed later, before its dead letter. Default 20. */
+  public Delivery withAttempts(int count) {
+    require(count > 0, "attempts must be above 0");
+    return copy(copy -> copy.attempts = count);
+  }
+
+  /** How long a write may take before it counts as an outage. Default 60 s. */
+  public Delivery withWriteTimeout(Duration timeout) {
+    require(timeout.toMillis() > 0, "the write timeout must be at least 1 ms");
+    return copy(copy -> copy.writeTimeout = timeout);
+  }
+
+  /** Once an outage has lasted this long, changes become dead letters. By default, never. */
+  public Delivery withOutageLimit(Duration limit) {
+    require(!limit.isNegative(), "the outage limit cannot be negative");
+    return copy(copy -> copy.outageLimit = limit);
+  }
+
+  public int lanes() {
+    return lanes;
+  }
+
+  public int batchRecords() {
+    return batchRecords;
+  }
+
+  public long batchBytes() {
+    return batchBytes;
+  }
+
+  public int bufferRecords() {
+    return bufferRecords;
+  }
+
+  public long bufferBytes() {
+    return bufferBytes;
+  }
+
+  public Duration firstBackoff() {
+    return firstBackoff;
+  }
+
+  public Duration maxBackoff() {
+    return maxBackoff;
+  }
+
+  public int attempts() {
+    return attempts;
+  }
+
+  public Duration writeTimeout() {
+    return writeTimeout;
+  }
+
+  public @Nullable Duration outageLimit() {
+    return outageLimit;
+  }
+
+  private Delivery copy(Consumer<Delivery> edit) {
+    var copy = new Delivery();
+    copy.lanes = lanes;
+    copy.batchRecords = batchRecords;
+    copy.batchBytes = batchBytes;
+    copy.bufferRecords = bufferRecords;
+    copy.bufferBytes = bufferBytes;
+    copy.firstBackoff = firstBackoff;
+    copy.maxBackoff = maxBackoff;
+    copy.attempts = attempts;
+    copy.writeTimeout = writeTimeout;
+    copy.outageLimit = outageLimit;
+    edit.accept(copy);
+    return copy;
+  }
+
+  private static void require(boolean condition, String message) {
+    if (!condition) {
+      throw new IllegalArgumentException(message);
+    }
+  }
+}

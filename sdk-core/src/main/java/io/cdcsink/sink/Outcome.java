@@ -1,0 +1,35 @@
+package io.cdcsink.sink;
+
+import io.cdcsink.failure.CdcException;
+
+/** What a sink did with one change. */
+public sealed interface Outcome {
+
+  /** It is durable in the destination. */
+  record Applied() implements Outcome {}
+
+  /** Its effects had happened already, and were not repeated. */
+  record Replayed() implements Outcome {}
+
+  /** It was refused by this guard. The engine checks whether that is a sign of something worse. */
+  record Stale(Guard guard) implements Outcome {}
+
+  /** It failed, and the kind of the cause decides what happens next. */
+  record Failed(CdcException cause) implements Outcome {}
+
+  static Outcome applied() {
+    return new Applied();
+  }
+
+  static Outcome replayed() {
+    return new Replayed();
+  }
+
+  static Outcome stale(Guard guard) {
+    return new Stale(guard);
+  }
+
+  static Outcome failed(CdcException cause) {
+    return new Failed(cause);
+  }
+}

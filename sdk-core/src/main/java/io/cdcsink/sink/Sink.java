@@ -1,0 +1,87 @@
+package io.cdcsink.sink;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Writes batches to a destination. Batching, retries, dead letters, metrics and checkpoints are the
+ * engine's work.
+ *
+ * <p>No method may block. Several batches can be in flight at once, never two with the same key. A
+ * batch can be sent again, and a write that timed out can land late, so only a sink that keeps a
+ * {@link Guard} per key can promise that no row rolls back.
+ */
+@FunctionalInterface
+public interface Sink {
+
+  /**
+   * Applies a batch and answers with one outcome per change, in order. To fail the whole batch,
+   * signal a {@link CdcException} of the right kind. Any other exception counts as an outage.
+   */
+  Mono<List<Outcome>> write(Batch batch);
+
+  /** Names this sink in checkpoints, dead letters and metrics, so keep it stable. */
+  default String name() {
+    return "sink";
+  }
+
+  /**
+   * False, the default, to get only the newest change of each key. True to get all of them in
+   * order, replays too; once one fails, the sink must fail its key's later ones in that batch.
+   */
+  default boolean wantsEveryChange() {
+    return false;
+  }
+
+  /** Connects and checks the set-up. Called at the start of each run. */
+  default Mono<Void> open() {
+    return Mono.empty();
+  }
+
+  /**
+   * Removes the rows of the table that are older than the truncate, and refuses older ones from
+   * then on. No batch is in flight meanwhile. By default it stops the pipeline.
+   */
+  default Mono<Void> truncate(Change truncate) {
+    return Mono.error(
+        new SetupException(
+            "Table %s was truncated, and this sink cannot apply that. Implement Sink.truncate, or filter truncates out."
+                .formatted(truncate.table())));
+  }
+
+  /** Releases what {@link #open()} took, even if that failed. */
+  default Mono<Void> close() {
+    return Mono.empty();
+  }
+
+  /** A sink whose batches succeed or fail whole: applied when the publisher completes. */
+  static Sink of(String name, Function<Batch, ? extends Publisher<?>> writer) {
+    return new Sink() {
+      @Override
+      public Mono<List<Outcome>> write(Batch batch) {
+        return Flux.from(writer.apply(batch)).then(Mono.just(batch.allApplied()));
+      }
+
+      @Override
+      public String name() {
+        return name;
+      }
+    };
+  }
+
+  /** Like {@link #of}, for code that blocks. It runs on a thread where that is allowed. */
+  static Sink blocking(String name, Consumer<Batch> writer) {
+    return of(
+        name,
+        batch ->
+            Mono.fromRunnable(() -> writer.accept(batch)).subscribeOn(Schedulers.boundedElastic()));
+  }
+}

@@ -1,0 +1,127 @@
+package io.cdcsink.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides where each change lands, and stops two source tables from overwriting each other there.
+ * It knows the tables that this process has seen. Thread-safe.
+ */
+public final class Targets {
+  private final Naming target;
+  private final Naming id;
+  private final Set<Table> seen = ConcurrentHashMap.newKeySet();
+
+  /** A row's place: an index or table, and its id there. */
+  public record Address(String target, String id) {
+    @Override
+    public String toString() {
+      return "Address[" + target + "]";
+    }
+  }
+
+  public Targets(Naming target, Naming id) {
+    this.target = target;
+    this.id = id;
+  }
+
+  /**
+   * Where the change's row belongs.
+   *
+   * @throws BadChangeException if it cannot be named
+   * @throws SetupException if another table's row with the same key would land there too
+   */
+  public Address address(Change change) {
+    Table table = change.table();
+    Address address = address(table, change.key());
+    if (!seen.contains(table)) {
+      claim(table, change.key(), address);
+    }
+    return address;
+  }
+
+  /**
+   * The target that a truncate empties.
+   *
+   * @throws SetupException if the table's rows have many targets, or share theirs with another's
+   */
+  public String truncated(Table table) {
+    String name = targetOf(table);
+    if (name == null || others(table).anyMatch(other -> name.equals(targetOf(other)))) {
+      throw new SetupException(
+          "Table %s was truncated, but it has no target to itself. Remove its rows by hand, and ignore truncates to go on."
+              .formatted(table));
+    }
+    return name;
+  }
+
+  private synchronized void claim(Table table, Key key, Address address) {
+    Optional<Table> rival = others(table).filter(other -> landsAt(other, key, address)).findAny();
+    if (rival.isPresent()) {
+      throw new SetupException(
+          ("Tables %s and %s would overwrite each other in %s. Give them targets of their own, such as"
+                  + " {schema}-{table}, or ids that keep them apart, such as {schema}:{id}.")
+              .formatted(rival.get(), table, address.target()));
+    }
+    if (seen.size() >= PerTable.MAX_TABLES) {
+      seen.clear();
+    }
+    seen.add(table);
+  }
+
+  /** A trimmed envelope leaves out parts of the name, which does not make it another table. */
+  private Stream<Table> others(Table table) {
+    return seen.stream()
+        .filter(
+            other ->
+                differ(other.name(), table.name())
+                    || differ(other.schema(), table.schema())
+                    || differ(other.database(), table.database())
+                    || differ(other.origin(), table.origin()));
+  }
+
+  private static boolean differ(String one, String other) {
+    return !one.isEmpty() && !other.isEmpty() && !one.equals(other);
+  }
+
+  private boolean landsAt(Table table, Key key, Address address) {
+    try {
+      return address(table, key).equals(address);
+    } catch (BadChangeException keyOfAnotherShape) {
+      return false;
+    }
+  }
+
+  private @Nullable String targetOf(Table table) {
+    try {
+      return name(target, table, Key.none());
+    } catch (BadChangeException dependsOnTheKey) {
+      return null;
+    }
+  }
+
+  private Address address(Table table, Key key) {
+    return new Address(name(target, table, key), name(id, table, key));
+  }
+
+  private static String name(Naming naming, Table table, Key key) {
+    try {
+      return requireNonNull(naming.name(table, key));
+    } catch (CdcException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new BadChangeException("a naming threw " + e.getClass().getName(), e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** What a destination implements, and the pieces that sinks share. */
+@NullMarked
+package io.cdcsink.sink;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+package io.cdcsink.source;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.Position;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import reactor.core.publisher.Mono;
+
+/** How a {@link SourceReader} tells the pipeline which partitions it owns. Thread-safe. */
+public interface Assignments {
+
+  /**
+   * Takes partitions on, and answers where to go on in those that have a checkpoint. Call it within
+   * {@link SourceReader#read}, before their first page, and fail that read if this fails.
+   */
+  Mono<Map<String, Position>> assign(List<Partition> partitions);
+
+  /**
+   * Gives partitions up, after a short wait for what was read from them, and answers with their
+   * last checkpoints for the source to commit.
+   */
+  Mono<Map<String, Checkpoint>> revoke(Set<String> partitions);
+
+  /** Drops partitions that another reader may own already. Nothing is committed for them. */
+  void lose(Set<String> partitions);
+}

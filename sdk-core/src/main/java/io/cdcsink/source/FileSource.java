@@ -1,0 +1,30 @@
+package io.cdcsink.source;
+
+import java.nio.file.Path;
+
+/**
+ * Reads a file of JSON lines in UTF-8, plain or gzip, and ends with it. A line is a bare envelope,
+ * or a Kafka record as {@code {"topic", "key", "value", "headers"}}. Blank lines are skipped.
+ * Without a checkpoint store it starts from the top each time.
+ */
+public final class FileSource implements Source {
+  private final Path path;
+
+  private FileSource(Path path) {
+    this.path = path;
+  }
+
+  public static FileSource of(Path path) {
+    return new FileSource(path);
+  }
+
+  @Override
+  public SourceReader open(Assignments assignments) {
+    return new RecordFileReader(path, assignments);
+  }
+
+  @Override
+  public String describe(String partition, long offset) {
+    return partition + " line " + offset;
+  }
+}

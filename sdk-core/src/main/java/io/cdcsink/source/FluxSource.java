@@ -1,0 +1,34 @@
+package io.cdcsink.source;
+
+import java.util.function.LongFunction;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+
+/** A source of the records that a publisher gives, as one partition, read with backpressure. */
+public final class FluxSource implements Source {
+  private final LongFunction<? extends Publisher<SourceRecord>> records;
+
+  private FluxSource(LongFunction<? extends Publisher<SourceRecord>> records) {
+    this.records = records;
+  }
+
+  /** Each run subscribes anew and takes every record, numbering them itself. */
+  public static FluxSource of(Publisher<SourceRecord> records) {
+    return new FluxSource(
+        next -> Flux.from(records).index((i, record) -> record.atOffset(next + i)));
+  }
+
+  /**
+   * For records that can be read again, with a checkpoint store.
+   *
+   * @param recordsFrom gives the records, with rising offsets, from an offset on (0 at first)
+   */
+  public static FluxSource resuming(LongFunction<? extends Publisher<SourceRecord>> recordsFrom) {
+    return new FluxSource(recordsFrom);
+  }
+
+  @Override
+  public SourceReader open(Assignments assignments) {
+    return new FluxReader(records, assignments);
+  }
+}

@@ -1,0 +1,19 @@
+package io.cdcsink.source;
+
+/** A log of records. It holds settings only, so one source can serve many runs. */
+@FunctionalInterface
+public interface Source {
+
+  /** Makes the reader for one run, without blocking. */
+  SourceReader open(Assignments assignments);
+
+  /** The pipeline's name unless it is given one. */
+  default String name() {
+    return "cdcsink";
+  }
+
+  /** Says where a record is, for messages. */
+  default String describe(String partition, long offset) {
+    return partition + " offset " + offset;
+  }
+}

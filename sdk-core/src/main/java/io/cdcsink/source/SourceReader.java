@@ -1,0 +1,39 @@
+package io.cdcsink.source;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import reactor.core.publisher.Mono;
+
+/**
+ * Reads a source for one run. No method may block. An {@link UnavailableException} is retried with
+ * backoff; a {@link SetupException} stops the pipeline.
+ */
+public interface SourceReader {
+
+  /**
+   * The next pages, a bounded amount; or nothing, once a bounded source has ended. The pipeline has
+   * one read open at a time, and opens none while its buffers are full.
+   *
+   * @param paused partitions to leave alone, never all of them. If there are any, answer soon, with
+   *     no pages if need be, so that the set can change
+   */
+  Mono<List<Page>> read(Set<String> paused);
+
+  /** Says that everything before these checkpoints is finished, whether or not a store has them. */
+  default Mono<Void> commit(Map<String, Checkpoint> checkpoints) {
+    return Mono.empty();
+  }
+
+  /** The last known end of each partition, for lag. Called from any thread. */
+  default Map<String, Long> endOffsets() {
+    return Map.of();
+  }
+
+  default Mono<Void> close() {
+    return Mono.empty();
+  }
+}

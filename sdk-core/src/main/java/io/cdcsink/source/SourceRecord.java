@@ -1,0 +1,88 @@
+package io.cdcsink.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcsink.change.Header;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record as a source delivers it, not yet decoded. Immutable; its bytes are shared, not copied,
+ * so do not change them.
+ */
+public final class SourceRecord {
+  /** The most bytes that a record may have. A larger one is refused. */
+  public static final int MAX_BYTES = 16 << 20;
+
+  private final String topic;
+  private final long offset;
+  private final byte @Nullable [] key;
+  private final byte @Nullable [] value;
+  private final List<Header> headers;
+
+  public SourceRecord(
+      String topic,
+      long offset,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      List<Header> headers) {
+    this.topic = topic;
+    this.offset = offset;
+    this.key = key;
+    this.value = value;
+    this.headers = List.copyOf(headers);
+  }
+
+  /** A record of text, at offset 0 and with no headers. */
+  public static SourceRecord of(String topic, @Nullable String key, @Nullable String value) {
+    return new SourceRecord(
+        topic,
+        0,
+        key == null ? null : key.getBytes(UTF_8),
+        value == null ? null : value.getBytes(UTF_8),
+        List.of());
+  }
+
+  public SourceRecord atOffset(long newOffset) {
+    return new SourceRecord(topic, newOffset, key, value, headers);
+  }
+
+  public String topic() {
+    return topic;
+  }
+
+  /** Its place in its partition: a Kafka offset or a line number. */
+  public long offset() {
+    return offset;
+  }
+
+  public byte @Nullable [] key() {
+    return key;
+  }
+
+  public byte @Nullable [] value() {
+    return value;
+  }
+
+  public List<Header> headers() {
+    return headers;
+  }
+
+  /** The bytes of its key, value and headers. */
+  public int size() {
+    int size = length(key) + length(value);
+    for (Header header : headers) {
+      size += header.name().length() + length(header.value());
+    }
+    return size;
+  }
+
+  private static int length(byte @Nullable [] bytes) {
+    return bytes == null ? 0 : bytes.length;
+  }
+
+  @Override
+  public String toString() {
+    return topic + " offset " + offset;
+  }
+}

@@ -1,0 +1,5 @@
+/** Where records come from: the source interfaces, files, and a user's {@code Flux}. */
+@NullMarked
+package io.cdcsink.source;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package io.cdcsink.testkit;
+
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.deadletter.DeadLetterQueue;
+import io.cdcsink.failure.UnavailableException;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import reactor.core.publisher.Mono;
+
+/** A dead-letter queue in memory, which can be made to be down. Thread-safe. */
+public final class MemoryDeadLetters implements DeadLetterQueue {
+  private final Queue<DeadLetter> letters = new ConcurrentLinkedQueue<>();
+  private volatile boolean down;
+
+  public List<DeadLetter> letters() {
+    return List.copyOf(letters);
+  }
+
+  public void goDown() {
+    down = true;
+  }
+
+  public void comeBack() {
+    down = false;
+  }
+
+  @Override
+  public Mono<Void> send(List<DeadLetter> more) {
+    return down
+        ? Mono.error(new UnavailableException("it was told to go down"))
+        : Mono.fromRunnable(() -> letters.addAll(more));
+  }
+}
