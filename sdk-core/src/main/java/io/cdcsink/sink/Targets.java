@@ -115,7 +115,8 @@ public final class Targets {
     return new Address(name(target, table, key), name(id, table, key));
   }
 
-  private static String name(Naming naming, Table table, Key key) {
+  /** Applies a naming. Whatever a user's own one throws becomes a {@link BadChangeException}. */
+  public static String name(Naming naming, Table table, Key key) {
     try {
       return requireNonNull(naming.name(table, key));
     } catch (CdcException e) {

@@ -27,11 +27,11 @@ public record Certificate(Path pem, Path keyPem) {
 
   private static String generate() throws IOException {
     Path folder = Workspace.newFolder("certificate");
-    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+
     ServerProcess.run(
         folder,
         List.of(
-            keytool,
+            Workspace.jdkTool("keytool"),
             "-genkeypair",
             "-alias",
             ALIAS,

@@ -83,6 +83,7 @@ public final class ElasticsearchServer extends Server {
     settings.put("xpack.security.enabled", String.valueOf(certificate != null));
     if (certificate != null) {
       settings.putAll(secure(home.resolve("config"), certificate));
+      AnalysisStandIn.install(home);
     }
     settings.putAll(overrides);
     Files.write(

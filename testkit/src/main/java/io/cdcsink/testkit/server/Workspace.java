@@ -123,7 +123,11 @@ final class Workspace {
   }
 
   static String java() {
-    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    return jdkTool("java");
+  }
+
+  static String jdkTool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
   }
 
   private static Path locationOf(Class<?> type) {

@@ -1,0 +1,197 @@
+package io.cdcsink.elasticsearch;
+
+import co.elastic.clients.elasticsearch.ElasticsearchAsyncClient;
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Keeps a document per row, with its guard in the field {@code _cdc}. By default the index is the
+ * table's name in lower case, created if it is missing, and the id is the key. Thread-safe; for one
+ * run at a time.
+ */
+public final class ElasticsearchSink implements Sink {
+  private final String name;
+  private final Supplier<Connection> connector;
+  private final Places.Settings places;
+  private final Map<String, List<String>> unindexed;
+  private final @Nullable Duration tombstoneRetention;
+  private volatile @Nullable Session session;
+
+  private ElasticsearchSink(Builder builder, Supplier<Connection> connector) {
+    this.name = builder.name;
+    this.connector = connector;
+    this.places = new Places.Settings(builder.index, builder.id, builder.routing);
+    this.unindexed = Map.copyOf(builder.unindexed);
+    this.tombstoneRetention = builder.tombstoneRetention;
+  }
+
+  /**
+   * Connects to a URL, or to several nodes separated by commas.
+   *
+   * @param url such as "https://search.example.com:9200"; it may hold a user and a password
+   */
+  public static Builder builder(String url) {
+    return new Builder(Endpoint.parse(url), null);
+  }
+
+  /** Uses your own client, and leaves it open. */
+  public static Builder builder(ElasticsearchAsyncClient client) {
+    return new Builder(null, client);
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public Mono<Void> open() {
+    return Mono.fromSupplier(
+            () -> session = new Session(connector.get(), new Places(places), unindexed))
+        .subscribeOn(Schedulers.boundedElastic())
+        .flatMap(opened -> opened.open(tombstoneRetention));
+  }
+
+  @Override
+  public Mono<List<Outcome>> write(Batch batch) {
+    return Mono.defer(() -> opened().write(batch));
+  }
+
+  @Override
+  public Mono<Void> truncate(Change truncate) {
+    return Mono.defer(() -> opened().truncate(truncate));
+  }
+
+  @Override
+  public Mono<Void> close() {
+    return Mono.defer(
+        () -> {
+          Session closing = session;
+          session = null;
+          return closing == null ? Mono.empty() : closing.close();
+        });
+  }
+
+  private Session opened() {
+    Session open = session;
+    if (open == null) {
+      throw new SetupException("it is not open. One sink object serves one run at a time");
+    }
+    return open;
+  }
+
+  /** Not thread-safe. */
+  public static final class Builder {
+    private final @Nullable ElasticsearchAsyncClient client;
+    private final Map<String, List<String>> unindexed = new HashMap<>();
+    private @Nullable Endpoint endpoint;
+    private String name = "elasticsearch";
+    private Naming index = Naming.template("{table}");
+    private Naming id = Naming.template("{id}");
+    private @Nullable Naming routing;
+    private @Nullable Duration tombstoneRetention;
+
+    private Builder(@Nullable Endpoint endpoint, @Nullable ElasticsearchAsyncClient client) {
+      this.endpoint = endpoint;
+      this.client = client;
+    }
+
+    /** Default "elasticsearch". */
+    public Builder name(String name) {
+      this.name = name;
+      return this;
+    }
+
+    /** An index or alias, as a {@link Naming#template}; lower-cased. Default "{table}". */
+    public Builder index(String template) {
+      return index(Naming.template(template));
+    }
+
+    public Builder index(Naming index) {
+      this.index = index;
+      return this;
+    }
+
+    /** As a {@link Naming#template}. Default "{id}". */
+    public Builder id(String template) {
+      return id(Naming.template(template));
+    }
+
+    public Builder id(Naming id) {
+      this.id = id;
+      return this;
+    }
+
+    /** As a {@link Naming#template}, such as "{key.tenant_id}". Default: none. */
+    public Builder routing(String template) {
+      return routing(Naming.template(template));
+    }
+
+    /** An empty name means no routing. */
+    public Builder routing(Naming routing) {
+      this.routing = routing;
+      return this;
+    }
+
+    /** Stores these columns without indexing them, as JSON whose shape varies by row needs. */
+    public Builder unindexed(String table, String... columns) {
+      unindexed.put(table, List.of(columns));
+      return this;
+    }
+
+    /**
+     * Purges tombstones after this long. A replay older than that can bring a deleted row back.
+     * Default: they are kept for ever.
+     */
+    public Builder tombstoneRetention(Duration retention) {
+      if (retention.toMillis() <= 0) {
+        throw new IllegalArgumentException("The tombstone retention must be above 0");
+      }
+      tombstoneRetention = retention;
+      return this;
+    }
+
+    public Builder credentials(String username, String password) {
+      endpoint = ownEndpoint().withBasicAuth(username, password);
+      return this;
+    }
+
+    /** The key's "encoded" form, as Elasticsearch gave it. */
+    public Builder apiKey(String encoded) {
+      endpoint = ownEndpoint().withApiKey(encoded);
+      return this;
+    }
+
+    /** Trusts the authorities in this PEM file. Default: those that the JVM trusts. */
+    public Builder caCertificate(Path pem) {
+      endpoint = ownEndpoint().withCaCertificate(pem);
+      return this;
+    }
+
+    private Endpoint ownEndpoint() {
+      if (endpoint == null) {
+        throw new IllegalStateException("Credentials and TLS are set on your own client");
+      }
+      return endpoint;
+    }
+
+    public ElasticsearchSink build() {
+      ElasticsearchAsyncClient given = client;
+      return new ElasticsearchSink(
+          this, given != null ? () -> Connection.borrowing(given) : ownEndpoint()::connect);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package io.cdcsink.elasticsearch;
+
+import io.cdcsink.elasticsearch.Documents.Found;
+import io.cdcsink.elasticsearch.Documents.Place;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Our own last writes, which spare a hot key its read. One that is outdated costs a conflict. */
+final class RecentWrites {
+  private static final int MAX_ENTRIES = 30_000;
+  // After an alias swap, a revision could match another document's by chance. Keep that window
+  // short.
+  private static final long LIFETIME_NANOS = Duration.ofSeconds(10).toNanos();
+
+  private final Map<Place, Entry> entries = new LinkedHashMap<>();
+
+  private record Entry(Found document, long writtenAt) {}
+
+  /** Removes it too, so that a write which fails or times out leaves nothing to trust. */
+  synchronized @Nullable Found take(Place place) {
+    Entry entry = entries.remove(place);
+    return entry == null || System.nanoTime() - entry.writtenAt > LIFETIME_NANOS
+        ? null
+        : entry.document;
+  }
+
+  synchronized void put(Place place, Found document) {
+    entries.put(place, new Entry(document, System.nanoTime()));
+    if (entries.size() > MAX_ENTRIES) {
+      entries.remove(entries.keySet().iterator().next());
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.cdcsink.elasticsearch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.elasticsearch.Documents.Place;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.PerTable;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The stored forms: the guard in a document, and the tombstones and floors in the side index. */
+final class StoredGuards {
+  static final String FIELD = "_cdc";
+  static final String SIDE_INDEX = "cdcsink-tombstones";
+  private static final int FORMAT = 1;
+
+  private static final PerTable<String> QUOTED_TABLES =
+      new PerTable<>(table -> Json.of(table.toString()).text());
+
+  private StoredGuards() {}
+
+  /** By the target's name, not the index behind it, so that it survives an alias swap. */
+  static Place tombstoneOf(Place document) {
+    String routing = requireNonNullElse(document.routing(), "");
+    return sidePlace(document.index() + "/" + routing.length() + "/" + routing + document.id());
+  }
+
+  /** The version of a table's last truncate. */
+  static Place floorOf(String target, Table table) {
+    return sidePlace(target + " " + table);
+  }
+
+  // A digest, since the parts together can be longer than an id may be.
+  private static Place sidePlace(String name) {
+    try {
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8));
+      return new Place(
+          SIDE_INDEX, Base64.getUrlEncoder().encodeToString(Arrays.copyOf(digest, 18)), null);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("Every JVM has SHA-256", e);
+    }
+  }
+
+  static ByteBuffer tombstone(Place document, Table table, Guard guard) {
+    return document(
+        Row.empty()
+            .with("target", document.index())
+            .with("id", document.id())
+            .with("deletedAt", Instant.now().toEpochMilli()),
+        table,
+        guard);
+  }
+
+  static ByteBuffer floor(String target, Table table, Guard guard) {
+    return document(Row.empty().with("target", target), table, guard);
+  }
+
+  /** The row's own bytes with the guard spliced in, so that the row is never parsed. */
+  static ByteBuffer document(Row row, Table table, Guard guard) {
+    byte[] json = row.toJson();
+    int end = json.length - 1;
+    while (json[end - 1] == ' ' || json[end - 1] == '\t') {
+      end--;
+    }
+    Instant time = guard.sourceTime();
+    byte[] member =
+        ((end == 1 ? "\"" : ",\"")
+                + FIELD
+                + "\":{\"format\":"
+                + FORMAT
+                + ",\"table\":"
+                + QUOTED_TABLES.get(table)
+                + ",\"version\":\""
+                + guard.version().encode() // needs no escaping
+                + (time == null ? "\"" : "\",\"time\":" + time.toEpochMilli())
+                + (guard.deleted() ? ",\"deleted\":true}}" : "}}"))
+            .getBytes(UTF_8);
+    return ByteBuffer.allocate(end + member.length).put(json, 0, end).put(member);
+  }
+
+  /** Whether a document came from this table. A trimmed envelope gives only the end of its name. */
+  static boolean isFrom(Object source, Table table) {
+    String stored = "." + ExactJson.at(source, FIELD, "table");
+    return stored.endsWith("." + table) || ("." + table).endsWith(stored);
+  }
+
+  /**
+   * The guard in a document's source, or null if it has none.
+   *
+   * @throws SetupException if it is damaged or in a newer format
+   */
+  static @Nullable Guard read(Object source, String index) {
+    Object guard = ExactJson.at(source, FIELD);
+    if (guard == null) {
+      return null;
+    }
+    if (ExactJson.at(guard, "format") instanceof Number format && format.longValue() > FORMAT) {
+      throw new SetupException(
+          "a guard in index %s has format %s, and this release reads up to %d. Upgrade cdcsink"
+              .formatted(index, format, FORMAT));
+    }
+    try {
+      return new Guard(
+          Version.decode(String.valueOf(ExactJson.at(guard, "version"))),
+          ExactJson.at(guard, "time") instanceof Number time
+              ? Instant.ofEpochMilli(time.longValue())
+              : null,
+          Objects.equals(ExactJson.at(guard, "deleted"), true));
+    } catch (IllegalArgumentException e) {
+      throw new SetupException(
+          "a document in index %s has a damaged %s field. Remove the field to let the document be replaced"
+              .formatted(index, FIELD),
+          e);
+    }
+  }
+}
