@@ -3,16 +3,19 @@ package io.cdcsink;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.lookup.Lookup;
+import io.cdcsink.shape.Filters;
+import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Delivery;
-import io.cdcsink.sink.PerTable;
 import io.cdcsink.sink.Sink;
-import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * A sink with filters, mappings or settings that apply to it alone, after the pipeline's.
@@ -20,55 +23,62 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Branch {
   private final Sink sink;
-  private final List<Step> steps;
+  private final Shaping shaping;
   private final boolean dedupe;
   private final @Nullable Delivery delivery;
 
-  private Branch(Sink sink, List<Step> steps, boolean dedupe, @Nullable Delivery delivery) {
+  private Branch(Sink sink, Shaping shaping, boolean dedupe, @Nullable Delivery delivery) {
     this.sink = sink;
-    this.steps = steps;
+    this.shaping = shaping;
     this.dedupe = dedupe;
     this.delivery = delivery;
   }
 
   public static Branch to(Sink sink) {
-    return new Branch(sink, List.of(), false, null);
+    return new Branch(sink, Shaping.NONE, false, null);
   }
 
   /** Keeps only these tables, each given as "orders" or "public.orders". */
   public Branch tables(String... names) {
-    List<String> wanted = List.of(names);
-    var isWanted = new PerTable<>(table -> wanted.stream().anyMatch(table::isCalled));
-    return filter(change -> isWanted.get(change.table()));
+    return filter(Filters.tables(names));
   }
 
   /** See {@link CdcPipeline.Builder#filter}. */
   public Branch filter(Predicate<Change> keep) {
-    return then(Step.filter(keep));
+    return new Branch(sink, shaping.then(Step.filter(keep)), dedupe, delivery);
+  }
+
+  /** See {@link CdcPipeline.Builder#keepRows}. */
+  public Branch keepRows(String table, Predicate<Row> matches) {
+    return map(Mappings.forTable(table, Mappings.keepRows(matches)));
   }
 
   /** See {@link CdcPipeline.Builder#map}. */
   public Branch map(UnaryOperator<Change> mapping) {
-    return then(Step.map(mapping));
+    return new Branch(sink, shaping.then(Step.map(mapping)), dedupe, delivery);
+  }
+
+  /** See {@link CdcPipeline.Builder#enrich}. */
+  public Branch enrich(int concurrency, Function<Change, Mono<Row>> moreColumns) {
+    return new Branch(sink, shaping.then(new Lookup(moreColumns, concurrency)), dedupe, delivery);
   }
 
   /** See {@link CdcPipeline.Builder#dedupe}. */
   public Branch dedupe() {
-    return new Branch(sink, steps, true, delivery);
+    return new Branch(sink, shaping, true, delivery);
   }
 
   /** Default: the pipeline's. */
   public Branch delivery(Delivery ownDelivery) {
-    return new Branch(sink, steps, dedupe, ownDelivery);
+    return new Branch(sink, shaping, dedupe, ownDelivery);
   }
 
-  private Branch then(Step step) {
-    return new Branch(
-        sink, Stream.concat(steps.stream(), Stream.of(step)).toList(), dedupe, delivery);
-  }
-
-  Plan.Route route(boolean dedupeAll, Delivery defaultDelivery) {
+  Plan.Route route(
+      Shaping shared, @Nullable Lookup completion, boolean dedupeAll, Delivery defaultDelivery) {
     return new Plan.Route(
-        sink, steps, dedupe || dedupeAll, requireNonNullElse(delivery, defaultDelivery));
+        shared.wrap(sink, shaping, completion),
+        shaping.steps(),
+        dedupe || dedupeAll,
+        requireNonNullElse(delivery, defaultDelivery));
   }
 }

@@ -2,6 +2,7 @@ package io.cdcsink;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
@@ -11,6 +12,9 @@ import io.cdcsink.format.Formats;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.lookup.Lookup;
+import io.cdcsink.shape.Filters;
+import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
@@ -19,7 +23,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +30,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -76,11 +80,13 @@ public final class CdcPipeline {
    */
   public static final class Builder {
     private final Source source;
-    private final List<Step> steps = new ArrayList<>();
+
     private final Map<String, List<String>> keys = new HashMap<>();
     private final Map<String, Schema> types = new HashMap<>();
     private final NavigableSet<Instant> epochs = new TreeSet<>();
     private String name;
+    private Shaping shaping = Shaping.NONE;
+    private @Nullable Lookup completion;
     private Format format = Formats.auto();
     private boolean dedupe;
     private Delivery delivery = Delivery.defaults();
@@ -134,16 +140,47 @@ public final class CdcPipeline {
 
     /**
      * Keeps only the changes that match. A row whose newer changes are dropped stays in the copy as
-     * it was.
+     * it was: for a rule about rows, use {@link #keepRows}. See also {@link Filters}.
      */
     public Builder filter(Predicate<Change> keep) {
-      steps.add(Step.filter(keep));
+      shaping = shaping.then(Step.filter(keep));
       return this;
     }
 
-    /** Replaces each change by one with the same table, key and version. */
+    /**
+     * Replaces each change by one with the same table, key and version. See also {@link Mappings}.
+     */
     public Builder map(UnaryOperator<Change> mapping) {
-      steps.add(Step.map(mapping));
+      shaping = shaping.then(Step.map(mapping));
+      return this;
+    }
+
+    /**
+     * Keeps a table's copy to the rows that match: a row that stops matching is deleted from it.
+     */
+    public Builder keepRows(String table, Predicate<Row> matches) {
+      return map(Mappings.forTable(table, Mappings.keepRows(matches)));
+    }
+
+    /**
+     * Adds the columns that a look-up gives to each new row. It runs last, after every filter and
+     * mapping, for each sink's write and again for a retry, so dropped changes cost no look-up. An
+     * IOException or a timeout is an outage; any other error is retried, and ends in a dead letter.
+     *
+     * @param concurrency how many look-ups each lane may have open
+     */
+    public Builder enrich(int concurrency, Function<Change, Mono<Row>> moreColumns) {
+      shaping = shaping.then(new Lookup(moreColumns, concurrency));
+      return this;
+    }
+
+    /**
+     * Looks up the source's whole row when a partial change has none to merge into, as after a key
+     * change. The row passes through the filters and mappings, on the look-up's thread. Default:
+     * such a change is a dead letter.
+     */
+    public Builder completePartialChanges(int concurrency, Function<Change, Mono<Row>> wholeRow) {
+      completion = new Lookup(wholeRow, concurrency);
       return this;
     }
 
@@ -236,7 +273,7 @@ public final class CdcPipeline {
     public CdcPipeline to(Branch first, Branch... more) {
       List<Plan.Route> routes =
           Stream.concat(Stream.of(first), Stream.of(more))
-              .map(branch -> branch.route(dedupe, delivery))
+              .map(branch -> branch.route(shaping, completion, dedupe, delivery))
               .toList();
       Set<String> names = new HashSet<>();
       for (Plan.Route route : routes) {
@@ -250,7 +287,7 @@ public final class CdcPipeline {
               source,
               format,
               new Plan.Declared(Map.copyOf(keys), Map.copyOf(types), List.copyOf(epochs)),
-              List.copyOf(steps),
+              shaping.steps(),
               routes,
               deadLetters,
               flood,

@@ -3,6 +3,8 @@ package io.cdcsink.kafka;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
@@ -49,8 +51,18 @@ final class KafkaFailures {
       return new UnavailableException(
           "Kafka at %s: %s".formatted(servers, error.getClass().getSimpleName()), error);
     }
+    List<Throwable> causes = Stream.iterate(error, Objects::nonNull, Throwable::getCause).toList();
+    Throwable root = causes.get(causes.size() - 1);
+    // This parser quotes the word that it stumbled on, which can be a password, so its error is not
+    // kept.
+    if (Stream.of(root.getStackTrace()).anyMatch(at -> at.getClassName().endsWith(".JaasConfig"))) {
+      return new SetupException(
+          "Kafka's sasl.jaas.config is malformed. Check its quotes and its last semicolon.");
+    }
     return new SetupException(
-        "Kafka at %s cannot be used: %s".formatted(servers, explain(error)), error);
+        "Kafka at %s cannot be used: %s: %s"
+            .formatted(servers, root.getClass().getSimpleName(), root.getMessage()),
+        error);
   }
 
   /** At the start, no answer most likely means a wrong address. */
@@ -62,20 +74,5 @@ final class KafkaFailures {
             "Kafka at %s does not answer. Check bootstrapServers and security.protocol."
                 .formatted(servers),
             failure);
-  }
-
-  private static String explain(Throwable error) {
-    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-      // The parser of sasl.jaas.config quotes the word that it stumbled on, which can be a
-      // password.
-      if (Stream.of(cause.getStackTrace())
-          .anyMatch(at -> at.getClassName().endsWith(".JaasConfig"))) {
-        return "sasl.jaas.config is malformed. Check its quotes and its last semicolon.";
-      }
-      if (cause.getCause() == null) {
-        return cause.getClass().getSimpleName() + ": " + cause.getMessage();
-      }
-    }
-    throw new AssertionError();
   }
 }

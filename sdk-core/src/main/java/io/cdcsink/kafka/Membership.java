@@ -38,6 +38,8 @@ final class Membership implements ConsumerRebalanceListener {
   private final Set<TopicPartition> unstarted = new HashSet<>();
   private final Map<String, Owned> started = new HashMap<>();
 
+  // Outlives ownership: deleting a topic takes its partitions away, and its offsets too.
+  private final Map<String, String> topicIds = new HashMap<>();
   private boolean joined;
 
   /** A partition that the engine has taken on. */
@@ -114,6 +116,9 @@ final class Membership implements ConsumerRebalanceListener {
     }
     Set<TopicPartition> fresh = Set.copyOf(unstarted);
     Map<String, String> ids = Topics.await(topics.ids(fresh));
+    ids.forEach(
+        (topic, id) ->
+            Watch.checkSameTopic(topic, topicIds.computeIfAbsent(topic, first -> id), id));
     Map<TopicPartition, Long> defaults = bounds.starts(fresh);
     Map<TopicPartition, OffsetAndMetadata> offsets = consumer.committed(fresh, CALL_TIMEOUT);
     List<Partition> partitions =

@@ -53,19 +53,20 @@ final class Watch {
     looking = true;
     Map<TopicPartition, String> owned = ownedIds.get();
     Mono.fromCompletionStage(() -> topics.ids(owned.keySet()).toCompletionStage())
-        .doOnNext(ids -> checkSameTopics(owned, ids))
+        .doOnNext(
+            ids ->
+                owned.forEach(
+                    (partition, id) ->
+                        checkSameTopic(partition.topic(), id, ids.get(partition.topic()))))
         .then(Mono.fromCompletionStage(() -> topics.ends(owned.keySet()).toCompletionStage()))
         .doFinally(signal -> looking = false)
         .subscribe(this::found, this::failed);
   }
 
-  private static void checkSameTopics(Map<TopicPartition, String> owned, Map<String, String> ids) {
-    owned.forEach(
-        (partition, id) -> {
-          if (!id.equals(ids.get(partition.topic()))) {
-            throw replaced("Topic " + partition.topic() + " was re-created");
-          }
-        });
+  static void checkSameTopic(String topic, String firstId, @Nullable String idNow) {
+    if (!firstId.equals(idNow)) {
+      throw replaced("Topic " + topic + " was re-created");
+    }
   }
 
   private static SetupException replaced(String what) {

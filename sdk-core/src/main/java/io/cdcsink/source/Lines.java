@@ -29,6 +29,7 @@ final class Lines implements Closeable {
   private int start;
   private int end;
   private long number;
+  private boolean afterReturn;
 
   private Lines(InputStream in) {
     this.in = in;
@@ -73,7 +74,9 @@ final class Lines implements Closeable {
       if (start == end) {
         return null;
       }
-      number++;
+      // The line feed of a CRLF ends no line of its own.
+      number += length == 0 && afterReturn && buffer[start] == '\n' ? 0 : 1;
+      afterReturn = start + length < end && buffer[start + length] == '\r';
       byte[] line = trimmed(start, start + length);
       start = Math.min(start + length + 1, end);
       if (line.length > 0) {
@@ -84,7 +87,7 @@ final class Lines implements Closeable {
 
   private int lineBreak(int from) {
     int at = from;
-    while (at < end && buffer[at] != '\n') {
+    while (at < end && buffer[at] != '\n' && buffer[at] != '\r') {
       at++;
     }
     return at;

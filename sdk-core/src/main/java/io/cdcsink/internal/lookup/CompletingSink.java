@@ -1,0 +1,88 @@
+package io.cdcsink.internal.lookup;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Looks up the whole row for a partial change that the sink rejected, and writes it again. */
+public final class CompletingSink extends ForwardingSink {
+  private final Lookup lookup;
+  private final Function<Change, @Nullable Change> shape;
+
+  /** {@code shape} is the sink's filters and mappings, which the looked-up row must not bypass. */
+  public CompletingSink(Sink sink, Lookup lookup, Function<Change, @Nullable Change> shape) {
+    super(sink);
+    this.lookup = lookup;
+    this.shape = shape;
+  }
+
+  @Override
+  public Mono<List<Outcome>> write(Batch batch) {
+    return sink.write(batch)
+        .filter(outcomes -> outcomes.size() == batch.changes().size())
+        .flatMap(outcomes -> completeRejected(batch.changes(), outcomes));
+  }
+
+  private Mono<List<Outcome>> completeRejected(List<Change> changes, List<Outcome> first) {
+    List<Outcome> outcomes = new ArrayList<>(first);
+    List<Integer> rejected =
+        IntStream.range(0, changes.size())
+            .filter(
+                i ->
+                    changes.get(i).isPartial()
+                        && first.get(i) instanceof Outcome.Failed failed
+                        && failed.cause() instanceof BadChangeException)
+            .boxed()
+            .toList();
+    return Flux.fromIterable(rejected)
+        .flatMapSequential(i -> complete(changes.get(i)), lookup.concurrency())
+        .collectList()
+        .flatMap(this::writePrepared)
+        .doOnNext(
+            second ->
+                IntStream.range(0, second.size())
+                    .forEach(i -> outcomes.set(rejected.get(i), second.get(i))))
+        .map(second -> outcomes);
+  }
+
+  private Mono<Prepared> complete(Change partial) {
+    return lookup
+        .call(partial)
+        .mapNotNull(
+            row -> shape.apply(partial.toBuilder().before(null).after(row).partial(false).build()))
+        .mapNotNull(Change::after)
+        .map(
+            whole ->
+                new Prepared(
+                    partial.toBuilder()
+                        .after(partial.row().mergedOver(whole))
+                        .partial(false)
+                        .build(),
+                    null))
+        .switchIfEmpty(
+            Mono.error(
+                () ->
+                    new BadChangeException(
+                        "the change is partial, and the look-up gave no row to complete it")))
+        .onErrorResume(
+            RuntimeException.class,
+            e ->
+                Mono.just(
+                    new Prepared(
+                        partial,
+                        e instanceof CdcException known
+                            ? known
+                            : new BadChangeException(
+                                "a mapping threw " + e.getClass().getName(), e.getMessage()))));
+  }
+}

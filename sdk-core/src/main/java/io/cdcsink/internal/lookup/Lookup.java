@@ -1,0 +1,50 @@
+package io.cdcsink.internal.lookup;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.failure.UnavailableException;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
+
+/** A user's function from a change to a row, and how many calls may be open at once per batch. */
+public record Lookup(Function<Change, Mono<Row>> function, int concurrency) {
+
+  public Lookup {
+    if (concurrency < 1) {
+      throw new IllegalArgumentException("A look-up's concurrency must be at least 1");
+    }
+  }
+
+  /** The row, or nothing, or a {@link CdcException}. */
+  Mono<Row> call(Change change) {
+    try {
+      return function.apply(change).onErrorMap(Lookup::classify);
+    } catch (CdcException e) {
+      return Mono.error(e);
+    } catch (RuntimeException e) {
+      return Mono.error(
+          new BadChangeException("a look-up threw " + e.getClass().getName(), e.getMessage()));
+    }
+  }
+
+  private static CdcException classify(Throwable error) {
+    if (error instanceof CdcException known) {
+      return known;
+    }
+    String what = "a look-up failed with " + error.getClass().getName();
+    boolean outage =
+        Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+            .limit(10)
+            .anyMatch(cause -> cause instanceof IOException || cause instanceof TimeoutException);
+    return outage
+        ? new UnavailableException(what, error)
+        : new RetryLaterException(what, error.getMessage());
+  }
+}

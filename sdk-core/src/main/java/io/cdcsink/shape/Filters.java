@@ -1,0 +1,51 @@
+package io.cdcsink.shape;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.sink.PerTable;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/**
+ * Filters for {@code filter(...)}. They drop changes, so the copy keeps what it had. To keep only
+ * the rows that match, use {@link Mappings#keepRows}.
+ */
+public final class Filters {
+  private Filters() {}
+
+  /** Changes to these tables, each given as "orders" or "public.orders". */
+  public static Predicate<Change> tables(String... names) {
+    List<String> wanted = List.of(names);
+    var isWanted = new PerTable<>(table -> wanted.stream().anyMatch(table::isCalled));
+    return change -> isWanted.get(change.table());
+  }
+
+  public static Predicate<Change> operations(Operation... operations) {
+    List<Operation> wanted = List.of(operations);
+    return change -> wanted.contains(change.operation());
+  }
+
+  /** All but the updates that are known to leave these columns alone. */
+  public static Predicate<Change> changed(String... columns) {
+    List<String> watched = List.of(columns);
+    return change ->
+        change.operation() != Operation.UPDATE
+            || !Collections.disjoint(changedColumns(change), watched);
+  }
+
+  /** The new row's columns, less those that the old row shows to be the same. */
+  public static List<String> changedColumns(Change change) {
+    Row before = requireNonNullElse(change.before(), Row.empty());
+    Row after = requireNonNullElse(change.after(), Row.empty());
+    return after.columns().stream()
+        .filter(
+            column ->
+                !before.has(column) || !Objects.equals(before.text(column), after.text(column)))
+        .toList();
+  }
+}

@@ -1,0 +1,168 @@
+package io.cdcsink.pipeline;
+
+import static io.cdcsink.pipeline.Pipelines.addsUp;
+import static io.cdcsink.pipeline.Pipelines.down;
+import static io.cdcsink.pipeline.Pipelines.from;
+import static io.cdcsink.pipeline.Pipelines.order;
+import static io.cdcsink.pipeline.Pipelines.orders;
+import static io.cdcsink.pipeline.Pipelines.up;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.cdcsink.Branch;
+import io.cdcsink.RunningPipeline;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.FluxSource;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.status.Health;
+import io.cdcsink.testkit.MemorySink;
+import io.cdcsink.testkit.MemorySource;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+class LifecycleTest {
+  private final MemorySink sink = MemorySink.create();
+
+  @Test
+  void aCleanShutdownDrainsAndCommits() {
+    MemorySource source = MemorySource.open().add(orders(100));
+    RunningPipeline run =
+        from(source).checkpointInterval(Duration.ofHours(1)).to(down(sink)).start();
+    await().until(() -> run.summary().records() == 100);
+
+    run.stop();
+    up(sink);
+
+    assertThat(addsUp(run.completion().block(), "memory").applied()).isEqualTo(100);
+    assertThat(source.committed()).isEqualTo(100);
+  }
+
+  @Test
+  void aShutdownEndsWhenASinkHangsAndTheNextRunHasEverything() {
+    MemorySource source = MemorySource.open().add(orders(100));
+    RunningPipeline run =
+        from(source)
+            .shutdownTimeout(Duration.ofMillis(50))
+            .to(Sink.of("memory", batch -> Mono.never()))
+            .start();
+    await().until(() -> run.summary().records() == 100);
+
+    run.close();
+    assertThat(addsUp(run.summary(), "memory").unfinished()).isEqualTo(100);
+    assertThat(source.committed()).isZero();
+
+    from(source.end()).to(sink).run().block();
+    assertThat(sink.rows("orders")).hasSize(100);
+  }
+
+  @Test
+  void cancellingStopsTheRunAndLeavesNoThread() {
+    MemorySource source = MemorySource.open().add(order(1, 1));
+    Disposable running =
+        from(source)
+            .name("cancelled")
+            .checkpointInterval(Duration.ofHours(1))
+            .to(sink)
+            .run()
+            .subscribe();
+    await().until(() -> sink.rows("orders").size() == 1);
+
+    running.dispose();
+
+    await().until(() -> source.committed() == 1);
+    await()
+        .until(
+            () ->
+                Thread.getAllStackTraces().keySet().stream()
+                    .noneMatch(thread -> thread.getName().contains("cancelled")));
+  }
+
+  @Test
+  void pausesAndResumes() {
+    MemorySource source = MemorySource.open().add(order(1, 1));
+    try (RunningPipeline run = from(source).to(sink).start()) {
+      await().until(() -> source.committed() == 1 && run.health().isUp());
+      run.pause();
+      source.add(order(2, 1));
+      await().during(Duration.ofMillis(200)).until(() -> run.summary().records() == 1);
+      assertThat(run.health().state()).isEqualTo(Health.State.PAUSED);
+      assertThat(run.lag()).containsValue(1L);
+
+      run.resume();
+      await().until(() -> source.committed() == 2);
+      assertThat(run.lag()).containsValue(0L);
+    }
+  }
+
+  @Test
+  void aChangeBufferedWhenItsPartitionIsRevokedIsWrittenAfterItComesBack() {
+    MemorySource source = MemorySource.open().add(order(1, 1));
+    try (RunningPipeline run = from(source).dedupe().to(down(sink)).start()) {
+      await().until(() -> !sink.batches().isEmpty());
+      source.rebalance();
+      await().atMost(Duration.ofSeconds(30)).until(() -> run.summary().records() == 2);
+
+      up(sink);
+      source.end();
+      assertThat(addsUp(run.completion().block(), "memory").applied()).isOne();
+    }
+    assertThat(source.committed()).isOne();
+  }
+
+  @Test
+  void aSlowSinkHoldsOthersBackOnlyOnceItsBufferIsFullAndTheCheckpointWaitsForAll() {
+    MemorySource source = MemorySource.of(orders(2000));
+    MemorySink slow = down(MemorySink.named("slow"));
+    try (RunningPipeline run =
+        from(source)
+            .to(Branch.to(sink), Branch.to(slow).delivery(Pipelines.QUICK.withBuffer(500, 1 << 20)))
+            .start()) {
+      await().during(Duration.ofMillis(200)).until(() -> sink.rows("orders").size() == 500);
+      assertThat(source.committed()).isZero();
+
+      up(slow);
+      run.completion().block();
+    }
+    assertThat(slow.rows("orders")).hasSize(2000);
+    assertThat(source.committed()).isEqualTo(2000);
+  }
+
+  @Test
+  void aSinkAddedMidStreamStopsThePipeline() {
+    MemorySource source = MemorySource.of(order(1, 1));
+    from(source).to(sink).run().block();
+
+    assertThatThrownBy(() -> from(source).to(sink, MemorySink.named("cache")).run().block())
+        .hasMessageContainingAll("[cache] would miss", "Reset the checkpoint");
+  }
+
+  @Test
+  void aFluxIsReadWithBackpressureAndItsErrorComesAfterItsRecords() {
+    var emitted = new AtomicInteger();
+    Flux<SourceRecord> records =
+        Flux.range(0, 2000)
+            .map(id -> order(id, 1).toRecord())
+            .doOnNext(record -> emitted.incrementAndGet())
+            .concatWith(Mono.error(new IOException("s3cret")));
+    try (RunningPipeline run =
+        from(FluxSource.of(records))
+            .delivery(Pipelines.QUICK.withBuffer(100, 1 << 20))
+            .to(down(sink))
+            .start()) {
+      await().until(() -> sink.batches().size() > 20);
+      assertThat(emitted).hasValueLessThan(400);
+      up(sink);
+
+      assertThatThrownBy(() -> run.completion().block())
+          .hasMessageContaining("IOException")
+          .hasMessageNotContaining("s3cret");
+    }
+    assertThat(sink.rows("orders")).hasSize(2000);
+  }
+}
