@@ -11,6 +11,8 @@
   <modules>
     <module>sdk-core</module>
     <module>testkit</module>
+    <module>sink-elasticsearch</module>
+    <module>cli</module>
   </modules>
 
   <properties>
@@ -142,10 +144,32 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <executions>
+            <!-- For the launchers in bin/. A module turns it on by giving it a phase. -->
+            <execution>
+              <id>launcher-class-path</id>
+              <phase>none</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <includeTypes>jar</includeTypes>
+                <outputFile>${project.build.directory}/class-path</outputFile>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -1,0 +1,33 @@
+# Shared by the launchers: launch MODULE MAIN_CLASS [ARGUMENT...]
+# Builds the module on first use, and again when a source file has changed.
+
+is_built() {
+  [ -f "$built" ] && [ -f "$root/$module/target/class-path" ] && [ "$(cat "$built")" = "$root" ] &&
+    [ -z "$(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main -newer "$built" | head -n 1)" ]
+}
+
+build() {
+  command -v mvn >/dev/null || { echo "cdcsink: building needs Maven (mvn) and a JDK 17 or newer." >&2; exit 2; }
+  echo "Building. The first time, this downloads dependencies and takes a minute or two." >&2
+  (cd "$root" && mvn --batch-mode --quiet -Dquick -Dmaven.test.skip package -pl "$module" -am </dev/null >&2) || exit 1
+  echo "$root" >"$built"
+}
+
+launch() {
+  module=$1 main=$2
+  shift 2
+  built=$root/$module/target/built
+  if ! is_built; then
+    (
+      # Two launchers started together must not build over each other.
+      if command -v flock >/dev/null; then flock 9; fi
+      is_built || build
+    ) 9<"$root/pom.xml" || exit
+  fi
+  terminal=false
+  if [ -t 2 ]; then terminal=true; fi
+  # JAVA_OPTS is split into words on purpose.
+  # shellcheck disable=SC2086
+  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Dcdcsink.terminal=$terminal ${JAVA_OPTS:-} \
+    -cp "$root/$module/target/*:$(cat "$root/$module/target/class-path")" "$main" "$@"
+}
