@@ -11,6 +11,7 @@
   <modules>
     <module>sdk-core</module>
     <module>testkit</module>
+    <module>sink-postgres</module>
   </modules>
 
   <properties>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sdk-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>sink-postgres</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

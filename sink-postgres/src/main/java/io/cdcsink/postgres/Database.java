@@ -1,0 +1,125 @@
+package io.cdcsink.postgres;
+
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.r2dbc.pool.ConnectionPool;
+import io.r2dbc.pool.ConnectionPoolConfiguration;
+import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.ConnectionFactory;
+import io.r2dbc.spi.Wrapped;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** One sink's connections and background work, from open to close. Its errors are CdcExceptions. */
+final class Database {
+  private static final Logger log = LoggerFactory.getLogger(Database.class);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration MIN_PURGE_PAUSE = Duration.ofMillis(100);
+  private static final Duration MAX_PURGE_PAUSE = Duration.ofMinutes(1);
+  private static final int MAX_CONNECTIONS = 32;
+
+  private final Endpoint endpoint;
+  private final AtomicReference<@Nullable Pool> pool = new AtomicReference<>();
+  private volatile Disposable purging = () -> {};
+
+  private record Pool(ConnectionPool connections, boolean ours) {}
+
+  Database(Endpoint endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  Mono<Void> open(Function<Session, Mono<?>> prepare) {
+    return close()
+        .then(Mono.fromRunnable(() -> pool.set(newPool())).subscribeOn(Schedulers.boundedElastic()))
+        .then(use(session -> prepare.apply(session).then()))
+        .onErrorMap(error -> SqlFailures.classify(error, endpoint.toString()));
+  }
+
+  private Pool newPool() {
+    ConnectionFactory factory = endpoint.connections();
+    if (factory instanceof ConnectionPool theirs) {
+      return new Pool(theirs, false);
+    }
+    var configuration =
+        ConnectionPoolConfiguration.builder(factory)
+            .initialSize(0)
+            .maxSize(MAX_CONNECTIONS)
+            .acquireRetry(0)
+            .maxCreateConnectionTime(CONNECT_TIMEOUT)
+            .maxIdleTime(Duration.ofMinutes(1));
+    return new Pool(new ConnectionPool(configuration.build()), true);
+  }
+
+  /** Lends a connection. The work begins on a thread that may be kept busy encoding rows. */
+  <T> Mono<T> use(Function<Session, Mono<T>> work) {
+    return Mono.usingWhen(
+            Mono.defer(this::acquire),
+            connection ->
+                Mono.defer(() -> work.apply(new Session(connection)))
+                    .subscribeOn(Schedulers.parallel()),
+            Connection::close,
+            (connection, error) ->
+                SqlFailures.classify(error) instanceof UnavailableException
+                    ? discard(connection)
+                    : Mono.from(connection.close()).onErrorComplete(),
+            Database::discard)
+        .onErrorMap(error -> SqlFailures.classify(error, endpoint.toString()));
+  }
+
+  private Mono<Connection> acquire() {
+    Pool current = pool.get();
+    return current == null
+        ? Mono.error(new SetupException("The sink is not open. Call open() first."))
+        : current.connections.create();
+  }
+
+  /**
+   * Ends a connection for good, and with it any transaction. It may be stuck in a statement, or
+   * lead to a former primary.
+   */
+  private static Mono<Void> discard(Connection pooled) {
+    Mono<Void> ending =
+        pooled instanceof Wrapped<?> wrapper && wrapper.unwrap() instanceof Connection physical
+            ? Mono.from(physical.close()).timeout(Duration.ofSeconds(2))
+            : Mono.empty();
+    return ending
+        .onErrorComplete()
+        .then(Mono.defer(() -> Mono.from(pooled.close())))
+        .onErrorComplete();
+  }
+
+  /** Until the close, now and then repeats a purge for as long as it finds rows to remove. */
+  void keepPurging(Duration retention, Function<Session, Mono<Long>> purgeSome) {
+    Duration pause =
+        Collections.max(
+            List.of(MIN_PURGE_PAUSE, Collections.min(List.of(retention, MAX_PURGE_PAUSE))));
+    purging =
+        use(session -> session.transaction(Session.SHORT_WAITS, () -> purgeSome.apply(session)))
+            .timeout(MAX_PURGE_PAUSE)
+            .repeat()
+            .takeUntil(removed -> removed == 0)
+            .doOnError(e -> log.warn("A purge failed, and will be tried again: {}", e.getMessage()))
+            .onErrorComplete()
+            .then(Mono.delay(pause))
+            .repeat()
+            .subscribe();
+  }
+
+  Mono<Void> close() {
+    return Mono.defer(
+        () -> {
+          purging.dispose();
+          Pool old = pool.getAndSet(null);
+          return old != null && old.ours ? old.connections.disposeLater() : Mono.empty();
+        });
+  }
+}

@@ -1,0 +1,107 @@
+package io.cdcsink.postgres;
+
+import io.cdcsink.failure.SetupException;
+import reactor.core.publisher.Mono;
+
+/** The tables in schema cdcsink. They are created only if missing, which needs more permissions. */
+final class OwnTables {
+  /** The number of the stored form of guards and processed ids. */
+  static final int FORMAT = 1;
+
+  // The first halves of our advisory locks' keys, which spell "cdcs", "cdct" and "cdcu".
+  static final int HANDLER_LOCKS = 0x63646375;
+  static final int TARGET_LOCKS = 0x63646374;
+  static final String DDL_LOCK = "SELECT pg_advisory_xact_lock(" + 0x63646373 + ", 0);";
+
+  /** A checkpoint store may be creating the schema at the same moment. */
+  private static final String SCHEMA =
+      """
+      DO $$ BEGIN
+        IF to_regnamespace('cdcsink') IS NULL THEN CREATE SCHEMA cdcsink; END IF;
+      EXCEPTION WHEN duplicate_schema OR unique_violation THEN NULL;
+      END $$;
+      """;
+
+  private static final String GUARDS =
+      """
+      CREATE TABLE cdcsink.targets (
+        id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        name text NOT NULL UNIQUE,
+        key_columns text[] NOT NULL DEFAULT '{}',
+        retention interval,
+        truncated_version text COLLATE "C",
+        truncated_micros bigint);
+      CREATE TABLE cdcsink.guards (
+        source_micros bigint,
+        deleted_at timestamptz,
+        target integer NOT NULL,
+        format smallint NOT NULL,
+        key text COLLATE "C" NOT NULL,
+        version text COLLATE "C" NOT NULL,
+        PRIMARY KEY (target, key)) WITH (fillfactor = 90);
+      CREATE INDEX ON cdcsink.guards (target, deleted_at) WHERE deleted_at IS NOT NULL;
+      """;
+
+  private static final String PROCESSED =
+      """
+      CREATE TABLE cdcsink.handlers (
+        id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        name text NOT NULL UNIQUE,
+        format smallint NOT NULL);
+      CREATE TABLE cdcsink.processed (
+        processed_at timestamptz NOT NULL DEFAULT now(),
+        handler integer NOT NULL,
+        change uuid NOT NULL,
+        PRIMARY KEY (handler, change));
+      CREATE INDEX ON cdcsink.processed (handler, processed_at);
+      """;
+
+  /** Not to_regclass, whose cache may not know yet of a creator that we waited for. */
+  private static final String EXISTS =
+      "SELECT FROM pg_tables WHERE schemaname || '.' || tablename = $1";
+
+  private static final String LACKING =
+      """
+      SELECT privilege || ' on ' || name AS lacking
+      FROM unnest($1::text[]) name, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) privilege
+      WHERE NOT has_table_privilege(name, privilege)
+      """;
+
+  private OwnTables() {}
+
+  static Mono<Void> prepareGuards(Session session) {
+    return prepare(session, GUARDS, "cdcsink.guards", "cdcsink.targets");
+  }
+
+  static Mono<Void> prepareProcessed(Session session) {
+    return prepare(session, PROCESSED, "cdcsink.processed", "cdcsink.handlers");
+  }
+
+  static SetupException newerFormat(String what, int format) {
+    return new SetupException(
+        "%s in format %d, and this cdcsink reads format %d. Upgrade cdcsink."
+            .formatted(what, format, FORMAT));
+  }
+
+  private static Mono<Void> prepare(Session session, String ddl, String... tables) {
+    Mono<Void> writable =
+        session.refuseIfAny(
+            () -> new SetupException("The database is read-only. Connect to the primary."),
+            "SELECT WHERE current_setting('transaction_read_only')::boolean");
+    Mono<Void> created =
+        session
+            .count(EXISTS, tables[0])
+            .flatMap(found -> found > 0 ? Mono.empty() : session.execute(SCHEMA + ddl));
+    Mono<Void> permitted =
+        session
+            .query(LACKING, row -> Sql.text(row, "lacking"), (Object) tables)
+            .filter(lacking -> !lacking.isEmpty())
+            .map(
+                lacking ->
+                    "The sink's user lacks permissions. Grant it "
+                        + String.join(", ", lacking)
+                        + ".")
+            .flatMap(message -> Mono.error(new SetupException(message)));
+    return session.transaction(DDL_LOCK, () -> writable.then(created).then(permitted));
+  }
+}

@@ -1,0 +1,197 @@
+package io.cdcsink.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.ConnectionFactory;
+import io.r2dbc.spi.R2dbcException;
+import io.r2dbc.spi.Result;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Runs your SQL once per change, for audit logs, counters and materialized views. Each change's id
+ * is recorded in the handler's own transaction, so a replayed or redriven change is not handed over
+ * again.
+ *
+ * <pre>{@code
+ * var sink = PostgresHandlerSink.builder(url).build("counter", (changes, transaction) ->
+ *     transaction.createStatement("UPDATE totals SET n = n + $1").bind(0, changes.size()).execute());
+ * }</pre>
+ *
+ * <p>By default one transaction runs at a time for a name, across processes, and ids are kept for
+ * ever. A sink serves one run at a time.
+ */
+public final class PostgresHandlerSink implements Sink {
+  private final String name;
+  private final Handler handler;
+  private final Database database;
+  private final boolean concurrent;
+  private final @Nullable Duration retention;
+  private volatile @Nullable ProcessedIds processed;
+
+  /** Your effects. Only those made through the transaction happen once. */
+  @FunctionalInterface
+  public interface Handler {
+    /**
+     * Makes the effects of changes that have not had theirs yet. They are committed when the
+     * publisher completes, and any {@link Result} that it emits is read to its end. If it fails,
+     * they are rolled back and the changes come again in smaller groups, until the one at fault is
+     * found.
+     *
+     * @param changes never empty, with each key's in the order read. A truncate comes alone
+     * @param transaction open; do not commit, roll back or close it
+     */
+    Publisher<?> handle(List<Change> changes, Connection transaction);
+  }
+
+  private PostgresHandlerSink(Builder builder, String name, Handler handler) {
+    this.name = name;
+    this.handler = handler;
+    database = new Database(builder.endpoint);
+    concurrent = builder.concurrent;
+    retention = builder.retention;
+  }
+
+  /** See {@link PostgresSink#builder(String)}. */
+  public static Builder builder(String url) {
+    return new Builder(PostgresUrl.parse(url));
+  }
+
+  /** See {@link PostgresSink#builder(ConnectionFactory)}. */
+  public static Builder builder(ConnectionFactory connections) {
+    return new Builder(Endpoint.of(connections));
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public boolean wantsEveryChange() {
+    return true;
+  }
+
+  @Override
+  public Mono<Void> open() {
+    return database
+        .open(session -> ProcessedIds.open(session, name).doOnNext(ids -> processed = ids))
+        .doOnSuccess(
+            opened -> {
+              if (retention != null) {
+                Duration age = retention;
+                database.keepPurging(age, session -> processed().purge(session, age));
+              }
+            });
+  }
+
+  @Override
+  public Mono<List<Outcome>> write(Batch batch) {
+    return database.use(
+        session ->
+            session.transaction(
+                (concurrent ? "" : processed().lock()) + Session.SHORT_WAITS,
+                () -> handleUnseen(session, batch.changes())));
+  }
+
+  @Override
+  public Mono<Void> truncate(Change truncate) {
+    return write(new Batch(List.of(truncate))).then();
+  }
+
+  @Override
+  public Mono<Void> close() {
+    return database.close();
+  }
+
+  private ProcessedIds processed() {
+    return requireNonNull(processed);
+  }
+
+  private Mono<List<Outcome>> handleUnseen(Session session, List<Change> changes) {
+    return processed()
+        .record(session, changes)
+        .publishOn(Schedulers.boundedElastic()) // keeps the user's code off the driver's thread
+        .flatMap(
+            unseen ->
+                handle(session, unseen.stream().mapToObj(changes::get).toList())
+                    .thenReturn(
+                        IntStream.range(0, changes.size())
+                            .mapToObj(i -> unseen.get(i) ? Outcome.applied() : Outcome.replayed())
+                            .toList()));
+  }
+
+  private Mono<Void> handle(Session session, List<Change> unseen) {
+    if (unseen.isEmpty()) {
+      return Mono.empty();
+    }
+    return Flux.defer(() -> Flux.<Object>from(handler.handle(unseen, session.connection())))
+        .concatMap(item -> item instanceof Result result ? result.getRowsUpdated() : Mono.empty())
+        .onErrorMap(
+            error -> !(error instanceof CdcException || error instanceof R2dbcException),
+            error ->
+                new BadChangeException(
+                    "the handler threw " + error.getClass().getName(), error.getMessage()))
+        // Fails if the handler ended the transaction or hid an error, which COMMIT would not.
+        .then(session.execute("SAVEPOINT handled"));
+  }
+
+  /** Builds a sink, with no I/O. Not thread-safe. */
+  public static final class Builder {
+    private Endpoint endpoint;
+    private boolean concurrent;
+    private @Nullable Duration retention;
+
+    private Builder(Endpoint endpoint) {
+      this.endpoint = endpoint;
+    }
+
+    /** As it is, with no percent-encoding. It replaces the URL's. Not for a ConnectionFactory. */
+    public Builder password(String password) {
+      endpoint = endpoint.withPassword(password);
+      return this;
+    }
+
+    /**
+     * Lets transactions overlap, at READ COMMITTED, for a handler such as an audit log whose
+     * batches touch different rows. By default they take turns, so they cannot deadlock with each
+     * other or lose an update.
+     */
+    public Builder concurrent() {
+      concurrent = true;
+      return this;
+    }
+
+    /**
+     * Purges ids this long after they were recorded. From then on, a replay of the change has its
+     * effects again. By default they are kept for ever.
+     */
+    public Builder idRetention(Duration retention) {
+      this.retention = Arguments.retention(retention);
+      return this;
+    }
+
+    /**
+     * Makes the sink.
+     *
+     * @param name ids are recorded under it: keep it for good, and give each handler of a database
+     *     its own
+     */
+    public PostgresHandlerSink build(String name, Handler handler) {
+      return new PostgresHandlerSink(this, Arguments.name(name), requireNonNull(handler));
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package io.cdcsink.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import io.r2dbc.spi.ConnectionFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * Keeps PostgreSQL tables equal to the source's. Rows and their guards are written in one
+ * transaction; the guards are in schema {@code cdcsink}, so the tables need no extra column.
+ *
+ * <pre>{@code
+ * var sink = PostgresSink.builder("postgresql://app:secret@localhost/copy").build();
+ * }</pre>
+ *
+ * <p>By default a change goes to the table of the same name on the search path, a missing table or
+ * column stops the pipeline, and tombstones are kept for ever. A sink serves one run at a time.
+ */
+public final class PostgresSink implements Sink {
+  private final String name;
+  private final Database database;
+  private final Naming target;
+  private final SchemaChanges schemaChanges;
+  private final @Nullable Duration retention;
+  private volatile @Nullable MirrorWriter writer;
+
+  private PostgresSink(Builder builder) {
+    name = builder.name;
+    database = new Database(builder.endpoint);
+    target = Sql.qualified(builder.schema, builder.table);
+    schemaChanges = new SchemaChanges(builder.newColumns, builder.createTables);
+    retention = builder.retention;
+  }
+
+  /**
+   * Begins a sink with connections of its own.
+   *
+   * @param url {@code postgresql://user:password@host:port/database?sslmode=verify-full}, with
+   *     reserved characters percent-encoded. It may also begin with {@code postgres:}, {@code
+   *     jdbc:postgresql:} or {@code r2dbc:postgresql:}
+   * @throws IllegalArgumentException if it is not such a URL
+   */
+  public static Builder builder(String url) {
+    return new Builder(PostgresUrl.parse(url));
+  }
+
+  /** Begins a sink on your r2dbc-postgresql factory or pool, which the sink does not close. */
+  public static Builder builder(ConnectionFactory connections) {
+    return new Builder(Endpoint.of(connections));
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public Mono<Void> open() {
+    return database
+        .open(OwnTables::prepareGuards)
+        .doOnSuccess(
+            opened -> {
+              writer = new MirrorWriter(target, schemaChanges, new Mirrors(retention));
+              if (retention != null) {
+                database.keepPurging(retention, Guards::purge);
+              }
+            });
+  }
+
+  @Override
+  public Mono<List<Outcome>> write(Batch batch) {
+    return database.use(session -> writer().write(session, batch.changes()));
+  }
+
+  @Override
+  public Mono<Void> truncate(Change truncate) {
+    return database.use(session -> writer().truncate(session, truncate));
+  }
+
+  @Override
+  public Mono<Void> close() {
+    return database.close();
+  }
+
+  private MirrorWriter writer() {
+    return requireNonNull(writer);
+  }
+
+  /** Builds a sink, with no I/O. Not thread-safe. */
+  public static final class Builder {
+    /** Up to the first dot that is not inside a placeholder, and the rest. */
+    private static final Pattern QUALIFIED =
+        Pattern.compile("((?:\\{\\{|\\{[^{}]*}|[^.{])*+)\\.(.*)", Pattern.DOTALL);
+
+    private Endpoint endpoint;
+    private String name = "postgres";
+    private Naming schema = (source, key) -> "";
+    private Naming table = Naming.template("{table}");
+    private NewColumns newColumns = NewColumns.STOP;
+    private boolean createTables;
+    private @Nullable Duration retention;
+
+    private Builder(Endpoint endpoint) {
+      this.endpoint = endpoint;
+    }
+
+    /** See {@link Sink#name()}. Default "postgres". */
+    public Builder name(String name) {
+      this.name = Arguments.name(name);
+      return this;
+    }
+
+    /** As it is, with no percent-encoding. It replaces the URL's. Not for a ConnectionFactory. */
+    public Builder password(String password) {
+      endpoint = endpoint.withPassword(password);
+      return this;
+    }
+
+    /**
+     * Names the target by a {@link Naming#template template}. A dot in the template itself ends the
+     * schema, as in "replica.{table}"; what the placeholders give is never split. Names are exact,
+     * in case too, and take no quotes. Default "{table}".
+     */
+    public Builder table(String template) {
+      Matcher parts = QUALIFIED.matcher(template);
+      return parts.matches()
+          ? schema(Naming.template(parts.group(1))).table(Naming.template(parts.group(2)))
+          : table(Naming.template(template));
+    }
+
+    /** Gives the target's exact name, dots and all. Its schema comes from {@link #schema}. */
+    public Builder table(Naming table) {
+      this.table = requireNonNull(table);
+      return this;
+    }
+
+    /** Gives the target's schema, or "" for the search path, which is the default. */
+    public Builder schema(Naming schema) {
+      this.schema = requireNonNull(schema);
+      return this;
+    }
+
+    /** Default {@link NewColumns#STOP}. */
+    public Builder newColumns(NewColumns policy) {
+      newColumns = requireNonNull(policy);
+      return this;
+    }
+
+    /**
+     * Creates a missing table from the types in the stream's schemas, with the source's key as its
+     * primary key. By default a missing table stops the pipeline.
+     */
+    public Builder createTables() {
+      createTables = true;
+      return this;
+    }
+
+    /**
+     * Purges tombstones this long after they were written. From then on, a replay of an older
+     * change can bring the row back. By default they are kept for ever.
+     */
+    public Builder tombstoneRetention(Duration retention) {
+      this.retention = Arguments.retention(retention);
+      return this;
+    }
+
+    public PostgresSink build() {
+      return new PostgresSink(this);
+    }
+  }
+}

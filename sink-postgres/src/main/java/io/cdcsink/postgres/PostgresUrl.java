@@ -1,0 +1,169 @@
+package io.cdcsink.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.failure.SetupException;
+import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
+import io.r2dbc.postgresql.PostgresqlConnectionFactory;
+import io.r2dbc.postgresql.client.SSLMode;
+import io.r2dbc.spi.ConnectionFactory;
+import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A connection URL. No message quotes it, since any part of a malformed one may be the password.
+ */
+final class PostgresUrl implements Endpoint {
+  private static final Pattern SYNTAX =
+      Pattern.compile(
+          "(?i:(?:jdbc:|r2dbc:(?:pool:)?)?postgres(?:ql)?)://"
+              + "(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?"
+              + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?"
+              + "(?:/(?<database>[^/?@]*))?(?:\\?(?<query>.*))?");
+  private static final List<String> PARAMETERS =
+      List.of(
+          "user",
+          "password",
+          "ssl",
+          "sslmode",
+          "sslrootcert",
+          "sslcert",
+          "sslkey",
+          "sslpassword",
+          "currentSchema",
+          "application_name");
+
+  private final String host;
+  private final int port;
+  private final SSLMode sslMode;
+  private final Map<String, String> settings;
+
+  private PostgresUrl(String host, int port, Map<String, String> settings) {
+    if (port < 1 || port > 65_535) {
+      throw new IllegalArgumentException("The PostgreSQL URL's port must be from 1 to 65535");
+    }
+    this.host = host;
+    this.port = port;
+    this.settings = settings;
+    sslMode = sslMode(settings);
+  }
+
+  static PostgresUrl parse(String url) {
+    Matcher match = SYNTAX.matcher(url.strip());
+    if (!match.matches()) {
+      throw new IllegalArgumentException(
+          "Write the PostgreSQL URL as postgresql://user:password@host:port/database, with one host"
+              + " and with any / ? @ or % inside a part percent-encoded");
+    }
+    Map<String, String> settings = new HashMap<>();
+    for (String part : List.of("user", "password", "database")) {
+      if (!requireNonNullElse(match.group(part), "").isEmpty()) {
+        settings.put(part, decode(match.group(part)));
+      }
+    }
+    for (String pair : requireNonNullElse(match.group("query"), "").split("&", -1)) {
+      if (!pair.isEmpty()) {
+        String[] parts = pair.split("=", 2);
+        settings.put(parameter(parts[0]), parts.length == 2 ? decode(parts[1]) : "true");
+      }
+    }
+    int port = Integer.parseInt(requireNonNullElse(match.group("port"), "5432"));
+    return new PostgresUrl(match.group("host"), port, settings);
+  }
+
+  /** libpq, JDBC and R2DBC differ in case and underscores. */
+  private static String parameter(String spelling) {
+    return PARAMETERS.stream()
+        .filter(name -> name.replace("_", "").equalsIgnoreCase(spelling.replace("_", "")))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "The PostgreSQL URL has a parameter other than %s. For more options, pass a ConnectionFactory"
+                        .formatted(String.join(", ", PARAMETERS))));
+  }
+
+  @SuppressWarnings("UnusedException") // the cause quotes the text
+  private static String decode(String text) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("The PostgreSQL URL has a stray %. Write it as %25");
+    }
+  }
+
+  private static SSLMode sslMode(Map<String, String> settings) {
+    boolean demanded = !settings.getOrDefault("ssl", "false").equalsIgnoreCase("false");
+    String mode = settings.getOrDefault("sslmode", demanded ? "verify-full" : "prefer");
+    return switch (mode.toLowerCase(Locale.ROOT).replace('_', '-')) {
+      case "disable" -> SSLMode.DISABLE;
+      case "allow" -> SSLMode.ALLOW;
+      case "prefer" -> SSLMode.PREFER;
+      // As in libpq, naming an authority asks for it to be checked.
+      case "require" -> settings.containsKey("sslrootcert") ? SSLMode.VERIFY_CA : SSLMode.REQUIRE;
+      case "verify-ca" -> SSLMode.VERIFY_CA;
+      case "verify-full" -> SSLMode.VERIFY_FULL;
+      default ->
+          throw new IllegalArgumentException(
+              "sslmode must be disable, allow, prefer, require, verify-ca or verify-full");
+    };
+  }
+
+  @Override
+  public Endpoint withPassword(String password) {
+    Map<String, String> changed = new HashMap<>(settings);
+    changed.put("password", requireNonNull(password));
+    return new PostgresUrl(host, port, changed);
+  }
+
+  @Override
+  public ConnectionFactory connections() {
+    var configuration =
+        PostgresqlConnectionConfiguration.builder()
+            .host(host.replaceAll("[\\[\\]]", ""))
+            .port(port)
+            .username(settings.getOrDefault("user", System.getProperty("user.name")))
+            .applicationName(settings.getOrDefault("application_name", "cdcsink"))
+            .sslMode(sslMode)
+            .connectTimeout(Duration.ofSeconds(5))
+            .tcpKeepAlive(true)
+            // A plan that was cached while a table was small would scan it once it is large.
+            .preparedStatementCacheQueries(0);
+    ifSet("password", configuration::password);
+    ifSet("database", configuration::database);
+    ifSet("currentSchema", configuration::schema);
+    ifSet("sslpassword", configuration::sslPassword);
+    ifSet("sslrootcert", file -> configuration.sslRootCert(readable("sslrootcert", file)));
+    ifSet("sslcert", file -> configuration.sslCert(readable("sslcert", file)));
+    ifSet("sslkey", file -> configuration.sslKey(readable("sslkey", file)));
+    return new PostgresqlConnectionFactory(configuration.build());
+  }
+
+  private void ifSet(String name, Consumer<String> use) {
+    Optional.ofNullable(settings.get(name)).ifPresent(use);
+  }
+
+  private static String readable(String parameter, String file) {
+    if (!Files.isReadable(Path.of(file))) {
+      throw new SetupException("Cannot read %s, the URL's %s.".formatted(file, parameter));
+    }
+    return file;
+  }
+
+  @Override
+  public String toString() {
+    return "PostgreSQL at " + host + ":" + port;
+  }
+}

@@ -1,0 +1,157 @@
+package io.cdcsink.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.r2dbc.postgresql.api.ErrorDetails;
+import io.r2dbc.postgresql.api.PostgresqlException;
+import io.r2dbc.spi.R2dbcException;
+import java.io.IOException;
+import java.security.cert.CertificateException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts errors into the four kinds, by SQLSTATE since the driver's classes mislead. The server's
+ * text can quote a row, so it is shown only for states where it holds nothing but names.
+ */
+final class SqlFailures {
+  static final String FOREIGN_KEY = "23503";
+  static final Set<String> DUPLICATE = Set.of("23505", "23P01");
+
+  private static final Pattern LATER = Pattern.compile("40...|55P03|23503|23001|23505|23P01");
+  private static final Pattern OUTAGE = Pattern.compile("(08|25|53|55|57|58|72|XX)...");
+  private static final Pattern SET_UP = Pattern.compile("(0A|26|28|3D|3F|42|F0)...");
+  private static final Pattern ONLY_NAMES =
+      Pattern.compile("(08|25|28|3D|3F|53|57)...|42501|42P01|42P10|42703|42704|42804|42883|428C9");
+
+  private SqlFailures() {}
+
+  /** What the server reported, or null if the error is not the server's. */
+  static @Nullable ErrorDetails details(Throwable error) {
+    return causes(error)
+        .filter(PostgresqlException.class::isInstance)
+        .map(cause -> ((PostgresqlException) cause).getErrorDetails())
+        // The driver makes up class 08 for a lost connection, whose real cause lies deeper.
+        .filter(details -> !details.getCode().startsWith("08") || details.getRoutine().isPresent())
+        .findFirst()
+        .orElse(null);
+  }
+
+  static CdcException classify(Throwable error) {
+    return classify(error, "PostgreSQL");
+  }
+
+  static CdcException classify(Throwable error, String server) {
+    if (error instanceof CdcException known) {
+      return known;
+    }
+    ErrorDetails details = details(error);
+    return details == null ? unanswered(error, server) : answered(details, server);
+  }
+
+  private static CdcException answered(ErrorDetails error, String server) {
+    String state = error.getCode();
+    String detail = error.getMessage() + error.getDetail().map(more -> ": " + more).orElse("");
+    if (state.equals("25P01")) {
+      return new SetupException(
+          "The handler ended its transaction. Leave commit and rollback to the sink.");
+    }
+    if (state.equals("25P02")) {
+      return new BadChangeException("the handler went on after one of its statements had failed");
+    }
+    if (LATER.matcher(state).matches()) {
+      return new RetryLaterException(refusal(error), detail);
+    }
+    String said =
+        ONLY_NAMES.matcher(state).matches()
+            ? "%s says: %s (SQLSTATE %s)".formatted(server, error.getMessage(), state)
+            : "%s failed with SQLSTATE %s, which its log explains".formatted(server, state);
+    if (OUTAGE.matcher(state).matches()) {
+      return new UnavailableException(said);
+    }
+    return SET_UP.matcher(state).matches()
+        ? new SetupException(said + "." + advice(state))
+        : new BadChangeException(refusal(error), detail);
+  }
+
+  private static String advice(String state) {
+    return switch (state) {
+      case "28000", "28P01" ->
+          " Check the user, the password, sslmode and the server's pg_hba.conf.";
+      case "3D000", "3F000" -> " Create it, or correct its name.";
+      case "42501" -> " Grant the sink's user that permission.";
+      default -> "";
+    };
+  }
+
+  private static String refusal(ErrorDetails error) {
+    String state = error.getCode();
+    String why =
+        switch (state) {
+          case FOREIGN_KEY, "23001" -> "a parent row is missing, or still has children";
+          case "23505", "23P01" -> "another row has the same value";
+          case "23502" -> "a required value is null";
+          case "23514" -> "a check failed";
+          case "22001" -> "a value is too long for its column";
+          case "22003", "22008" -> "a value is out of its column's range";
+          case "40P01" -> "a deadlock";
+          case "55P03" -> "another transaction holds a lock";
+          default ->
+              state.startsWith("22") ? "a value does not fit its column's type" : "see the detail";
+        };
+    return "PostgreSQL refused the change: %s (%s%s%sSQLSTATE %s)"
+        .formatted(
+            why,
+            error.getConstraintName().map(name -> "constraint " + name + ", ").orElse(""),
+            error.getColumnName().map(name -> "column " + name + ", ").orElse(""),
+            error.getTableName().map(name -> "table " + name + ", ").orElse(""),
+            state);
+  }
+
+  private static CdcException unanswered(Throwable error, String server) {
+    Throwable root = causes(error).reduce(error, (outer, inner) -> inner);
+    if (causes(error).anyMatch(cause -> cause instanceof CertificateException)) {
+      return new SetupException(
+          "The certificate of %s is not trusted. Name its authority's PEM file in sslrootcert."
+              .formatted(server),
+          error);
+    }
+    if ("Password must not be null".equals(root.getMessage())) {
+      return new SetupException(
+          server + " asks for a password. Give it in the URL, or by password().");
+    }
+    // Other exceptions come from code that handles values, and may quote one.
+    boolean aboutTheConnection =
+        root instanceof IOException
+            || root instanceof R2dbcException
+            || root instanceof TimeoutException;
+    return aboutTheConnection
+        ? new UnavailableException(
+            "No working connection to %s (%s). Check the address, sslmode and that the server is up"
+                .formatted(
+                    server, requireNonNullElse(root.getMessage(), root.getClass().getName())),
+            error)
+        : new UnavailableException(
+            "Talking to %s failed with %s at %s. Check the user, the password and the TLS files"
+                .formatted(
+                    server,
+                    root.getClass().getName(),
+                    Stream.of(root.getStackTrace())
+                        .findFirst()
+                        .map(String::valueOf)
+                        .orElse("an unknown place")));
+  }
+
+  private static Stream<Throwable> causes(Throwable error) {
+    return Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(20);
+  }
+}

@@ -1,0 +1,78 @@
+package io.cdcsink.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.Schema;
+import io.cdcsink.failure.SetupException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What the catalog says of a target.
+ *
+ * @param name with its schema, as SQL spells it
+ * @param fingerprint changes when its definition does
+ * @param types those of the columns whose values a stream without schemas leaves encoded
+ * @param keys its unique indexes on plain columns, the primary key first
+ * @param parents the names of the tables that it references
+ */
+record TargetTable(
+    String name,
+    String fingerprint,
+    List<Column> columns,
+    Map<String, Column> byName,
+    Schema types,
+    List<UniqueKey> keys,
+    List<String> parents) {
+
+  record UniqueKey(List<String> columns, boolean primary, boolean deferrable) {}
+
+  static TargetTable of(
+      String name,
+      String fingerprint,
+      List<Column> columns,
+      List<UniqueKey> keys,
+      List<String> parents) {
+    Map<String, Column> byName = new HashMap<>();
+    Map<String, ColumnType> types = new HashMap<>();
+    for (Column column : columns) {
+      byName.put(column.name(), column);
+      if (column.type() != null && column.type().isEncoded()) {
+        types.put(column.name(), column.type());
+      }
+    }
+    return new TargetTable(name, fingerprint, columns, byName, Schema.of(types), keys, parents);
+  }
+
+  /**
+   * The columns that stand for the source's key here: its own if the table has them, else, as for a
+   * renamed or plain-text key, the primary key. Any other choice could merge rows or strand them.
+   */
+  List<Column> keyFor(Set<String> sourceKey) {
+    boolean byOwnNames = !sourceKey.isEmpty() && byName.keySet().containsAll(sourceKey);
+    for (UniqueKey key : keys) {
+      boolean fits =
+          byOwnNames
+              ? Set.copyOf(key.columns).equals(sourceKey)
+              : key.primary && (sourceKey.isEmpty() || key.columns.size() == sourceKey.size());
+      if (fits && !key.deferrable) {
+        return named(key.columns);
+      }
+    }
+    throw new SetupException(
+        ("Table %s needs a primary key or unique index, not deferrable, on exactly the source's key%s."
+                + " Add one, or declare the key that it has (key, under tables in YAML).")
+            .formatted(name, sourceKey.isEmpty() ? "" : " " + sourceKey));
+  }
+
+  List<UniqueKey> deferrableKeys() {
+    return keys.stream().filter(UniqueKey::deferrable).toList();
+  }
+
+  List<Column> named(List<String> names) {
+    return names.stream().map(column -> requireNonNull(byName.get(column))).toList();
+  }
+}

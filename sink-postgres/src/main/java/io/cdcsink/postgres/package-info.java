@@ -1,0 +1,8 @@
+/**
+ * PostgreSQL as a destination: {@link io.cdcsink.postgres.PostgresSink} keeps mirror tables, and
+ * {@link io.cdcsink.postgres.PostgresHandlerSink} runs your own SQL once per change.
+ */
+@NullMarked
+package io.cdcsink.postgres;
+
+import org.jspecify.annotations.NullMarked;

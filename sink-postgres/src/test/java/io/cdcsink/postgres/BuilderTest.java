@@ -1,0 +1,51 @@
+package io.cdcsink.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BuilderTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "mysql://app:s3cret@db/copy",
+        "postgresql://app:s3/cret@db/copy",
+        "postgresql://app:12/s3cret@db/copy",
+        "postgresql://app:12?s3cret@db/copy",
+        "postgresql://app:%s3cret@db/copy",
+        "postgresql://app:s3cret@db:99999/copy",
+        "postgresql://app:s3cret@one,two/copy",
+        "postgresql://app:s3cret@db/copy?sslmode=s3cret"
+      })
+  void refusesAMalformedUrlWithoutQuotingIt(String url) {
+    assertThatThrownBy(() -> PostgresSink.builder(url))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasNoCause()
+        .hasMessageNotContaining("s3");
+  }
+
+  @Test
+  void namesAServerByItsAddressAlone() {
+    assertThat(PostgresUrl.parse("postgresql://app:p@ss@[::1]/copy"))
+        .hasToString("PostgreSQL at [::1]:5432");
+  }
+
+  @Test
+  void refusesBadArguments() {
+    PostgresSink.Builder builder = PostgresSink.builder("postgresql://db/copy");
+    List<Runnable> mistakes =
+        List.of(
+            () -> builder.name(" "),
+            () -> builder.table("{tabel}"),
+            () -> builder.table(".{table}"),
+            () -> builder.tombstoneRetention(Duration.ZERO));
+
+    mistakes.forEach(
+        mistake -> assertThatThrownBy(mistake::run).isInstanceOf(IllegalArgumentException.class));
+  }
+}
