@@ -13,6 +13,7 @@
     <module>testkit</module>
     <module>sink-elasticsearch</module>
     <module>cli</module>
+    <module>sink-postgres</module>
   </modules>
 
   <properties>
@@ -64,6 +65,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sdk-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>sink-postgres</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
