@@ -32,6 +32,12 @@
       <version>${kafka.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- The server's binaries, and Jedis, which reads back what Lettuce wrote. -->
+    <dependency>
+      <groupId>com.github.codemonstur</groupId>
+      <artifactId>embedded-redis</artifactId>
+      <version>1.4.4</version>
+    </dependency>
     <dependency>
       <groupId>org.elasticsearch.distribution.integ-test-zip</groupId>
       <artifactId>elasticsearch</artifactId>
