@@ -11,6 +11,7 @@
   <modules>
     <module>sdk-core</module>
     <module>testkit</module>
+    <module>sink-redis</module>
   </modules>
 
   <properties>
@@ -72,6 +73,16 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sink-elasticsearch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>sink-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>checkpoint-stores</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

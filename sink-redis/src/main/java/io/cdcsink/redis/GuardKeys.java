@@ -1,0 +1,53 @@
+package io.cdcsink.redis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.cdcsink.redis.internal.OwnKeys;
+import io.lettuce.core.cluster.SlotHash;
+import java.util.Arrays;
+
+/**
+ * Names guards and floors. Each name holds a hash tag that picks its slot. The row's key cannot
+ * serve as that tag, since it may hold braces of its own.
+ */
+final class GuardKeys {
+  /** Matches every guard of a row. */
+  static final String PATTERN = OwnKeys.PREFIX + "g{*";
+
+  private static final String[] TAGS = tags();
+  private static final byte[][] PREFIXES =
+      Arrays.stream(TAGS).map(tag -> OwnKeys.named("g{" + tag + "}")).toArray(byte[][]::new);
+
+  private GuardKeys() {}
+
+  /** For each slot, the lowest number in base 36 that hashes to it. Stored names rest on this. */
+  private static String[] tags() {
+    var tags = new String[SlotHash.SLOT_COUNT];
+    for (int number = 0, missing = tags.length; missing > 0; number++) {
+      String tag = Integer.toString(number, 36);
+      int slot = SlotHash.getSlot(tag.getBytes(ISO_8859_1));
+      if (tags[slot] == null) {
+        tags[slot] = tag;
+        missing--;
+      }
+    }
+    return tags;
+  }
+
+  /** The same on one server as on a Cluster, so that data can move from one to the other. */
+  static byte[] guardOf(byte[] row) {
+    byte[] prefix = PREFIXES[SlotHash.getSlot(row)];
+    byte[] guard = Arrays.copyOf(prefix, prefix.length + row.length);
+    System.arraycopy(row, 0, guard, prefix.length, row.length);
+    return guard;
+  }
+
+  static byte[] rowOf(byte[] guard) {
+    return Arrays.copyOfRange(guard, new String(guard, ISO_8859_1).indexOf('}') + 1, guard.length);
+  }
+
+  /** A truncated table has a floor in every slot, so that a write can check it atomically. */
+  static byte[] floorOf(String owner, int slot) {
+    return OwnKeys.named("t{" + TAGS[slot] + "}" + owner);
+  }
+}

@@ -1,0 +1,32 @@
+package io.cdcsink.redis;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.redis.internal.OwnKeys;
+import java.util.Collection;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Which keys to invalidate for the changes of one table, or of all if {@code table} is null. */
+record KeyRule(@Nullable String table, Function<Change, ? extends Collection<String>> affected) {
+
+  boolean covers(Change change) {
+    return table == null || change.table().isCalled(table);
+  }
+
+  void addKeys(Change change, Set<String> keys) {
+    if (!covers(change)) {
+      return;
+    }
+    try {
+      affected.apply(change).forEach(key -> keys.add(OwnKeys.requireNotOurs(key)));
+    } catch (CdcException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new BadChangeException(
+          "a key function threw " + e.getClass().getName(), e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.cdcsink.redis;
+
+import static io.cdcsink.redis.internal.Script.argument;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.redis.internal.Script;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * How a row is stored.
+ *
+ * @param type as Redis's TYPE calls it
+ * @param commands those that its script runs, besides the ones for guards
+ * @param arguments an upsert's row as its script takes it
+ */
+record Layout(
+    String type, Script script, List<String> commands, Function<Change, List<byte[]>> arguments) {
+
+  static final Layout JSON =
+      new Layout("string", script("json.lua"), List.of(), change -> List.of(change.row().toJson()));
+
+  static final Layout HASH =
+      new Layout("hash", script("hash.lua"), List.of("hset", "hdel", "pexpire"), Layout::fields);
+
+  private static Script script(String layout) {
+    return Script.of(Layout.class, "guards.lua", "keys.lua", layout, "write.lua");
+  }
+
+  /** A hash has no null, so such a column is left out, or removed by a partial change. */
+  private static List<byte[]> fields(Change change) {
+    Row row = change.row();
+    List<byte[]> list = new ArrayList<>();
+    List<byte[]> removed = new ArrayList<>();
+    for (String column : row.columns()) {
+      String value = row.text(column);
+      if (value != null) {
+        list.add(argument(column));
+        list.add(argument(value));
+      } else if (change.isPartial()) {
+        removed.add(argument(column));
+      }
+    }
+    list.add(0, argument(list.size()));
+    list.add(argument(removed.size()));
+    list.addAll(removed);
+    return list;
+  }
+}

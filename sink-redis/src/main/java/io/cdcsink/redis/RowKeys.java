@@ -1,0 +1,96 @@
+package io.cdcsink.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.redis.internal.OwnKeys;
+import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.PerTable;
+import io.cdcsink.sink.Targets;
+import java.nio.ByteBuffer;
+import java.util.AbstractMap;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names rows, and their owner: a short digest, kept in each guard, by which a truncate finds its
+ * table's rows. It covers how the keys look, so that copies of one table under two prefixes, such
+ * as those of two tenants, do not truncate each other.
+ */
+final class RowKeys {
+  private static final Key SAMPLE = Key.of(new Zeros());
+  private static final int OWNER_CHARACTERS = 8;
+
+  private final Targets targets;
+  private final PerTable<String> owners;
+
+  RowKeys(Naming naming, String sinkName) {
+    targets = new Targets((table, key) -> "Redis", naming);
+    owners = new PerTable<>(table -> digest(table.name() + "\0" + sample(naming, table, sinkName)));
+  }
+
+  byte[] keyOf(Change change) {
+    return OwnKeys.requireNotOurs(targets.address(change).id()).getBytes(UTF_8);
+  }
+
+  String ownerOf(Table table) {
+    return owners.get(table);
+  }
+
+  /** Stops a truncate that would hit the rows of another table that we have seen. */
+  String ownerOfTruncated(Change truncate) {
+    try {
+      targets.address(truncate.toBuilder().key(SAMPLE).build());
+    } catch (BadChangeException cannotNameTheSample) {
+      // Then the owner rests on the table's whole name, which no other table shares.
+    }
+    return ownerOf(truncate.table());
+  }
+
+  private static String sample(Naming naming, Table table, String sinkName) {
+    try {
+      return requireNonNull(naming.name(table, SAMPLE));
+    } catch (RuntimeException needsARealKey) {
+      return sinkName + "\0" + table;
+    }
+  }
+
+  private static String digest(String text) {
+    long bits = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getMostSignificantBits();
+    return Base64.getUrlEncoder()
+        .encodeToString(ByteBuffer.allocate(Long.BYTES).putLong(bits).array())
+        .substring(0, OWNER_CHARACTERS);
+  }
+
+  /** Has 0 in any column that a naming asks for, since a truncate does not say which there are. */
+  private static final class Zeros extends Row {
+    @Override
+    public Map<String, @Nullable Object> toMap() {
+      return new AbstractMap<>() {
+        @Override
+        public Set<Entry<String, @Nullable Object>> entrySet() {
+          return Set.of(Map.entry("id", 0L));
+        }
+
+        @Override
+        public Object get(Object column) {
+          return 0L;
+        }
+      };
+    }
+
+    @Override
+    public Schema schema() {
+      return Schema.none();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.cdcsink.redis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Guard;
+import java.time.Instant;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A guard as Redis holds it: {@code FORMAT|OWNER|STATE|TIME|VERSION}. The state is r for a row and
+ * d for a deleted one, and the time is in milliseconds, or empty. guards.lua reads it too.
+ */
+final class StoredGuard {
+  private static final int FORMAT = 1;
+  private static final Pattern STORED =
+      Pattern.compile(FORMAT + "\\|[^|]*\\|([rd])\\|([^|]*)\\|(.+)");
+  private static final Pattern ANY_FORMAT = Pattern.compile("(\\d{1,9})\\|");
+
+  private StoredGuard() {}
+
+  static byte[] of(Change change, String owner) {
+    Instant time = change.sourceTime();
+    String state = change.operation().isUpsert() ? "|r|" : "|d|";
+    String millis = time == null ? "" : Long.toString(time.toEpochMilli());
+    return (FORMAT + "|" + owner + state + millis + "|" + change.version().encode())
+        .getBytes(ISO_8859_1);
+  }
+
+  /**
+   * Reads a guard that a change to the table has met.
+   *
+   * @throws SetupException if it is damaged or in a newer format
+   */
+  static Guard read(byte[] stored, Table table) {
+    String text = new String(stored, ISO_8859_1);
+    Matcher guard = STORED.matcher(text);
+    try {
+      if (guard.matches()) {
+        return new Guard(
+            Version.decode(guard.group(3)),
+            guard.group(2).isEmpty() ? null : Instant.ofEpochMilli(Long.parseLong(guard.group(2))),
+            guard.group(1).equals("d"));
+      }
+    } catch (IllegalArgumentException e) {
+      throw damaged(table);
+    }
+    Matcher format = ANY_FORMAT.matcher(text);
+    if (format.lookingAt() && Integer.parseInt(format.group(1)) > FORMAT) {
+      throw new SetupException(
+          "A guard of %s in Redis has format %s, and this release reads up to %d. Upgrade cdcsink."
+              .formatted(table, format.group(1), FORMAT));
+    }
+    throw damaged(table);
+  }
+
+  private static SetupException damaged(Table table) {
+    return new SetupException(
+        ("A guard of %s in Redis is damaged: something else wrote to the keys under cdcsink/."
+                + " Restore them, or remove them and read the log again.")
+            .formatted(table));
+  }
+}

@@ -1,0 +1,118 @@
+package io.cdcsink.redis;
+
+import static io.cdcsink.redis.internal.Script.argument;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.redis.internal.Session;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Outcome;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** One batch, as calls of write.lua, and what became of each change. */
+final class Writer {
+  private static final int WRONG_TYPE = 1;
+  private static final int NO_ROW = 2;
+  private static final int TABLES_IN_FLIGHT = 32;
+
+  private final Layout layout;
+  private final Expiry expiry;
+  private final Outcome[] outcomes;
+  private final Map<String, List<Write>> byOwner = new HashMap<>();
+
+  @SuppressWarnings("ArrayRecordComponent") // never compared, and too many to copy
+  private record Write(
+      int place, Change change, byte[] key, byte[] guardKey, byte[] guard, List<byte[]> row) {}
+
+  /** Encodes the batch, here and not on a thread of Netty's. */
+  Writer(Batch batch, RowKeys keys, Layout layout, Expiry expiry) {
+    this.layout = layout;
+    this.expiry = expiry;
+    outcomes = batch.allApplied().toArray(Outcome[]::new);
+    for (int place = 0; place < outcomes.length; place++) {
+      try {
+        add(place, batch.changes().get(place), keys);
+      } catch (BadChangeException e) {
+        outcomes[place] = Outcome.failed(e);
+      }
+    }
+  }
+
+  private void add(int place, Change change, RowKeys keys) {
+    byte[] key = keys.keyOf(change);
+    String owner = keys.ownerOf(change.table());
+    List<byte[]> row = change.operation().isUpsert() ? layout.arguments().apply(change) : List.of();
+    byOwner
+        .computeIfAbsent(owner, unused -> new ArrayList<>())
+        .add(
+            new Write(
+                place, change, key, GuardKeys.guardOf(key), StoredGuard.of(change, owner), row));
+  }
+
+  /** Emits as each call is answered. */
+  Flux<?> send(Session session) {
+    return Flux.fromIterable(byOwner.entrySet())
+        .flatMap(
+            table ->
+                session.bySlot(
+                    table.getValue(), Write::key, writes -> call(session, table.getKey(), writes)),
+            TABLES_IN_FLIGHT);
+  }
+
+  /** Once {@link #send} has completed. */
+  List<Outcome> outcomes() {
+    return Arrays.asList(outcomes);
+  }
+
+  private Mono<?> call(Session session, String owner, List<Write> writes) {
+    List<byte[]> keys = new ArrayList<>(2 * writes.size() + 1);
+    writes.forEach(write -> keys.add(write.key));
+    writes.forEach(write -> keys.add(write.guardKey));
+    keys.add(GuardKeys.floorOf(owner, session.slot(keys.get(0))));
+
+    List<byte[]> arguments = new ArrayList<>(2 * writes.size() + 4);
+    arguments.add(argument(expiry.row()));
+    arguments.add(argument(expiry.guard()));
+    arguments.add(argument(expiry.tombstone()));
+    arguments.add(kinds(writes));
+    writes.forEach(write -> arguments.add(write.guard));
+    writes.forEach(write -> arguments.addAll(write.row));
+
+    return layout.script().run(session, keys, arguments).doOnNext(reply -> note(writes, reply));
+  }
+
+  private static byte[] kinds(List<Write> writes) {
+    var kinds = new byte[writes.size()];
+    for (int i = 0; i < kinds.length; i++) {
+      Change change = writes.get(i).change;
+      kinds[i] = (byte) (change.isPartial() ? 'p' : change.operation().isUpsert() ? 'w' : 'd');
+    }
+    return kinds;
+  }
+
+  private void note(List<Write> writes, List<Object> refusals) {
+    for (int i = 0; i < refusals.size(); i += 2) {
+      Write write = writes.get(((Long) refusals.get(i)).intValue());
+      outcomes[write.place] =
+          refusals.get(i + 1) instanceof byte[] guard
+              ? Outcome.stale(StoredGuard.read(guard, write.change.table()))
+              : Outcome.failed(new BadChangeException(reason((Long) refusals.get(i + 1))));
+    }
+  }
+
+  private String reason(Long code) {
+    return switch (code.intValue()) {
+      case WRONG_TYPE ->
+          "its Redis key holds something other than a %s. Delete that key, or name rows otherwise"
+              .formatted(layout.type());
+      case NO_ROW -> "the change is partial, and there is no row to merge it into";
+      default -> "the change is partial, and its Redis key holds no JSON object to merge it into";
+    };
+  }
+}

@@ -1,0 +1,104 @@
+package io.cdcsink.redis.internal;
+
+import io.cdcsink.failure.UnavailableException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Keeps one {@link Session}, and replaces it after any outage. Closing it drops whatever Lettuce
+ * has queued, and connecting anew asks Sentinel or the Cluster who the primary is now. Thread-safe;
+ * runs that share it share the session, until the last of them closes.
+ */
+public final class Connection {
+  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(15);
+
+  private final Endpoint endpoint;
+  private final Duration timeout;
+  private int users;
+  private Endpoint.@Nullable Connector connector;
+  private @Nullable CompletableFuture<Session> current;
+
+  /** {@code timeout} is how long a piece of work may go without an answer. */
+  public Connection(Endpoint endpoint, Duration timeout) {
+    this.endpoint = endpoint;
+    this.timeout = timeout;
+  }
+
+  /** Connects, and runs a check of the set-up. */
+  public Mono<Void> open(Function<Session, Mono<Void>> check) {
+    return Mono.fromRunnable(this::addUser).thenMany(use(check)).then();
+  }
+
+  private synchronized void addUser() {
+    if (users++ == 0) {
+      connector = endpoint.connector();
+    }
+  }
+
+  /** Does some work, whose failures come out as the engine's kinds. */
+  public <T> Flux<T> use(Function<Session, ? extends Publisher<T>> work) {
+    return Flux.defer(
+        () -> {
+          CompletableFuture<Session> attempt = session();
+          return Mono.fromFuture(attempt, true)
+              .timeout(CONNECT_LIMIT)
+              .flatMapMany(session -> Flux.<T>from(work.apply(session)).timeout(timeout))
+              .onErrorMap(error -> RedisFailures.sort(error, endpoint))
+              .doOnError(UnavailableException.class, outage -> discard(attempt));
+        });
+  }
+
+  private synchronized CompletableFuture<Session> session() {
+    if (connector == null) {
+      throw new IllegalStateException("Call open() first");
+    }
+    if (current != null && isBroken(current)) {
+      discard(current);
+    }
+    if (current == null) {
+      // Lettuce connects to a client's own URI, and loads files, only by blocking.
+      current =
+          Mono.fromCallable(connector::connect).subscribeOn(Schedulers.boundedElastic()).toFuture();
+    }
+    return current;
+  }
+
+  private static boolean isBroken(CompletableFuture<Session> attempt) {
+    return attempt.isDone() && (attempt.isCompletedExceptionally() || !attempt.join().isOpen());
+  }
+
+  /** One that is still connecting is kept, so that attempts cannot pile up. */
+  private synchronized void discard(CompletableFuture<Session> attempt) {
+    if (attempt.equals(current) && attempt.isDone()) {
+      current = null;
+      end(attempt).subscribeOn(Schedulers.parallel()).subscribe();
+    }
+  }
+
+  private static Mono<Void> end(@Nullable CompletableFuture<Session> attempt) {
+    return attempt == null
+        ? Mono.empty()
+        : Mono.fromFuture(attempt, true).flatMap(Session::close).onErrorComplete();
+  }
+
+  /** Goes on to the end even if the caller stops waiting. */
+  public Mono<Void> close() {
+    return Mono.fromFuture(() -> removeUser().toFuture(), true);
+  }
+
+  private synchronized Mono<Void> removeUser() {
+    if (connector == null || --users > 0) {
+      return Mono.empty();
+    }
+    Mono<Void> closing = end(current).then(connector.shutdown());
+    current = null;
+    connector = null;
+    return closing;
+  }
+}

@@ -1,0 +1,126 @@
+package io.cdcsink.redis.internal;
+
+import io.cdcsink.failure.UnavailableException;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.api.reactive.RedisClusterReactiveCommands;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import io.lettuce.core.codec.ByteArrayCodec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** One live connection, to a server or to a Cluster. */
+public final class Session {
+  /** A call holds the server up while it runs, and Lua can unpack only 8,000 values. */
+  private static final int ITEMS_PER_CALL = 500;
+
+  private static final int CALLS_IN_FLIGHT = 256;
+  private static final long REPLICA_WAIT_MILLIS = 2_000;
+
+  private final StatefulConnection<byte[], byte[]> connection;
+  private final RedisClusterReactiveCommands<byte[], byte[]> commands;
+
+  private Session(
+      StatefulConnection<byte[], byte[]> connection,
+      RedisClusterReactiveCommands<byte[], byte[]> commands) {
+    this.connection = connection;
+    this.commands = commands;
+  }
+
+  static Session of(StatefulRedisConnection<byte[], byte[]> connection) {
+    return new Session(connection, connection.reactive());
+  }
+
+  /** Blocks. We reconnect after a failure, so the topology that the client knows may be old. */
+  static Session connect(RedisClusterClient client) {
+    client.refreshPartitions();
+    var connection = client.connect(ByteArrayCodec.INSTANCE);
+    var session = new Session(connection, connection.reactive());
+    try {
+      // Told not to queue, Lettuce rejects a command to a node that it has yet to connect to.
+      session.primaries().blockLast();
+      return session;
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  /** On a Cluster, each goes to the node of its first key. */
+  public RedisClusterReactiveCommands<byte[], byte[]> commands() {
+    return commands;
+  }
+
+  public boolean isCluster() {
+    return connection instanceof StatefulRedisClusterConnection;
+  }
+
+  /** The key's slot. One server has one slot, 0. */
+  public int slot(byte[] key) {
+    return isCluster() ? SlotHash.getSlot(key) : 0;
+  }
+
+  /** Makes pipelined calls, each for a bounded number of items whose keys share a slot. */
+  public <T, R> Flux<R> bySlot(
+      List<T> items, Function<T, byte[]> key, Function<List<T>, Publisher<R>> call) {
+    List<List<T>> groups = new ArrayList<>();
+    Map<Integer, List<T>> filling = new HashMap<>();
+    for (T item : items) {
+      int slot = slot(key.apply(item));
+      List<T> group = filling.get(slot);
+      if (group == null || group.size() == ITEMS_PER_CALL) {
+        group = new ArrayList<>();
+        filling.put(slot, group);
+        groups.add(group);
+      }
+      group.add(item);
+    }
+    return Flux.fromIterable(groups).flatMap(call, CALLS_IN_FLIGHT);
+  }
+
+  /** Each node that takes writes, on the connection that {@link #commands()} uses for it. */
+  public Flux<RedisClusterReactiveCommands<byte[], byte[]>> primaries() {
+    if (!(connection instanceof StatefulRedisClusterConnection<byte[], byte[]> cluster)) {
+      return Flux.just(commands);
+    }
+    return Flux.fromIterable(cluster.getPartitions())
+        .filter(node -> node.getRole().isUpstream() && !node.hasNoSlots())
+        .map(RedisClusterNode::getUri)
+        .concatMap(
+            uri -> Mono.fromFuture(cluster.getConnectionAsync(uri.getHost(), uri.getPort()), true))
+        .map(StatefulRedisConnection::reactive);
+  }
+
+  /** Fails unless so many replicas of each primary have all that this session has written. */
+  public Mono<Void> awaitReplicas(int wanted) {
+    if (wanted == 0) {
+      return Mono.empty();
+    }
+    return primaries()
+        .flatMap(node -> node.waitForReplication(wanted, REPLICA_WAIT_MILLIS))
+        .filter(count -> count < wanted)
+        .next()
+        .flatMap(
+            count ->
+                Mono.error(
+                    new UnavailableException(
+                        "%d of %d Redis replicas confirmed the write".formatted(count, wanted))));
+  }
+
+  boolean isOpen() {
+    return connection.isOpen();
+  }
+
+  Mono<Void> close() {
+    return Mono.fromFuture(connection::closeAsync, true);
+  }
+}

@@ -1,0 +1,27 @@
+-- Removes the rows and guards that a truncate covers. Answers with a guard it cannot compare.
+--   KEYS: n rows of any tables, then their n guards.
+--   ARGV: the truncate's guard, and the Redis type of a row.
+local n = #KEYS / 2
+local truncate = ARGV[1]
+local truncated = string.match(truncate, GUARD)
+local stored = redis.call('MGET', unpack(KEYS, n + 1))
+local gone = {}
+
+for i = 1, n do
+  -- Whatever its format, a guard names its owner second.
+  if stored[i] and string.match(stored[i], '^%d+|([^|]*)|') == truncated then
+    local storedOrder = order(stored[i], truncate)
+    if not storedOrder then
+      return {stored[i]}
+    elseif storedOrder <= 0 then
+      gone[#gone + 1] = KEYS[n + i]
+      -- What lies behind a tombstone, or has another type, is not what we wrote.
+      local state = select(2, string.match(stored[i], GUARD))
+      if state == 'r' and redis.call('TYPE', KEYS[i]).ok == ARGV[2] then
+        gone[#gone + 1] = KEYS[i]
+      end
+    end
+  end
+end
+deleteAll(gone)
+return {}

@@ -1,0 +1,196 @@
+package io.cdcsink.redis;
+
+import static io.cdcsink.redis.Runs.awaitState;
+import static io.cdcsink.redis.Runs.failureOf;
+import static io.cdcsink.testkit.TestChange.delete;
+import static io.cdcsink.testkit.TestChange.insert;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.RunningPipeline;
+import io.cdcsink.change.Row;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.status.Health;
+import io.cdcsink.testkit.MemorySource;
+import io.cdcsink.testkit.server.RedisCluster;
+import io.cdcsink.testkit.server.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OutagesTest {
+  private static final String TABLE = "orders";
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final MemorySource source = MemorySource.open();
+  private int sent;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFullServerIsWaitedFor(boolean asHash) {
+    try (var redis = RedisServer.start(Map.of("maxmemory", "1"))) {
+      var builder = RedisSink.builder(redis.url());
+      try (var run = start(asHash ? builder.asHash() : builder)) {
+        send();
+        awaitState(run, Health.State.DOWN, "out of memory");
+        assertThat(redis.keys("")).isEmpty();
+
+        redis.command("CONFIG", "SET", "maxmemory", "0");
+
+        awaitAllIn(() -> redis.rows(TABLE), run);
+      }
+    }
+  }
+
+  @Test
+  void aReadOnlyReplicaIsWaitedFor() {
+    try (var redis = RedisServer.start(Map.of());
+        var primary = RedisServer.start(Map.of());
+        var run = start(RedisSink.builder(redis.url()))) {
+      redis.command("REPLICAOF", "127.0.0.1", String.valueOf(primary.port()));
+      awaitReplicating(redis);
+      send();
+      awaitState(run, Health.State.DOWN, "read-only replica");
+      failureOf(RedisSink.builder(redis.url()).build()).hasMessageContaining("read-only replica");
+
+      redis.command("REPLICAOF", "NO", "ONE");
+
+      awaitAllIn(() -> redis.rows(TABLE), run);
+    }
+  }
+
+  @Test
+  void anEmptiedScriptCacheIsNoOutage() {
+    try (var redis = RedisServer.start(Map.of())) {
+      Sink sink = RedisSink.builder(redis.url()).build();
+      var batch = new Batch(List.of(insert(TABLE, 1).toChange()));
+      sink.open().then(sink.write(batch)).block();
+
+      redis.command("SCRIPT", "FLUSH");
+
+      assertThat(sink.write(batch).block()).isEqualTo(batch.allApplied());
+      sink.close().block();
+    }
+  }
+
+  @Test
+  void aRestartLosesNothingAndKeepsTheGuards() {
+    try (var redis = RedisServer.start(Map.of("appendonly", "yes", "appendfsync", "always"));
+        var run = start(RedisSink.builder(redis.url()))) {
+      source.add(delete(TABLE, "deleted").at(9));
+      send();
+      awaitAllIn(() -> redis.rows(TABLE), run);
+      await().until(() -> run.summary().sink("redis").applied() == sent + 1);
+
+      redis.kill();
+      source.add(insert(TABLE, "deleted").at(8));
+      send();
+      awaitState(run, Health.State.DOWN, redis.address());
+      redis.restart();
+
+      awaitAllIn(() -> redis.rows(TABLE), run);
+      await().until(() -> run.summary().sink("redis").stale() == 1);
+    }
+  }
+
+  @Test
+  void aWriteWaitsForItsReplicas() {
+    try (var primary = RedisServer.start(Map.of());
+        var run = start(RedisSink.builder(primary.url()).waitForReplicas(1))) {
+      send();
+      awaitState(run, Health.State.DOWN, "0 of 1 Redis replicas");
+      assertThat(run.summary().sink("redis").applied()).isZero();
+
+      try (var replica = replicaOf(primary)) {
+        awaitAllIn(() -> replica.rows(TABLE), run);
+      }
+    }
+  }
+
+  @Test
+  void sentinelLeadsToTheNewPrimary() {
+    try (var primary = RedisServer.start(Map.of());
+        var replica = replicaOf(primary);
+        var sentinel = RedisServer.startSentinel("shop", primary, Map.of());
+        var run = start(RedisSink.builder(sentinel.url()))) {
+      send();
+      awaitAllIn(() -> replica.rows(TABLE), run);
+      await()
+          .atMost(PATIENCE)
+          .until(
+              () ->
+                  sentinel
+                      .command("SENTINEL", "REPLICAS", "shop")
+                      .toString()
+                      .contains("master-link-status, ok"));
+
+      primary.kill();
+      send();
+
+      awaitAllIn(() -> replica.rows(TABLE), run);
+    }
+  }
+
+  @Test
+  void aClusterLeadsToTheNewPrimary() {
+    try (var cluster = RedisCluster.start(Duration.ofSeconds(1))) {
+      List<RedisServer> primaries = cluster.nodes();
+      RedisServer replica = cluster.addReplicaOf(primaries.get(0));
+      Supplier<Map<String, Row>> survivors =
+          () -> {
+            Map<String, Row> rows = replica.rows(TABLE);
+            primaries.subList(1, 3).forEach(node -> rows.putAll(node.rows(TABLE)));
+            return rows;
+          };
+      try (var run = start(RedisSink.builder(cluster.url()))) {
+        send();
+        awaitAllIn(survivors, run);
+
+        primaries.get(0).kill(); // the one that the URL names
+        send();
+
+        awaitAllIn(survivors, run);
+      }
+    }
+  }
+
+  private RunningPipeline start(RedisSink.Builder sink) {
+    RunningPipeline run =
+        CdcPipeline.from(source).delivery(Runs.QUICK_RETRIES).to(sink.build()).start();
+    awaitState(run, Health.State.UP, "");
+    return run;
+  }
+
+  private void send() {
+    for (int i = 0; i < 100; i++) {
+      source.add(insert(TABLE, sent++));
+    }
+  }
+
+  private void awaitAllIn(Supplier<Map<String, Row>> copy, RunningPipeline run) {
+    await()
+        .atMost(PATIENCE)
+        .ignoreExceptions() // a replica is loading
+        .untilAsserted(
+            () -> assertThat(copy.get().size()).as(run.health().toString()).isEqualTo(sent));
+    awaitState(run, Health.State.UP, "");
+  }
+
+  private static RedisServer replicaOf(RedisServer primary) {
+    var replica = RedisServer.start(Map.of("replicaof", "127.0.0.1 " + primary.port()));
+    awaitReplicating(replica);
+    return replica;
+  }
+
+  private static void awaitReplicating(RedisServer replica) {
+    await()
+        .atMost(PATIENCE)
+        .until(() -> replica.command("INFO", "replication").toString().contains("link_status:up"));
+  }
+}

@@ -1,0 +1,194 @@
+package io.cdcsink.redis;
+
+import static io.cdcsink.redis.Runs.deadLetters;
+import static io.cdcsink.redis.Runs.deliver;
+import static io.cdcsink.redis.Runs.failureOf;
+import static io.cdcsink.redis.Runs.newTable;
+import static io.cdcsink.testkit.TestChange.delete;
+import static io.cdcsink.testkit.TestChange.insert;
+import static io.cdcsink.testkit.TestChange.truncate;
+import static io.cdcsink.testkit.TestChange.update;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.testkit.MemoryDeadLetters;
+import io.cdcsink.testkit.MemorySource;
+import io.cdcsink.testkit.TestChange;
+import io.cdcsink.testkit.server.RedisCluster;
+import io.cdcsink.testkit.server.RedisServer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+class RowsTest {
+  private static final String UNCHANGED = TestChange.UNCHANGED;
+
+  private final RedisServer redis = RedisServer.shared();
+  private final String table = newTable();
+  private final String key = table + ":1";
+  private final Sink json = RedisSink.builder(redis.url()).build();
+  private final Sink hash = RedisSink.builder(redis.url()).asHash().build();
+
+  @Test
+  void theKeyHoldsTheRowAndNothingElse() {
+    deliver(json, insert(table, 1).with("name", "Zoë").with("gone", null));
+
+    assertThat(redis.command("GET", key)).isEqualTo("{\"id\":1,\"name\":\"Zoë\",\"gone\":null}");
+    assertThat(redis.keys(table)).containsExactly(key);
+    assertThat(redis.command("TTL", key)).isEqualTo(-1L);
+  }
+
+  @Test
+  void aFieldThatLeavesTheRowLeavesTheHash() {
+    deliver(hash, insert(table, 1).with("a", 1).with("b", 2).with("c", 3).with("d", 4));
+    deliver(hash, update(table, 1).at(2).with("b", null).with("c", List.of(1, "x")).with("d", 4));
+    deliver(hash, update(table, 1).at(3).with("c", UNCHANGED).with("d", null));
+
+    assertThat(redis.rows(table).get("1").toMap()).isEqualTo(Map.of("id", "1", "c", "[1,\"x\"]"));
+  }
+
+  @Test
+  void aHashCanHaveMoreFieldsThanLuaCanUnpack() {
+    Map<String, Object> columns = new HashMap<>();
+    IntStream.range(0, 4_500).forEach(i -> columns.put("c" + i, i));
+
+    CdcPipeline.from(MemorySource.of(insert(table, 1)))
+        .map(change -> change.mapRows(row -> Row.of(columns)))
+        .to(hash)
+        .run()
+        .block();
+
+    assertThat(redis.command("HLEN", key)).isEqualTo(4_500L);
+  }
+
+  @Test
+  void aBatchCanBeLargerThanLuaCanUnpack() {
+    var batch =
+        new Batch(IntStream.range(0, 9_000).mapToObj(id -> insert(table, id).toChange()).toList());
+
+    var outcomes = json.open().then(json.write(batch)).block();
+    json.close().block();
+
+    assertThat(outcomes).isEqualTo(batch.allApplied());
+    assertThat(redis.keys(table)).hasSize(9_000);
+  }
+
+  @Test
+  void aMergeKeepsTheOtherMembersByteForByte() {
+    String kept = "\"big\":123456789012345678901234567890.10,\"deep\":{\"n\":[{},\"]},\\\"\\\\\"]}";
+    redis.command("SET", key, " { \"id\":1," + kept + ", \"\\u00e9\":\"old\",\"n\":1}");
+
+    deliver(
+        json,
+        update(table, 1).with("big", UNCHANGED).with("é", "new").with("n", null).with("z", "{"));
+
+    assertThat(redis.command("GET", key))
+        .isEqualTo("{\"id\":1," + kept + ",\"é\":\"new\",\"n\":null,\"z\":\"{\"}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "plain", "[1]", "{\"a\":\"cut", "{\"a\":{}"})
+  void aPartialChangeToSomethingOtherThanAnObjectFailsAlone(String stored) {
+    redis.command("SET", key, stored);
+
+    var letters = deadLetters(json, update(table, 1).with("body", UNCHANGED), insert(table, 2));
+
+    assertThat(letters)
+        .singleElement()
+        .matches(letter -> letter.reason().contains("no JSON object"));
+    assertThat(redis.command("GET", key)).isEqualTo(stored);
+    assertThat(redis.keys(table)).hasSize(2);
+  }
+
+  @Test
+  void twoWritersMergingIntoOneRowLoseNoColumn() {
+    deliver(json, insert(table, 1));
+    Sink other = RedisSink.builder(redis.url()).build();
+    Mono.when(json.open(), other.open()).block();
+
+    Flux.range(0, 200)
+        .flatMap(
+            i -> {
+              Change change = update(table, 1).with("c" + i, i).with("body", UNCHANGED).toChange();
+              return (i % 2 == 0 ? json : other).write(new Batch(List.of(change)));
+            })
+        .blockLast();
+    Mono.when(json.close(), other.close()).block();
+
+    assertThat(redis.rows(table).get("1").columns()).hasSize(201);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aKeyOfTheWrongTypeFailsItsChangeAlone(boolean asHash) {
+    redis.command("RPUSH", key, "theirs");
+
+    var letters =
+        deadLetters(asHash ? hash : json, insert(table, 0), insert(table, 1), insert(table, 2));
+
+    assertThat(letters).singleElement().matches(letter -> letter.reason().contains("other than a"));
+    assertThat(redis.command("LPOP", key)).isEqualTo("theirs");
+    assertThat(redis.rows(table)).containsOnlyKeys("0", "2");
+  }
+
+  @Test
+  void aRowThatCannotBeDecodedFailsAlone() {
+    var letters = new MemoryDeadLetters();
+    var source = MemorySource.of(insert(table, 1), insert(table, 2));
+
+    CdcPipeline.from(source)
+        .map(
+            change ->
+                change.key().id().equals("1")
+                    ? change.mapRows(row -> Row.of(Map.of("x", new Object())))
+                    : change)
+        .deadLetters(letters)
+        .to(json)
+        .run()
+        .block();
+
+    assertThat(letters.letters()).hasSize(1);
+    assertThat(redis.rows(table)).containsOnlyKeys("2");
+  }
+
+  @Test
+  void twoTablesCannotOverwriteEachOther() {
+    failureOf(json, insert(table, 1), insert(table, 1).schema("audit"))
+        .hasMessageContaining("overwrite each other");
+  }
+
+  @Test
+  void aRowCannotOverwriteAKeyOfOurs() {
+    Sink sink = RedisSink.builder(redis.url()).key("{id}").build();
+
+    assertThat(deadLetters(sink, insert(table, "cdcsink/" + table))).hasSize(1);
+    assertThat(redis.keys("cdcsink/" + table)).isEmpty();
+  }
+
+  @Test
+  void anyKeyTextHasItsGuardInItsSlot() {
+    RedisCluster cluster = RedisCluster.shared();
+    Sink sink = RedisSink.builder(cluster.url()).build();
+    List<String> ids =
+        List.of("{a}", "{a}b", "{}", "{}{a}", "}", "{", "}{", "a}b{c}", "{{a}}", "", "é *\r\n");
+
+    deliver(sink, ids.stream().map(id -> insert(table, id).at(2)).toArray(TestChange[]::new));
+    var late =
+        deliver(sink, ids.stream().map(id -> delete(table, id).at(1)).toArray(TestChange[]::new));
+    assertThat(late.stale()).isEqualTo(ids.size());
+    assertThat(cluster.rows(table)).containsOnlyKeys(ids);
+
+    deliver(sink, truncate(table).at(3));
+    assertThat(cluster.rows(table)).isEmpty();
+  }
+}
