@@ -12,6 +12,7 @@
     <module>sdk-core</module>
     <module>testkit</module>
     <module>sink-redis</module>
+    <module>checkpoint-stores</module>
   </modules>
 
   <properties>
