@@ -14,6 +14,8 @@
     <module>sink-elasticsearch</module>
     <module>cli</module>
     <module>sink-postgres</module>
+    <module>sink-redis</module>
+    <module>checkpoint-stores</module>
   </modules>
 
   <properties>
@@ -80,6 +82,16 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sink-elasticsearch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>sink-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>checkpoint-stores</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
