@@ -2,6 +2,7 @@ package io.cdcsink.change;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /** A bit string. Its {@link #toString()} and its JSON form are its digits, such as "0101". */
 public final class Bits {
@@ -17,6 +18,16 @@ public final class Bits {
       out.append(bits.get(i - 1) ? '1' : '0');
     }
     digits = out.toString();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Bits bits && digits.equals(bits.digits);
+  }
+
+  @Override
+  public int hashCode() {
+    return digits.hashCode();
   }
 
   @JsonValue

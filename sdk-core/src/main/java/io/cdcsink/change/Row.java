@@ -110,7 +110,7 @@ public abstract class Row {
   public final Row select(List<String> columns) {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
     columns.stream().filter(this::has).forEach(column -> values.put(column, get(column)));
-    return new DecodedRow(values, schema().renamed(name -> has(name) ? name : null));
+    return new DecodedRow(values, schema().renamed(name -> columns.contains(name) ? name : null));
   }
 
   /** Renames columns, all at once, from each key of {@code names} to its value. */

@@ -1,5 +1,6 @@
 package io.cdcsink.change;
 
+import io.cdcsink.change.ColumnType.Kind;
 import io.cdcsink.failure.BadChangeException;
 import java.time.DateTimeException;
 import java.util.Collections;
@@ -79,12 +80,18 @@ public final class Schema {
       return last.result;
     }
     Map<String, ColumnType> merged = new LinkedHashMap<>(over.types);
-    types.forEach(
-        (column, type) ->
-            merged.merge(column, type, (theirs, ours) -> theirs.isEncoded() ? theirs : ours));
+    types.forEach((column, type) -> merged.merge(column, type, Schema::choose));
     var result = new Schema(merged, over.base64Decimals);
     lastMerge = new Merge(over, result);
     return result;
+  }
+
+  private static ColumnType choose(ColumnType theirs, ColumnType ours) {
+    if (theirs.kind() == Kind.TEXT && ours.kind() == Kind.DECIMAL) {
+      // The stream spells these decimals out, and one with no scale is never taken for base64.
+      return new ColumnType(Kind.DECIMAL, -1, -1, ours.isArray());
+    }
+    return theirs.isEncoded() ? theirs : ours;
   }
 
   /** Follows a row's columns to their new names; null drops one. */

@@ -50,7 +50,7 @@ final class Values {
       return value.toString();
     }
     if (value instanceof BigDecimal decimal) {
-      return Math.abs(decimal.scale()) <= MAX_PLAIN_SCALE
+      return Math.abs((long) decimal.scale()) <= MAX_PLAIN_SCALE
           ? decimal.toPlainString()
           : decimal.toString();
     }

@@ -41,7 +41,7 @@ final class ConnectSchemas {
         types.put(Fields.required(field, "field").text(), type);
       }
     }
-    return Schema.of(types);
+    return Schema.of(types).withBase64Decimals();
   }
 
   private static List<JsonSlice> fields(JsonSlice struct) {

@@ -149,26 +149,23 @@ final class JsonScanner {
   }
 
   private void skipNumber() {
-    int start = at;
     takeByte('-');
-    if (!takeByte('0')) {
-      skipDigits();
-    }
+    int digits = takeByte('0') ? 1 : skipDigits();
     if (takeByte('.')) {
-      skipDigits();
+      digits += skipDigits();
     }
     if (takeByte('e') || takeByte('E')) {
       if (!takeByte('+')) {
         takeByte('-');
       }
-      skipDigits();
+      digits += skipDigits();
     }
-    if (at - start > MAX_NUMBER_LENGTH) {
+    if (digits > MAX_NUMBER_LENGTH) {
       throw new BadChangeException("a number has more than " + MAX_NUMBER_LENGTH + " digits");
     }
   }
 
-  private void skipDigits() {
+  private int skipDigits() {
     int i = at;
     while (i < end && bytes[i] >= '0' && bytes[i] <= '9') {
       i++;
@@ -176,7 +173,9 @@ final class JsonScanner {
     if (i == at) {
       throw malformed("expected a value");
     }
+    int count = i - at;
     at = i;
+    return count;
   }
 
   private boolean takeByte(char expected) {

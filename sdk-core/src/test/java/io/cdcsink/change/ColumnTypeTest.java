@@ -1,0 +1,106 @@
+package io.cdcsink.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdcsink.failure.BadChangeException;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ColumnTypeTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      NUMERIC( 12, 2 )                | decimal(12,2)
+      numeric(20)                     | decimal(20,0)
+      numeric(8,2)[]                  | decimal(8,2)[]
+      timestamp(3) without  time zone | timestamp(3)
+      timestamp with time zone        | timestamptz
+      character varying(20)           | text(20)
+      double precision                | double precision
+      """)
+  void isReadAsSqlSpellsIt(String spelling, String type) {
+    assertThat(ColumnType.parse(spelling)).hasToString(type).isEqualTo(ColumnType.parse(type));
+  }
+
+  @Test
+  void anUnknownOneListsTheKnown() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ColumnType.parse("decmal"))
+        .withMessageContainingAll("decmal", "decimal", "timestamptz");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      decimal(12,2)  | "AxY="                     | 7.90
+      decimal(12,2)  | "/w=="                     | -0.01
+      decimal(12,2)  | "7.90"                     | 7.90
+      decimal(12,2)  | "1234"                     | -26588.24
+      decimal        | "1234"                     | 1234
+      decimal        | {"scale":3,"value":"AxY="} | 0.790
+      decimal        | "NaN"                      | "NaN"
+      decimal(8,2)[] | ["AxY=",null]              | [7.90,null]
+      timestamp      | 1466032355123897           | "2016-06-15T23:12:35.123897"
+      timestamp      | -1                         | "1969-12-31T23:59:59.999999"
+      timestamp(3)   | 1466032355123              | "2016-06-15T23:12:35.123"
+      timestamp(9)   | 1466032355123897001        | "2016-06-15T23:12:35.123897001"
+      timestamp      | 9223372036825200000        | "infinity"
+      timestamp      | -9223372036854775808       | "-infinity"
+      date           | 19782                      | "2024-02-29"
+      date           | -2147472691                | "-infinity"
+      time           | 47655123456                | "13:14:15.123456"
+      time           | 86400000000                | "PT24H"
+      interval       | -5400000000                | "PT-1H-30M"
+      bit(10)        | "AwI="                     | "1000000011"
+      bytea          | "AP8Q"                     | "AP8Q"
+      jsonb          | "[1.10, null]"             | [1.10,null]
+      """)
+  void decodesWhatDebeziumWrites(String type, String encoded, String decoded) {
+    Row once = read(type, encoded);
+
+    assertThat(new String(once.toJson(), UTF_8)).isEqualTo("{\"c\":" + decoded + "}");
+    assertThat(once.withTypes(schema(type))).isEqualTo(once);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      decimal       | "AxY="
+      decimal(12,2) | "secret!"
+      decimal(12,2) | true
+      date          | 9007199254740993
+      bytea         | "secret!"
+      json          | "{secret"
+      """)
+  void aValueOfAnotherTypeIsRefusedWithoutBeingQuoted(String type, String encoded) {
+    assertThatThrownBy(() -> read(type, encoded))
+        .isInstanceOf(BadChangeException.class)
+        .hasMessage("column c does not hold a value of type " + ColumnType.parse(type));
+  }
+
+  @Test
+  void equalBitsAreEqual() {
+    assertThat(read("bit(10)", "\"AwI=\"").get("c"))
+        .isEqualTo(read("bit(10)", "\"AwI=\"").get("c"));
+  }
+
+  private static Row read(String type, String json) {
+    Schema schema = schema(type);
+    return Row.empty().with("c", schema.read("c", Json.parse(json).value()));
+  }
+
+  private static Schema schema(String type) {
+    return Schema.of(Map.of("c", ColumnType.parse(type))).withBase64Decimals();
+  }
+}
