@@ -10,6 +10,15 @@ public final class Bits {
 
   private final String digits;
 
+  private Bits(String digits) {
+    this.digits = digits;
+  }
+
+  /** Null unless the text is zeros and ones. */
+  static @Nullable Bits ofDigits(String text) {
+    return text.chars().allMatch(c -> c == '0' || c == '1') ? new Bits(text) : null;
+  }
+
   /** Debezium sends the lowest byte first and leaves out the leading zeros. */
   Bits(byte[] littleEndian, int length) {
     BitSet bits = BitSet.valueOf(littleEndian);

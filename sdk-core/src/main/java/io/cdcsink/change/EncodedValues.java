@@ -23,43 +23,45 @@ final class EncodedValues {
   private static final Set<String> NOT_FINITE = Set.of("nan", "infinity", "-infinity");
   private static final int MAX_DECIMAL_LENGTH = 10_000;
 
-  // What Debezium and the PostgreSQL driver write for the infinities.
-  private static final long INFINITE_TIMESTAMP = 9223372036825200000L;
-  private static final long MINUS_INFINITE_TIMESTAMP = -9223372036832400000L;
-  private static final long INFINITE_DATE = 2146033979;
-  private static final long MINUS_INFINITE_DATE = -2147472691;
-
   private EncodedValues() {}
 
   static Object decode(ColumnType type, Object value, boolean base64Decimals) {
     if (type.isArray() && value instanceof List<?> items) {
       var item = new ColumnType(type.kind(), type.precision(), type.scale(), false);
-      return items.stream().map(v -> v == null ? null : decode(item, v, base64Decimals)).toList();
+      return items.stream()
+          .map(v -> v == null ? null : decode(v instanceof List && type.kind() != Kind.JSON ? type : item, v, base64Decimals))
+          .toList();
     }
-    if (type.kind() == Kind.JSON) {
-      return value instanceof String text ? Json.parse(text) : Json.of(value);
+    return switch (type.kind()) {
+      case JSON -> value instanceof String text ? Json.parse(text) : Json.of(value);
+      case DECIMAL -> decimal(type, value, base64Decimals);
+      case BYTES -> value instanceof byte[] ? value : Base64.getDecoder().decode(text(value));
+      case BITS -> bits(type, value, base64Decimals);
+      default -> EncodedTimes.decode(type, value);
+    };
+  }
+
+  private static Object bits(ColumnType type, Object value, boolean base64) {
+    // Debezium sends a single bit as a boolean.
+    if (value instanceof Bits || value instanceof Boolean) {
+      return value;
     }
-    if (type.kind() == Kind.DECIMAL) {
-      return decimal(type, value, base64Decimals);
+    Bits spelledOut = base64 ? null : Bits.ofDigits(text(value));
+    return spelledOut != null ? spelledOut : new Bits(Base64.getDecoder().decode(text(value)), type.precision());
+  }
+
+  private static String text(Object value) {
+    if (value instanceof String text) {
+      return text;
     }
-    if (value instanceof String text && type.kind() == Kind.BYTES) {
-      return Base64.getDecoder().decode(text);
-    }
-    if (value instanceof String text && type.kind() == Kind.BITS) {
-      return new Bits(Base64.getDecoder().decode(text), type.precision());
-    }
-    if (value instanceof Long || value instanceof Integer) {
-      return time(type, ((Number) value).longValue());
-    }
-    // Times that come as text are left as the producer spelled them.
-    return value;
+    throw new IllegalArgumentException("expected text");
   }
 
   private static Object decimal(ColumnType type, Object value, boolean base64Decimals) {
     if (value instanceof Map<?, ?> struct
         && struct.get("scale") instanceof Number scale
         && struct.get("value") instanceof String unscaled) {
-      return fromBase64(unscaled, scale.intValue());
+      return fromBase64(unscaled, Integer.parseInt(scale.toString()));
     }
     if (value instanceof Number number) {
       return number instanceof BigDecimal ? number : new BigDecimal(number.toString());
@@ -89,31 +91,5 @@ final class EncodedValues {
       throw new IllegalArgumentException("too many digits");
     }
     return new BigDecimal(new BigInteger(Base64.getDecoder().decode(unscaled)), scale);
-  }
-
-  private static Object time(ColumnType type, long number) {
-    int digits = type.precision() < 0 ? 6 : type.precision();
-    long perSecond = digits <= 3 ? 1_000 : digits <= 6 ? 1_000_000 : 1_000_000_000;
-    var span =
-        Duration.ofSeconds(
-            Math.floorDiv(number, perSecond),
-            Math.floorMod(number, perSecond) * (1_000_000_000 / perSecond));
-    return switch (type.kind()) {
-      case DATE ->
-          number == INFINITE_DATE
-              ? "infinity"
-              : number == MINUS_INFINITE_DATE ? "-infinity" : LocalDate.ofEpochDay(number);
-      case TIMESTAMP ->
-          number >= INFINITE_TIMESTAMP
-              ? "infinity"
-              : number <= MINUS_INFINITE_TIMESTAMP
-                  ? "-infinity"
-                  : LocalDateTime.ofInstant(Instant.EPOCH.plus(span), ZoneOffset.UTC);
-      // PostgreSQL's 24:00 and MySQL's -838:59:59 are not times of day.
-      case TIME ->
-          span.isNegative() || span.toDays() > 0 ? span : LocalTime.ofNanoOfDay(span.toNanos());
-      case INTERVAL -> span;
-      default -> throw new IllegalArgumentException("expected text, not a number");
-    };
   }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Values are String, Long, BigInteger, BigDecimal, Boolean, List and Map, as JSON gives them;
  * where the {@link #schema()} types a column, also byte[], {@link Json}, {@link Bits}, LocalDate,
- * LocalTime, LocalDateTime and Duration. A row may be decoded only when it is first read, so any
+ * LocalTime, LocalDateTime and Duration, and from Debezium's structured times OffsetTime and OffsetDateTime. A row may be decoded only when it is first read, so any
  * method can throw {@link BadChangeException}.
  */
 public abstract class Row {
@@ -80,12 +80,26 @@ public abstract class Row {
     return toMap().get(column);
   }
 
-  /** The column's value as a Long, BigDecimal, Instant or any other type that Jackson can make. */
+  /**
+   * The column's value as a Long, BigDecimal, Instant, enum or any other type that Jackson can make;
+   * null if it is null or absent. A time with no zone is taken as UTC.
+   *
+   * @throws BadChangeException if a number would lose digits, or a time is a number of unknown unit
+   */
   public final <T> @Nullable T get(String column, Class<T> type) {
     Object value = get(column);
-    return value == null || type.isInstance(value)
-        ? type.cast(value)
-        : convert(Values.json(value), type, "column " + column);
+    return value == null || type.isInstance(value) ? type.cast(value) : TypedAccess.value(column, value, type);
+  }
+
+  /**
+   * This row as a record, or as a class with a constructor that takes no arguments. Names match
+   * whatever their letter case and underscores, so {@code full_name} fills {@code fullName}; Jackson's
+   * annotations apply. Values convert as in {@link #get(String, Class)}. Other columns are ignored.
+   *
+   * @throws BadChangeException if a value does not fit, as null does not fit an int
+   */
+  public final <T> T as(Class<T> type) {
+    return TypedAccess.object(toMap(), type);
   }
 
   /** The column's value as its JSON form spells it, without quotes; null if null or absent. */
@@ -138,15 +152,6 @@ public abstract class Row {
               }
             });
     return new DecodedRow(values, schema().renamed(newName));
-  }
-
-  private static <T> T convert(byte[] json, Class<T> type, String what) {
-    try {
-      return Values.MAPPER.readValue(json, type);
-    } catch (IOException e) {
-      throw new BadChangeException(
-          what + " cannot be read as " + type.getSimpleName(), e.getMessage());
-    }
   }
 
   /** Rows are equal when their JSON forms hold the same values, in any order. */

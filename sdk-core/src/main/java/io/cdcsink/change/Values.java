@@ -21,7 +21,7 @@ final class Values {
   // Past this, 1E+999999999 written out in full would fill the heap.
   private static final int MAX_PLAIN_SCALE = 1000;
 
-  static final ObjectMapper MAPPER =
+  private static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .addModule(new JavaTimeModule())
           .addModule(
@@ -30,8 +30,6 @@ final class Values {
                   .addSerializer(Json.class, new NestedJsonWriter()))
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
           .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
-          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .build();
 
   private Values() {}

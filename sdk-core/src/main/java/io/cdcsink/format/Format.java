@@ -19,8 +19,16 @@ public interface Format {
     return (topic, state) -> decoder;
   }
 
+  /**
+   * This format with its versions taken from elsewhere. The ready-made formats then also read
+   * records that have no version of their own.
+   */
+  default Format versionFrom(VersionSource source) {
+    return (topic, state) -> source.applyTo(decoder(topic, state));
+  }
+
   /** This format, except for the topics whose whole name matches {@code topics}. */
   default Format except(Pattern topics, Format other) {
-    return (topic, state) -> (topics.matcher(topic).matches() ? other : this).decoder(topic, state);
+    return new FormatByTopic(this, topics, other);
   }
 }

@@ -1,27 +1,106 @@
 package io.cdcsink.format;
 
 import java.util.List;
+import io.cdcsink.internal.envelope.PlainEnvelope;
+import java.util.function.Supplier;
+import io.cdcsink.internal.envelope.GeodeEnvelope;
+import io.cdcsink.internal.envelope.ScyllaLogEnvelope;
+import io.cdcsink.internal.debezium.VersionedEnvelope;
+import io.cdcsink.internal.envelope.MaxwellEnvelope;
+import io.cdcsink.internal.debezium.DebeziumEnvelope;
+import io.cdcsink.internal.debezium.FlattenedEnvelope;
+import java.util.stream.Collectors;
+import io.cdcsink.internal.envelope.CanalEnvelope;
+import io.cdcsink.internal.decode.Envelope;
 
-/** The ready-made JSON formats. Each reads records with or without Kafka Connect's schemas. */
+/**
+ * The ready-made JSON formats. Each reads records with or without Kafka Connect's schemas, and can
+ * take its versions from elsewhere: see {@link Format#versionFrom}.
+ */
 public final class Formats {
+  private static final List<Supplier<Envelope>> ENVELOPES =
+      List.of(
+          DebeziumEnvelope::new,
+          VersionedEnvelope::new,
+          FlattenedEnvelope::flattened,
+          FlattenedEnvelope::bareRows,
+          PlainEnvelope::new,
+          GeodeEnvelope::new,
+          ScyllaLogEnvelope::new,
+          MaxwellEnvelope::new,
+          CanalEnvelope::new);
+
   private Formats() {}
 
-  /** Recognises each record's envelope. A pipeline's default. */
+  /** Recognises each record as any of the other formats but {@link #rows()}. A pipeline's default. */
   public static Format auto() {
-    return reading(List.of(new VersionedEnvelope(), new DebeziumEnvelope()));
+    return new JsonFormat(ENVELOPES, null);
   }
 
-  /** Debezium's envelope. */
+  /** Debezium's envelope, from PostgreSQL, MySQL, MariaDB, SQL Server, Oracle, MongoDB or ScyllaDB. */
   public static Format debezium() {
-    return reading(List.of(new DebeziumEnvelope()));
+    return named("debezium");
   }
 
   /** A Debezium-like envelope with its log position in a top-level {@code version}. */
   public static Format versioned() {
-    return reading(List.of(new VersionedEnvelope()));
+    return named("versioned");
   }
 
-  private static Format reading(List<Envelope> envelopes) {
-    return (topic, state) -> new JsonDecoder(envelopes, TopicState.parse(state));
+  /**
+   * Rows as Debezium's {@code ExtractNewRecordState} leaves them. Ordered by their log position if
+   * they have one and {@code __deleted}, else by offset.
+   */
+  public static Format flattened() {
+    return named("flattened");
+  }
+
+  /** Each value is a whole row, and a null value a delete. The topic names the table. Ordered by offset. */
+  public static Format rows() {
+    return named("rows");
+  }
+
+  /** {@code operation}, {@code table}, {@code before}, {@code after} and {@code timestamp}. */
+  public static Format plain() {
+    return named("plain");
+  }
+
+  /** The node and edge events of the Geode graph database. */
+  public static Format geode() {
+    return named("geode");
+  }
+
+  /** The rows of a ScyllaDB CDC log table. The topic names the table. */
+  public static Format scyllaLog() {
+    return named("scylla-log");
+  }
+
+  /** Maxwell's JSON. */
+  public static Format maxwell() {
+    return named("maxwell");
+  }
+
+  /** Canal's flat messages. */
+  public static Format canal() {
+    return named("canal");
+  }
+
+  /**
+   * The format that a setting names, in any letter case: auto, debezium, versioned, flattened, rows,
+   * plain, geode, scylla-log, maxwell or canal.
+   *
+   * @throws IllegalArgumentException if it is none of them, listing them
+   */
+  public static Format named(String name) {
+    if (name.equalsIgnoreCase("auto")) {
+      return auto();
+    }
+    for (Supplier<Envelope> envelope : ENVELOPES) {
+      if (envelope.get().name().equalsIgnoreCase(name)) {
+        return new JsonFormat(List.of(envelope), null);
+      }
+    }
+    String known = ENVELOPES.stream().map(e -> e.get().name()).collect(Collectors.joining(", "));
+    throw new IllegalArgumentException("Unknown format '" + name + "'. Use one of auto, " + known);
   }
 }

@@ -1,11 +1,21 @@
 package io.cdcsink.format;
 
-import io.cdcsink.change.Change;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.internal.json.JsonSlice;
-import io.cdcsink.source.SourceRecord;
 import java.util.List;
+import io.cdcsink.internal.decode.Fields;
 import org.jspecify.annotations.Nullable;
+import io.cdcsink.internal.decode.RecordKeys;
+import io.cdcsink.internal.decode.ConnectJson;
+import io.cdcsink.change.Key;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.debezium.MongoChanges;
+import java.util.ArrayList;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.debezium.DebeziumEnvelope;
+import io.cdcsink.change.Change;
+import io.cdcsink.internal.decode.Envelope;
+
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,19 +25,21 @@ final class JsonDecoder implements Decoder {
 
   private final List<Envelope> envelopes;
   private final TopicState state;
+  private final boolean ownVersions;
   private final ConnectJson keys = new ConnectJson();
   private final ConnectJson values = new ConnectJson();
   private boolean warnedOfLeadingNull;
 
-  JsonDecoder(List<Envelope> envelopes, TopicState state) {
+  JsonDecoder(List<Envelope> envelopes, TopicState state, boolean ownVersions) {
     this.envelopes = envelopes;
     this.state = state;
+    this.ownVersions = ownVersions;
   }
 
   @Override
   public List<Change> decode(SourceRecord record) {
     byte[] bytes = record.value();
-    ConnectJson.Payload value = bytes == null ? null : values.read(bytes);
+    ConnectJson.Payload value = bytes == null ? null : read(bytes);
     if (value == null || value.json().isNull()) {
       return decodeNull(record);
     }
@@ -37,25 +49,41 @@ final class JsonDecoder implements Decoder {
     if (DebeziumEnvelope.isBookkeeping(value.json())) {
       return List.of();
     }
-    List<Change> changes = envelopeOf(value.json()).decode(new Message(record, value, keys), state);
+    var message = new Message(record, value, keys, ownVersions);
+    List<Change> changes = envelopeOf(message).decode(message, state);
     if (!changes.isEmpty()) {
       state.saw(changes.get(changes.size() - 1), record.key());
     }
     return changes;
   }
 
-  private Envelope envelopeOf(JsonSlice payload) {
+  private ConnectJson.Payload read(byte[] value) {
+    if (value.length > 0 && value[0] == 0) {
+      throw new BadChangeException(
+          "the value is not JSON: it starts with a zero byte, as a schema registry's records do. For Avro, use format-avro");
+    }
+    return values.read(value);
+  }
+
+  private Envelope envelopeOf(Message message) {
     if (envelopes.size() == 1) {
       return envelopes.get(0);
     }
+    List<Envelope> fitting = new ArrayList<>(1);
     for (Envelope envelope : envelopes) {
-      if (envelope.recognises(payload)) {
-        return envelope;
+      if (envelope.recognises(message)) {
+        fitting.add(envelope);
       }
     }
+    if (fitting.size() == 1) {
+      return fitting.get(0);
+    }
     throw new BadChangeException(
-        "the record fits no format: it has the fields %s. Set format to one of %s"
-            .formatted(Fields.names(payload), envelopes.stream().map(Envelope::name).toList()));
+        "the record fits %s: it has the fields %s. Set format to one of %s"
+            .formatted(
+                fitting.isEmpty() ? "no format" : "several formats",
+                Fields.names(message.payload()),
+                (fitting.isEmpty() ? envelopes : fitting).stream().map(Envelope::name).toList()));
   }
 
   /** After its key's delete, a null value only marks it for compaction. Alone, it is the delete. */
@@ -64,19 +92,19 @@ final class JsonDecoder implements Decoder {
     if (key == null || state.justDeleted(key)) {
       return List.of();
     }
-    Change.Builder delete = state.deleteAfterPrevious();
+    Change.Builder delete =
+        envelopes.size() == 1 ? envelopes.get(0).loneNull(record, state) : state.deleteAfterPrevious();
     if (delete == null) {
       if (!warnedOfLeadingNull) {
-        log.warn(
-            "Skipping null values from {} until a change comes: they have no table or version",
-            record);
+        log.warn("Skipping null values from {} until a change comes: they have no table or version", record);
         warnedOfLeadingNull = true;
       }
       return List.of();
     }
-    Change change = delete.key(RecordKeys.read(key, keys)).headers(record.headers()).build();
+    Key written = RecordKeys.read(key, keys);
+    delete.key(state.has(TopicState.Trait.MONGO_KEYS) ? MongoChanges.key(written) : written);
     state.sawLoneNull(key);
-    return List.of(change);
+    return List.of(delete.headers(record.headers()).build());
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * first use, and nothing below them. Safe to share between threads.
  */
 public final class JsonSlice {
+  public static final JsonSlice NULL = parse("null");
+  public static final JsonSlice EMPTY = parse("{}");
+
   // Each member takes four ints: its name's start and end, and its value's start and end.
   private static final int STRIDE = 4;
 
@@ -62,6 +66,23 @@ public final class JsonSlice {
     slice.members = members;
     scanner.expectEnd();
     return slice;
+  }
+
+  /** An object of these members, in their order. */
+  public static JsonSlice object(Map<String, JsonSlice> members) {
+    var out = new ByteArrayOutputStream();
+    out.write('{');
+    members.forEach(
+        (name, value) -> {
+          out.writeBytes(((out.size() > 1 ? "," : "") + JsonText.quote(name) + ":").getBytes(UTF_8));
+          out.write(value.bytes, value.start, value.length());
+        });
+    out.write('}');
+    return new JsonSlice(out.toByteArray(), 0, out.size());
+  }
+
+  public static JsonSlice ofText(String text) {
+    return parse(JsonText.quote(text));
   }
 
   private static Members scanMembers(JsonScanner scanner, char open, char close) {
@@ -152,6 +173,15 @@ public final class JsonSlice {
     return IntStream.range(0, size()).mapToObj(this::value).toList();
   }
 
+  /** A new map of this object's members, in their order; empty for anything else. */
+  public Map<String, JsonSlice> byName() {
+    Map<String, JsonSlice> map = new LinkedHashMap<>();
+    for (int i = 0; isObject() && i < size(); i++) {
+      map.put(name(i), value(i));
+    }
+    return map;
+  }
+
   /** Whether this object has the member, even as null. The name must be ASCII. */
   public boolean has(String name) {
     return indexOf(name) >= 0;
@@ -239,6 +269,10 @@ public final class JsonSlice {
       }
     }
     return copy;
+  }
+
+  public void addTo(Checksum checksum) {
+    checksum.update(bytes, start, length());
   }
 
   /** A string's first byte as it is written. */

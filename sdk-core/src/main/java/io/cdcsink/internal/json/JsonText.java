@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.cdcsink.failure.BadChangeException;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -26,6 +27,12 @@ public final class JsonText {
     } catch (CharacterCodingException e) {
       return null;
     }
+  }
+
+  static String quote(String text) {
+    var out = new StringBuilder(text.length() + 2).append('"');
+    JsonStringEncoder.getInstance().quoteAsString(text, out);
+    return out.append('"').toString();
   }
 
   static String unescape(byte[] bytes, int from, int to) {

@@ -1,0 +1,52 @@
+package io.cdcsink.internal.debezium;
+
+import java.util.List;
+import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.change.Operation;
+import java.util.Map;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Change;
+
+/**
+ * The rows of ScyllaDB's connector. In its legacy format a cell {@code {"value": x}} sets a column
+ * and null leaves it alone; its advanced format has whole rows of plain values.
+ */
+final class ScyllaCells {
+  private ScyllaCells() {}
+
+  static Change.Builder addRows(Change.Builder change, Event event, TopicState state) {
+    JsonRow before = event.message().row("before");
+    JsonRow after = event.message().row("after");
+    Row key = event.message().key(event.operation()).columns();
+    JsonRow row = after != null ? after : before;
+    List<JsonSlice> values =
+        row == null ? List.of() : row.keeping((name, value) -> !value.isNull() && !key.has(name)).json().values();
+    // A row of nothing but its key looks the same in both formats, so it follows the rows before it.
+    if (values.stream().anyMatch(value -> !isCell(value) && !key.columns().isEmpty())) {
+      state.forget(TopicState.Trait.SCYLLA_CELLS);
+    } else if (values.stream().anyMatch(ScyllaCells::isCell)) {
+      state.learn(TopicState.Trait.SCYLLA_CELLS);
+    }
+    if (!state.has(TopicState.Trait.SCYLLA_CELLS)) {
+      return change.before(before).after(after);
+    }
+    boolean partial =
+        event.operation() == Operation.UPDATE && after != null && after.json().values().stream().anyMatch(JsonSlice::isNull);
+    return change
+        .before(before == null ? null : unwrap(before.keeping((name, value) -> !value.isNull())))
+        .after(after == null ? null : unwrap(partial ? after.keeping((name, value) -> !value.isNull()) : after))
+        .partial(partial);
+  }
+
+  private static Row unwrap(JsonRow row) {
+    Map<String, JsonSlice> columns = row.json().byName();
+    columns.replaceAll((name, value) -> isCell(value) ? value.value(0) : value);
+    return new JsonRow(JsonSlice.object(columns), row.schema());
+  }
+
+  private static boolean isCell(JsonSlice value) {
+    return value.has("value") && value.size() == 1;
+  }
+}

@@ -1,0 +1,26 @@
+package io.cdcsink.internal.decode;
+
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.internal.json.JsonSlice;
+import java.util.zip.CRC32C;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * A version that ends in an offset is new each time that the producer sends the change again, so it
+ * cannot serve as the change's id.
+ */
+public final class ChangeIds {
+  private ChangeIds() {}
+
+  /** Tells a key's changes at one {@code place} apart by their contents. Null if there is no place. */
+  public static @Nullable String of(@Nullable Object place, @Nullable JsonSlice... contents) {
+    if (place == null) {
+      return null;
+    }
+    var checksum = new CRC32C();
+    for (JsonSlice part : contents) {
+      requireNonNullElse(part, JsonSlice.NULL).addTo(checksum);
+    }
+    return place + "#" + Long.toHexString(checksum.getValue());
+  }
+}

@@ -1,0 +1,22 @@
+package io.cdcsink.internal.decode;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.change.Change;
+
+/** One producer's way of wrapping changes in JSON. An instance reads one topic of one partition. */
+public interface Envelope {
+
+  /** What the {@code format} setting calls it. */
+  String name();
+
+  boolean recognises(Message message);
+
+  List<Change> decode(Message message, TopicState state);
+
+  /** The delete that a null value stands for, without its key; null if that cannot be known. */
+  default Change.@Nullable Builder loneNull(SourceRecord record, TopicState state) {
+    return state.deleteAfterPrevious();
+  }
+}

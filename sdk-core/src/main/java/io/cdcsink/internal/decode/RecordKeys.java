@@ -1,0 +1,48 @@
+package io.cdcsink.internal.decode;
+
+import io.cdcsink.change.Key;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.json.JsonText;
+
+/** Reads a record's key: a JSON object of columns, a JSON string, or plain text. */
+public final class RecordKeys {
+  private RecordKeys() {}
+
+  public static Key read(byte[] bytes, ConnectJson reader) {
+    if (bytes.length == 0) {
+      return Key.none();
+    }
+    try {
+      return looksLikeJson(bytes) ? fromJson(reader.read(bytes)) : fromText(bytes);
+    } catch (BadChangeException e) {
+      throw new BadChangeException("the record's key: " + e.getMessage(), e.detail());
+    }
+  }
+
+  private static boolean looksLikeJson(byte[] bytes) {
+    int first = 0;
+    while (first < bytes.length - 1 && Character.isWhitespace(bytes[first])) {
+      first++;
+    }
+    return bytes[first] == '{' || (bytes[first] == '"' && bytes[bytes.length - 1] == '"');
+  }
+
+  private static Key fromJson(ConnectJson.Payload key) {
+    JsonSlice json = key.json();
+    if (json.isNull()) {
+      return Key.none();
+    }
+    return json.isObject()
+        ? Key.of(new JsonRow(json, key.schemaOf("", JsonRow.CONNECT_UNTYPED)))
+        : Key.ofText(json.text());
+  }
+
+  private static Key fromText(byte[] bytes) {
+    String text = JsonText.utf8(bytes);
+    if (text == null || text.indexOf(0) >= 0) {
+      throw new BadChangeException("it is neither JSON nor text. Write keys with a JSON converter");
+    }
+    return Key.ofText(text);
+  }
+}

@@ -1,0 +1,157 @@
+package io.cdcsink.internal.decode;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.json.JsonSlice;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a decoder knows from the earlier records of its topic and partition. It is checkpointed. */
+public final class TopicState {
+  /** What earlier records have shown about the producer, which a later one may not show. */
+  public enum Trait {
+    MONGO_KEYS,
+    SCYLLA_CELLS,
+    SCYLLA_POST_IMAGES,
+    MAXWELL_POSITIONS
+  }
+
+  private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+
+  private long snapshotLsn;
+  private @Nullable Instant snapshotTime;
+
+  private @Nullable Table table;
+  private boolean manyTables;
+  private @Nullable Version version;
+  private @Nullable Instant sourceTime;
+  private @Nullable String deletedKey;
+
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  public void learn(Trait trait) {
+    traits.add(trait);
+  }
+
+  public void forget(Trait trait) {
+    traits.remove(trait);
+  }
+
+  /** Notes a PostgreSQL snapshot row. A late copy of an older one changes nothing. */
+  public void sawSnapshotRow(long lsn, Instant handledAt) {
+    if (snapshotTime == null || !handledAt.isBefore(snapshotTime)) {
+      snapshotLsn = lsn;
+      snapshotTime = handledAt;
+    }
+  }
+
+  /** The LSN of the latest snapshot if the connector handled an event after it, else 0. */
+  public long snapshotLsnBefore(Instant handledAt) {
+    return snapshotTime == null || handledAt.isBefore(snapshotTime) ? 0 : snapshotLsn;
+  }
+
+  /** The equal table that earlier changes share, so that they can be compared by identity. */
+  public Table intern(Table candidate) {
+    return table != null && candidate.equals(table) ? table : candidate;
+  }
+
+  public void saw(Change change, byte @Nullable [] recordKey) {
+    manyTables |= table != null && !table.name().equals(change.table().name());
+    manyTables |=
+        table != null
+            && !table.schema().isEmpty()
+            && !change.table().schema().isEmpty()
+            && !table.schema().equals(change.table().schema());
+    table = change.table();
+    version = change.version();
+    sourceTime = change.sourceTime();
+    deletedKey =
+        change.operation() == Operation.DELETE && recordKey != null ? digest(recordKey) : null;
+  }
+
+  public void sawLoneNull(byte[] recordKey) {
+    deletedKey = digest(recordKey);
+  }
+
+  public boolean justDeleted(byte[] recordKey) {
+    return digest(recordKey).equals(deletedKey);
+  }
+
+  /** A delete just above the last change; null if there has been none. */
+  public Change.@Nullable Builder deleteAfterPrevious() {
+    if (manyTables) {
+      throw new BadChangeException(
+          "a null value stands alone on a topic of several tables, so its table is unknown");
+    }
+    return table == null || version == null
+        ? null
+        : Change.builder(table, Operation.DELETE, version.followedBy(1)).sourceTime(sourceTime);
+  }
+
+  // A digest, since a key can be large or personal and this goes into the checkpoint.
+  private static String digest(byte[] key) {
+    return UUID.nameUUIDFromBytes(key).toString();
+  }
+
+  public @Nullable String toJson() {
+    if (table == null || version == null) {
+      return null;
+    }
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("snapshotLsn", snapshotLsn);
+    json.put("snapshotTime", snapshotTime);
+    json.put("table", List.of(table.origin(), table.database(), table.schema(), table.name()));
+    json.put("manyTables", manyTables);
+    json.put("version", version.encode());
+    json.put("sourceTime", sourceTime);
+    json.put("deletedKey", deletedKey);
+    json.put("traits", traits);
+    return Json.of(json).text();
+  }
+
+  public static TopicState parse(@Nullable String text) {
+    var state = new TopicState();
+    if (text == null) {
+      return state;
+    }
+    try {
+      JsonSlice json = JsonSlice.parse(text);
+      List<String> name =
+          Fields.required(json, "table").values().stream().map(JsonSlice::text).toList();
+      state.snapshotLsn = Fields.requiredNumber(json, "snapshotLsn");
+      state.snapshotTime = instant(json.text("snapshotTime"));
+      state.table = new Table(name.get(0), name.get(1), name.get(2), name.get(3));
+      state.manyTables = Boolean.parseBoolean(json.text("manyTables"));
+      state.version = Version.decode(Fields.required(json, "version").text());
+      state.sourceTime = instant(json.text("sourceTime"));
+      state.deletedKey = json.text("deletedKey");
+      JsonSlice traits = json.get("traits");
+      if (traits != null) {
+        traits.values().forEach(trait -> state.learn(Trait.valueOf(trait.text())));
+      }
+      return state;
+    } catch (RuntimeException e) {
+      throw new SetupException(
+          "The checkpoint's format state is damaged, or is another format's. Reset the checkpoint.",
+          e);
+    }
+  }
+
+  private static @Nullable Instant instant(@Nullable String text) {
+    return text == null ? null : Instant.parse(text);
+  }
+}

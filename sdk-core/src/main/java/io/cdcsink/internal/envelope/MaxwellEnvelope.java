@@ -1,0 +1,112 @@
+package io.cdcsink.internal.envelope;
+
+import io.cdcsink.internal.decode.Message;
+import java.util.Set;
+import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.decode.ChangeIds;
+import io.cdcsink.internal.decode.Fields;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.internal.json.JsonSlice;
+import java.util.regex.Pattern;
+import java.time.Instant;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import java.util.stream.Stream;
+import io.cdcsink.change.Change;
+import java.util.List;
+import io.cdcsink.change.Version;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.change.Operation;
+import static java.util.Objects.requireNonNull;
+
+/** Maxwell's {@code database}, {@code table}, {@code type}, {@code ts}, {@code data} and {@code old}. */
+public final class MaxwellEnvelope implements Envelope {
+  private static final String SCHEME = "maxwell";
+  private static final String KEY_PREFIX = "pk.";
+  private static final Pattern NO_ROW =
+      Pattern.compile("bootstrap-(start|complete)|(table|database)-(create|alter|drop)|heartbeat");
+
+  @Override
+  public String name() {
+    return "maxwell";
+  }
+
+  @Override
+  public boolean recognises(Message message) {
+    JsonSlice payload = message.payload();
+    return payload.has("database") && payload.has("type") && (payload.has("data") || payload.has("sql")) && !CanalEnvelope.hasShape(payload);
+  }
+
+  @Override
+  public List<Change> decode(Message message, TopicState state) {
+    JsonSlice payload = message.payload();
+    String type = Fields.word(payload, "type");
+    if (NO_ROW.matcher(type).matches()) {
+      return List.of();
+    }
+    Operation operation = type.equals("bootstrap-insert") ? Operation.SNAPSHOT : Fields.operation(payload, "type");
+    JsonRow data = message.row("data");
+    if (data == null || operation == Operation.TRUNCATE) {
+      throw new BadChangeException("the record has no row in data");
+    }
+    var table = new Table("", Fields.textOrEmpty(payload, "database"), "", Fields.required(payload, "table").text());
+    Instant time = message.orderingTime(payload, "ts");
+    Version version = message.version(() -> version(message, requireNonNull(time), state));
+    // Such a row ranks below every streamed one, and with a late time would pass for a new log.
+    boolean bootstrapAmongPositions =
+        operation == Operation.SNAPSHOT && payload.get("position") == null && state.has(TopicState.Trait.MAXWELL_POSITIONS);
+    Change.Builder change =
+        message
+            .change(state.intern(table), operation, version, "data", "old")
+            .logPosition(ChangeIds.of(time, payload.get("xid"), payload.get("xoffset"), data.json(), payload.get("old")))
+            .sourceTime(bootstrapAmongPositions ? null : time)
+            .transactionId(payload.text("xid"));
+    List<String> key = keyColumns(message, data.json());
+    return BinlogRows.complete(change, operation, data, Fields.object(payload, "old"), key);
+  }
+
+  /** One scheme with and without positions, since bootstrap rows never have one. */
+  private static Version version(Message message, Instant time, TopicState state) {
+    JsonSlice payload = message.payload();
+    long offset = message.record().offset();
+    String position = payload.text("position");
+    if (position == null) {
+      return Version.of(SCHEME, 0, time.toEpochMilli(), offset);
+    }
+    int colon = position.lastIndexOf(':');
+    long file = Fields.binlogNumber(position.substring(0, Math.max(colon, 0)), "position");
+    long pos = Fields.number(position.substring(colon + 1), "the offset in position");
+    state.learn(TopicState.Trait.MAXWELL_POSITIONS);
+    long rank =
+        Fields.isTrue(payload, "commit") ? Long.MAX_VALUE : payload.get("xoffset") == null ? offset : Fields.requiredNumber(payload, "xoffset");
+    return Version.of(SCHEME, 1, file, pos, rank);
+  }
+
+  private static List<String> keyColumns(Message message, JsonSlice data) {
+    List<JsonSlice> stated = Fields.array(message.payload(), "primary_key_columns");
+    if (!stated.isEmpty()) {
+      return stated.stream().map(JsonSlice::text).toList();
+    }
+    // The record key has the columns' names in lower case.
+    Set<String> columns = data.byName().keySet();
+    return namesInRecordKey(message.record().key()).stream()
+        .map(name -> columns.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name))
+        .toList();
+  }
+
+  /** From {@code {"database", "table", "pk.id": 1}} or {@code ["db", "table", [{"id": 1}]]}. */
+  private static List<String> namesInRecordKey(byte @Nullable [] bytes) {
+    if (bytes == null || bytes.length == 0 || (bytes[0] != '{' && bytes[0] != '[')) {
+      return List.of();
+    }
+    JsonSlice key = JsonSlice.parse(bytes);
+    Stream<String> names =
+        key.isArray() && key.size() == 3
+            ? key.value(2).values().stream().flatMap(column -> column.byName().keySet().stream())
+            : key.byName().keySet().stream()
+                .filter(name -> name.startsWith(KEY_PREFIX) || !key.has("database"))
+                .map(name -> name.startsWith(KEY_PREFIX) ? name.substring(KEY_PREFIX.length()) : name);
+    return names.toList();
+  }
+}

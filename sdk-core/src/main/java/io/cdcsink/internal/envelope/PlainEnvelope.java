@@ -1,0 +1,52 @@
+package io.cdcsink.internal.envelope;
+
+import java.util.List;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.TableNames;
+import io.cdcsink.internal.json.JsonSlice;
+import java.time.Instant;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Operation;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.change.Change;
+import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.ChangeIds;
+
+/** What trigger tables and home-made publishers write: an operation, a table, rows and a time. */
+public final class PlainEnvelope implements Envelope {
+  @Override
+  public String name() {
+    return "plain";
+  }
+
+  @Override
+  public boolean recognises(Message message) {
+    JsonSlice payload = message.payload();
+    return payload.has("operation") && payload.has("table") && (payload.has("after") || payload.has("before") || payload.has("timestamp"));
+  }
+
+  @Override
+  public List<Change> decode(Message message, TopicState state) {
+    JsonSlice payload = message.payload();
+    Operation operation = Fields.operation(payload, "operation");
+    Instant time = message.orderingTime(payload, "timestamp");
+    return List.of(
+        message
+            .change(state.intern(table(payload)), operation, message.timeThenArrival(time, 0), "before", "after")
+            .key(message.key(operation))
+            .logPosition(ChangeIds.of(time, payload.get("before"), payload.get("after")))
+            .sourceTime(time)
+            .transactionId(payload.text("transaction_id"))
+            .before(message.row("before"))
+            .after(message.row("after"))
+            .build());
+  }
+
+  private static Table table(JsonSlice payload) {
+    String name = Fields.required(payload, "table").text();
+    String database = Fields.textOrEmpty(payload, "database");
+    String schema = Fields.textOrEmpty(payload, "schema");
+    return database.isEmpty() && schema.isEmpty() ? TableNames.dotted(name) : new Table("", database, schema, name);
+  }
+}
