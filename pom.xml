@@ -11,6 +11,7 @@
   <modules>
     <module>sdk-core</module>
     <module>testkit</module>
+    <module>source-debezium</module>
   </modules>
 
   <properties>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sink-elasticsearch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>source-debezium</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

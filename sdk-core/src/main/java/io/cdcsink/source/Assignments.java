@@ -24,4 +24,9 @@ public interface Assignments {
 
   /** Drops partitions that another reader may own already. Nothing is committed for them. */
   void lose(Set<String> partitions);
+
+  /** Whether the pipeline keeps its checkpoints in a store, so that the source need not. */
+  default boolean hasCheckpointStore() {
+    return false;
+  }
 }

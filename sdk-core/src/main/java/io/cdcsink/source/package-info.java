@@ -1,4 +1,4 @@
-/** Where records come from: the source interfaces, files, and a user's {@code Flux}. */
+/** Where records come from: the source interfaces, files, polling, and a user's {@code Flux}. */
 @NullMarked
 package io.cdcsink.source;
 

@@ -75,6 +75,11 @@ final class Partitions implements Assignments {
         checkpoints -> onLoop(reply -> reply.success(takeOn(partitions, checkpoints))));
   }
 
+  @Override
+  public boolean hasCheckpointStore() {
+    return context.plan().checkpoints() != null;
+  }
+
   private static CdcException blameStore(Throwable error) {
     CdcException failure = Failures.ofIo(error);
     return failure instanceof SetupException
@@ -84,11 +89,10 @@ final class Partitions implements Assignments {
   }
 
   private Map<String, Position> takeOn(List<Partition> partitions, Map<String, Checkpoint> stored) {
-    boolean hasStore = context.plan().checkpoints() != null;
     Map<String, Position> starts = new HashMap<>();
     Map<String, Owned> taken = new HashMap<>();
     for (Partition partition : partitions) {
-      Checkpoint start = hasStore ? stored.get(partition.name()) : partition.checkpoint();
+      Checkpoint start = hasCheckpointStore() ? stored.get(partition.name()) : partition.checkpoint();
       if (start != null) {
         check(partition, start);
         starts.put(partition.name(), start.position());

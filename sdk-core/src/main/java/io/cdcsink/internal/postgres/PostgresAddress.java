@@ -1,0 +1,117 @@
+package io.cdcsink.internal.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A connection URL. No message quotes it, since any part of a malformed one may be the password.
+ *
+ * @param settings the user, the password, the database and the parameters, where given
+ */
+public record PostgresAddress(String host, int port, Map<String, String> settings) {
+  private static final Pattern SYNTAX =
+      Pattern.compile(
+          "(?i:(?:jdbc:|r2dbc:(?:pool:)?)?postgres(?:ql)?)://"
+              + "(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?"
+              + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?"
+              + "(?:/(?<database>[^/?@]*))?(?:\\?(?<query>.*))?");
+  private static final List<String> PARAMETERS =
+      List.of(
+          "user", "password", "ssl", "sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword",
+          "currentSchema", "application_name");
+
+  public PostgresAddress {
+    if (port < 1 || port > 65_535) {
+      throw new IllegalArgumentException("The PostgreSQL URL's port must be from 1 to 65535");
+    }
+    sslMode(settings);
+    settings = Map.copyOf(settings);
+  }
+
+  public static PostgresAddress parse(String url) {
+    Matcher match = SYNTAX.matcher(url.strip());
+    if (!match.matches()) {
+      throw new IllegalArgumentException(
+          "Write the PostgreSQL URL as postgresql://user:password@host:port/database, with one host"
+              + " and with any / ? @ or % inside a part percent-encoded");
+    }
+    Map<String, String> settings = new HashMap<>();
+    for (String part : List.of("user", "password", "database")) {
+      if (!requireNonNullElse(match.group(part), "").isEmpty()) {
+        settings.put(part, decode(match.group(part)));
+      }
+    }
+    for (String pair : requireNonNullElse(match.group("query"), "").split("&", -1)) {
+      if (!pair.isEmpty()) {
+        String[] parts = pair.split("=", 2);
+        settings.put(parameter(parts[0]), parts.length == 2 ? decode(parts[1]) : "true");
+      }
+    }
+    int port = Integer.parseInt(requireNonNullElse(match.group("port"), "5432"));
+    return new PostgresAddress(match.group("host"), port, settings);
+  }
+
+  /** libpq, JDBC and R2DBC differ in case and underscores. */
+  private static String parameter(String spelling) {
+    return PARAMETERS.stream()
+        .filter(name -> name.replace("_", "").equalsIgnoreCase(spelling.replace("_", "")))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "The PostgreSQL URL has a parameter other than %s. For more options, pass a ConnectionFactory, or to Debezium a property"
+                        .formatted(String.join(", ", PARAMETERS))));
+  }
+
+  @SuppressWarnings("UnusedException") // the cause quotes the text
+  private static String decode(String text) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("The PostgreSQL URL has a stray %. Write it as %25");
+    }
+  }
+
+  public String user() {
+    return settings.getOrDefault("user", System.getProperty("user.name"));
+  }
+
+  /** As libpq spells it. */
+  public String sslMode() {
+    return sslMode(settings);
+  }
+
+  private static String sslMode(Map<String, String> settings) {
+    boolean demanded = !settings.getOrDefault("ssl", "false").equalsIgnoreCase("false");
+    String given = settings.getOrDefault("sslmode", demanded ? "verify-full" : "prefer");
+    String mode = given.toLowerCase(Locale.ROOT).replace('_', '-');
+    return switch (mode) {
+      case "disable", "allow", "prefer", "verify-ca", "verify-full" -> mode;
+      // As in libpq, naming an authority asks for it to be checked.
+      case "require" -> settings.containsKey("sslrootcert") ? "verify-ca" : mode;
+      default ->
+          throw new IllegalArgumentException(
+              "sslmode must be disable, allow, prefer, require, verify-ca or verify-full");
+    };
+  }
+
+  public PostgresAddress withPassword(String password) {
+    Map<String, String> changed = new HashMap<>(settings);
+    changed.put("password", requireNonNull(password));
+    return new PostgresAddress(host, port, changed);
+  }
+
+  @Override
+  public String toString() {
+    return "PostgreSQL at " + host + ":" + port;
+  }
+}

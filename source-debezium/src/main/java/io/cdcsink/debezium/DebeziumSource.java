@@ -1,0 +1,132 @@
+package io.cdcsink.debezium;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.internal.postgres.PostgresAddress;
+import io.cdcsink.source.Assignments;
+import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceReader;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads PostgreSQL's log through Debezium's embedded engine: a snapshot of each table, then its
+ * changes. The replication slot advances only past what every sink has finished.
+ *
+ * <p>Checkpoints go to the pipeline's store, or without one to the table {@code
+ * cdcsink.source_checkpoints} in the source database. The slot outlives the pipeline, and the
+ * server keeps its log for it until someone drops it.
+ */
+public final class DebeziumSource implements Source {
+  private final Settings settings;
+
+  private DebeziumSource(Settings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * Starts to describe a source.
+   *
+   * @param url such as {@code postgresql://user:password@host:5432/shop?sslmode=verify-full}
+   */
+  public static Builder builder(String url) {
+    return new Builder(PostgresAddress.parse(url));
+  }
+
+  @Override
+  public SourceReader open(Assignments assignments) {
+    return new DebeziumReader(settings, assignments);
+  }
+
+  /** The slot's name. */
+  @Override
+  public String name() {
+    return settings.slot();
+  }
+
+  @Override
+  public String describe(String partition, long offset) {
+    return "slot " + partition + " LSN " + Slot.say(offset);
+  }
+
+  /** Describes a {@link DebeziumSource}. Not thread-safe. */
+  public static final class Builder {
+    private final Map<String, String> properties = new HashMap<>();
+    private PostgresAddress address;
+    private String slot = "cdcsink";
+    private @Nullable String publication;
+    private Set<String> tables = Set.of();
+
+    private Builder(PostgresAddress address) {
+      this.address = address;
+    }
+
+    /** Default: the URL's. */
+    public Builder password(String password) {
+      address = address.withPassword(password);
+      return this;
+    }
+
+    /** The replication slot, created if missing. Each pipeline needs its own. Default "cdcsink". */
+    public Builder slot(String name) {
+      slot = plainName("slot", name);
+      return this;
+    }
+
+    /** The publication, created or extended to hold the tables. Default: the slot's name. */
+    public Builder publication(String name) {
+      publication = plainName("publication", name);
+      return this;
+    }
+
+    /**
+     * The tables to read, as "schema.name", or as "name" in schema public, spelled as the catalog
+     * has them and with no quotes. One that is added later gets a snapshot of its own. Default:
+     * those of the publication, or if there is none yet, all that have a primary key or another
+     * replica identity.
+     */
+    public Builder tables(String... names) {
+      if (names.length == 0 || List.of(names).stream().anyMatch(String::isBlank)) {
+        throw new IllegalArgumentException("Name at least one table, and no blank one");
+      }
+      tables = new TreeSet<>();
+      List.of(names).forEach(name -> tables.add(name.contains(".") ? name : "public." + name));
+      return this;
+    }
+
+    /**
+     * Sets a property of Debezium's PostgreSQL connector or its engine.
+     *
+     * @throws IllegalArgumentException if the guarantees rest on it, or another method sets it
+     */
+    public Builder property(String name, String value) {
+      Settings.checkProperty(name, requireNonNull(value));
+      properties.put(name, value);
+      return this;
+    }
+
+    public DebeziumSource build() {
+      return new DebeziumSource(
+          new Settings(
+              address,
+              slot,
+              publication == null ? slot : publication,
+              Set.copyOf(tables),
+              Map.copyOf(properties)));
+    }
+
+    /** Debezium writes these names into SQL unquoted. */
+    private static String plainName(String what, String name) {
+      if (!name.matches("[a-z_][a-z0-9_]{0,62}")) {
+        throw new IllegalArgumentException(
+            "A %s's name has 1 to 63 lower-case letters, digits and underscores, and no digit first"
+                .formatted(what));
+      }
+      return name;
+    }
+  }
+}

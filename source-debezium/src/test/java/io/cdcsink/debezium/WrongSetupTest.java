@@ -1,0 +1,64 @@
+package io.cdcsink.debezium;
+
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.testkit.MemorySink;
+import io.cdcsink.testkit.server.PostgresServer;
+import java.time.Duration;
+import java.util.Map;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.junit.jupiter.api.Test;
+
+class WrongSetupTest {
+  private static AbstractThrowableAssert<?, ?> assertStops(DebeziumSource.Builder source) {
+    var pipeline = Shop.pipeline(source.build()).to(MemorySink.create());
+    return assertThatThrownBy(() -> pipeline.run().block(Duration.ofSeconds(90)))
+        .isInstanceOf(SetupException.class);
+  }
+
+  @Test
+  void namesAWrongPasswordWalLevelOrAddress() {
+    try (var server = PostgresServer.startSecured(Map.of("wal_level", "replica"))) {
+      String url = server.database("postgres").url();
+
+      assertStops(DebeziumSource.builder(url).password("hunter2"))
+          .hasMessageContaining("password authentication failed")
+          .hasMessageNotContaining("hunter2");
+      assertStops(DebeziumSource.builder(url)).hasMessageContaining("wal_level = replica");
+      server.kill();
+      assertStops(DebeziumSource.builder(url))
+          .hasMessageContainingAll(server.address(), "Check the address");
+    }
+  }
+
+  @Test
+  void namesAWrongTablePermissionOrProperty() {
+    try (var shop = new Shop(PostgresServer.shared(), 1)) {
+      String user = shop.database.name();
+      shop.database.execute("CREATE TABLE keyless (n int); CREATE USER " + user);
+
+      assertStops(shop.source().tables("Items")).hasMessageContaining("no logged table public.Items");
+      assertStops(shop.source().tables("keyless")).hasMessageContaining("REPLICA IDENTITY FULL");
+      assertStops(DebeziumSource.builder(shop.database.url() + "?user=" + user).slot(user))
+          .hasMessageContainingAll("permission denied", "REPLICATION");
+      assertStops(shop.source().property("decimal.handling.mode", "roughly"))
+          .hasMessageContaining("decimal.handling.mode");
+    }
+  }
+
+  @Test
+  void refusesSettingsThatWouldBreakTheGuarantees() {
+    var builder = DebeziumSource.builder("postgresql://localhost/shop");
+
+    assertThatIllegalArgumentException().isThrownBy(() -> builder.publication("a'; --"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.property("lsn.flush.mode", "connector_and_driver"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.property("snapshot.mode", "always"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.property("table.include.list", "public.a"))
+        .withMessageContaining("tables()");
+  }
+}
