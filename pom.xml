@@ -16,6 +16,7 @@
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
+    <module>source-debezium</module>
   </modules>
 
   <properties>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>checkpoint-stores</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>source-debezium</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
