@@ -12,11 +12,11 @@
     <module>sdk-core</module>
     <module>testkit</module>
     <module>sink-elasticsearch</module>
-    <module>cli</module>
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
     <module>source-debezium</module>
+    <module>cli</module>
   </modules>
 
   <properties>

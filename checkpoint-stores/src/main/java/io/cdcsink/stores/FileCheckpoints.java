@@ -1,24 +1,25 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.failure.CdcException;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.checkpoint.CheckpointStore;
-import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.nio.file.Path;
-import java.nio.file.AccessDeniedException;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps checkpoints in one JSON file, for one process at a time. Each save is synced to disk and
  * replaces the file atomically. Thread-safe; pipelines that share the file must share this object.
@@ -62,7 +63,9 @@ public final class FileCheckpoints implements CheckpointStore {
         () ->
             update(
                 pipeline,
-                stored -> checkpoints.forEach((name, next) -> stored.merge(name, next, FileCheckpoints::later))));
+                stored ->
+                    checkpoints.forEach(
+                        (name, next) -> stored.merge(name, next, FileCheckpoints::later))));
   }
 
   private static Checkpoint later(Checkpoint stored, Checkpoint next) {
@@ -81,7 +84,8 @@ public final class FileCheckpoints implements CheckpointStore {
                 }));
   }
 
-  private synchronized void update(String pipeline, Consumer<Map<String, Checkpoint>> edit) throws IOException {
+  private synchronized void update(String pipeline, Consumer<Map<String, Checkpoint>> edit)
+      throws IOException {
     Map<String, Map<String, Checkpoint>> all = read();
     edit.accept(all.computeIfAbsent(pipeline, name -> new TreeMap<>()));
     Map<String, Map<String, Json>> pipelines = new TreeMap<>();
@@ -89,7 +93,9 @@ public final class FileCheckpoints implements CheckpointStore {
         (name, partitions) ->
             partitions.forEach(
                 (partition, checkpoint) ->
-                    pipelines.computeIfAbsent(name, unused -> new TreeMap<>()).put(partition, Json.parse(checkpoint.toJson()))));
+                    pipelines
+                        .computeIfAbsent(name, unused -> new TreeMap<>())
+                        .put(partition, Json.parse(checkpoint.toJson()))));
     locked().replace(Row.empty().with("format", FORMAT).with("pipelines", pipelines).toJson());
   }
 
@@ -97,7 +103,8 @@ public final class FileCheckpoints implements CheckpointStore {
     Map<String, Map<String, Checkpoint>> all = new TreeMap<>();
     Optional<String> text = locked().read();
     if (text.isPresent()) {
-      pipelinesIn(text.get()).forEach((name, partitions) -> all.put((String) name, partitionsIn(partitions)));
+      pipelinesIn(text.get())
+          .forEach((name, partitions) -> all.put((String) name, partitionsIn(partitions)));
     }
     return all;
   }
@@ -125,7 +132,9 @@ public final class FileCheckpoints implements CheckpointStore {
     object(json)
         .forEach(
             (name, checkpoint) ->
-                partitions.put((String) name, Checkpoint.fromJson(Json.of(checkpoint).text(), "of " + name + " in " + path)));
+                partitions.put(
+                    (String) name,
+                    Checkpoint.fromJson(Json.of(checkpoint).text(), "of " + name + " in " + path)));
     return partitions;
   }
 
@@ -138,7 +147,8 @@ public final class FileCheckpoints implements CheckpointStore {
 
   private SetupException damaged() {
     return new SetupException(
-        "The checkpoint file %s is damaged. Restore it, or remove it to read from the start.".formatted(path));
+        "The checkpoint file %s is damaged. Restore it, or remove it to read from the start."
+            .formatted(path));
   }
 
   private synchronized LockedFile locked() {
@@ -167,23 +177,26 @@ public final class FileCheckpoints implements CheckpointStore {
   }
 
   private Mono<Void> io(Work work) {
-    return call(
-            () -> {
-              work.run();
-              return true;
-            })
+    return call(() -> {
+          work.run();
+          return true;
+        })
         .then();
   }
 
   /** Runs to its end even if the caller stops waiting, since an interrupt would close the file. */
   private <T> Mono<T> call(Callable<T> work) {
-    return Mono.fromFuture(() -> Mono.fromCallable(work).subscribeOn(Schedulers.boundedElastic()).toFuture(), true)
+    return Mono.fromFuture(
+            () -> Mono.fromCallable(work).subscribeOn(Schedulers.boundedElastic()).toFuture(), true)
         .onErrorMap(IOException.class, this::failure);
   }
 
   private CdcException failure(IOException e) {
     return e instanceof AccessDeniedException
-        ? new SetupException("Cannot use the checkpoint file %s: permission is denied. Its folder must be writable too.".formatted(path), e)
+        ? new SetupException(
+            "Cannot use the checkpoint file %s: permission is denied. Its folder must be writable too."
+                .formatted(path),
+            e)
         : new UnavailableException("Cannot use the checkpoint file %s: %s".formatted(path, e), e);
   }
 }

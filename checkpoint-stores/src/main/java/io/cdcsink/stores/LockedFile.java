@@ -1,24 +1,24 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.failure.SetupException;
-import java.util.Set;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.StandardCopyOption;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
-import java.util.concurrent.ConcurrentHashMap;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.failure.SetupException;
 import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A file that this process has to itself, and that a crash leaves either old or new. Blocks. */
 final class LockedFile implements Closeable {
@@ -74,7 +74,8 @@ final class LockedFile implements Closeable {
 
   private static SetupException inUse(Path path, String user) {
     return new SetupException(
-        "The checkpoint file %s is in use by %s. Stop that, or give each a file of its own.".formatted(path, user));
+        "The checkpoint file %s is in use by %s. Stop that, or give each a file of its own."
+            .formatted(path, user));
   }
 
   private static Path sibling(Path file, String suffix) {

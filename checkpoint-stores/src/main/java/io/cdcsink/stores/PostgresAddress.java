@@ -1,18 +1,18 @@
 package io.cdcsink.stores;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.r2dbc.spi.ConnectionFactory;
 import static io.r2dbc.spi.ConnectionFactoryOptions.HOST;
 import static io.r2dbc.spi.ConnectionFactoryOptions.PORT;
 import static io.r2dbc.spi.ConnectionFactoryOptions.USER;
 
 import io.r2dbc.postgresql.PostgresqlConnectionFactory;
 import io.r2dbc.postgresql.PostgresqlConnectionFactoryProvider;
+import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactoryOptions;
 import io.r2dbc.spi.Option;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL URL, read by R2DBC's parser. No message quotes it, since it holds a password. */
 final class PostgresAddress {
@@ -50,7 +50,11 @@ final class PostgresAddress {
             .option(PORT, 5432)
             .option(USER, System.getProperty("user.name"))
             .option(Option.valueOf("applicationName"), "cdcsink")
-            .option(Option.valueOf("sslMode"), Boolean.parseBoolean(String.valueOf(given.getValue(Option.valueOf("ssl")))) ? "verify-full" : "prefer")
+            .option(
+                Option.valueOf("sslMode"),
+                Boolean.parseBoolean(String.valueOf(given.getValue(Option.valueOf("ssl"))))
+                    ? "verify-full"
+                    : "prefer")
             // PgBouncer cannot follow prepared statements.
             .option(Option.valueOf("preparedStatementCacheQueries"), 0)
             .from(given);
@@ -62,7 +66,8 @@ final class PostgresAddress {
           }
         });
     // As in libpq, naming an authority asks for it to be checked.
-    if ("require".equals(given.getValue(Option.valueOf("sslmode"))) && given.hasOption(Option.valueOf("sslrootcert"))) {
+    if ("require".equals(given.getValue(Option.valueOf("sslmode")))
+        && given.hasOption(Option.valueOf("sslrootcert"))) {
       options.option(Option.valueOf("sslMode"), "verify-ca");
     }
     return new PostgresAddress(options.build());
@@ -79,7 +84,8 @@ final class PostgresAddress {
 
   /** May read certificates, so it blocks. */
   ConnectionFactory connections() {
-    return new PostgresqlConnectionFactory(PostgresqlConnectionFactoryProvider.builder(options).build());
+    return new PostgresqlConnectionFactory(
+        PostgresqlConnectionFactoryProvider.builder(options).build());
   }
 
   @Override

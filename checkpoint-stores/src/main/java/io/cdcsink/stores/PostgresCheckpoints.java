@@ -1,13 +1,14 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.checkpoint.CheckpointStore;
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.SetupException;
+import io.r2dbc.spi.ConnectionFactory;
+import io.r2dbc.spi.Readable;
 import java.util.Map;
 import reactor.core.publisher.Mono;
-import io.r2dbc.spi.ConnectionFactory;
-import static java.util.Objects.requireNonNull;
-import io.r2dbc.spi.Readable;
 
 /**
  * Keeps checkpoints in the table cdcsink.checkpoints, which it creates if that is missing. Needs
@@ -80,7 +81,10 @@ public final class PostgresCheckpoints implements CheckpointStore {
   /** Saving nothing shows that the permissions are there. */
   @Override
   public Mono<Void> open() {
-    return transactions.open().then(transactions.run(sql -> sql.execute(PREPARE))).then(save("", Map.of()));
+    return transactions
+        .open()
+        .then(transactions.run(sql -> sql.execute(PREPARE)))
+        .then(save("", Map.of()));
   }
 
   @Override
@@ -95,7 +99,8 @@ public final class PostgresCheckpoints implements CheckpointStore {
   private static Map.Entry<String, Checkpoint> read(String pipeline, Readable row) {
     String partition = requireNonNull(row.get("partition", String.class));
     String where = "of %s for pipeline %s in cdcsink.checkpoints".formatted(partition, pipeline);
-    Checkpoint checkpoint = Checkpoint.fromJson(requireNonNull(row.get("checkpoint", String.class)), where);
+    Checkpoint checkpoint =
+        Checkpoint.fromJson(requireNonNull(row.get("checkpoint", String.class)), where);
     if (checkpoint.position().offset() != requireNonNull(row.get("position", Long.class))) {
       throw new SetupException(
           "The checkpoint %s is damaged: its offset is not its row's position. Restore it, or remove it to read from the start."
@@ -109,7 +114,8 @@ public final class PostgresCheckpoints implements CheckpointStore {
     return transactions.run(sql -> save(sql, pipeline, checkpoints));
   }
 
-  private static Mono<Void> save(Transactions.Sql sql, String pipeline, Map<String, Checkpoint> checkpoints) {
+  private static Mono<Void> save(
+      Transactions.Sql sql, String pipeline, Map<String, Checkpoint> checkpoints) {
     return sql.execute(
         SAVE,
         pipeline,
@@ -120,7 +126,8 @@ public final class PostgresCheckpoints implements CheckpointStore {
 
   @Override
   public Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints) {
-    return transactions.run(sql -> sql.execute(CLEAR, pipeline).then(save(sql, pipeline, checkpoints)));
+    return transactions.run(
+        sql -> sql.execute(CLEAR, pipeline).then(save(sql, pipeline, checkpoints)));
   }
 
   @Override

@@ -1,27 +1,28 @@
 package io.cdcsink.stores;
 
+import static io.cdcsink.redis.internal.Script.argument;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.redis.internal.Checks;
 import io.cdcsink.redis.internal.Connection;
+import io.cdcsink.redis.internal.Endpoint;
 import io.cdcsink.redis.internal.OwnKeys;
 import io.cdcsink.redis.internal.Script;
-import io.cdcsink.redis.internal.Checks;
-import io.cdcsink.redis.internal.Endpoint;
 import io.cdcsink.redis.internal.Session;
-import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.checkpoint.CheckpointStore;
-import io.cdcsink.checkpoint.Checkpoint;
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.nio.file.Path;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.RedisClusterClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.cdcsink.redis.internal.Script.argument;
 
 /**
  * Keeps a pipeline's checkpoints in the hash "cdcsink/checkpoints:PIPELINE", on one server, behind
@@ -73,7 +74,9 @@ public final class RedisCheckpoints implements CheckpointStore {
     return connection.open(
         session ->
             Checks.scriptsMayRun(session, List.of("hgetall", "hget", "hset"))
-                .then(Checks.warnOfEviction(session, policy -> policy.startsWith("allkeys"), "checkpoints")));
+                .then(
+                    Checks.warnOfEviction(
+                        session, policy -> policy.startsWith("allkeys"), "checkpoints")));
   }
 
   @Override
@@ -84,7 +87,9 @@ public final class RedisCheckpoints implements CheckpointStore {
         .map(
             stored -> {
               Map<String, Checkpoint> checkpoints = new HashMap<>();
-              stored.forEach((partition, json) -> checkpoints.put(partition, parse(pipeline, partition, json)));
+              stored.forEach(
+                  (partition, json) ->
+                      checkpoints.put(partition, parse(pipeline, partition, json)));
               return checkpoints;
             });
   }
@@ -96,7 +101,12 @@ public final class RedisCheckpoints implements CheckpointStore {
         .use(
             session ->
                 read(session, pipeline)
-                    .flatMap(stored -> SAVE.run(session, List.of(key(pipeline)), swaps(pipeline, stored, checkpoints))))
+                    .flatMap(
+                        stored ->
+                            SAVE.run(
+                                session,
+                                List.of(key(pipeline)),
+                                swaps(pipeline, stored, checkpoints))))
         .repeat(RACES_TO_LOSE)
         .takeUntil(List::isEmpty)
         .last()
@@ -104,16 +114,21 @@ public final class RedisCheckpoints implements CheckpointStore {
             changed ->
                 changed.isEmpty()
                     ? Mono.empty()
-                    : Mono.error(new UnavailableException("another instance keeps saving the same partition")));
+                    : Mono.error(
+                        new UnavailableException(
+                            "another instance keeps saving the same partition")));
   }
 
-  private static List<byte[]> swaps(String pipeline, Map<String, String> stored, Map<String, Checkpoint> checkpoints) {
+  private static List<byte[]> swaps(
+      String pipeline, Map<String, String> stored, Map<String, Checkpoint> checkpoints) {
     List<byte[]> swaps = new ArrayList<>();
     checkpoints.forEach(
         (partition, next) -> {
           String seen = stored.get(partition);
-          if (seen == null || parse(pipeline, partition, seen).position().offset() <= next.position().offset()) {
-            Stream.of(partition, seen == null ? "" : seen, next.toJson()).forEach(text -> swaps.add(argument(text)));
+          if (seen == null
+              || parse(pipeline, partition, seen).position().offset() <= next.position().offset()) {
+            Stream.of(partition, seen == null ? "" : seen, next.toJson())
+                .forEach(text -> swaps.add(argument(text)));
           }
         });
     return swaps;
@@ -123,7 +138,8 @@ public final class RedisCheckpoints implements CheckpointStore {
   public Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints) {
     List<byte[]> fields =
         checkpoints.entrySet().stream()
-            .flatMap(entry -> Stream.of(argument(entry.getKey()), argument(entry.getValue().toJson())))
+            .flatMap(
+                entry -> Stream.of(argument(entry.getKey()), argument(entry.getValue().toJson())))
             .toList();
     return connection.use(session -> RESET.run(session, List.of(key(pipeline)), fields)).then();
   }
@@ -137,7 +153,9 @@ public final class RedisCheckpoints implements CheckpointStore {
     return session
         .commands()
         .hgetall(key(pipeline))
-        .collectMap(field -> new String(field.getKey(), UTF_8), field -> new String(field.getValue(), UTF_8))
+        .collectMap(
+            field -> new String(field.getKey(), UTF_8),
+            field -> new String(field.getValue(), UTF_8))
         .onErrorMap(
             error -> String.valueOf(error.getMessage()).startsWith("WRONGTYPE"),
             error ->

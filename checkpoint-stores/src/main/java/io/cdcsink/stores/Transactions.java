@@ -1,28 +1,28 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import java.time.Duration;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.Flux;
-import reactor.core.scheduler.Schedulers;
-import org.jspecify.annotations.Nullable;
-import io.r2dbc.spi.ConnectionFactory;
+import io.cdcsink.failure.UnavailableException;
 import io.r2dbc.pool.ConnectionPool;
 import io.r2dbc.pool.ConnectionPoolConfiguration;
 import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.IsolationLevel;
 import io.r2dbc.spi.R2dbcException;
 import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Statement;
 import io.r2dbc.spi.ValidationDepth;
 import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Runs short PostgreSQL transactions on a small pool, which lasts until its last user closes. */
 final class Transactions {
@@ -65,7 +65,9 @@ final class Transactions {
   }
 
   Mono<Void> open() {
-    return Mono.<Void>fromRunnable(this::addUser).subscribeOn(Schedulers.boundedElastic()).onErrorMap(this::sort);
+    return Mono.<Void>fromRunnable(this::addUser)
+        .subscribeOn(Schedulers.boundedElastic())
+        .onErrorMap(this::sort);
   }
 
   private synchronized void addUser() {
@@ -92,19 +94,25 @@ final class Transactions {
 
   /** Closing a pooled connection rolls back what was not committed. */
   <T> Mono<T> run(Function<Sql, Mono<T>> work) {
-    return Mono.usingWhen(Mono.defer(this::acquire), connection -> inTransaction(new Sql(connection), work), Connection::close)
+    return Mono.usingWhen(
+            Mono.defer(this::acquire),
+            connection -> inTransaction(new Sql(connection), work),
+            Connection::close)
         .onErrorMap(this::sort);
   }
 
   private synchronized Mono<Connection> acquire() {
-    return connections == null ? Mono.error(new SetupException("Call open() first.")) : Mono.from(connections.create());
+    return connections == null
+        ? Mono.error(new SetupException("Call open() first."))
+        : Mono.from(connections.create());
   }
 
   private static <T> Mono<T> inTransaction(Sql sql, Function<Sql, Mono<T>> work) {
     return Mono.from(sql.connection.beginTransaction(IsolationLevel.READ_COMMITTED))
         .then(sql.execute(LIMITS))
         .then(work.apply(sql).singleOptional())
-        .flatMap(result -> Mono.from(sql.connection.commitTransaction()).then(Mono.justOrEmpty(result)));
+        .flatMap(
+            result -> Mono.from(sql.connection.commitTransaction()).then(Mono.justOrEmpty(result)));
   }
 
   Mono<Void> close() {
@@ -124,15 +132,19 @@ final class Transactions {
 
   /** By SQLSTATE, since the driver's classes mislead. Only names and positions can be quoted. */
   private Throwable sort(Throwable error) {
-    List<Throwable> causes = Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(20).toList();
+    List<Throwable> causes =
+        Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(20).toList();
     for (Throwable cause : causes) {
       if (cause instanceof CdcException) {
         return cause;
       }
       if (cause instanceof CertificateException) {
-        return new SetupException(server + " has a certificate that is not trusted. Name its authority in sslrootcert.", error);
+        return new SetupException(
+            server + " has a certificate that is not trusted. Name its authority in sslrootcert.",
+            error);
       }
-      String state = cause instanceof R2dbcException reply ? String.valueOf(reply.getSqlState()) : "";
+      String state =
+          cause instanceof R2dbcException reply ? String.valueOf(reply.getSqlState()) : "";
       if (state.matches("(22|23|28|3D|3F|42|54)...")) {
         return new SetupException(
             "%s says: %s (SQLSTATE %s). Check the URL, and the user's rights on cdcsink.checkpoints."
@@ -141,6 +153,7 @@ final class Transactions {
     }
     return error instanceof Error
         ? error
-        : new UnavailableException(server + " cannot be used: " + causes.get(causes.size() - 1), error);
+        : new UnavailableException(
+            server + " cannot be used: " + causes.get(causes.size() - 1), error);
   }
 }

@@ -1,22 +1,23 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.checkpoint.CheckpointStore;
-import io.cdcsink.checkpoint.Checkpoint;
-import io.cdcsink.change.Row;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdcsink.change.Row;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.SetupException;
 import java.io.File;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class FileCheckpointsTest extends StoreTest {
   private Path file;
@@ -103,7 +104,13 @@ class FileCheckpointsTest extends StoreTest {
             .filter(entry -> !entry.matches(".*(sink-redis|lettuce|r2dbc|netty).*"))
             .collect(Collectors.joining(File.pathSeparator));
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    return new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, Saver.class.getName(), file.toString())
+    return new ProcessBuilder(
+            java,
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            classPath,
+            Saver.class.getName(),
+            file.toString())
         .redirectError(ProcessBuilder.Redirect.DISCARD)
         .start();
   }

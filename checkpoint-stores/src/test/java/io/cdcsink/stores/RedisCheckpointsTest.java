@@ -1,15 +1,17 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.checkpoint.CheckpointStore;
-import io.cdcsink.testkit.server.Certificate;
-import io.cdcsink.testkit.server.RedisServer;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import io.lettuce.core.RedisClient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.testkit.server.Certificate;
+import io.cdcsink.testkit.server.RedisServer;
+import io.lettuce.core.RedisClient;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 class RedisCheckpointsTest extends StoreTest {
   private final RedisServer redis = RedisServer.shared();
 
@@ -41,14 +43,18 @@ class RedisCheckpointsTest extends StoreTest {
       use(RedisCheckpoints.of(client), store -> store.save(name, at(4)));
     }
 
-    assertThat(redis.command("HGET", "cdcsink/checkpoints:" + name, "p0")).isEqualTo(at(4).get("p0").toJson());
+    assertThat(redis.command("HGET", "cdcsink/checkpoints:" + name, "p0"))
+        .isEqualTo(at(4).get("p0").toJson());
   }
 
   @Test
   void speaksTlsWithTheDocumentedPermissionsAndOutlastsARestart() {
     String user = "app on >s3cret ~cdcsink/* +eval +evalsha +hgetall +hget +hset +del +info";
-    try (var secured = RedisServer.startWithTls(Map.of("user", user, "appendonly", "yes", "appendfsync", "always"))) {
-      var trusting = RedisCheckpoints.of(secured.url()).withCaCertificate(Certificate.loopback().pem());
+    try (var secured =
+        RedisServer.startWithTls(
+            Map.of("user", user, "appendonly", "yes", "appendfsync", "always"))) {
+      var trusting =
+          RedisCheckpoints.of(secured.url()).withCaCertificate(Certificate.loopback().pem());
       failureOf(trusting.withCredentials("app", "s3cret-typo"))
           .hasMessageContaining("user or password")
           .satisfies(error -> assertThat(traceOf(error)).doesNotContain("s3cret"));
@@ -56,7 +62,8 @@ class RedisCheckpointsTest extends StoreTest {
       store.open().then(store.reset(name, at(1))).then(store.save(name, at(2))).block();
 
       secured.kill();
-      assertThatThrownBy(() -> store.save(name, at(3)).block()).isInstanceOf(UnavailableException.class);
+      assertThatThrownBy(() -> store.save(name, at(3)).block())
+          .isInstanceOf(UnavailableException.class);
       secured.restart();
 
       assertThat(store.load(name).block()).isEqualTo(at(2));

@@ -1,20 +1,22 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.redis.RedisSink;
+import static io.cdcsink.testkit.TestChange.insert;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.redis.RedisSink;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
-import io.cdcsink.testkit.server.RedisCluster;
 import io.cdcsink.testkit.contract.CheckpointStoreContract;
-import java.util.UUID;
-import java.util.stream.IntStream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
+import io.cdcsink.testkit.server.RedisCluster;
 import io.lettuce.core.cluster.RedisClusterClient;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.cdcsink.testkit.TestChange.insert;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 class RedisClusterCheckpointsTest extends CheckpointStoreContract {
   private final RedisCluster cluster = RedisCluster.shared();
 
@@ -31,7 +33,8 @@ class RedisClusterCheckpointsTest extends CheckpointStoreContract {
   @Test
   void dataAndCheckpointsShareTheClusterAndTheUsersClient() {
     String table = "t" + UUID.randomUUID();
-    var changes = IntStream.range(0, 50).mapToObj(id -> insert(table, id)).toArray(TestChange[]::new);
+    var changes =
+        IntStream.range(0, 50).mapToObj(id -> insert(table, id)).toArray(TestChange[]::new);
     try (var client = RedisClusterClient.create(cluster.url())) {
       Supplier<RunSummary> run =
           () ->

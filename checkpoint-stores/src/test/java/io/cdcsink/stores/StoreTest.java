@@ -1,39 +1,40 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.CdcPipeline;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.source.FileSource;
-import io.cdcsink.source.Source;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.kafka.KafkaSource;
-import io.cdcsink.checkpoint.CheckpointStore;
-import io.cdcsink.checkpoint.Checkpoint;
-import io.cdcsink.checkpoint.Position;
-import io.cdcsink.testkit.MemorySink;
-import io.cdcsink.testkit.MemorySource;
-import io.cdcsink.testkit.server.KafkaServer;
-import io.cdcsink.testkit.contract.CheckpointStoreContract;
-import io.cdcsink.testkit.internal.Capture;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
-import java.util.stream.IntStream;
-import java.util.function.Function;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.Flux;
-import org.assertj.core.api.AbstractThrowableAssert;
+import static io.cdcsink.testkit.TestChange.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static io.cdcsink.testkit.TestChange.insert;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.source.FileSource;
+import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.testkit.MemorySink;
+import io.cdcsink.testkit.MemorySource;
+import io.cdcsink.testkit.contract.CheckpointStoreContract;
+import io.cdcsink.testkit.internal.Capture;
+import io.cdcsink.testkit.server.KafkaServer;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** The contract, and what each store must do with real sources. */
 abstract class StoreTest extends CheckpointStoreContract {
@@ -53,7 +54,11 @@ abstract class StoreTest extends CheckpointStoreContract {
 
   /** How a run with this store fails to start. */
   static AbstractThrowableAssert<?, ?> failureOf(CheckpointStore store) {
-    var pipeline = CdcPipeline.from(MemorySource.of(insert("orders", 1))).name("shop").checkpoints(store).to(MemorySink.create());
+    var pipeline =
+        CdcPipeline.from(MemorySource.of(insert("orders", 1)))
+            .name("shop")
+            .checkpoints(store)
+            .to(MemorySink.create());
     return assertThatThrownBy(() -> pipeline.run().block()).isInstanceOf(SetupException.class);
   }
 
@@ -79,7 +84,13 @@ abstract class StoreTest extends CheckpointStoreContract {
   void withKafkaTheGroupFollowsAndARecreatedTopicIsReported() throws Exception {
     KafkaServer kafka = KafkaServer.shared();
     CdcPipeline pipeline =
-        pipeline(KafkaSource.builder().bootstrapServers(kafka.bootstrapServers()).groupId(name).topics(name).stopAtEnd().build());
+        pipeline(
+            KafkaSource.builder()
+                .bootstrapServers(kafka.bootstrapServers())
+                .groupId(name)
+                .topics(name)
+                .stopAtEnd()
+                .build());
     publish(kafka, 5);
     pipeline.run().block();
     publish(kafka, 2);
@@ -91,7 +102,9 @@ abstract class StoreTest extends CheckpointStoreContract {
       await().until(() -> !admin.listTopics().names().get().contains(name));
     }
     publish(kafka, 3);
-    assertThatThrownBy(() -> pipeline.run().block()).isInstanceOf(SetupException.class).hasMessageContaining("re-created");
+    assertThatThrownBy(() -> pipeline.run().block())
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("re-created");
 
     use(newStore(), store -> store.reset(name, Map.of()));
 
@@ -103,7 +116,12 @@ abstract class StoreTest extends CheckpointStoreContract {
     CheckpointStore store = newStore();
 
     var stored =
-        use(store, open -> Flux.just(3, 9, 1, 7, 5).flatMap(offset -> open.save(name, at(offset))).then(open.load(name)));
+        use(
+            store,
+            open ->
+                Flux.just(3, 9, 1, 7, 5)
+                    .flatMap(offset -> open.save(name, at(offset)))
+                    .then(open.load(name)));
 
     assertThat(stored).isEqualTo(at(9));
   }

@@ -1,20 +1,23 @@
 package io.cdcsink.change;
 
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.Duration;
-import java.time.OffsetDateTime;
-import java.util.Map;
-import java.time.LocalTime;
-import java.math.BigDecimal;
-import java.time.ZoneOffset;
-import java.time.Instant;
-import java.util.List;
-import java.time.Period;
-import io.cdcsink.internal.json.IsoTimes;
 import static java.util.Objects.requireNonNullElse;
 
-/** Decodes dates, times and intervals: numbers since 1970, text, or Debezium's structs of fields. */
+import io.cdcsink.internal.json.IsoTimes;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.Period;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Decodes dates, times and intervals: numbers since 1970, text, or Debezium's structs of fields.
+ */
 final class EncodedTimes {
   // What Debezium and the PostgreSQL driver write for the infinities.
   private static final long INFINITE_TIMESTAMP = 9223372036825200000L;
@@ -42,13 +45,21 @@ final class EncodedTimes {
   private static Object fromNumber(ColumnType type, long number) {
     int digits = type.precision() < 0 ? 6 : type.precision();
     long perSecond = digits <= 3 ? 1_000 : digits <= 6 ? 1_000_000 : 1_000_000_000;
-    var span = Duration.ofSeconds(Math.floorDiv(number, perSecond), Math.floorMod(number, perSecond) * (1_000_000_000 / perSecond));
+    var span =
+        Duration.ofSeconds(
+            Math.floorDiv(number, perSecond),
+            Math.floorMod(number, perSecond) * (1_000_000_000 / perSecond));
     return switch (type.kind()) {
-      case DATE -> number == INFINITE_DATE ? "infinity" : number == MINUS_INFINITE_DATE ? "-infinity" : LocalDate.ofEpochDay(number);
+      case DATE ->
+          number == INFINITE_DATE
+              ? "infinity"
+              : number == MINUS_INFINITE_DATE ? "-infinity" : LocalDate.ofEpochDay(number);
       case TIMESTAMP ->
           number >= INFINITE_TIMESTAMP
               ? "infinity"
-              : number <= MINUS_INFINITE_TIMESTAMP ? "-infinity" : LocalDateTime.ofInstant(Instant.EPOCH.plus(span), ZoneOffset.UTC);
+              : number <= MINUS_INFINITE_TIMESTAMP
+                  ? "-infinity"
+                  : LocalDateTime.ofInstant(Instant.EPOCH.plus(span), ZoneOffset.UTC);
       case TIME -> timeOfDay(span);
       default -> span;
     };
@@ -59,7 +70,9 @@ final class EncodedTimes {
     return span.isNegative() || span.toDays() > 0 ? span : LocalTime.ofNanoOfDay(span.toNanos());
   }
 
-  /** Text that Java has no value for, such as "infinity", "0000-00-00" or "P1Y2M", stays as it is. */
+  /**
+   * Text that Java has no value for, such as "infinity", "0000-00-00" or "P1Y2M", stays as it is.
+   */
   private static Object fromText(ColumnType type, String text) {
     if (type.kind() == ColumnType.Kind.TIME) {
       return requireNonNullElse(IsoTimes.time(text), text);
@@ -68,7 +81,9 @@ final class EncodedTimes {
     if (time == null) {
       return text;
     }
-    return type.kind() == ColumnType.Kind.DATE ? time.toLocalDate() : time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
+    return type.kind() == ColumnType.Kind.DATE
+        ? time.toLocalDate()
+        : time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
   }
 
   private static Object fromFields(ColumnType type, Map<?, ?> fields) {
@@ -77,26 +92,39 @@ final class EncodedTimes {
     }
     if (type.kind() == ColumnType.Kind.INTERVAL) {
       Duration span = span(fields, "hours", "minutes", "seconds");
-      var period = Period.of(integer(fields, "years"), integer(fields, "months"), integer(fields, "days"));
-      return period.toTotalMonths() == 0 ? span.plusDays(period.getDays()) : period + span.toString().substring(1);
+      var period =
+          Period.of(integer(fields, "years"), integer(fields, "months"), integer(fields, "days"));
+      return period.toTotalMonths() == 0
+          ? span.plusDays(integer(fields, "days"))
+          : period + span.toString().substring(1);
     }
-    ZoneOffset offset = fields.get("offsetSeconds") == null ? null : ZoneOffset.ofTotalSeconds(integer(fields, "offsetSeconds"));
+    ZoneOffset offset =
+        fields.get("offsetSeconds") == null
+            ? null
+            : ZoneOffset.ofTotalSeconds(integer(fields, "offsetSeconds"));
     Duration time = span(fields, "hour", "minute", "second");
     if (type.kind() == ColumnType.Kind.TIME) {
       if (fields.get("hour") == null) {
         throw new IllegalArgumentException("expected an hour");
       }
-      return offset == null ? timeOfDay(time) : LocalTime.ofNanoOfDay(time.toNanos()).atOffset(offset);
+      return offset == null
+          ? timeOfDay(time)
+          : LocalTime.ofNanoOfDay(time.toNanos()).atOffset(offset);
     }
-    var date = LocalDate.of(integer(fields, "year"), integer(fields, "month"), integer(fields, "day"));
+    var date =
+        LocalDate.of(integer(fields, "year"), integer(fields, "month"), integer(fields, "day"));
     if (type.kind() == ColumnType.Kind.DATE) {
       return date;
     }
-    return offset == null ? date.atStartOfDay().plus(time) : date.atStartOfDay().plus(time).atOffset(offset);
+    return offset == null
+        ? date.atStartOfDay().plus(time)
+        : date.atStartOfDay().plus(time).atOffset(offset);
   }
 
   private static Duration span(Map<?, ?> fields, String hours, String minutes, String seconds) {
-    return Duration.ofSeconds(number(fields, seconds), number(fields, "nanos")).plusMinutes(number(fields, minutes)).plusHours(number(fields, hours));
+    return Duration.ofSeconds(number(fields, seconds), number(fields, "nanos"))
+        .plusMinutes(number(fields, minutes))
+        .plusHours(number(fields, hours));
   }
 
   private static int integer(Map<?, ?> fields, String name) {

@@ -3,12 +3,6 @@ package io.cdcsink.change;
 import io.cdcsink.change.ColumnType.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -29,7 +23,14 @@ final class EncodedValues {
     if (type.isArray() && value instanceof List<?> items) {
       var item = new ColumnType(type.kind(), type.precision(), type.scale(), false);
       return items.stream()
-          .map(v -> v == null ? null : decode(v instanceof List && type.kind() != Kind.JSON ? type : item, v, base64Decimals))
+          .map(
+              v ->
+                  v == null
+                      ? null
+                      : decode(
+                          v instanceof List && type.kind() != Kind.JSON ? type : item,
+                          v,
+                          base64Decimals))
           .toList();
     }
     return switch (type.kind()) {
@@ -47,7 +48,9 @@ final class EncodedValues {
       return value;
     }
     Bits spelledOut = base64 ? null : Bits.ofDigits(text(value));
-    return spelledOut != null ? spelledOut : new Bits(Base64.getDecoder().decode(text(value)), type.precision());
+    return spelledOut != null
+        ? spelledOut
+        : new Bits(Base64.getDecoder().decode(text(value)), type.precision());
   }
 
   private static String text(Object value) {

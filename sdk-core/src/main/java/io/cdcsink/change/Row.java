@@ -2,7 +2,6 @@ package io.cdcsink.change;
 
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.json.JsonSlice;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Values are String, Long, BigInteger, BigDecimal, Boolean, List and Map, as JSON gives them;
  * where the {@link #schema()} types a column, also byte[], {@link Json}, {@link Bits}, LocalDate,
- * LocalTime, LocalDateTime and Duration, and from Debezium's structured times OffsetTime and OffsetDateTime. A row may be decoded only when it is first read, so any
- * method can throw {@link BadChangeException}.
+ * LocalTime, LocalDateTime and Duration, and from Debezium's structured times OffsetTime and
+ * OffsetDateTime. A row may be decoded only when it is first read, so any method can throw {@link
+ * BadChangeException}.
  */
 public abstract class Row {
 
@@ -81,20 +81,23 @@ public abstract class Row {
   }
 
   /**
-   * The column's value as a Long, BigDecimal, Instant, enum or any other type that Jackson can make;
-   * null if it is null or absent. A time with no zone is taken as UTC.
+   * The column's value as a Long, BigDecimal, Instant, enum or any other type that Jackson can
+   * make; null if it is null or absent. A time with no zone is taken as UTC.
    *
    * @throws BadChangeException if a number would lose digits, or a time is a number of unknown unit
    */
   public final <T> @Nullable T get(String column, Class<T> type) {
     Object value = get(column);
-    return value == null || type.isInstance(value) ? type.cast(value) : TypedAccess.value(column, value, type);
+    return value == null || type.isInstance(value)
+        ? type.cast(value)
+        : TypedAccess.value(column, value, type);
   }
 
   /**
    * This row as a record, or as a class with a constructor that takes no arguments. Names match
-   * whatever their letter case and underscores, so {@code full_name} fills {@code fullName}; Jackson's
-   * annotations apply. Values convert as in {@link #get(String, Class)}. Other columns are ignored.
+   * whatever their letter case and underscores, so {@code full_name} fills {@code fullName};
+   * Jackson's annotations apply. Values convert as in {@link #get(String, Class)}. Other columns
+   * are ignored.
    *
    * @throws BadChangeException if a value does not fit, as null does not fit an int
    */

@@ -1,29 +1,6 @@
 package io.cdcsink.change;
 
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.math.BigInteger;
-import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.function.Function;
-import java.time.OffsetDateTime;
-import java.util.Map;
-import java.time.LocalTime;
-import java.math.BigDecimal;
-import java.time.ZoneOffset;
-import org.jspecify.annotations.Nullable;
-import java.time.Instant;
-import java.util.HashMap;
-import io.cdcsink.failure.BadChangeException;
-import java.util.List;
-import java.util.Locale;
-import java.io.IOException;
-import io.cdcsink.failure.SetupException;
-import java.time.ZonedDateTime;
-import io.cdcsink.internal.json.IsoTimes;
 import static java.util.Objects.requireNonNull;
-import java.time.DateTimeException;
-import java.util.Optional;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
@@ -40,8 +17,34 @@ import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.json.IsoTimes;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a row's values into the user's types. It refuses to round a number or to guess a time's unit. */
+/**
+ * Turns a row's values into the user's types. It refuses to round a number or to guess a time's
+ * unit.
+ */
 final class TypedAccess {
   private static final int MAX_EXPONENT = 1000;
 
@@ -61,7 +64,11 @@ final class TypedAccess {
       new ClassValue<>() {
         @Override
         protected List<String> computeValue(Class<?> type) {
-          return MAPPER.getDeserializationConfig().introspect(MAPPER.constructType(type)).findProperties().stream()
+          return MAPPER
+              .getDeserializationConfig()
+              .introspect(MAPPER.constructType(type))
+              .findProperties()
+              .stream()
               .map(BeanPropertyDefinition::getName)
               .toList();
         }
@@ -70,7 +77,9 @@ final class TypedAccess {
   private TypedAccess() {}
 
   static <T> @Nullable T value(String column, Object value, Class<T> type) {
-    return type == String.class ? type.cast(Values.text(value)) : convert(value, type, e -> "column " + column);
+    return type == String.class
+        ? type.cast(Values.text(value))
+        : convert(value, type, e -> "column " + column);
   }
 
   static <T> T object(Map<String, @Nullable Object> row, Class<T> type) {
@@ -96,15 +105,18 @@ final class TypedAccess {
         : "the row";
   }
 
-  private static <T> @Nullable T convert(Object value, Class<T> type, Function<IOException, String> what) {
+  private static <T> @Nullable T convert(
+      Object value, Class<T> type, Function<IOException, String> what) {
     try {
       return MAPPER.readValue(Values.json(value), type);
     } catch (InvalidDefinitionException e) {
       throw new SetupException(
-          "Cannot make a %s from a row. Use records, or classes with a constructor that takes no arguments.".formatted(e.getType() == null ? type.getName() : e.getType().toCanonical()));
+          "Cannot make a %s from a row. Use records, or classes with a constructor that takes no arguments."
+              .formatted(e.getType() == null ? type.getName() : e.getType().toCanonical()));
     } catch (IOException e) {
       throw new BadChangeException(
-          "%s cannot be read as %s. If the stream has no schemas, declare the column's type".formatted(what.apply(e), type.getSimpleName()),
+          "%s cannot be read as %s. If the stream has no schemas, declare the column's type"
+              .formatted(what.apply(e), type.getSimpleName()),
           e.getMessage());
     }
   }
@@ -114,7 +126,10 @@ final class TypedAccess {
     time(module, Instant.class, OffsetDateTime::toInstant);
     time(module, OffsetDateTime.class, time -> time);
     time(module, ZonedDateTime.class, OffsetDateTime::toZonedDateTime);
-    time(module, LocalDateTime.class, time -> time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime());
+    time(
+        module,
+        LocalDateTime.class,
+        time -> time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime());
     time(module, LocalDate.class, OffsetDateTime::toLocalDate);
     text(module, LocalTime.class, IsoTimes::time);
     text(module, Duration.class, Duration::parse);
@@ -123,22 +138,32 @@ final class TypedAccess {
     whole(module, List.of(Integer.class, int.class), BigDecimal::intValueExact);
     whole(module, List.of(Short.class, short.class), BigDecimal::shortValueExact);
     whole(module, List.of(BigInteger.class), BigDecimal::toBigIntegerExact);
-    return module.addDeserializer(Json.class, new Reader<>(Json.class, in -> Json.of(in.readValueAs(Object.class))));
+    return module.addDeserializer(
+        Json.class, new Reader<>(Json.class, in -> Json.of(in.readValueAs(Object.class))));
   }
 
-  private static <T> void time(SimpleModule module, Class<T> type, Function<OffsetDateTime, T> view) {
+  private static <T> void time(
+      SimpleModule module, Class<T> type, Function<OffsetDateTime, T> view) {
     text(module, type, text -> Optional.ofNullable(IsoTimes.dateTime(text)).map(view).orElse(null));
   }
 
-  private static <T> void text(SimpleModule module, Class<T> type, Function<String, @Nullable T> parse) {
-    module.addDeserializer(type, new Reader<>(type, in -> in.hasToken(JsonToken.VALUE_STRING) ? parse.apply(in.getText()) : null));
+  private static <T> void text(
+      SimpleModule module, Class<T> type, Function<String, @Nullable T> parse) {
+    module.addDeserializer(
+        type,
+        new Reader<>(
+            type, in -> in.hasToken(JsonToken.VALUE_STRING) ? parse.apply(in.getText()) : null));
   }
 
-  private static <T> void whole(SimpleModule module, List<Class<T>> types, Function<BigDecimal, T> exact) {
+  private static <T> void whole(
+      SimpleModule module, List<Class<T>> types, Function<BigDecimal, T> exact) {
     Parse<T> parse =
         in -> {
-          BigDecimal number = in.getTextLength() > MAX_EXPONENT ? null : new BigDecimal(in.getText());
-          return number == null || Math.abs((long) number.scale()) > MAX_EXPONENT ? null : exact.apply(number);
+          BigDecimal number =
+              in.getTextLength() > MAX_EXPONENT ? null : new BigDecimal(in.getText());
+          return number == null || Math.abs((long) number.scale()) > MAX_EXPONENT
+              ? null
+              : exact.apply(number);
         };
     types.forEach(type -> module.addDeserializer(type, new Reader<>(type, parse)));
   }
@@ -161,7 +186,9 @@ final class TypedAccess {
     public T deserialize(JsonParser in, DeserializationContext context) throws IOException {
       try {
         T value = parse.from(in);
-        return value != null ? value : context.reportInputMismatch(type, "not a %s", type.getSimpleName());
+        return value != null
+            ? value
+            : context.reportInputMismatch(type, "not a %s", type.getSimpleName());
       } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
         return context.reportInputMismatch(type, "%s", e.getMessage());
       }
@@ -169,7 +196,9 @@ final class TypedAccess {
 
     @Override
     public @Nullable T getNullValue(DeserializationContext context) throws JsonMappingException {
-      return type.isPrimitive() ? context.reportInputMismatch(type, "null or absent, which a %s cannot be", type) : null;
+      return type.isPrimitive()
+          ? context.reportInputMismatch(type, "null or absent, which a %s cannot be", type)
+          : null;
     }
   }
 }

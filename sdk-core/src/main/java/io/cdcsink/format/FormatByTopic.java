@@ -1,7 +1,7 @@
 package io.cdcsink.format;
 
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One format for the topics that match, and another for the rest. */
 record FormatByTopic(Format usual, Pattern topics, Format matching) implements Format {

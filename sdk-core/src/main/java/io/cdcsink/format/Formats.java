@@ -1,17 +1,17 @@
 package io.cdcsink.format;
 
-import java.util.List;
-import io.cdcsink.internal.envelope.PlainEnvelope;
-import java.util.function.Supplier;
-import io.cdcsink.internal.envelope.GeodeEnvelope;
-import io.cdcsink.internal.envelope.ScyllaLogEnvelope;
-import io.cdcsink.internal.debezium.VersionedEnvelope;
-import io.cdcsink.internal.envelope.MaxwellEnvelope;
 import io.cdcsink.internal.debezium.DebeziumEnvelope;
 import io.cdcsink.internal.debezium.FlattenedEnvelope;
-import java.util.stream.Collectors;
-import io.cdcsink.internal.envelope.CanalEnvelope;
+import io.cdcsink.internal.debezium.VersionedEnvelope;
 import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.envelope.CanalEnvelope;
+import io.cdcsink.internal.envelope.GeodeEnvelope;
+import io.cdcsink.internal.envelope.MaxwellEnvelope;
+import io.cdcsink.internal.envelope.PlainEnvelope;
+import io.cdcsink.internal.envelope.ScyllaLogEnvelope;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The ready-made JSON formats. Each reads records with or without Kafka Connect's schemas, and can
@@ -32,12 +32,16 @@ public final class Formats {
 
   private Formats() {}
 
-  /** Recognises each record as any of the other formats but {@link #rows()}. A pipeline's default. */
+  /**
+   * Recognises each record as any of the other formats but {@link #rows()}. A pipeline's default.
+   */
   public static Format auto() {
     return new JsonFormat(ENVELOPES, null);
   }
 
-  /** Debezium's envelope, from PostgreSQL, MySQL, MariaDB, SQL Server, Oracle, MongoDB or ScyllaDB. */
+  /**
+   * Debezium's envelope, from PostgreSQL, MySQL, MariaDB, SQL Server, Oracle, MongoDB or ScyllaDB.
+   */
   public static Format debezium() {
     return named("debezium");
   }
@@ -55,7 +59,10 @@ public final class Formats {
     return named("flattened");
   }
 
-  /** Each value is a whole row, and a null value a delete. The topic names the table. Ordered by offset. */
+  /**
+   * Each value is a whole row, and a null value a delete. The topic names the table. Ordered by
+   * offset.
+   */
   public static Format rows() {
     return named("rows");
   }
@@ -86,8 +93,8 @@ public final class Formats {
   }
 
   /**
-   * The format that a setting names, in any letter case: auto, debezium, versioned, flattened, rows,
-   * plain, geode, scylla-log, maxwell or canal.
+   * The format that a setting names, in any letter case: auto, debezium, versioned, flattened,
+   * rows, plain, geode, scylla-log, maxwell or canal.
    *
    * @throws IllegalArgumentException if it is none of them, listing them
    */

@@ -1,21 +1,20 @@
 package io.cdcsink.format;
 
-import java.util.List;
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.decode.RecordKeys;
-import io.cdcsink.internal.decode.ConnectJson;
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.internal.debezium.MongoChanges;
-import java.util.ArrayList;
-import io.cdcsink.internal.decode.Message;
-import io.cdcsink.source.SourceRecord;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.debezium.DebeziumEnvelope;
-import io.cdcsink.change.Change;
+import io.cdcsink.internal.debezium.MongoChanges;
+import io.cdcsink.internal.decode.ConnectJson;
 import io.cdcsink.internal.decode.Envelope;
-
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.RecordKeys;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.source.SourceRecord;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -93,10 +92,14 @@ final class JsonDecoder implements Decoder {
       return List.of();
     }
     Change.Builder delete =
-        envelopes.size() == 1 ? envelopes.get(0).loneNull(record, state) : state.deleteAfterPrevious();
+        envelopes.size() == 1
+            ? envelopes.get(0).loneNull(record, state)
+            : state.deleteAfterPrevious();
     if (delete == null) {
       if (!warnedOfLeadingNull) {
-        log.warn("Skipping null values from {} until a change comes: they have no table or version", record);
+        log.warn(
+            "Skipping null values from {} until a change comes: they have no table or version",
+            record);
         warnedOfLeadingNull = true;
       }
       return List.of();

@@ -1,20 +1,21 @@
 package io.cdcsink.format;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Header;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.json.IsoTimes;
+import io.cdcsink.source.SourceRecord;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import io.cdcsink.change.Version;
-import java.util.regex.Pattern;
-import java.time.Instant;
-import io.cdcsink.change.Header;
-import java.util.ArrayList;
-import io.cdcsink.change.Operation;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.internal.json.IsoTimes;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.change.Row;
-import io.cdcsink.change.Change;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Where {@link Format#versionFrom} finds versions. A header or a column holds a whole number from 0
@@ -22,7 +23,8 @@ import static java.util.Objects.requireNonNullElse;
  */
 public final class VersionSource {
   // What Debezium makes up for a NOT NULL column when the database logs no old row.
-  private static final Pattern MADE_UP = Pattern.compile("false|\\{}|\\[]|AA==|PT0S|(1970-01-01)?[-0:.TZ]*");
+  private static final Pattern MADE_UP =
+      Pattern.compile("false|\\{}|\\[]|AA==|PT0S|(1970-01-01)?[-0:.TZ]*");
 
   private final Reader reader;
 
@@ -34,16 +36,21 @@ public final class VersionSource {
     this.reader = reader;
   }
 
-  /** The record's offset. A key must stay in one partition, and what a producer sends again counts as new. */
+  /**
+   * The record's offset. A key must stay in one partition, and what a producer sends again counts
+   * as new.
+   */
   public static VersionSource offset() {
-    return new VersionSource((record, change, index) -> Version.of("offset", record.offset(), index));
+    return new VersionSource(
+        (record, change, index) -> Version.of("offset", record.offset(), index));
   }
 
   /** The text of the record's last header of this name. */
   public static VersionSource header(String name) {
     return new VersionSource(
         (record, change, index) ->
-            parse("header", name, Header.find(record.headers(), name)).followedBy(index, tieBreak(change)));
+            parse("header", name, Header.find(record.headers(), name))
+                .followedBy(index, tieBreak(change)));
   }
 
   /** A column of the row. Deletes must carry it, and it must keep rising across a re-insert. */
@@ -53,7 +60,8 @@ public final class VersionSource {
           Version version = parse("column", name, change.row().text(name));
           if (change.operation() == Operation.DELETE && isMadeUp(change, name)) {
             throw new BadChangeException(
-                "the delete's old row is blank, so its column %s is no version. Have the database log whole old rows (REPLICA IDENTITY FULL)".formatted(name));
+                "the delete's old row is blank, so its column %s is no version. Have the database log whole old rows (REPLICA IDENTITY FULL)"
+                    .formatted(name));
           }
           return version.followedBy(tieBreak(change));
         });
@@ -73,7 +81,8 @@ public final class VersionSource {
 
   private static Version parse(String kind, String name, @Nullable String text) {
     if (text == null) {
-      throw new BadChangeException("the record has no version: its %s %s is missing or null".formatted(kind, name));
+      throw new BadChangeException(
+          "the record has no version: its %s %s is missing or null".formatted(kind, name));
     }
     try {
       return Version.of(kind, Long.parseUnsignedLong(text.strip()));
@@ -81,7 +90,8 @@ public final class VersionSource {
       Instant time = IsoTimes.instant(text);
       if (time == null || time.isBefore(Instant.EPOCH)) {
         throw new BadChangeException(
-            "%s %s is neither a whole number from 0 to 2^64 - 1 nor an ISO-8601 time since 1970".formatted(kind, name));
+            "%s %s is neither a whole number from 0 to 2^64 - 1 nor an ISO-8601 time since 1970"
+                .formatted(kind, name));
       }
       return Version.of(kind + "-time", time.getEpochSecond(), time.getNano());
     }
@@ -93,7 +103,8 @@ public final class VersionSource {
       public List<Change> decode(SourceRecord record) {
         List<Change> changes = new ArrayList<>();
         for (Change change : decoder.decode(record)) {
-          changes.add(change.toBuilder().version(reader.read(record, change, changes.size())).build());
+          changes.add(
+              change.toBuilder().version(reader.read(record, change, changes.size())).build());
         }
         return changes;
       }

@@ -1,5 +1,7 @@
 package io.cdcsink.source;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.failure.SetupException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -124,7 +126,7 @@ record TimePager(
   @SuppressWarnings("UnusedException") // its message may quote the record
   private Instant time(SourceRecord record) {
     try {
-      return Instant.from(timeOf.apply(record));
+      return requireNonNull(timeOf.apply(record));
     } catch (RuntimeException e) {
       throw new SetupException(
           "Reading a polled record's time threw %s. Have timeOf give a time for every record."

@@ -1,19 +1,21 @@
 package io.cdcsink.format;
 
+import static io.cdcsink.format.Topic.json;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcsink.change.Change;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.time.LocalDate;
-import io.cdcsink.change.Change;
-
-import static io.cdcsink.format.Topic.json;
 
 class DebeziumConnectorsTest {
   private static final String KEY = "{'id':1}";
   private static final String MONGO_KEY = "{'id':'{\\'$oid\\':\\'64aa\\'}'}";
-  private static final String MONGO = "'connector':'mongodb','db':'shop','collection':'items','ts_ms':1000,'ord':1";
-  private static final String SCYLLA = "'connector':'scylla','db':'ks','table_name':'items','ts_us':5";
+  private static final String MONGO =
+      "'connector':'mongodb','db':'shop','collection':'items','ts_ms':1000,'ord':1";
+  private static final String SCYLLA =
+      "'connector':'scylla','db':'ks','table_name':'items','ts_us':5";
 
   private final Topic topic = new Topic(Formats.auto());
 
@@ -58,26 +60,35 @@ class DebeziumConnectorsTest {
 
   @Test
   void mongoValuesAreTheSameInEachModeOfExtendedJson() {
-    String strict = "{'_id':{'$oid':'64aa'},'n':{'$numberLong':'9007199254740993'},'d':[{'$numberDecimal':'1.10'}],'at':{'$date':1500},'b':{'$binary':'AP8=','$type':'00'}}";
-    String relaxed = "{'_id':{'$oid':'64aa'},'n':9007199254740993,'d':[1.10],'at':{'$date':'1970-01-01T00:00:01.5Z'},'b':{'$binary':{'base64':'AP8=','subType':'00'}}}";
+    String strict =
+        "{'_id':{'$oid':'64aa'},'n':{'$numberLong':'9007199254740993'},'d':[{'$numberDecimal':'1.10'}],'at':{'$date':1500},'b':{'$binary':'AP8=','$type':'00'}}";
+    String relaxed =
+        "{'_id':{'$oid':'64aa'},'n':9007199254740993,'d':[1.10],'at':{'$date':'1970-01-01T00:00:01.5Z'},'b':{'$binary':{'base64':'AP8=','subType':'00'}}}";
 
     for (String document : List.of(strict, relaxed)) {
-      Change change = topic.one(null, "{'op':'c','after':%s,'source':{%s}}".formatted(quoted(document), MONGO));
+      Change change =
+          topic.one(null, "{'op':'c','after':%s,'source':{%s}}".formatted(quoted(document), MONGO));
 
-      assertThat(json(change.after())).isEqualTo("{'_id':'64aa','n':9007199254740993,'d':[1.10],'at':'1970-01-01T00:00:01.500Z','b':'AP8='}");
+      assertThat(json(change.after()))
+          .isEqualTo(
+              "{'_id':'64aa','n':9007199254740993,'d':[1.10],'at':'1970-01-01T00:00:01.500Z','b':'AP8='}");
       assertThat(json(change.key().columns())).isEqualTo("{'_id':'64aa'}");
     }
   }
 
   @Test
   void aMongoUpdateWithNoDocumentIsPartialUnlessItReachesInsideAField() {
-    String update = "{'op':'u','after':null,'updateDescription':{'updatedFields':%s,'removedFields':['b']},'source':{" + MONGO + "}}";
+    String update =
+        "{'op':'u','after':null,'updateDescription':{'updatedFields':%s,'removedFields':['b']},'source':{"
+            + MONGO
+            + "}}";
 
     Change change = topic.one(MONGO_KEY, update.formatted(quoted("{'a':1}")));
 
     assertThat(change.isPartial()).isTrue();
     assertThat(json(change.after())).isEqualTo("{'a':1,'b':null}");
-    assertThat(topic.refusal(MONGO_KEY, update.formatted(quoted("{'a.0':1}")))).contains("capture.mode");
+    assertThat(topic.refusal(MONGO_KEY, update.formatted(quoted("{'a.0':1}"))))
+        .contains("capture.mode");
   }
 
   @Test
@@ -111,12 +122,14 @@ class DebeziumConnectorsTest {
 
   @Test
   void aScyllaCellHasTheTypeOfItsValue() {
-    String value = """
+    String value =
+        """
         {'schema':{'type':'struct','fields':[{'field':'after','type':'struct','fields':[{'field':'day','type':'struct',
         'name':'c.ks.items.day.Cell','fields':[{'field':'value','type':'int32','name':'org.apache.kafka.connect.data.Date'}]}]}]},
         'payload':{'op':'c','after':{'id':1,'day':{'value':19782}},'source':{%s}}}""";
 
-    assertThat(topic.one(KEY, value.formatted(SCYLLA)).row().get("day")).isEqualTo(LocalDate.of(2024, 2, 29));
+    assertThat(topic.one(KEY, value.formatted(SCYLLA)).row().get("day"))
+        .isEqualTo(LocalDate.of(2024, 2, 29));
   }
 
   private Change scylla(String op, String after) {
@@ -124,11 +137,14 @@ class DebeziumConnectorsTest {
   }
 
   private void assertRising(String... values) {
-    assertThat(Stream.of(values).map(value -> topic.one(KEY, value).version()).toList()).isSorted().doesNotHaveDuplicates();
+    assertThat(Stream.of(values).map(value -> topic.one(KEY, value).version()).toList())
+        .isSorted()
+        .doesNotHaveDuplicates();
   }
 
   private static String event(String op, String source, String more) {
-    return "{'op':'%s','after':{'id':1},'source':{'table':'items',%s}%s}".formatted(op, source, more);
+    return "{'op':'%s','after':{'id':1},'source':{'table':'items',%s}%s}"
+        .formatted(op, source, more);
   }
 
   private static String quoted(String json) {

@@ -1,23 +1,23 @@
 package io.cdcsink.format;
 
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import java.util.stream.Stream;
-import io.cdcsink.failure.BadChangeException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.cdcsink.change.Operation;
-import org.junit.jupiter.api.Test;
-import java.util.Arrays;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.cdcsink.source.SourceRecord;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import io.cdcsink.internal.json.JsonSlice;
-import io.cdcsink.internal.json.Damage;
-import io.cdcsink.change.Row;
-import io.cdcsink.sink.Guard;
-import io.cdcsink.change.Change;
-import java.util.Random;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.json.Damage;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.source.SourceRecord;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class EveryFormatTest {
@@ -53,8 +53,10 @@ class EveryFormatTest {
     assertThat(delete.key()).isEqualTo(upsert.key());
     assertThat(delete.table()).isEqualTo(upsert.table());
     assertThat(Guard.of(upsert).refuses(delete)).isFalse();
-    assertThat(Guard.of(delete).refuses(topic.one(producer.key(), producer.value(false, 9)))).isTrue();
-    assertThat(Guard.of(delete).refuses(topic.one(producer.key(), producer.value(false, 11)))).isFalse();
+    assertThat(Guard.of(delete).refuses(topic.one(producer.key(), producer.value(false, 9))))
+        .isTrue();
+    assertThat(Guard.of(delete).refuses(topic.one(producer.key(), producer.value(false, 11))))
+        .isFalse();
   }
 
   @ParameterizedTest
@@ -62,7 +64,11 @@ class EveryFormatTest {
   void aDamagedRecordGivesChangesOrARefusalThatQuotesNoValue(Producer producer) {
     var random = new Random(producer.name().hashCode());
     List<Decoder> decoders =
-        Stream.of(Formats.auto(), Formats.named(producer.format), Formats.rows(), Formats.auto().versionFrom(VersionSource.column("n")))
+        Stream.of(
+                Formats.auto(),
+                Formats.named(producer.format),
+                Formats.rows(),
+                Formats.auto().versionFrom(VersionSource.column("n")))
             .map(format -> format.decoder("shop.items", null))
             .toList();
     int refused = 0;
@@ -74,7 +80,9 @@ class EveryFormatTest {
       value = random.nextInt(50) == 0 ? null : damage(value, random);
       Decoder decoder = decoders.get(i % decoders.size());
       try {
-        decoder.decode(new SourceRecord("shop.items", i, key, value, List.of())).forEach(EveryFormatTest::readAll);
+        decoder
+            .decode(new SourceRecord("shop.items", i, key, value, List.of()))
+            .forEach(EveryFormatTest::readAll);
         Formats.auto().decoder("shop.items", decoder.state());
       } catch (BadChangeException refusal) {
         refused++;
@@ -97,7 +105,8 @@ class EveryFormatTest {
   void aRecordThatFitsSeveralNamesThemAndTheSettingDecides() {
     String value = "{'operation':'insert','table':'t','timestamp':1,'after':{},'__op':'c'}";
 
-    assertThat(new Topic(Formats.auto()).refusal("1", value)).contains("several formats", "Set format to one of [flattened, plain]");
+    assertThat(new Topic(Formats.auto()).refusal("1", value))
+        .contains("several formats", "Set format to one of [flattened, plain]");
     assertThat(new Topic(Formats.plain()).one("1", value).table().name()).isEqualTo("t");
   }
 
@@ -110,7 +119,8 @@ class EveryFormatTest {
   void anUnknownNameListsTheKnown() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Formats.named("debezum"))
-        .withMessage("Unknown format 'debezum'. Use one of auto, debezium, versioned, flattened, rows, plain, geode, scylla-log, maxwell, canal");
+        .withMessage(
+            "Unknown format 'debezum'. Use one of auto, debezium, versioned, flattened, rows, plain, geode, scylla-log, maxwell, canal");
   }
 
   private static byte[] damage(byte[] json, Random random) {

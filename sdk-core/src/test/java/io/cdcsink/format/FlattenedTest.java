@@ -1,17 +1,17 @@
 package io.cdcsink.format;
 
-import java.time.Instant;
-import io.cdcsink.change.Operation;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.cdcsink.change.Version;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.cdcsink.change.Table;
-import io.cdcsink.change.Header;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.cdcsink.change.Change;
-
 import static io.cdcsink.format.Topic.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Header;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FlattenedTest {
   private static final String KEY = "{'id':1}";
@@ -20,7 +20,10 @@ class FlattenedTest {
 
   @Test
   void theAddedFieldsLeaveTheRowAndTheUsersOwnStay() {
-    Change change = topic.one(KEY, "{'id':1,'__v':2,'__op':'c','__deleted':'false','__lsn':5,'__table':'items','__source_ts_ms':1000}");
+    Change change =
+        topic.one(
+            KEY,
+            "{'id':1,'__v':2,'__op':'c','__deleted':'false','__lsn':5,'__table':'items','__source_ts_ms':1000}");
 
     assertThat(json(change.after())).isEqualTo("{'id':1,'__v':2}");
     assertThat(change.table()).isEqualTo(new Table("shop", "", "public", "items"));
@@ -30,14 +33,23 @@ class FlattenedTest {
 
   @Test
   void withTheSequenceItHasTheVersionOfTheWholeEnvelope() {
-    Change change = topic.one(KEY, "{'id':1,'__op':'u','__deleted':'false','__lsn':20,'__source_sequence':'[30,20]'}");
+    Change change =
+        topic.one(
+            KEY,
+            "{'id':1,'__op':'u','__deleted':'false','__lsn':20,'__source_sequence':'[30,20]'}");
 
     assertThat(change.version()).isEqualTo(Version.of("pg", 30, 1, 30, 20));
   }
 
   @Test
   void theFieldsMayBeHeadersAndAnotherDatabases() {
-    Change change = topic.one(KEY, "{'id':1,'__deleted':'true'}", Header.of("__file", "b.000002"), Header.of("__pos", "4"), Header.of("__total_order", "3"));
+    Change change =
+        topic.one(
+            KEY,
+            "{'id':1,'__deleted':'true'}",
+            Header.of("__file", "b.000002"),
+            Header.of("__pos", "4"),
+            Header.of("__total_order", "3"));
 
     assertThat(change.operation()).isEqualTo(Operation.DELETE);
     assertThat(change.version()).isEqualTo(Version.of("binlog", 2, 4, 1, 3, 0));
@@ -50,7 +62,8 @@ class FlattenedTest {
 
     Version delete = topic.one(KEY, null).version();
 
-    assertThat(delete).isStrictlyBetween(insert, topic.one(KEY, "{'id':1,'__op':'c','__lsn':30}").version());
+    assertThat(delete)
+        .isStrictlyBetween(insert, topic.one(KEY, "{'id':1,'__op':'c','__lsn':30}").version());
   }
 
   @Test
@@ -62,7 +75,12 @@ class FlattenedTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"items,items", "cdc.items,cdc.items", "a.b.public.items,a.b.public.items", "items.jsonl.gz,items"})
+  @CsvSource({
+    "items,items",
+    "cdc.items,cdc.items",
+    "a.b.public.items,a.b.public.items",
+    "items.jsonl.gz,items"
+  })
   void bareRowsTakeTheirTableFromTheTopicAndANullDeletesEvenAtTheStart(String name, String table) {
     var rows = new Topic(name, Formats.rows());
 

@@ -1,22 +1,24 @@
 package io.cdcsink.format;
 
-import io.cdcsink.change.Operation;
+import static io.cdcsink.format.Topic.json;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.params.ParameterizedTest;
-import io.cdcsink.change.Change;
-
-import static io.cdcsink.format.Topic.json;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MaxwellAndCanalTest {
   private final Topic topic = new Topic(Formats.auto());
 
   @ParameterizedTest
-  @ValueSource(strings = {"{'database':'shop','table':'items','pk.id':1}", "['shop','items',[{'id':1}]]"})
+  @ValueSource(
+      strings = {"{'database':'shop','table':'items','pk.id':1}", "['shop','items',[{'id':1}]]"})
   void maxwellsKeyNamesTheRowsColumnsInLowerCase(String key) {
-    Change change = topic.one(key, maxwell("update", "'data':{'Id':1,'a':2,'b':3},'old':{'a':null}"));
+    Change change =
+        topic.one(key, maxwell("update", "'data':{'Id':1,'a':2,'b':3},'old':{'a':null}"));
 
     assertThat(json(change.key().columns())).isEqualTo("{'Id':1}");
     assertThat(json(change.before())).isEqualTo("{'Id':1,'a':null,'b':3}");
@@ -24,14 +26,25 @@ class MaxwellAndCanalTest {
 
   @Test
   void maxwellsRandomKeyForATableWithNoneIsNoKey() {
-    assertThat(topic.one("{'database':'shop','table':'items','_uuid':'x'}", maxwell("insert", "'data':{'a':1}")).key().isNone()).isTrue();
+    assertThat(
+            topic
+                .one(
+                    "{'database':'shop','table':'items','_uuid':'x'}",
+                    maxwell("insert", "'data':{'a':1}"))
+                .key()
+                .isNone())
+        .isTrue();
   }
 
   @Test
   void aChangedKeyIsADeleteAndAnInsert() {
-    List<Change> changes = topic.all(null, maxwell("update", "'primary_key_columns':['id'],'data':{'id':2},'old':{'id':1}"));
+    List<Change> changes =
+        topic.all(
+            null, maxwell("update", "'primary_key_columns':['id'],'data':{'id':2},'old':{'id':1}"));
 
-    assertThat(changes).map(change -> change.operation() + " " + change.key().id()).containsExactly("DELETE 1", "INSERT 2");
+    assertThat(changes)
+        .map(change -> change.operation() + " " + change.key().id())
+        .containsExactly("DELETE 1", "INSERT 2");
   }
 
   @Test
@@ -54,32 +67,45 @@ class MaxwellAndCanalTest {
 
   @Test
   void canalsTruncateIsOne() {
-    assertThat(topic.one(null, canal("TRUNCATE", "'isDdl':true,'data':null")).operation()).isEqualTo(Operation.TRUNCATE);
+    assertThat(topic.one(null, canal("TRUNCATE", "'isDdl':true,'data':null")).operation())
+        .isEqualTo(Operation.TRUNCATE);
   }
 
   @Test
   void canalsStringsTakeTheirStatedTypes() {
-    Change change = topic.one(null, canal("INSERT", """
+    Change change =
+        topic.one(
+            null,
+            canal(
+                "INSERT",
+                """
         'mysqlType':{'id':'BIGINT(20) UNSIGNED','z':'int(5) zerofill','p':'decimal(5,2)','s':'varchar(9)','j':'json','b':'blob','t':'datetime(3)','d':'date'},
         'data':[{'id':'18446744073709551615','z':'00042','p':'1.50','s':'007','j':'[1]','b':'\\u0000ÿ','t':'2024-02-29 13:14:15.5','d':'0000-00-00'}]"""));
 
     assertThat(json(change.after()))
-        .isEqualTo("{'id':18446744073709551615,'z':42,'p':1.50,'s':'007','j':[1],'b':'AP8=','t':'2024-02-29T13:14:15.5','d':'0000-00-00'}");
+        .isEqualTo(
+            "{'id':18446744073709551615,'z':42,'p':1.50,'s':'007','j':[1],'b':'AP8=','t':'2024-02-29T13:14:15.5','d':'0000-00-00'}");
   }
 
   @Test
   void canalsRowsApplyInTheirOrder() {
-    List<Change> changes = topic.all(null, canal("UPDATE", "'data':[{'id':'3'},{'id':'2'}],'old':[{'id':'2'},{'id':'1'}]"));
+    List<Change> changes =
+        topic.all(
+            null, canal("UPDATE", "'data':[{'id':'3'},{'id':'2'}],'old':[{'id':'2'},{'id':'1'}]"));
 
-    assertThat(changes).map(change -> change.operation() + " " + change.key().id()).containsExactly("DELETE 2", "INSERT 3", "DELETE 1", "INSERT 2");
+    assertThat(changes)
+        .map(change -> change.operation() + " " + change.key().id())
+        .containsExactly("DELETE 2", "INSERT 3", "DELETE 1", "INSERT 2");
     assertThat(changes.stream().map(Change::version).toList()).isSorted().doesNotHaveDuplicates();
   }
 
   private static String maxwell(String type, String rest) {
-    return "{'database':'shop','table':'items','type':'%s','ts':1600000000,%s}".formatted(type, rest);
+    return "{'database':'shop','table':'items','type':'%s','ts':1600000000,%s}"
+        .formatted(type, rest);
   }
 
   private static String canal(String type, String rest) {
-    return "{'database':'shop','table':'items','type':'%s','es':1600000000000,'pkNames':['id'],%s}".formatted(type, rest);
+    return "{'database':'shop','table':'items','type':'%s','es':1600000000000,'pkNames':['id'],%s}"
+        .formatted(type, rest);
   }
 }

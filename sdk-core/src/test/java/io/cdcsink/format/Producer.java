@@ -5,27 +5,42 @@ enum Producer {
   POSTGRESQL("debezium") {
     @Override
     String value(boolean delete, int step) {
-      return debezium(delete, step, "'connector':'postgresql','table':'items','lsn':%d,'sequence':'[null,%<d]'".formatted(step));
+      return debezium(
+          delete,
+          step,
+          "'connector':'postgresql','table':'items','lsn':%d,'sequence':'[null,%<d]'"
+              .formatted(step));
     }
   },
   MARIADB("debezium") {
     @Override
     String value(boolean delete, int step) {
       // The binlog's name gains a digit on the way, and pos starts again in each.
-      return debezium(delete, step, "'connector':'mariadb','table':'items','file':'bin.%d','pos':%d,'row':0".formatted(999_990 + step, 900 - step));
+      return debezium(
+          delete,
+          step,
+          "'connector':'mariadb','table':'items','file':'bin.%d','pos':%d,'row':0"
+              .formatted(999_990 + step, 900 - step));
     }
   },
   SQL_SERVER("debezium") {
     @Override
     String value(boolean delete, int step) {
-      return debezium(delete, step,
-          "'connector':'sqlserver','table':'items','commit_lsn':'00000027:%08x:0003','change_lsn':'00000027:00000001:0001','event_serial_no':1".formatted(step));
+      return debezium(
+          delete,
+          step,
+          "'connector':'sqlserver','table':'items','commit_lsn':'00000027:%08x:0003','change_lsn':'00000027:00000001:0001','event_serial_no':1"
+              .formatted(step));
     }
   },
   ORACLE("debezium") {
     @Override
     String value(boolean delete, int step) {
-      return debezium(delete, step, "'connector':'oracle','table':'items','commit_scn':'%d','scn':'%d','txSeq':1".formatted(step, 100 - step));
+      return debezium(
+          delete,
+          step,
+          "'connector':'oracle','table':'items','commit_scn':'%d','scn':'%d','txSeq':1"
+              .formatted(step, 100 - step));
     }
   },
   MONGODB("debezium") {
@@ -36,7 +51,9 @@ enum Producer {
 
     @Override
     String value(boolean delete, int step) {
-      String document = "'{\\'_id\\':{\\'$numberLong\\':\\'1\\'},\\'n\\':%d,\\'at\\':{\\'$date\\':5},\\'note\\':\\'secret\\'}'".formatted(step);
+      String document =
+          "'{\\'_id\\':{\\'$numberLong\\':\\'1\\'},\\'n\\':%d,\\'at\\':{\\'$date\\':5},\\'note\\':\\'secret\\'}'"
+              .formatted(step);
       return "{'op':'%s','after':%s,'source':{'connector':'mongodb','collection':'items','ts_ms':1000,'ord':%d}}"
           .formatted(delete ? "d" : "u", delete ? null : document, step);
     }
@@ -45,7 +62,10 @@ enum Producer {
     @Override
     String value(boolean delete, int step) {
       return "{'op':'%s','after':%s,'source':{'connector':'scylla','db':'ks','table_name':'items','ts_us':%d}}"
-          .formatted(delete ? "d" : "u", delete ? null : "{'id':1,'n':{'value':%d},'note':{'value':'secret'}}".formatted(step), step);
+          .formatted(
+              delete ? "d" : "u",
+              delete ? null : "{'id':1,'n':{'value':%d},'note':{'value':'secret'}}".formatted(step),
+              step);
     }
   },
   WITH_SCHEMA("debezium") {
@@ -61,27 +81,34 @@ enum Producer {
           {'field':'span','type':'int64','name':'io.debezium.time.MicroDuration'},\
           {'field':'bits','type':'bytes','name':'io.debezium.data.Bits','parameters':{'length':'10'}},\
           {'field':'doc','type':'string','name':'io.debezium.data.Json'}]}]},'payload':%s}"""
-          .formatted(POSTGRESQL.value(delete, step).replace("'note'",
-              "'price':'AxY=','free':{'scale':1,'value':'AxY='},'days':[1],'at':1,'span':1,'bits':'AwI=','doc':'[1]',"
-                  + "'on':{'year':2024,'month':2,'day':29,'hour':1,'nanos':1,'offsetSeconds':60},'note'"));
+          .formatted(
+              POSTGRESQL
+                  .value(delete, step)
+                  .replace(
+                      "'note'",
+                      "'price':'AxY=','free':{'scale':1,'value':'AxY='},'days':[1],'at':1,'span':1,'bits':'AwI=','doc':'[1]',"
+                          + "'on':{'year':2024,'month':2,'day':29,'hour':1,'nanos':1,'offsetSeconds':60},'note'"));
     }
   },
   VERSIONED("versioned") {
     @Override
     String value(boolean delete, int step) {
-      return "{'op':'%s','table':'items',%s,'version':%d}".formatted(delete ? "d" : "u", rows(delete, step), step);
+      return "{'op':'%s','table':'items',%s,'version':%d}"
+          .formatted(delete ? "d" : "u", rows(delete, step), step);
     }
   },
   FLATTENED("flattened") {
     @Override
     String value(boolean delete, int step) {
-      return "{'id':1,'n':%d,'note':'secret','__op':'%s','__deleted':'%s','__table':'items','__lsn':%d}".formatted(step, delete ? "d" : "u", delete, step);
+      return "{'id':1,'n':%d,'note':'secret','__op':'%s','__deleted':'%s','__table':'items','__lsn':%d}"
+          .formatted(step, delete ? "d" : "u", delete, step);
     }
   },
   PLAIN("plain") {
     @Override
     String value(boolean delete, int step) {
-      return "{'operation':'%s','table':'items',%s,'timestamp':'2026-03-02T08:15:%02dZ'}".formatted(word(delete), rows(delete, step), step);
+      return "{'operation':'%s','table':'items',%s,'timestamp':'2026-03-02T08:15:%02dZ'}"
+          .formatted(word(delete), rows(delete, step), step);
     }
   },
   GEODE("geode") {
@@ -93,7 +120,10 @@ enum Producer {
     @Override
     String value(boolean delete, int step) {
       return "{'event_id':'e%d','timestamp':'2026-03-02T08:15:%<02dZ','graph':'shop','operation':'%s','entity_type':'node','entity_id':'items:1','after':%s}"
-          .formatted(step, word(delete), delete ? null : "{'labels':['Item'],'properties':" + row(step) + "}");
+          .formatted(
+              step,
+              word(delete),
+              delete ? null : "{'labels':['Item'],'properties':" + row(step) + "}");
     }
   },
   SCYLLA_LOG("scylla-log") {
@@ -111,13 +141,15 @@ enum Producer {
 
     @Override
     String value(boolean delete, int step) {
-      return "{'database':'shop','table':'items','type':'%s','ts':%d,'xid':7,'data':%s,'old':{'n':0}}".formatted(word(delete), 1_600_000_000 + step, row(step));
+      return "{'database':'shop','table':'items','type':'%s','ts':%d,'xid':7,'data':%s,'old':{'n':0}}"
+          .formatted(word(delete), 1_600_000_000 + step, row(step));
     }
   },
   MAXWELL_WITH_POSITIONS("maxwell") {
     @Override
     String value(boolean delete, int step) {
-      return "{'database':'shop','table':'items','type':'%s','ts':1600000000,'position':'bin.000001:%d','commit':true,'data':%s}".formatted(word(delete), step, row(step));
+      return "{'database':'shop','table':'items','type':'%s','ts':1600000000,'position':'bin.000001:%d','commit':true,'data':%s}"
+          .formatted(word(delete), step, row(step));
     }
   },
   CANAL("canal") {
@@ -142,7 +174,8 @@ enum Producer {
   abstract String value(boolean delete, int step);
 
   private static String debezium(boolean delete, int step, String source) {
-    return "{'op':'%s','ts_ms':1,%s,'source':{%s}}".formatted(delete ? "d" : "u", rows(delete, step), source);
+    return "{'op':'%s','ts_ms':1,%s,'source':{%s}}"
+        .formatted(delete ? "d" : "u", rows(delete, step), source);
   }
 
   private static String rows(boolean delete, int step) {

@@ -1,13 +1,13 @@
 package io.cdcsink.format;
 
-import java.time.Instant;
-import io.cdcsink.change.Operation;
+import static io.cdcsink.format.Topic.json;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import io.cdcsink.change.Change;
-
-import static io.cdcsink.format.Topic.json;
 
 class ScyllaLogTest {
   private static final String KEY = "{'pk':1,'ck':2}";
@@ -27,7 +27,13 @@ class ScyllaLogTest {
 
   @Test
   void aDeltaThatLeavesNullsOutIsPartial() {
-    assertThat(topic.one(KEY, "{'cdc$time':'5fe9400a-f5bc-11ea-8000-000000000001','cdc$operation':1,'pk':1,'a':7}").isPartial()).isTrue();
+    assertThat(
+            topic
+                .one(
+                    KEY,
+                    "{'cdc$time':'5fe9400a-f5bc-11ea-8000-000000000001','cdc$operation':1,'pk':1,'a':7}")
+                .isPartial())
+        .isTrue();
   }
 
   @Test
@@ -58,8 +64,10 @@ class ScyllaLogTest {
   @Test
   void aChangeToSomeElementsIsRefusedUnlessAPostImageFollows() {
     String added = "'tags':['x'],'cdc$end_of_batch':";
-    assertThat(topic.one(KEY, row(1, 0, "'tags':['x'],'cdc$deleted_tags':true")).row().get("tags")).isEqualTo(List.of("x"));
-    assertThat(topic.refusal(KEY, row(1, 0, added + "null"))).contains("collection tags", "post-images");
+    assertThat(topic.one(KEY, row(1, 0, "'tags':['x'],'cdc$deleted_tags':true")).row().get("tags"))
+        .isEqualTo(List.of("x"));
+    assertThat(topic.refusal(KEY, row(1, 0, added + "null")))
+        .contains("collection tags", "post-images");
 
     topic.one(KEY, row(9, 1, "'tags':['x']"));
     topic.restart();
@@ -73,6 +81,7 @@ class ScyllaLogTest {
     return """
         {'cdc$time':'5fe9400a-f5bc-11ea-8000-000000000001','cdc$batch_seq_no':%d,'cdc$operation':%d,'pk':1,'ck':2,
          'a':null,'cdc$deleted_a':null,'b':null,'cdc$deleted_b':null,
-         'tags':null,'cdc$deleted_tags':null,'cdc$deleted_elements_tags':null,%s}""".formatted(sequence, operation, given);
+         'tags':null,'cdc$deleted_tags':null,'cdc$deleted_elements_tags':null,%s}"""
+        .formatted(sequence, operation, given);
   }
 }

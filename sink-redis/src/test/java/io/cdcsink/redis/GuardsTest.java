@@ -41,8 +41,12 @@ class GuardsTest {
           truncate("orders").at(1),
           insert("orders", 7).at(141));
 
-      assertThat(own.keys("cdcsink/")).containsExactly("cdcsink/g{3xf}orders:7", "cdcsink/t{1bz}DD_d3JRI");
-      assertThat(own.command("GET", "cdcsink/g{3xf}orders:7")).isEqualTo("1|DD_d3JRI|r|1700000000000|" + insert("orders", 7).at(141).toChange().version().encode());
+      assertThat(own.keys("cdcsink/"))
+          .containsExactly("cdcsink/g{3xf}orders:7", "cdcsink/t{1bz}DD_d3JRI");
+      assertThat(own.command("GET", "cdcsink/g{3xf}orders:7"))
+          .isEqualTo(
+              "1|DD_d3JRI|r|1700000000000|"
+                  + insert("orders", 7).at(141).toChange().version().encode());
     }
   }
 

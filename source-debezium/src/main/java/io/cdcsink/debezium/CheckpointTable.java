@@ -28,7 +28,8 @@ record CheckpointTable(Database database, String slot) {
             row -> row.getString(1),
             slot)
         .stream()
-        .map(json -> Checkpoint.fromJson(json, "of slot " + slot + " in cdcsink.source_checkpoints"))
+        .map(
+            json -> Checkpoint.fromJson(json, "of slot " + slot + " in cdcsink.source_checkpoints"))
         .findFirst()
         .orElse(null);
   }

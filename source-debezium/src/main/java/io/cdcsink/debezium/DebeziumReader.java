@@ -108,7 +108,10 @@ final class DebeziumReader implements SourceReader {
     Set<String> due = new TreeSet<>(found.tables);
     due.removeAll(done);
     streaming = due.isEmpty();
-    engine = streaming ? stream(requireNonNull(checkpoint).offset(), done) : snapshot(checkpoint, due, done);
+    engine =
+        streaming
+            ? stream(requireNonNull(checkpoint).offset(), done)
+            : snapshot(checkpoint, due, done);
     return engine;
   }
 

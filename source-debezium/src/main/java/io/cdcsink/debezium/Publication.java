@@ -79,7 +79,8 @@ record Publication(Database database, Settings settings) {
         exists
             ? "ALTER PUBLICATION \"%s\" ADD TABLE %s"
             : "CREATE PUBLICATION \"%s\" FOR TABLE %s WITH (publish_via_partition_root = true)";
-    database.execute("BEGIN;" + waitForWriters + change.formatted(settings.publication(), tables) + ";COMMIT");
+    database.execute(
+        "BEGIN;" + waitForWriters + change.formatted(settings.publication(), tables) + ";COMMIT");
   }
 
   private Table named(String name, List<Table> all) {

@@ -156,7 +156,10 @@ class DebeziumSourceTest {
           """);
       var store = new Store();
       try (RunningPipeline run =
-          pipeline(shop.source().tables("items").build()).checkpoints(store).to(shop.sink).start()) {
+          pipeline(shop.source().tables("items").build())
+              .checkpoints(store)
+              .to(shop.sink)
+              .start()) {
         soon().until(() -> !store.saved.isEmpty());
         shop.database.execute("INSERT INTO items VALUES (1, 1)");
         shop.awaitCopy(run, "items");

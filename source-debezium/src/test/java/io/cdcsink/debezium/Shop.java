@@ -51,9 +51,15 @@ final class Shop implements AutoCloseable {
 
   void awaitCopy(RunningPipeline run, String table) {
     soon()
-        .failFast(() -> assertThat(run.health().state()).as("%s", run.health()).isNotEqualTo(Health.State.FAILED))
+        .failFast(
+            () ->
+                assertThat(run.health().state())
+                    .as("%s", run.health())
+                    .isNotEqualTo(Health.State.FAILED))
         .untilAsserted(
-            () -> assertThat(values(sink.rows(table))).isEqualTo(values(database.rows(table, List.of("id")))));
+            () ->
+                assertThat(values(sink.rows(table)))
+                    .isEqualTo(values(database.rows(table, List.of("id")))));
   }
 
   private static Map<String, Object> values(Map<String, Row> rows) {

@@ -39,7 +39,8 @@ class WrongSetupTest {
       String user = shop.database.name();
       shop.database.execute("CREATE TABLE keyless (n int); CREATE USER " + user);
 
-      assertStops(shop.source().tables("Items")).hasMessageContaining("no logged table public.Items");
+      assertStops(shop.source().tables("Items"))
+          .hasMessageContaining("no logged table public.Items");
       assertStops(shop.source().tables("keyless")).hasMessageContaining("REPLICA IDENTITY FULL");
       assertStops(DebeziumSource.builder(shop.database.url() + "?user=" + user).slot(user))
           .hasMessageContainingAll("permission denied", "REPLICATION");

@@ -59,7 +59,8 @@ class PollingSourceTest {
   }
 
   private static Instant timeOf(SourceRecord record) {
-    return Instant.ofEpochMilli((Long) Row.fromJson(new String(record.value(), UTF_8)).get("ts_ms"));
+    return Instant.ofEpochMilli(
+        (Long) Row.fromJson(new String(record.value(), UTF_8)).get("ts_ms"));
   }
 
   private static Mono<List<SourceRecord>> from(List<SourceRecord> log, Instant time, int limit) {
@@ -149,14 +150,16 @@ class PollingSourceTest {
   void refusesRecordsThatDoNotMoveTheCursor() {
     append(1, 1);
 
-    assertThatThrownBy(() -> drain(PollingSource.builder("log", c -> Mono.just(PolledPage.of(log, "x")))))
+    assertThatThrownBy(
+            () -> drain(PollingSource.builder("log", c -> Mono.just(PolledPage.of(log, "x")))))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("no new cursor");
   }
 
   @Test
   void readsEachRecordOnceWhenManyShareATimeAcrossPagesAndRestarts() {
-    var source = PollingSource.byTime("log", (t, n) -> from(log, t, n), PollingSourceTest::timeOf, 4);
+    var source =
+        PollingSource.byTime("log", (t, n) -> from(log, t, n), PollingSourceTest::timeOf, 4);
     append(3, 1);
     append(30, 2);
     assertThat(drain(source).records()).isEqualTo(33);

@@ -14,7 +14,9 @@ enum Connector {
   SCYLLA,
   UNKNOWN;
 
-  /** By its name, since others use the same fields differently; if that was trimmed, by its fields. */
+  /**
+   * By its name, since others use the same fields differently; if that was trimmed, by its fields.
+   */
   static Connector of(JsonSlice source) {
     return switch (Fields.textOrEmpty(source, "connector").toLowerCase(Locale.ROOT)) {
       case "postgresql" -> POSTGRESQL;

@@ -1,17 +1,18 @@
 package io.cdcsink.internal.debezium;
 
-import java.util.List;
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.json.JsonSlice;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.change.Table;
-import io.cdcsink.change.Operation;
-import io.cdcsink.internal.decode.Message;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.change.Change;
 import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.json.JsonSlice;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's {@code before}, {@code after}, {@code source} and {@code op}. */
 public final class DebeziumEnvelope implements Envelope {
@@ -20,10 +21,14 @@ public final class DebeziumEnvelope implements Envelope {
   public static boolean isBookkeeping(JsonSlice payload) {
     JsonSlice op = payload.get("op");
     if (op != null) {
-      return payload.has("message") && op.text().equalsIgnoreCase("m") && Fields.isObject(payload, "source");
+      return payload.has("message")
+          && op.text().equalsIgnoreCase("m")
+          && Fields.isObject(payload, "source");
     }
     String status = payload.has("event_count") ? payload.text("status") : null;
-    return (payload.has("ts_ms") && payload.size() <= 3 && Fields.names(payload).stream().allMatch(n -> n.startsWith("ts_")))
+    return (payload.has("ts_ms")
+            && payload.size() <= 3
+            && Fields.names(payload).stream().allMatch(n -> n.startsWith("ts_")))
         || "BEGIN".equals(status)
         || "END".equals(status)
         || (payload.has("ddl") && Fields.isObject(payload, "source"));
@@ -31,7 +36,11 @@ public final class DebeziumEnvelope implements Envelope {
 
   /** A row can have a column named op, but hardly these beside it. */
   static boolean hasShape(JsonSlice payload) {
-    return payload.has("op") && (payload.has("after") || payload.has("before") || payload.has("table") || Fields.isObject(payload, "source"));
+    return payload.has("op")
+        && (payload.has("after")
+            || payload.has("before")
+            || payload.has("table")
+            || Fields.isObject(payload, "source"));
   }
 
   @Override
@@ -53,11 +62,18 @@ public final class DebeziumEnvelope implements Envelope {
     Operation operation = Fields.operation(payload, "op");
     JsonSlice source = requireNonNullElse(payload.get("source"), JsonSlice.EMPTY);
     Connector connector = Connector.of(source);
-    var event = new Event(message, operation, source, payload.get("transaction"), Fields.epochTime(payload));
+    var event =
+        new Event(
+            message, operation, source, payload.get("transaction"), Fields.epochTime(payload));
     LogPosition position = LogPosition.of(connector, event, state);
     Change.Builder change =
         message
-            .change(state.intern(table(payload, source)), operation, position.version(), "before", "after")
+            .change(
+                state.intern(table(payload, source)),
+                operation,
+                position.version(),
+                "before",
+                "after")
             .key(message.key(operation))
             .logPosition(position.id())
             .sourceTime(Fields.epochTime(source))
@@ -66,7 +82,9 @@ public final class DebeziumEnvelope implements Envelope {
         switch (connector) {
           case MONGODB -> MongoChanges.complete(change, event, state);
           case SCYLLA -> ScyllaCells.addRows(change, event, state);
-          default -> Placeholders.addRows(change, operation, message.connectRow("before"), message.connectRow("after"));
+          default ->
+              Placeholders.addRows(
+                  change, operation, message.connectRow("before"), message.connectRow("after"));
         };
     return List.of(withRows.build());
   }
@@ -88,6 +106,9 @@ public final class DebeziumEnvelope implements Envelope {
 
   static Table tableNamed(String name, JsonSlice source) {
     return new Table(
-        Fields.textOrEmpty(source, "name"), Fields.textOrEmpty(source, "db"), Fields.textOrEmpty(source, "schema"), name);
+        Fields.textOrEmpty(source, "name"),
+        Fields.textOrEmpty(source, "db"),
+        Fields.textOrEmpty(source, "schema"),
+        name);
   }
 }

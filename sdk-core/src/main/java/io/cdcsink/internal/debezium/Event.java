@@ -1,21 +1,28 @@
 package io.cdcsink.internal.debezium;
 
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.json.JsonSlice;
-import java.util.Locale;
-import java.time.Instant;
 import io.cdcsink.change.Operation;
+import io.cdcsink.internal.decode.Fields;
 import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.json.JsonSlice;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Debezium says about a change, whether in an envelope or beside a flattened row.
  *
  * @param handledAt when the connector handled it, which is new on each replay
  */
-record Event(Message message, Operation operation, JsonSlice source, @Nullable JsonSlice transaction, @Nullable Instant handledAt) {
+record Event(
+    Message message,
+    Operation operation,
+    JsonSlice source,
+    @Nullable JsonSlice transaction,
+    @Nullable Instant handledAt) {
 
-  /** Whether a snapshot read it before streaming began. Old MySQL snapshots are marked as inserts. */
+  /**
+   * Whether a snapshot read it before streaming began. Old MySQL snapshots are marked as inserts.
+   */
   boolean isFromInitialSnapshot() {
     String snapshot = Fields.textOrEmpty(source, "snapshot").toLowerCase(Locale.ROOT);
     return operation == Operation.SNAPSHOT

@@ -1,26 +1,27 @@
 package io.cdcsink.internal.debezium;
 
-import io.cdcsink.change.Schema;
-import io.cdcsink.change.Header;
-import io.cdcsink.internal.decode.Message;
-import java.util.Set;
-import io.cdcsink.internal.decode.Envelope;
-import java.util.LinkedHashMap;
-import io.cdcsink.internal.decode.TableNames;
-import io.cdcsink.internal.decode.JsonRow;
-import java.util.Map;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.json.JsonSlice;
-import java.util.HashMap;
-import io.cdcsink.change.Table;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.Change;
-import java.util.List;
-import io.cdcsink.change.Version;
-import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.change.Header;
 import io.cdcsink.change.Operation;
+import io.cdcsink.change.Schema;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.TableNames;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.source.SourceRecord;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row with no envelope around it. Debezium's {@code ExtractNewRecordState} may have added some of
@@ -31,7 +32,8 @@ public final class FlattenedEnvelope implements Envelope {
   private static final String SOURCE = "source_";
   private static final String TRANSACTION = "transaction_";
   private static final Set<String> OWN_FIELDS = Set.of("op", "deleted", "ts_ms", "ts_us", "ts_ns");
-  private static final Set<String> TRANSACTION_FIELDS = Set.of("id", "total_order", "data_collection_order");
+  private static final Set<String> TRANSACTION_FIELDS =
+      Set.of("id", "total_order", "data_collection_order");
   // Named one by one, since a column of the user's can start with the prefix too.
   private static final Set<String> SOURCE_FIELDS =
       Set.of(
@@ -79,9 +81,16 @@ public final class FlattenedEnvelope implements Envelope {
         Fields.isTrue(added, "deleted")
             ? Operation.DELETE
             : added.get("op") == null ? Operation.UPDATE : Fields.operation(added, "op");
-    var event = new Event(message, operation, source, part(added, TRANSACTION, TRANSACTION_FIELDS), Fields.epochTime(added));
+    var event =
+        new Event(
+            message,
+            operation,
+            source,
+            part(added, TRANSACTION, TRANSACTION_FIELDS),
+            Fields.epochTime(added));
     Connector connector = Connector.of(source);
-    // With no __deleted, deletes are null values. Those have no position, so only offsets order all.
+    // With no __deleted, deletes are null values. Those have no position, so only offsets order
+    // all.
     LogPosition position =
         !bare && added.has("deleted") && connector.hasPositionIn(source)
             ? LogPosition.of(connector, event, state)
@@ -97,13 +106,16 @@ public final class FlattenedEnvelope implements Envelope {
     JsonRow row = message.asRow(JsonRow.CONNECT_UNTYPED);
     row = added.size() == 0 ? row : row.keeping((name, value) -> !isAdded(name));
     JsonRow before = operation == Operation.DELETE ? row : null;
-    return List.of(Placeholders.addRows(change, operation, before, operation.isUpsert() ? row : null).build());
+    return List.of(
+        Placeholders.addRows(change, operation, before, operation.isUpsert() ? row : null).build());
   }
 
   @Override
   public Change.@Nullable Builder loneNull(SourceRecord record, TopicState state) {
     Change.Builder delete = state.deleteAfterPrevious();
-    return delete == null && bare ? Change.builder(TableNames.ofTopic(record.topic()), Operation.DELETE, byOffset(record)) : delete;
+    return delete == null && bare
+        ? Change.builder(TableNames.ofTopic(record.topic()), Operation.DELETE, byOffset(record))
+        : delete;
   }
 
   private static Version byOffset(SourceRecord record) {
@@ -116,7 +128,10 @@ public final class FlattenedEnvelope implements Envelope {
       return TableNames.ofTopic(record.topic());
     }
     // The topic's schema keeps two tables of one name apart.
-    return !source.has("schema") && !source.has("db") && record.topic().endsWith("." + name) && !name.contains(".")
+    return !source.has("schema")
+            && !source.has("db")
+            && record.topic().endsWith("." + name)
+            && !name.contains(".")
         ? TableNames.dotted(record.topic())
         : DebeziumEnvelope.tableNamed(name, source);
   }
@@ -127,7 +142,9 @@ public final class FlattenedEnvelope implements Envelope {
     for (Header header : message.record().headers()) {
       if (isAdded(header.name())) {
         byte[] value = header.value();
-        added.put(header.name().substring(PREFIX.length()), value == null ? JsonSlice.NULL : JsonSlice.ofText(new String(value, UTF_8)));
+        added.put(
+            header.name().substring(PREFIX.length()),
+            value == null ? JsonSlice.NULL : JsonSlice.ofText(new String(value, UTF_8)));
       }
     }
     JsonSlice payload = message.payload();

@@ -1,16 +1,16 @@
 package io.cdcsink.internal.debezium;
 
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.decode.Fields;
 import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.ChangeIds;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.cdcsink.internal.decode.TopicState;
 import java.util.stream.IntStream;
-import io.cdcsink.internal.decode.Message;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.internal.decode.ChangeIds;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A change's place in its database's log. docs/formats.md gives each rule.
@@ -18,7 +18,8 @@ import io.cdcsink.internal.decode.ChangeIds;
  * @param id what is the same on every replay, if the version is not
  */
 record LogPosition(Version version, @Nullable String id) {
-  private static final Pattern SQL_SERVER_LSN = Pattern.compile("(\\p{XDigit}{8}):(\\p{XDigit}{8}):(\\p{XDigit}{4})");
+  private static final Pattern SQL_SERVER_LSN =
+      Pattern.compile("(\\p{XDigit}{8}):(\\p{XDigit}{8}):(\\p{XDigit}{4})");
 
   static LogPosition of(Connector connector, Event event, TopicState state) {
     if (!event.message().hasOwnVersion()) {
@@ -34,14 +35,16 @@ record LogPosition(Version version, @Nullable String id) {
       case UNKNOWN ->
           throw new BadChangeException(
               "the record has no version: it needs a known connector's log position, such as source.lsn, or a top-level version."
-                  + " Its source has the fields %s. Or take the version from the offset, a header or a column".formatted(Fields.names(event.source())));
+                  + " Its source has the fields %s. Or take the version from the offset, a header or a column"
+                      .formatted(Fields.names(event.source())));
     };
   }
 
   private static LogPosition postgres(Event event, TopicState state) {
     var position = PostgresPosition.of(event.source());
     return new LogPosition(
-        position.version(event.operation(), event.source(), event.handledAt(), state), Long.toUnsignedString(position.lsn()));
+        position.version(event.operation(), event.source(), event.handledAt(), state),
+        Long.toUnsignedString(position.lsn()));
   }
 
   /** A compressed transaction has one pos, so there only total_order separates its events. */
@@ -50,7 +53,10 @@ record LogPosition(Version version, @Nullable String id) {
     long file = Fields.binlogNumber(required(source, "file"), "source.file");
     long pos = Fields.number(required(source, "pos"), "source.pos");
     long streamed = event.isFromInitialSnapshot() ? 0 : 1;
-    return new LogPosition(Version.of("binlog", file, pos, streamed, event.totalOrder(), Fields.numberOrZero(source, "row")), null);
+    return new LogPosition(
+        Version.of(
+            "binlog", file, pos, streamed, event.totalOrder(), Fields.numberOrZero(source, "row")),
+        null);
   }
 
   private static LogPosition sqlServer(JsonSlice source) {
@@ -68,7 +74,9 @@ record LogPosition(Version version, @Nullable String id) {
     if (!lsn.matches()) {
       throw new BadChangeException(name + " is not an LSN such as 00000027:00000758:0003");
     }
-    return IntStream.rangeClosed(1, 3).mapToLong(part -> Long.parseLong(lsn.group(part), 16)).toArray();
+    return IntStream.rangeClosed(1, 3)
+        .mapToLong(part -> Long.parseLong(lsn.group(part), 16))
+        .toArray();
   }
 
   private static LogPosition oracle(Event event) {
@@ -77,10 +85,14 @@ record LogPosition(Version version, @Nullable String id) {
     if (event.isFromInitialSnapshot()) {
       return new LogPosition(Version.of("scn", scn, 0), null);
     }
-    long commit = source.get("commit_scn") == null ? scn : Fields.requiredNumber(source, "commit_scn");
+    long commit =
+        source.get("commit_scn") == null ? scn : Fields.requiredNumber(source, "commit_scn");
     Version version = Version.of("scn", commit, 1, scn);
-    long order = source.get("txSeq") == null ? event.totalOrder() : Fields.requiredNumber(source, "txSeq");
-    return order == 0 ? thenArrival(version, event) : new LogPosition(version.followedBy(order), null);
+    long order =
+        source.get("txSeq") == null ? event.totalOrder() : Fields.requiredNumber(source, "txSeq");
+    return order == 0
+        ? thenArrival(version, event)
+        : new LogPosition(version.followedBy(order), null);
   }
 
   /** The events of a transaction share their time and ord. */
@@ -91,7 +103,9 @@ record LogPosition(Version version, @Nullable String id) {
         Version.of(
             "mongo",
             Fields.number(required(source, "ts_ms"), "source.ts_ms"),
-            ord.equals("-1") ? 0 : Fields.number(ord, "source.ord"), // -1 before any position is known
+            ord.equals("-1")
+                ? 0
+                : Fields.number(ord, "source.ord"), // -1 before any position is known
             event.isFromInitialSnapshot() ? 0 : 1);
     return event.totalOrder() == 0 && source.get("txnNumber") != null
         ? thenArrival(version, event)
@@ -99,19 +113,23 @@ record LogPosition(Version version, @Nullable String id) {
   }
 
   private static LogPosition scylla(Event event) {
-    return thenArrival(Version.of("scylla", Fields.number(required(event.source(), "ts_us"), "source.ts_us")), event);
+    return thenArrival(
+        Version.of("scylla", Fields.number(required(event.source(), "ts_us"), "source.ts_us")),
+        event);
   }
 
   private static LogPosition thenArrival(Version version, Event event) {
     JsonSlice payload = event.message().payload();
     JsonSlice contents = payload.has("op") ? payload.get("after") : payload;
-    return new LogPosition(version.followedBy(event.message().record().offset()), ChangeIds.of(version, contents));
+    return new LogPosition(
+        version.followedBy(event.message().record().offset()), ChangeIds.of(version, contents));
   }
 
   private static String required(JsonSlice source, String name) {
     String text = source.text(name);
     if (text == null) {
-      throw new BadChangeException("the record has no version: source." + name + " is missing or null");
+      throw new BadChangeException(
+          "the record has no version: source." + name + " is missing or null");
     }
     return text;
   }

@@ -1,16 +1,17 @@
 package io.cdcsink.internal.debezium;
 
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.json.JsonSlice;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
-import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.change.Operation;
-import java.util.Map;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.change.Change;
-import static java.util.Objects.requireNonNullElse;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.json.JsonSlice;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's MongoDB events, whose keys and documents are Extended JSON inside strings. */
 public final class MongoChanges {
@@ -37,7 +38,9 @@ public final class MongoChanges {
     JsonSlice after = document(payload, "after");
     Key key = key(event.message().key(event.operation()));
     JsonSlice id = requireNonNullElse(after, requireNonNullElse(before, JsonSlice.EMPTY)).get(ID);
-    change.key(key.isNone() && id != null ? keyOf(id) : key).before(before == null ? null : new MongoDocument(before));
+    change
+        .key(key.isNone() && id != null ? keyOf(id) : key)
+        .before(before == null ? null : new MongoDocument(before));
     return after == null && event.operation() == Operation.UPDATE
         ? change.after(new MongoDocument(updatedFields(payload))).partial(true)
         : change.after(after == null ? null : new MongoDocument(after));
@@ -47,8 +50,10 @@ public final class MongoChanges {
   private static JsonSlice updatedFields(JsonSlice payload) {
     JsonSlice update = Fields.object(payload, "updateDescription");
     if (update != null && Fields.array(update, "truncatedArrays").isEmpty()) {
-      Map<String, JsonSlice> fields = requireNonNullElse(document(update, "updatedFields"), JsonSlice.EMPTY).byName();
-      Fields.array(update, "removedFields").forEach(name -> fields.put(name.text(), JsonSlice.NULL));
+      Map<String, JsonSlice> fields =
+          requireNonNullElse(document(update, "updatedFields"), JsonSlice.EMPTY).byName();
+      Fields.array(update, "removedFields")
+          .forEach(name -> fields.put(name.text(), JsonSlice.NULL));
       if (fields.keySet().stream().noneMatch(name -> name.contains("."))) {
         return JsonSlice.object(fields);
       }

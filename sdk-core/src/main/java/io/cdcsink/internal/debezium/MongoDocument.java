@@ -1,17 +1,19 @@
 package io.cdcsink.internal.debezium;
 
-import java.util.Collections;
-import org.jspecify.annotations.Nullable;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.json.IsoTimes;
 import io.cdcsink.internal.json.JsonSlice;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashMap;
-import io.cdcsink.change.Schema;
 import java.util.Map;
-import io.cdcsink.internal.json.IsoTimes;
-import io.cdcsink.change.Row;
-import io.cdcsink.failure.BadChangeException;
+import org.jspecify.annotations.Nullable;
 
-/** A document as a row, with Extended JSON's wrappers taken off its values when it is first read. */
+/**
+ * A document as a row, with Extended JSON's wrappers taken off its values when it is first read.
+ */
 final class MongoDocument extends Row {
   private final JsonSlice json;
   private volatile @Nullable Map<String, @Nullable Object> decoded;
@@ -47,7 +49,9 @@ final class MongoDocument extends Row {
     return switch (value.size() <= 2 ? value.name(0) : "") {
       case "$oid", "$symbol", "$uuid" -> inner.text();
       case "$numberInt", "$numberLong", "$numberDouble", "$numberDecimal" ->
-          inner.text().matches("NaN|-?Infinity") ? inner.text() : JsonSlice.parse(inner.text()).toJava();
+          inner.text().matches("NaN|-?Infinity")
+              ? inner.text()
+              : JsonSlice.parse(inner.text()).toJava();
       case "$date" -> date(inner);
       case "$binary" -> inner.isObject() ? inner.text("base64") : inner.text();
       default -> fields(value); // timestamps and regular expressions have no plainer form
@@ -61,7 +65,10 @@ final class MongoDocument extends Row {
   }
 
   private static String date(JsonSlice value) {
-    Instant time = plain(value) instanceof Long millis ? Instant.ofEpochMilli(millis) : IsoTimes.instant(value.text());
+    Instant time =
+        plain(value) instanceof Long millis
+            ? Instant.ofEpochMilli(millis)
+            : IsoTimes.instant(value.text());
     if (time == null) {
       throw new BadChangeException("a $date is neither milliseconds nor ISO-8601");
     }

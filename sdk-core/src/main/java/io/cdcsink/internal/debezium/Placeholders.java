@@ -1,19 +1,17 @@
 package io.cdcsink.internal.debezium;
 
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.decode.JsonRow;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
-import io.cdcsink.change.Schema;
+import io.cdcsink.internal.decode.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Debezium sends a placeholder for a large (TOAST) column that an update left alone. It means "keep
@@ -40,7 +38,10 @@ final class Placeholders {
 
   /** Gives the change its rows, less any placeholders. */
   static Change.Builder addRows(
-      Change.Builder change, Operation operation, @Nullable JsonRow before, @Nullable JsonRow after) {
+      Change.Builder change,
+      Operation operation,
+      @Nullable JsonRow before,
+      @Nullable JsonRow after) {
     // A snapshot reads whole rows, so there the text is the column's real value.
     JsonRow known = after == null || operation == Operation.SNAPSHOT ? after : strip(after);
     return change

@@ -1,11 +1,10 @@
 package io.cdcsink.internal.debezium;
 
-import io.cdcsink.internal.decode.Fields;
-import io.cdcsink.internal.decode.TopicState;
-
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,8 @@ record PostgresPosition(long lastCommitLsn, long lsn) {
     JsonSlice lsn =
         source.get("lsn") != null || sequence == null ? source.get("lsn") : sequence.value(1);
     if (lsn == null || lsn.isNull()) {
-      throw new BadChangeException("the record has no version: source.lsn is null, and source.sequence does not give it");
+      throw new BadChangeException(
+          "the record has no version: source.lsn is null, and source.sequence does not give it");
     }
     long lastCommitLsn =
         sequence == null || sequence.value(0).isNull()

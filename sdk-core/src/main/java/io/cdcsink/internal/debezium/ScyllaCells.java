@@ -1,13 +1,13 @@
 package io.cdcsink.internal.debezium;
 
-import java.util.List;
-import io.cdcsink.internal.decode.JsonRow;
-import io.cdcsink.internal.json.JsonSlice;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.change.Operation;
-import java.util.Map;
-import io.cdcsink.change.Row;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.json.JsonSlice;
+import java.util.List;
+import java.util.Map;
 
 /**
  * The rows of ScyllaDB's connector. In its legacy format a cell {@code {"value": x}} sets a column
@@ -22,8 +22,11 @@ final class ScyllaCells {
     Row key = event.message().key(event.operation()).columns();
     JsonRow row = after != null ? after : before;
     List<JsonSlice> values =
-        row == null ? List.of() : row.keeping((name, value) -> !value.isNull() && !key.has(name)).json().values();
-    // A row of nothing but its key looks the same in both formats, so it follows the rows before it.
+        row == null
+            ? List.of()
+            : row.keeping((name, value) -> !value.isNull() && !key.has(name)).json().values();
+    // A row of nothing but its key looks the same in both formats, so it follows the rows before
+    // it.
     if (values.stream().anyMatch(value -> !isCell(value) && !key.columns().isEmpty())) {
       state.forget(TopicState.Trait.SCYLLA_CELLS);
     } else if (values.stream().anyMatch(ScyllaCells::isCell)) {
@@ -33,10 +36,15 @@ final class ScyllaCells {
       return change.before(before).after(after);
     }
     boolean partial =
-        event.operation() == Operation.UPDATE && after != null && after.json().values().stream().anyMatch(JsonSlice::isNull);
+        event.operation() == Operation.UPDATE
+            && after != null
+            && after.json().values().stream().anyMatch(JsonSlice::isNull);
     return change
         .before(before == null ? null : unwrap(before.keeping((name, value) -> !value.isNull())))
-        .after(after == null ? null : unwrap(partial ? after.keeping((name, value) -> !value.isNull()) : after))
+        .after(
+            after == null
+                ? null
+                : unwrap(partial ? after.keeping((name, value) -> !value.isNull()) : after))
         .partial(partial);
   }
 

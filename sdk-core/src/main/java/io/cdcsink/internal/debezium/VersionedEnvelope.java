@@ -1,16 +1,15 @@
 package io.cdcsink.internal.debezium;
 
-import io.cdcsink.internal.decode.Fields;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.internal.decode.Message;
-import io.cdcsink.internal.decode.Envelope;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
+import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.time.Instant;
 import java.util.List;
@@ -32,7 +31,8 @@ public final class VersionedEnvelope implements Envelope {
   public List<Change> decode(Message message, TopicState state) {
     JsonSlice payload = message.payload();
     Operation operation = Fields.operation(payload, "op");
-    Version version = message.version(() -> Version.of("v", Fields.requiredNumber(payload, "version")));
+    Version version =
+        message.version(() -> Version.of("v", Fields.requiredNumber(payload, "version")));
     JsonSlice source = requireNonNullElse(payload.get("source"), JsonSlice.EMPTY);
     String name = Fields.required(payload.get("table") == null ? source : payload, "table").text();
     Table table = state.intern(DebeziumEnvelope.tableNamed(name, source));
@@ -44,6 +44,8 @@ public final class VersionedEnvelope implements Envelope {
             .sourceTime(sourceTime != null ? sourceTime : Fields.epochTime(payload))
             .transactionId(payload.text("tx_id"));
     return List.of(
-        Placeholders.addRows(change, operation, message.connectRow("before"), message.connectRow("after")).build());
+        Placeholders.addRows(
+                change, operation, message.connectRow("before"), message.connectRow("after"))
+            .build());
   }
 }

@@ -1,9 +1,10 @@
 package io.cdcsink.internal.decode;
 
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.internal.json.JsonSlice;
 import java.util.zip.CRC32C;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A version that ends in an offset is new each time that the producer sends the change again, so it
@@ -12,7 +13,9 @@ import static java.util.Objects.requireNonNullElse;
 public final class ChangeIds {
   private ChangeIds() {}
 
-  /** Tells a key's changes at one {@code place} apart by their contents. Null if there is no place. */
+  /**
+   * Tells a key's changes at one {@code place} apart by their contents. Null if there is no place.
+   */
   public static @Nullable String of(@Nullable Object place, @Nullable JsonSlice... contents) {
     if (place == null) {
       return null;

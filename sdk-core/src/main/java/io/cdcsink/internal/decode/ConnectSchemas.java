@@ -75,10 +75,18 @@ final class ConnectSchemas {
       case "io.debezium.time.NanoTimestamp" -> sized(Kind.TIMESTAMP, NANOS);
       case "io.debezium.time.MicroDuration" -> sized(Kind.INTERVAL, MICROS);
       case "io.debezium.time.NanoDuration" -> sized(Kind.INTERVAL, NANOS);
-      case "io.debezium.time.Interval", "io.debezium.time.StructuredDuration" -> ColumnType.of(Kind.INTERVAL);
-      case "io.debezium.time.IsoDate", "io.debezium.time.StructuredDate" -> ColumnType.of(Kind.DATE);
-      case "io.debezium.time.IsoTime", "io.debezium.time.StructuredTime", "io.debezium.time.StructuredZonedTime" -> ColumnType.of(Kind.TIME);
-      case "io.debezium.time.IsoTimestamp", "io.debezium.time.StructuredTimestamp", "io.debezium.time.StructuredZonedTimestamp" -> ColumnType.of(Kind.TIMESTAMP);
+      case "io.debezium.time.Interval", "io.debezium.time.StructuredDuration" ->
+          ColumnType.of(Kind.INTERVAL);
+      case "io.debezium.time.IsoDate", "io.debezium.time.StructuredDate" ->
+          ColumnType.of(Kind.DATE);
+      case "io.debezium.time.IsoTime",
+          "io.debezium.time.StructuredTime",
+          "io.debezium.time.StructuredZonedTime" ->
+          ColumnType.of(Kind.TIME);
+      case "io.debezium.time.IsoTimestamp",
+          "io.debezium.time.StructuredTimestamp",
+          "io.debezium.time.StructuredZonedTimestamp" ->
+          ColumnType.of(Kind.TIMESTAMP);
       case "io.debezium.time.ZonedTimestamp" -> ColumnType.of(Kind.TIMESTAMPTZ);
       case "io.debezium.time.ZonedTime" -> ColumnType.of(Kind.TIMETZ);
       case "io.debezium.data.Json" -> ColumnType.of(Kind.JSON);

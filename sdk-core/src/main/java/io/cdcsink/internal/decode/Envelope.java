@@ -1,9 +1,9 @@
 package io.cdcsink.internal.decode;
 
+import io.cdcsink.change.Change;
+import io.cdcsink.source.SourceRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.change.Change;
 
 /** One producer's way of wrapping changes in JSON. An instance reads one topic of one partition. */
 public interface Envelope {

@@ -1,18 +1,17 @@
 package io.cdcsink.internal.decode;
 
-import java.math.BigDecimal;
-import java.util.regex.Pattern;
-import io.cdcsink.internal.json.IsoTimes;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Operation;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.json.IsoTimes;
 import io.cdcsink.internal.json.JsonSlice;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +73,8 @@ public final class Fields {
     String text = required(object, name).text();
     Instant time = EPOCH_NUMBER.matcher(text).matches() ? sinceEpoch(text) : IsoTimes.instant(text);
     if (time == null || time.isBefore(Instant.EPOCH) || !time.isBefore(YEAR_10000)) {
-      throw new BadChangeException(name + " is not a time from 1970 to 9999, in ISO-8601 or as a number");
+      throw new BadChangeException(
+          name + " is not a time from 1970 to 9999, in ISO-8601 or as a number");
     }
     return time;
   }
@@ -83,8 +83,10 @@ public final class Fields {
   private static Instant sinceEpoch(String text) {
     var number = new BigDecimal(text);
     int digits = number.precision() - number.scale();
-    BigDecimal seconds = number.movePointLeft(digits <= 11 ? 0 : digits <= 14 ? 3 : digits <= 17 ? 6 : 9);
-    return Instant.ofEpochSecond(seconds.longValue(), seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
+    BigDecimal seconds =
+        number.movePointLeft(digits <= 11 ? 0 : digits <= 14 ? 3 : digits <= 17 ? 6 : 9);
+    return Instant.ofEpochSecond(
+        seconds.longValue(), seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
   }
 
   /** The number in a name such as "binlog.000042", which as text would sort wrongly past 999999. */

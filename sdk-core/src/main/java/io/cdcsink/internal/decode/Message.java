@@ -1,16 +1,16 @@
 package io.cdcsink.internal.decode;
 
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Version;
-import io.cdcsink.internal.json.JsonSlice;
-import java.time.Instant;
-import java.util.function.Supplier;
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
 import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
-import io.cdcsink.change.Operation;
+import io.cdcsink.change.Version;
+import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.source.SourceRecord;
-import io.cdcsink.change.Change;
+import java.time.Instant;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A record whose value is a JSON object, with its rows still undecoded. */
 public final class Message {
@@ -22,7 +22,8 @@ public final class Message {
   private final ConnectJson keys;
   private final boolean ownVersion;
 
-  public Message(SourceRecord record, ConnectJson.Payload value, ConnectJson keys, boolean ownVersion) {
+  public Message(
+      SourceRecord record, ConnectJson.Payload value, ConnectJson keys, boolean ownVersion) {
     this.record = record;
     this.value = value;
     this.keys = keys;
@@ -53,7 +54,9 @@ public final class Message {
     return ownVersion ? own.get() : TO_BE_REPLACED;
   }
 
-  /** The time in a field that orders the changes; it may be absent if the version will be replaced. */
+  /**
+   * The time in a field that orders the changes; it may be absent if the version will be replaced.
+   */
   public @Nullable Instant orderingTime(JsonSlice object, String name) {
     return ownVersion || object.get(name) != null ? Fields.time(object, name) : null;
   }
@@ -86,7 +89,8 @@ public final class Message {
   }
 
   /** Starts a change with this record's headers, and its fields but the rows as metadata. */
-  public Change.Builder change(Table table, Operation operation, Version version, String... rowFields) {
+  public Change.Builder change(
+      Table table, Operation operation, Version version, String... rowFields) {
     JsonSlice payload = payload();
     return Change.builder(table, operation, version)
         .headers(record.headers())

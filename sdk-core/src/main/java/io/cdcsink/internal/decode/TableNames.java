@@ -1,7 +1,7 @@
 package io.cdcsink.internal.decode;
 
-import java.util.regex.Pattern;
 import io.cdcsink.change.Table;
+import java.util.regex.Pattern;
 
 /** Finds the table in a dotted name, where the record has nothing better. */
 public final class TableNames {
@@ -20,6 +20,9 @@ public final class TableNames {
     int last = text.lastIndexOf('.');
     int previous = text.lastIndexOf('.', last - 1);
     return new Table(
-        text.substring(0, Math.max(previous, 0)), "", text.substring(previous + 1, Math.max(last, 0)), text.substring(last + 1));
+        text.substring(0, Math.max(previous, 0)),
+        "",
+        text.substring(previous + 1, Math.max(last, 0)),
+        text.substring(last + 1));
   }
 }

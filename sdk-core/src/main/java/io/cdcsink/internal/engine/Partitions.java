@@ -92,7 +92,8 @@ final class Partitions implements Assignments {
     Map<String, Position> starts = new HashMap<>();
     Map<String, Owned> taken = new HashMap<>();
     for (Partition partition : partitions) {
-      Checkpoint start = hasCheckpointStore() ? stored.get(partition.name()) : partition.checkpoint();
+      Checkpoint start =
+          hasCheckpointStore() ? stored.get(partition.name()) : partition.checkpoint();
       if (start != null) {
         check(partition, start);
         starts.put(partition.name(), start.position());

@@ -1,15 +1,15 @@
 package io.cdcsink.internal.envelope;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.decode.JsonRow;
-import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
-import java.util.Map;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.change.Change;
+import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.json.JsonSlice;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Maxwell and Canal both send one whole row, and for an update the old values of what changed. */
 final class BinlogRows {
@@ -20,10 +20,20 @@ final class BinlogRows {
    *
    * @param key the key's columns; none if they are unknown
    */
-  static List<Change> complete(Change.Builder change, Operation operation, JsonRow data, @Nullable JsonSlice old, List<String> key) {
+  static List<Change> complete(
+      Change.Builder change,
+      Operation operation,
+      JsonRow data,
+      @Nullable JsonSlice old,
+      List<String> key) {
     Key newKey = keyOf(data, key);
     if (operation != Operation.UPDATE || old == null) {
-      return List.of(change.key(newKey).before(operation == Operation.DELETE ? data : null).after(data).build());
+      return List.of(
+          change
+              .key(newKey)
+              .before(operation == Operation.DELETE ? data : null)
+              .after(data)
+              .build());
     }
     Map<String, JsonSlice> columns = data.json().byName();
     columns.putAll(old.byName());
@@ -35,7 +45,11 @@ final class BinlogRows {
         : List.of(
             update.toBuilder().operation(Operation.DELETE).key(oldKey).build(),
             // Above the delete, since under a key that the user declares the two may be one row.
-            update.toBuilder().operation(Operation.INSERT).version(update.version().followedBy(1)).before(null).build());
+            update.toBuilder()
+                .operation(Operation.INSERT)
+                .version(update.version().followedBy(1))
+                .before(null)
+                .build());
   }
 
   private static Key keyOf(JsonRow row, List<String> columns) {

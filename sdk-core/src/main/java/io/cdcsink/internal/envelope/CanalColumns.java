@@ -1,25 +1,26 @@
 package io.cdcsink.internal.envelope;
 
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.ColumnType.Kind;
+import io.cdcsink.change.Schema;
+import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
-import java.util.Locale;
-import java.util.regex.Pattern;
-import java.util.HashMap;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import io.cdcsink.change.Schema;
-import java.util.Map;
-import io.cdcsink.change.ColumnType;
-import io.cdcsink.failure.BadChangeException;
 import java.math.BigDecimal;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
-
-import io.cdcsink.change.ColumnType.Kind;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Gives Canal's strings the types that its {@code mysqlType} states. */
 final class CanalColumns {
-  private static final Pattern NUMBER = Pattern.compile("-?\\d{1,500}(\\.\\d{1,400})?([eE][-+]?\\d{1,3})?");
+  private static final Pattern NUMBER =
+      Pattern.compile("-?\\d{1,500}(\\.\\d{1,400})?([eE][-+]?\\d{1,3})?");
 
   private final String stated;
   private final Map<String, Kind> kinds = new HashMap<>();
@@ -63,14 +64,16 @@ final class CanalColumns {
     return switch (kind) {
       case BIGINT, DOUBLE, DECIMAL -> number(column, value.text());
       // Canal writes each byte as the character of that number.
-      case BYTES -> JsonSlice.ofText(Base64.getEncoder().encodeToString(value.text().getBytes(ISO_8859_1)));
+      case BYTES ->
+          JsonSlice.ofText(Base64.getEncoder().encodeToString(value.text().getBytes(ISO_8859_1)));
       default -> value;
     };
   }
 
   private static JsonSlice number(String column, String text) {
     if (!NUMBER.matcher(text).matches()) {
-      throw new BadChangeException("column " + column + " does not hold the number that mysqlType states");
+      throw new BadChangeException(
+          "column " + column + " does not hold the number that mysqlType states");
     }
     return JsonSlice.parse(new BigDecimal(text).toString()); // without ZEROFILL's leading zeros
   }

@@ -1,26 +1,28 @@
 package io.cdcsink.internal.envelope;
 
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.ChangeIds;
+import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.time.Instant;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.change.Table;
 import java.util.ArrayList;
-import io.cdcsink.change.Operation;
-import io.cdcsink.internal.decode.Message;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.change.Change;
-import static java.util.Objects.requireNonNullElse;
-import io.cdcsink.internal.decode.Envelope;
-import io.cdcsink.internal.decode.ChangeIds;
+import java.util.List;
 
 /** Canal's flat messages: several rows of one table, every value a string, and no log position. */
 public final class CanalEnvelope implements Envelope {
   private CanalColumns columns = new CanalColumns(JsonSlice.EMPTY);
 
   static boolean hasShape(JsonSlice payload) {
-    return payload.has("type") && (payload.has("isDdl") || (payload.has("es") && payload.has("data")));
+    return payload.has("type")
+        && (payload.has("isDdl") || (payload.has("es") && payload.has("data")));
   }
 
   @Override
@@ -41,10 +43,20 @@ public final class CanalEnvelope implements Envelope {
       return List.of();
     }
     Operation operation = Fields.operation(payload, "type");
-    Table table = state.intern(new Table("", Fields.textOrEmpty(payload, "database"), "", Fields.required(payload, "table").text()));
+    Table table =
+        state.intern(
+            new Table(
+                "",
+                Fields.textOrEmpty(payload, "database"),
+                "",
+                Fields.required(payload, "table").text()));
     Instant time = message.orderingTime(payload, "es");
     if (operation == Operation.TRUNCATE) {
-      return List.of(message.change(table, operation, message.timeThenArrival(time, 0)).sourceTime(time).build());
+      return List.of(
+          message
+              .change(table, operation, message.timeThenArrival(time, 0))
+              .sourceTime(time)
+              .build());
     }
     List<JsonSlice> data = Fields.array(payload, "data");
     List<JsonSlice> old = Fields.array(payload, "old");
@@ -52,16 +64,19 @@ public final class CanalEnvelope implements Envelope {
       throw new BadChangeException("data has no rows, or old has another number of them");
     }
     List<String> key = Fields.array(payload, "pkNames").stream().map(JsonSlice::text).toList();
-    columns = columns.orFor(requireNonNullElse(Fields.object(payload, "mysqlType"), JsonSlice.EMPTY));
+    columns =
+        columns.orFor(requireNonNullElse(Fields.object(payload, "mysqlType"), JsonSlice.EMPTY));
     List<Change> changes = new ArrayList<>();
     for (int i = 0; i < data.size(); i++) {
-      JsonSlice oldValues = old.isEmpty() || old.get(i).isNull() ? null : columns.row(old.get(i)).json();
+      JsonSlice oldValues =
+          old.isEmpty() || old.get(i).isNull() ? null : columns.row(old.get(i)).json();
       Change.Builder change =
           message
               .change(table, operation, message.timeThenArrival(time, i), "data", "old")
               .logPosition(ChangeIds.of(time, data.get(i), oldValues))
               .sourceTime(time);
-      changes.addAll(BinlogRows.complete(change, operation, columns.row(data.get(i)), oldValues, key));
+      changes.addAll(
+          BinlogRows.complete(change, operation, columns.row(data.get(i)), oldValues, key));
     }
     return changes;
   }

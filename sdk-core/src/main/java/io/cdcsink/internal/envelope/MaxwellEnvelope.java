@@ -1,26 +1,30 @@
 package io.cdcsink.internal.envelope;
 
-import io.cdcsink.internal.decode.Message;
-import java.util.Set;
-import io.cdcsink.internal.decode.Envelope;
-import io.cdcsink.internal.decode.JsonRow;
-import io.cdcsink.internal.decode.ChangeIds;
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.json.JsonSlice;
-import java.util.regex.Pattern;
-import java.time.Instant;
-import io.cdcsink.change.Table;
-import io.cdcsink.failure.BadChangeException;
-import java.util.stream.Stream;
-import io.cdcsink.change.Change;
-import java.util.List;
-import io.cdcsink.change.Version;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.change.Operation;
 import static java.util.Objects.requireNonNull;
 
-/** Maxwell's {@code database}, {@code table}, {@code type}, {@code ts}, {@code data} and {@code old}. */
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.ChangeIds;
+import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.json.JsonSlice;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maxwell's {@code database}, {@code table}, {@code type}, {@code ts}, {@code data} and {@code
+ * old}.
+ */
 public final class MaxwellEnvelope implements Envelope {
   private static final String SCHEME = "maxwell";
   private static final String KEY_PREFIX = "pk.";
@@ -35,7 +39,10 @@ public final class MaxwellEnvelope implements Envelope {
   @Override
   public boolean recognises(Message message) {
     JsonSlice payload = message.payload();
-    return payload.has("database") && payload.has("type") && (payload.has("data") || payload.has("sql")) && !CanalEnvelope.hasShape(payload);
+    return payload.has("database")
+        && payload.has("type")
+        && (payload.has("data") || payload.has("sql"))
+        && !CanalEnvelope.hasShape(payload);
   }
 
   @Override
@@ -45,21 +52,35 @@ public final class MaxwellEnvelope implements Envelope {
     if (NO_ROW.matcher(type).matches()) {
       return List.of();
     }
-    Operation operation = type.equals("bootstrap-insert") ? Operation.SNAPSHOT : Fields.operation(payload, "type");
+    Operation operation =
+        type.equals("bootstrap-insert") ? Operation.SNAPSHOT : Fields.operation(payload, "type");
     JsonRow data = message.row("data");
     if (data == null || operation == Operation.TRUNCATE) {
       throw new BadChangeException("the record has no row in data");
     }
-    var table = new Table("", Fields.textOrEmpty(payload, "database"), "", Fields.required(payload, "table").text());
+    var table =
+        new Table(
+            "",
+            Fields.textOrEmpty(payload, "database"),
+            "",
+            Fields.required(payload, "table").text());
     Instant time = message.orderingTime(payload, "ts");
     Version version = message.version(() -> version(message, requireNonNull(time), state));
     // Such a row ranks below every streamed one, and with a late time would pass for a new log.
     boolean bootstrapAmongPositions =
-        operation == Operation.SNAPSHOT && payload.get("position") == null && state.has(TopicState.Trait.MAXWELL_POSITIONS);
+        operation == Operation.SNAPSHOT
+            && payload.get("position") == null
+            && state.has(TopicState.Trait.MAXWELL_POSITIONS);
     Change.Builder change =
         message
             .change(state.intern(table), operation, version, "data", "old")
-            .logPosition(ChangeIds.of(time, payload.get("xid"), payload.get("xoffset"), data.json(), payload.get("old")))
+            .logPosition(
+                ChangeIds.of(
+                    time,
+                    payload.get("xid"),
+                    payload.get("xoffset"),
+                    data.json(),
+                    payload.get("old")))
             .sourceTime(bootstrapAmongPositions ? null : time)
             .transactionId(payload.text("xid"));
     List<String> key = keyColumns(message, data.json());
@@ -79,7 +100,9 @@ public final class MaxwellEnvelope implements Envelope {
     long pos = Fields.number(position.substring(colon + 1), "the offset in position");
     state.learn(TopicState.Trait.MAXWELL_POSITIONS);
     long rank =
-        Fields.isTrue(payload, "commit") ? Long.MAX_VALUE : payload.get("xoffset") == null ? offset : Fields.requiredNumber(payload, "xoffset");
+        Fields.isTrue(payload, "commit")
+            ? Long.MAX_VALUE
+            : payload.get("xoffset") == null ? offset : Fields.requiredNumber(payload, "xoffset");
     return Version.of(SCHEME, 1, file, pos, rank);
   }
 
@@ -106,7 +129,9 @@ public final class MaxwellEnvelope implements Envelope {
             ? key.value(2).values().stream().flatMap(column -> column.byName().keySet().stream())
             : key.byName().keySet().stream()
                 .filter(name -> name.startsWith(KEY_PREFIX) || !key.has("database"))
-                .map(name -> name.startsWith(KEY_PREFIX) ? name.substring(KEY_PREFIX.length()) : name);
+                .map(
+                    name ->
+                        name.startsWith(KEY_PREFIX) ? name.substring(KEY_PREFIX.length()) : name);
     return names.toList();
   }
 }

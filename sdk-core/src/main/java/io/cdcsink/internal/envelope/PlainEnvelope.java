@@ -1,17 +1,17 @@
 package io.cdcsink.internal.envelope;
 
-import java.util.List;
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.decode.ChangeIds;
+import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.Message;
 import io.cdcsink.internal.decode.TableNames;
+import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.time.Instant;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.change.Table;
-import io.cdcsink.change.Operation;
-import io.cdcsink.internal.decode.Message;
-import io.cdcsink.change.Change;
-import io.cdcsink.internal.decode.Envelope;
-import io.cdcsink.internal.decode.ChangeIds;
+import java.util.List;
 
 /** What trigger tables and home-made publishers write: an operation, a table, rows and a time. */
 public final class PlainEnvelope implements Envelope {
@@ -23,7 +23,9 @@ public final class PlainEnvelope implements Envelope {
   @Override
   public boolean recognises(Message message) {
     JsonSlice payload = message.payload();
-    return payload.has("operation") && payload.has("table") && (payload.has("after") || payload.has("before") || payload.has("timestamp"));
+    return payload.has("operation")
+        && payload.has("table")
+        && (payload.has("after") || payload.has("before") || payload.has("timestamp"));
   }
 
   @Override
@@ -33,7 +35,12 @@ public final class PlainEnvelope implements Envelope {
     Instant time = message.orderingTime(payload, "timestamp");
     return List.of(
         message
-            .change(state.intern(table(payload)), operation, message.timeThenArrival(time, 0), "before", "after")
+            .change(
+                state.intern(table(payload)),
+                operation,
+                message.timeThenArrival(time, 0),
+                "before",
+                "after")
             .key(message.key(operation))
             .logPosition(ChangeIds.of(time, payload.get("before"), payload.get("after")))
             .sourceTime(time)
@@ -47,6 +54,8 @@ public final class PlainEnvelope implements Envelope {
     String name = Fields.required(payload, "table").text();
     String database = Fields.textOrEmpty(payload, "database");
     String schema = Fields.textOrEmpty(payload, "schema");
-    return database.isEmpty() && schema.isEmpty() ? TableNames.dotted(name) : new Table("", database, schema, name);
+    return database.isEmpty() && schema.isEmpty()
+        ? TableNames.dotted(name)
+        : new Table("", database, schema, name);
   }
 }

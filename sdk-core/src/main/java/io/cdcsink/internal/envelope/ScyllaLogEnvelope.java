@@ -1,22 +1,25 @@
 package io.cdcsink.internal.envelope;
 
-import java.util.List;
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.decode.TableNames;
-import io.cdcsink.internal.json.JsonSlice;
-import io.cdcsink.change.Schema;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.change.Table;
-import io.cdcsink.change.Operation;
-import io.cdcsink.internal.decode.Message;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.change.Row;
-import io.cdcsink.change.Change;
 import static java.util.Objects.requireNonNullElse;
-import io.cdcsink.internal.decode.Envelope;
 
-/** The rows of a ScyllaDB CDC log table. One write is a run of pre-images, deltas and post-images. */
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.Fields;
+import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.TableNames;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.json.JsonSlice;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of a ScyllaDB CDC log table. One write is a run of pre-images, deltas and post-images.
+ */
 public final class ScyllaLogEnvelope implements Envelope {
   private static final String LOG_SUFFIX = "_scylla_cdc_log";
 
@@ -53,7 +56,8 @@ public final class ScyllaLogEnvelope implements Envelope {
         yield delete(message, row);
       }
       case "5", "6", "7", "8" ->
-          throw new BadChangeException("a range delete (cdc$operation 5 to 8) cannot be applied by key. Delete rows by their whole key");
+          throw new BadChangeException(
+              "a range delete (cdc$operation 5 to 8) cannot be applied by key. Delete rows by their whole key");
       case "9" -> {
         state.learn(TopicState.Trait.SCYLLA_POST_IMAGES);
         yield List.of(start(message, row, Operation.UPDATE).after(row.all()).build());
@@ -63,10 +67,14 @@ public final class ScyllaLogEnvelope implements Envelope {
   }
 
   private List<Change> delete(Message message, ScyllaLogRow row) {
-    return List.of(start(message, row, Operation.DELETE).before(requireNonNullElse(before(row), row.touched())).build());
+    return List.of(
+        start(message, row, Operation.DELETE)
+            .before(requireNonNullElse(before(row), row.touched()))
+            .build());
   }
 
-  private List<Change> delta(Message message, ScyllaLogRow row, Operation operation, TopicState state) {
+  private List<Change> delta(
+      Message message, ScyllaLogRow row, Operation operation, TopicState state) {
     JsonSlice payload = message.payload();
     if (Fields.isTrue(payload, "cdc$end_of_batch")) {
       state.forget(TopicState.Trait.SCYLLA_POST_IMAGES);
@@ -77,11 +85,16 @@ public final class ScyllaLogEnvelope implements Envelope {
         return List.of(); // its post-image follows
       }
       throw new BadChangeException(
-          "the delta changes some elements of the collection %s, which cannot be applied by column. Turn on the table's post-images".formatted(collection));
+          "the delta changes some elements of the collection %s, which cannot be applied by column. Turn on the table's post-images"
+              .formatted(collection));
     }
     // An insert is taken as the whole row, since a sink refuses a partial change to a new row.
     boolean partial = operation == Operation.UPDATE && !row.touchesEveryColumn();
-    return List.of(start(message, row, operation).after(partial ? row.touched() : row.all()).partial(partial).build());
+    return List.of(
+        start(message, row, operation)
+            .after(partial ? row.touched() : row.all())
+            .partial(partial)
+            .build());
   }
 
   private Change.Builder start(Message message, ScyllaLogRow row, Operation operation) {
@@ -102,7 +115,8 @@ public final class ScyllaLogEnvelope implements Envelope {
     Table log = TableNames.ofTopic(message.record().topic());
     String name = log.name();
     return name.endsWith(LOG_SUFFIX)
-        ? new Table(log.origin(), "", log.schema(), name.substring(0, name.length() - LOG_SUFFIX.length()))
+        ? new Table(
+            log.origin(), "", log.schema(), name.substring(0, name.length() - LOG_SUFFIX.length()))
         : log;
   }
 }

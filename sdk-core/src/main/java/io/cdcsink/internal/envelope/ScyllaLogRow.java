@@ -1,25 +1,29 @@
 package io.cdcsink.internal.envelope;
 
-import io.cdcsink.internal.decode.Fields;
-import org.jspecify.annotations.Nullable;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.Fields;
 import io.cdcsink.internal.decode.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
-import java.util.regex.Pattern;
 import java.time.Instant;
-import java.util.Map;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.change.Row;
-import java.util.stream.Stream;
-import java.util.UUID;
 import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One row of a CDC log table: the base table's columns, among others that start with {@code cdc$}. */
+/**
+ * One row of a CDC log table: the base table's columns, among others that start with {@code cdc$}.
+ */
 final class ScyllaLogRow {
   private static final String LOG = "cdc$";
   private static final String DELETED = "cdc$deleted_";
   private static final String DELETED_ELEMENTS = "cdc$deleted_elements_";
-  private static final Pattern TIMEUUID = Pattern.compile("\\p{XDigit}{8}-\\p{XDigit}{4}-1\\p{XDigit}{3}-\\p{XDigit}{4}-\\p{XDigit}{12}");
+  private static final Pattern TIMEUUID =
+      Pattern.compile(
+          "\\p{XDigit}{8}-\\p{XDigit}{4}-1\\p{XDigit}{3}-\\p{XDigit}{4}-\\p{XDigit}{12}");
   // A timeuuid counts tenths of a microsecond from 1582.
   private static final long TICKS_AT_1970 = 0x01b21dd213814000L;
   private static final long TICKS_PER_SECOND = 10_000_000;
@@ -36,7 +40,11 @@ final class ScyllaLogRow {
 
   Version version() {
     UUID time = timeuuid();
-    return Version.of("cdc-log", time.timestamp(), time.getLeastSignificantBits() ^ SIGN_BITS, Fields.numberOrZero(row.json(), "cdc$batch_seq_no"));
+    return Version.of(
+        "cdc-log",
+        time.timestamp(),
+        time.getLeastSignificantBits() ^ SIGN_BITS,
+        Fields.numberOrZero(row.json(), "cdc$batch_seq_no"));
   }
 
   Instant time() {
@@ -71,7 +79,9 @@ final class ScyllaLogRow {
     return keepsNulls() && columns().allMatch(this::isTouched);
   }
 
-  /** Whether it is plain that no key column is null, as a partition delete's clustering columns are. */
+  /**
+   * Whether it is plain that no key column is null, as a partition delete's clustering columns are.
+   */
   boolean showsWholeKey() {
     return keepsNulls() && keyColumns().noneMatch(column -> valueOf(column).isNull());
   }
@@ -80,8 +90,10 @@ final class ScyllaLogRow {
     // Where nulls are left out, keys look like other columns, and only neighbours can be paired.
     boolean sameRow =
         keepsNulls()
-            ? keyColumns().allMatch(column -> valueOf(column).text().equals(later.valueOf(column).text()))
-            : Fields.numberOrZero(row.json(), "cdc$batch_seq_no") == 0 && Fields.numberOrZero(later.row.json(), "cdc$batch_seq_no") == 1;
+            ? keyColumns()
+                .allMatch(column -> valueOf(column).text().equals(later.valueOf(column).text()))
+            : Fields.numberOrZero(row.json(), "cdc$batch_seq_no") == 0
+                && Fields.numberOrZero(later.row.json(), "cdc$batch_seq_no") == 1;
     return sameRow && valueOf("cdc$time").text().equals(later.valueOf("cdc$time").text());
   }
 
@@ -96,7 +108,11 @@ final class ScyllaLogRow {
 
   private Stream<String> columns() {
     return members.keySet().stream()
-        .map(name -> name.startsWith(DELETED_ELEMENTS) ? name.substring(DELETED_ELEMENTS.length()) : name)
+        .map(
+            name ->
+                name.startsWith(DELETED_ELEMENTS)
+                    ? name.substring(DELETED_ELEMENTS.length())
+                    : name)
         .map(name -> name.startsWith(DELETED) ? name.substring(DELETED.length()) : name)
         .filter(name -> !name.startsWith(LOG))
         .distinct();
@@ -108,7 +124,8 @@ final class ScyllaLogRow {
   }
 
   private boolean keepsNulls() {
-    return members.entrySet().stream().anyMatch(member -> member.getKey().startsWith(DELETED) && member.getValue().isNull());
+    return members.entrySet().stream()
+        .anyMatch(member -> member.getKey().startsWith(DELETED) && member.getValue().isNull());
   }
 
   private boolean isTouched(String column) {

@@ -1,27 +1,34 @@
 package io.cdcsink.internal.json;
 
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Matcher;
-import java.util.Locale;
-import java.util.regex.Pattern;
-import java.time.LocalDate;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.Duration;
-import java.time.LocalTime;
-import java.time.DateTimeException;
 import static java.util.Objects.requireNonNullElse;
 
-/** Reads times in any of ISO-8601's spellings, and in SQL's. Each method gives null for other text. */
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads times in any of ISO-8601's spellings, and in SQL's. Each method gives null for other text.
+ */
 public final class IsoTimes {
-  private static final String DATE = "(?<date>[+-]?\\d{4,9}-\\d\\d-\\d\\d|\\d{8}|\\d{4}-?W\\d\\d-?\\d|\\d{4}-?\\d{3})";
+  private static final String DATE =
+      "(?<date>[+-]?\\d{4,9}-\\d\\d-\\d\\d|\\d{8}|\\d{4}-?W\\d\\d-?\\d|\\d{4}-?\\d{3})";
   private static final String TIME =
       "(?<hour>\\d\\d)(?::?(?<minute>\\d\\d)(?::?(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9})0{0,9})?)?)?";
-  private static final String ZONE = " ?(?:Z|UTC|(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2}))?(?:\\[[^\\]]{1,64}\\])?";
-  private static final Pattern DATE_TIME = Pattern.compile(DATE + "(?:[T ]" + TIME + ")?" + ZONE, Pattern.CASE_INSENSITIVE);
-  private static final Pattern TIME_OF_DAY = Pattern.compile("T?" + TIME + "Z?", Pattern.CASE_INSENSITIVE);
+  private static final String ZONE =
+      " ?(?:Z|UTC|(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2}))?(?:\\[[^\\]]{1,64}\\])?";
+  private static final Pattern DATE_TIME =
+      Pattern.compile(DATE + "(?:[T ]" + TIME + ")?" + ZONE, Pattern.CASE_INSENSITIVE);
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile("T?" + TIME + "Z?", Pattern.CASE_INSENSITIVE);
 
   private IsoTimes() {}
 
@@ -63,21 +70,28 @@ public final class IsoTimes {
       return LocalDate.parse(digits.replaceFirst("(W..)", "-$1-"), DateTimeFormatter.ISO_WEEK_DATE);
     }
     if (digits.length() == "yyyyddd".length()) {
-      return LocalDate.ofYearDay(Integer.parseInt(digits, 0, 4, 10), Integer.parseInt(digits, 4, 7, 10));
+      return LocalDate.ofYearDay(
+          Integer.parseInt(digits, 0, 4, 10), Integer.parseInt(digits, 4, 7, 10));
     }
-    return text.contains("-") ? LocalDate.parse(text) : LocalDate.parse(text, DateTimeFormatter.BASIC_ISO_DATE);
+    return text.contains("-")
+        ? LocalDate.parse(text)
+        : LocalDate.parse(text, DateTimeFormatter.BASIC_ISO_DATE);
   }
 
   private static Duration sinceMidnight(Matcher match) {
     int hour = number(match.group("hour"));
     int minute = number(match.group("minute"));
     int second = number(match.group("second"));
-    int nanos = number((requireNonNullElse(match.group("fraction"), "") + "000000000").substring(0, 9));
+    int nanos =
+        number((requireNonNullElse(match.group("fraction"), "") + "000000000").substring(0, 9));
     if (hour == 24 && minute + second + nanos == 0) {
       return Duration.ofDays(1);
     }
     // Java has no leap second, so that one is the end of the second before it.
-    LocalTime time = second == 60 ? LocalTime.of(hour, minute, 59, 999_999_999) : LocalTime.of(hour, minute, second, nanos);
+    LocalTime time =
+        second == 60
+            ? LocalTime.of(hour, minute, 59, 999_999_999)
+            : LocalTime.of(hour, minute, second, nanos);
     return Duration.ofNanos(time.toNanoOfDay());
   }
 

@@ -74,7 +74,8 @@ public final class JsonSlice {
     out.write('{');
     members.forEach(
         (name, value) -> {
-          out.writeBytes(((out.size() > 1 ? "," : "") + JsonText.quote(name) + ":").getBytes(UTF_8));
+          out.writeBytes(
+              ((out.size() > 1 ? "," : "") + JsonText.quote(name) + ":").getBytes(UTF_8));
           out.write(value.bytes, value.start, value.length());
         });
     out.write('}');

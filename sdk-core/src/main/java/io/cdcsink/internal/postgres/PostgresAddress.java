@@ -26,8 +26,16 @@ public record PostgresAddress(String host, int port, Map<String, String> setting
               + "(?:/(?<database>[^/?@]*))?(?:\\?(?<query>.*))?");
   private static final List<String> PARAMETERS =
       List.of(
-          "user", "password", "ssl", "sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword",
-          "currentSchema", "application_name");
+          "user",
+          "password",
+          "ssl",
+          "sslmode",
+          "sslrootcert",
+          "sslcert",
+          "sslkey",
+          "sslpassword",
+          "currentSchema",
+          "application_name");
 
   public PostgresAddress {
     if (port < 1 || port > 65_535) {

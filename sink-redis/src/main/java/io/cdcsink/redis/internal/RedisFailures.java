@@ -5,13 +5,11 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisCommandTimeoutException;
-import io.lettuce.core.RedisException;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,14 +24,16 @@ import reactor.core.Exceptions;
 public final class RedisFailures {
   private static final int MAX_CAUSES = 32;
   private static final String CHECK_URL =
-"Check that it is up, its address, and whether it needs redis:// or rediss://";
+      "Check that it is up, its address, and whether it needs redis:// or rediss://";
   private static final Pattern COMMAND = Pattern.compile("run the '([a-z|]+)' command");
 
   // By text, since Redis 6 wraps whatever fails inside a script in a plain ERR.
   private static final List<Reply> SETUP =
       List.of(
           new Reply("^WRONGPASS|^ERR invalid password", "refused the user or password"),
-          new Reply("^NOAUTH", "needs a password. Give credentials, or for a Sentinel ?sentinelPassword= in the URL"),
+          new Reply(
+              "^NOAUTH",
+              "needs a password. Give credentials, or for a Sentinel ?sentinelPassword= in the URL"),
           new Reply("^ERR.*AUTH.*without any password", "has no password, yet one was given"),
           new Reply("^DENIED", "is in protected mode. Give it a password"),
           new Reply("^ERR (DB index|SELECT is not allowed)", "has no such database"),
