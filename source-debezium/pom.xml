@@ -63,5 +63,12 @@
       <artifactId>testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- The JDBC driver's annotations, without which javac warns. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -55,7 +55,7 @@ final class Transactions {
             for (int i = 0; i < parameters.length; i++) {
               statement.bind(i, parameters[i]);
             }
-            return statement.execute();
+            return Flux.<Result>from(statement.execute());
           });
     }
 

@@ -194,7 +194,8 @@ final class ClientDocuments implements Documents {
       return new BulkOperation(describe(write, new DeleteOperation.Builder()).build());
     }
     BinaryData document =
-        BinaryData.of(source.array(), 0, source.limit(), ContentType.APPLICATION_JSON);
+        BinaryData.of(
+            source.array(), source.arrayOffset(), source.limit(), ContentType.APPLICATION_JSON);
     return write.condition() instanceof Absent
         ? new BulkOperation(
             describe(write, new CreateOperation.Builder<BinaryData>()).document(document).build())

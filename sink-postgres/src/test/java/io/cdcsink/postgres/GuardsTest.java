@@ -72,7 +72,7 @@ class GuardsTest extends DatabaseTest {
     Sink sink = sink().build();
     sink.open().block();
     for (int round = 0; round < 5; round++) {
-      long at = round * 2;
+      long at = round * 2L;
       List<Change> up =
           IntStream.range(0, 300)
               .mapToObj(id -> update("t", id).at(at).with("name", "low").toChange())

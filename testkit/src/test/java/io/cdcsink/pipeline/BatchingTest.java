@@ -1,7 +1,6 @@
 package io.cdcsink.pipeline;
 
 import static io.cdcsink.pipeline.Pipelines.addsUp;
-import static io.cdcsink.pipeline.Pipelines.from;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
 import static io.cdcsink.pipeline.Pipelines.sent;
@@ -59,7 +58,7 @@ class BatchingTest {
             .end();
 
     RunSummary summary =
-        from(source)
+        Pipelines.from(source)
             .name("shop")
             .metrics(registry)
             .filter(change -> !change.key().id().equals("9"))
@@ -100,7 +99,7 @@ class BatchingTest {
   @Test
   void dedupeSparesTheSinkWhatItHasAcknowledged() {
     MemorySource source = MemorySource.open().add(order(1, 141));
-    try (RunningPipeline run = from(source).dedupe().to(sink).start()) {
+    try (RunningPipeline run = Pipelines.from(source).dedupe().to(sink).start()) {
       await().until(() -> source.committed() == 1);
       source.add(order(1, 141), order(1, 133)).end();
 
@@ -121,8 +120,9 @@ class BatchingTest {
               batch.deletes().forEach(change -> copy.remove(change.key().id()));
             });
 
-    from(MemorySource.of(
-            order(1, 1), delete("orders", 1).at(2), delete("orders", 2).at(3), order(2, 4)))
+    Pipelines.from(
+            MemorySource.of(
+                order(1, 1), delete("orders", 1).at(2), delete("orders", 2).at(3), order(2, 4)))
         .to(grouping)
         .run()
         .block();
@@ -158,7 +158,7 @@ class BatchingTest {
             .toArray(TestChange[]::new);
 
     RunSummary summary =
-        from(MemorySource.of(changes))
+        Pipelines.from(MemorySource.of(changes))
             .delivery(Pipelines.QUICK.withLanes(4).withBatch(5, 1 << 20))
             .to(slow)
             .run()
@@ -173,7 +173,7 @@ class BatchingTest {
     int recordBytes = order(10, 1).toRecord().size();
     MemorySink byBytes = MemorySink.named("bytes");
 
-    from(MemorySource.of(orders(90)))
+    Pipelines.from(MemorySource.of(orders(90)))
         .to(
             Branch.to(sink).delivery(Pipelines.QUICK.withBatch(7, 1 << 20)),
             Branch.to(byBytes).delivery(Pipelines.QUICK.withBatch(1000, 3L * recordBytes)))
@@ -202,7 +202,7 @@ class BatchingTest {
           }
         };
 
-    from(MemorySource.of(order(1, 1), order(1, 3), order(1, 3), order(1, 2)))
+    Pipelines.from(MemorySource.of(order(1, 1), order(1, 3), order(1, 3), order(1, 2)))
         .dedupe()
         .to(audit)
         .run()
@@ -221,7 +221,7 @@ class BatchingTest {
             order(1, 2).with("body", "large"),
             order(1, 3).with("body", TestChange.UNCHANGED));
 
-    RunSummary summary = from(source).deadLetters(deadLetters).to(sink).run().block();
+    RunSummary summary = Pipelines.from(source).deadLetters(deadLetters).to(sink).run().block();
 
     DeadLetter letter = deadLetters.letters().get(0);
     assertThat(letter.records())
@@ -234,9 +234,14 @@ class BatchingTest {
   @Test
   void aPartialChangeNeverMergesAcrossADelete() {
     var deadLetters = new MemoryDeadLetters();
-    from(MemorySource.of(order(1, 1).with("body", "of the old row"))).to(sink).run().block();
+    Pipelines.from(MemorySource.of(order(1, 1).with("body", "of the old row")))
+        .to(sink)
+        .run()
+        .block();
 
-    from(MemorySource.of(delete("orders", 1).at(2), order(1, 3).with("body", TestChange.UNCHANGED)))
+    Pipelines.from(
+            MemorySource.of(
+                delete("orders", 1).at(2), order(1, 3).with("body", TestChange.UNCHANGED)))
         .deadLetters(deadLetters)
         .to(sink)
         .run()
@@ -253,11 +258,11 @@ class BatchingTest {
     Sink plain =
         Sink.blocking(
             "plain", batch -> batch.changes().forEach(change -> seen.add(change.key().id())));
-    assertThatThrownBy(() -> from(MemorySource.of(changes)).to(plain).run().block())
+    assertThatThrownBy(() -> Pipelines.from(MemorySource.of(changes)).to(plain).run().block())
         .hasMessageContaining("was truncated");
     assertThat(seen).containsExactly("1");
 
-    from(MemorySource.of(changes))
+    Pipelines.from(MemorySource.of(changes))
         .filter(change -> change.operation() != Operation.TRUNCATE)
         .to(plain)
         .run()
@@ -279,7 +284,7 @@ class BatchingTest {
     MemorySink all = MemorySink.named("all");
 
     RunSummary summary =
-        from(MemorySource.of(order(1, 1), TestChange.insert("users", 1)))
+        Pipelines.from(MemorySource.of(order(1, 1), TestChange.insert("users", 1)))
             .format(counting)
             .map(change -> change.mapRows(row -> row.with("shared", true)))
             .to(
@@ -300,7 +305,7 @@ class BatchingTest {
   @Test
   void aMappingCannotAlterAChangesIdentity() {
     var pipeline =
-        from(MemorySource.of(order(1, 1)))
+        Pipelines.from(MemorySource.of(order(1, 1)))
             .map(change -> change.toBuilder().key(Key.ofText("x")).build())
             .to(sink);
 

@@ -2,7 +2,6 @@ package io.cdcsink.pipeline;
 
 import static io.cdcsink.pipeline.Pipelines.addsUp;
 import static io.cdcsink.pipeline.Pipelines.down;
-import static io.cdcsink.pipeline.Pipelines.from;
 import static io.cdcsink.pipeline.Pipelines.garbage;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
@@ -47,7 +46,11 @@ class FailuresTest {
   void garbageIsOneDeadLetterAndItsNeighboursAreApplied() {
     MemorySource source = goodGarbageGood();
 
-    from(source).deadLetters(deadLetters).to(sink, MemorySink.named("second")).run().block();
+    Pipelines.from(source)
+        .deadLetters(deadLetters)
+        .to(sink, MemorySink.named("second"))
+        .run()
+        .block();
 
     assertThat(sink.rows("orders")).containsOnlyKeys("1", "2");
     assertThat(deadLetters.letters())
@@ -72,7 +75,7 @@ class FailuresTest {
         MemorySource.of(
             List.of(noKey, noVersion, order(2, 1).with("v", "s3cret").toRecord(), good));
 
-    from(source)
+    Pipelines.from(source)
         .filter(change -> Long.parseLong(change.row().text("v")) > 0)
         .deadLetters(deadLetters)
         .to(sink)
@@ -95,7 +98,7 @@ class FailuresTest {
   void withNoQueueThePipelineStopsBeforeTheRecord() {
     MemorySource source = goodGarbageGood();
 
-    assertThatThrownBy(() -> from(source).to(sink).run().block())
+    assertThatThrownBy(() -> Pipelines.from(source).to(sink).run().block())
         .hasMessageContainingAll("Stopped before test.public.orders offset 1", "deadLetters");
 
     assertThat(sink.rows("orders")).containsOnlyKeys("1");
@@ -107,7 +110,7 @@ class FailuresTest {
     MemorySource source = MemorySource.of(orders(300));
     sink.failing(
         change -> change.key().id().equals("150") ? new BadChangeException("too large") : null);
-    RunningPipeline run = from(source).to(sink).start();
+    RunningPipeline run = Pipelines.from(source).to(sink).start();
 
     assertThatThrownBy(() -> run.completion().block())
         .hasMessageContaining("offset 150, in sink memory: too large");
@@ -121,7 +124,7 @@ class FailuresTest {
   void withTheQueueDownNoCommitPassesTheRecord() {
     MemorySource source = goodGarbageGood();
     deadLetters.goDown();
-    try (RunningPipeline run = from(source).deadLetters(deadLetters).to(sink).start()) {
+    try (RunningPipeline run = Pipelines.from(source).deadLetters(deadLetters).to(sink).start()) {
       await()
           .during(Duration.ofMillis(200))
           .until(() -> sink.rows("orders").size() == 2 && source.committed() <= 1);
@@ -137,7 +140,8 @@ class FailuresTest {
   void aDeadLetteredChangeIsNotDroppedAsAReplayLater() {
     sink.failing(change -> new BadChangeException("not yet mapped"));
     MemorySource source = MemorySource.open().add(order(1, 1));
-    try (RunningPipeline run = from(source).dedupe().deadLetters(deadLetters).to(sink).start()) {
+    try (RunningPipeline run =
+        Pipelines.from(source).dedupe().deadLetters(deadLetters).to(sink).start()) {
       await().until(() -> source.committed() == 1);
       up(sink);
       source.add(order(1, 1)).end();
@@ -151,7 +155,7 @@ class FailuresTest {
     MemorySource source = MemorySource.of(Collections.nCopies(50, garbage()));
     assertThatThrownBy(
             () ->
-                from(source)
+                Pipelines.from(source)
                     .deadLetters(deadLetters)
                     .deadLetterLimit(10, 1000)
                     .to(sink)
@@ -160,7 +164,12 @@ class FailuresTest {
         .hasMessageContaining("flood");
     assertThat(source.committed()).isEqualTo(10);
 
-    from(source).deadLetters(deadLetters).deadLetterLimit(100, 1000).to(sink).run().block();
+    Pipelines.from(source)
+        .deadLetters(deadLetters)
+        .deadLetterLimit(100, 1000)
+        .to(sink)
+        .run()
+        .block();
 
     assertThat(deadLetters.letters()).hasSize(50);
   }
@@ -169,7 +178,7 @@ class FailuresTest {
   void aTrickleOfDeadLettersIsNoFlood() {
     sink.failing(change -> change.key().id().endsWith("00") ? new BadChangeException("no") : null);
 
-    from(MemorySource.of(orders(3000)))
+    Pipelines.from(MemorySource.of(orders(3000)))
         .delivery(Pipelines.QUICK.withLanes(1))
         .deadLetters(deadLetters)
         .deadLetterLimit(10, 500)
@@ -188,7 +197,11 @@ class FailuresTest {
                 ? Mono.error(new BadChangeException("bad"))
                 : sink.write(batch);
 
-    from(MemorySource.of(orders(100))).deadLetters(deadLetters).to(allOrNothing).run().block();
+    Pipelines.from(MemorySource.of(orders(100)))
+        .deadLetters(deadLetters)
+        .to(allOrNothing)
+        .run()
+        .block();
 
     assertThat(sink.rows("orders")).hasSize(99);
     assertThat(deadLetters.letters())
@@ -200,7 +213,7 @@ class FailuresTest {
   void anOutageBoundsMemoryAndEndsByItself() {
     MemorySource source = MemorySource.of(orders(2000));
     try (RunningPipeline run =
-        from(source)
+        Pipelines.from(source)
             .delivery(Pipelines.QUICK.withBuffer(200, 1 << 20).withAttempts(1))
             .deadLetters(deadLetters)
             .to(down(sink))
@@ -220,7 +233,7 @@ class FailuresTest {
 
   @Test
   void anOutageFillsTheQueueOnlyPastALimitThatTheUserSet() {
-    from(MemorySource.of(orders(3)))
+    Pipelines.from(MemorySource.of(orders(3)))
         .delivery(Pipelines.QUICK.withOutageLimit(Duration.ofMillis(30)))
         .deadLetters(deadLetters)
         .to(down(sink))
@@ -241,7 +254,7 @@ class FailuresTest {
               default -> sink.write(batch);
             };
 
-    from(MemorySource.of(order(1, 1)))
+    Pipelines.from(MemorySource.of(order(1, 1)))
         .delivery(Pipelines.QUICK.withWriteTimeout(Duration.ofMillis(200)))
         .to(flaky)
         .run()
@@ -255,7 +268,7 @@ class FailuresTest {
     MemorySource source = MemorySource.of(order(1, 1));
     Sink silent = batch -> Mono.empty();
 
-    assertThatThrownBy(() -> from(source).to(silent).run().block())
+    assertThatThrownBy(() -> Pipelines.from(source).to(silent).run().block())
         .hasMessageContaining("one outcome for each change");
     assertThat(source.committed()).isZero();
   }
@@ -265,7 +278,12 @@ class FailuresTest {
     sink.failing(change -> new SetupException("no permission"));
 
     assertThatThrownBy(
-            () -> from(MemorySource.of(orders(5))).deadLetters(deadLetters).to(sink).run().block())
+            () ->
+                Pipelines.from(MemorySource.of(orders(5)))
+                    .deadLetters(deadLetters)
+                    .to(sink)
+                    .run()
+                    .block())
         .hasMessageContaining("Sink memory: no permission");
     assertThat(deadLetters.letters()).isEmpty();
   }
@@ -275,7 +293,7 @@ class FailuresTest {
     sink.failing(
         change -> change.key().id().equals("0") ? new RetryLaterException("no parent") : null);
 
-    from(MemorySource.of(orders(10)))
+    Pipelines.from(MemorySource.of(orders(10)))
         .delivery(Pipelines.QUICK.withAttempts(4))
         .deadLetters(deadLetters)
         .to(sink)
@@ -300,7 +318,7 @@ class FailuresTest {
           return parents.contains(change.key().id()) ? null : new RetryLaterException("no parent");
         });
 
-    from(source)
+    Pipelines.from(source)
         .delivery(Pipelines.QUICK.withBuffer(300, 1 << 20).withAttempts(1000))
         .to(sink)
         .run()

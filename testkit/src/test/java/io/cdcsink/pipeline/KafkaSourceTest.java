@@ -1,7 +1,6 @@
 package io.cdcsink.pipeline;
 
 import static io.cdcsink.pipeline.Pipelines.down;
-import static io.cdcsink.pipeline.Pipelines.from;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
 import static io.cdcsink.pipeline.Pipelines.up;
@@ -47,7 +46,7 @@ class KafkaSourceTest {
   private final MemorySink sink = MemorySink.create();
 
   private RunSummary runToEnd(KafkaSource.Builder source) {
-    return from(source.stopAtEnd().build()).to(sink).run().block();
+    return Pipelines.from(source.stopAtEnd().build()).to(sink).run().block();
   }
 
   @Test
@@ -81,14 +80,18 @@ class KafkaSourceTest {
       }
     }
 
-    from(topic.source().startAt(start.plusSeconds(1)).stopAt(start.plusSeconds(3)).build())
+    Pipelines.from(
+            topic.source().startAt(start.plusSeconds(1)).stopAt(start.plusSeconds(3)).build())
         .to(sink)
         .run()
         .block();
     assertThat(sink.rows("orders")).containsOnlyKeys("1", "2");
     assertThat(topic.committed()).isEqualTo(3);
 
-    from(topic.source().stopAt(Instant.now().plusSeconds(2)).build()).to(sink).run().block();
+    Pipelines.from(topic.source().stopAt(Instant.now().plusSeconds(2)).build())
+        .to(sink)
+        .run()
+        .block();
     assertThat(topic.committed()).isEqualTo(5);
   }
 
@@ -120,9 +123,9 @@ class KafkaSourceTest {
             .topicPattern(wide.name)
             .property("group.protocol", protocol)
             .build();
-    try (RunningPipeline first = from(source).to(sink).start()) {
+    try (RunningPipeline first = Pipelines.from(source).to(sink).start()) {
       EVENTUALLY.until(() -> first.lag().size() == 4);
-      try (RunningPipeline second = from(source).to(sink).start()) {
+      try (RunningPipeline second = Pipelines.from(source).to(sink).start()) {
         EVENTUALLY.until(() -> first.lag().size() == 2 && second.lag().size() == 2);
         wide.publish(orders(200));
         EVENTUALLY.until(() -> wide.committed() == 200);
@@ -146,7 +149,10 @@ class KafkaSourceTest {
             .property("max.poll.records", 20)
             .build();
     try (RunningPipeline run =
-        from(source).delivery(Pipelines.QUICK.withBuffer(50, 1 << 20)).to(down(sink)).start()) {
+        Pipelines.from(source)
+            .delivery(Pipelines.QUICK.withBuffer(50, 1 << 20))
+            .to(down(sink))
+            .start()) {
       EVENTUALLY.until(() -> run.health().state() == Health.State.DOWN);
       topic.publish(order(500, 1));
       EVENTUALLY.during(Duration.ofSeconds(4)).until(() -> run.lag().containsValue(501L));
@@ -162,7 +168,7 @@ class KafkaSourceTest {
   void partitionsAssignedWhileFullArePausedToo() {
     var wide = new KafkaTopic(kafka, 2);
     var pipeline =
-        from(wide.source().property("max.poll.records", 20).build())
+        Pipelines.from(wide.source().property("max.poll.records", 20).build())
             .delivery(Pipelines.QUICK.withBuffer(50, 1 << 20))
             .shutdownTimeout(Duration.ZERO)
             .to(down(sink));
@@ -204,7 +210,7 @@ class KafkaSourceTest {
   @Test
   void aRecreatedTopicIsReportedAndThenReadFromItsStart() throws Exception {
     topic.publish(orders(50));
-    try (RunningPipeline run = from(topic.source().build()).to(sink).start();
+    try (RunningPipeline run = Pipelines.from(topic.source().build()).to(sink).start();
         Admin admin = kafka.admin()) {
       EVENTUALLY.until(() -> topic.committed() == 50);
       admin.deleteTopics(List.of(topic.name)).all().get();
@@ -253,7 +259,7 @@ class KafkaSourceTest {
     String dead = topic.name + ".dead";
     var queue = KafkaDeadLetters.of(kafka.bootstrapServers(), dead);
 
-    from(topic.source().stopAtEnd().build()).deadLetters(queue).to(sink).run().block();
+    Pipelines.from(topic.source().stopAtEnd().build()).deadLetters(queue).to(sink).run().block();
 
     List<SourceRecord> letters = new ArrayList<>();
     Format collecting =
@@ -262,7 +268,7 @@ class KafkaSourceTest {
               letters.add(record);
               return List.of();
             });
-    from(topic.source().topics(dead).groupId(dead).stopAtEnd().build())
+    Pipelines.from(topic.source().topics(dead).groupId(dead).stopAtEnd().build())
         .format(collecting)
         .to(sink)
         .run()
@@ -273,7 +279,7 @@ class KafkaSourceTest {
                 .contains(Base64.getEncoder().encodeToString(binary)))
         .isTrue();
     var feedingOnItself =
-        from(topic.source().topics().topicPattern(topic.name + ".*").stopAtEnd().build())
+        Pipelines.from(topic.source().topics().topicPattern(topic.name + ".*").stopAtEnd().build())
             .deadLetters(queue)
             .to(sink);
     assertThatThrownBy(() -> feedingOnItself.run().block())

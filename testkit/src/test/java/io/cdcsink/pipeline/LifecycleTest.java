@@ -2,7 +2,6 @@ package io.cdcsink.pipeline;
 
 import static io.cdcsink.pipeline.Pipelines.addsUp;
 import static io.cdcsink.pipeline.Pipelines.down;
-import static io.cdcsink.pipeline.Pipelines.from;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
 import static io.cdcsink.pipeline.Pipelines.up;
@@ -33,7 +32,7 @@ class LifecycleTest {
   void aCleanShutdownDrainsAndCommits() {
     MemorySource source = MemorySource.open().add(orders(100));
     RunningPipeline run =
-        from(source).checkpointInterval(Duration.ofHours(1)).to(down(sink)).start();
+        Pipelines.from(source).checkpointInterval(Duration.ofHours(1)).to(down(sink)).start();
     await().until(() -> run.summary().records() == 100);
 
     run.stop();
@@ -47,7 +46,7 @@ class LifecycleTest {
   void aShutdownEndsWhenASinkHangsAndTheNextRunHasEverything() {
     MemorySource source = MemorySource.open().add(orders(100));
     RunningPipeline run =
-        from(source)
+        Pipelines.from(source)
             .shutdownTimeout(Duration.ofMillis(50))
             .to(Sink.of("memory", batch -> Mono.never()))
             .start();
@@ -57,7 +56,7 @@ class LifecycleTest {
     assertThat(addsUp(run.summary(), "memory").unfinished()).isEqualTo(100);
     assertThat(source.committed()).isZero();
 
-    from(source.end()).to(sink).run().block();
+    Pipelines.from(source.end()).to(sink).run().block();
     assertThat(sink.rows("orders")).hasSize(100);
   }
 
@@ -65,7 +64,7 @@ class LifecycleTest {
   void cancellingStopsTheRunAndLeavesNoThread() {
     MemorySource source = MemorySource.open().add(order(1, 1));
     Disposable running =
-        from(source)
+        Pipelines.from(source)
             .name("cancelled")
             .checkpointInterval(Duration.ofHours(1))
             .to(sink)
@@ -86,7 +85,7 @@ class LifecycleTest {
   @Test
   void pausesAndResumes() {
     MemorySource source = MemorySource.open().add(order(1, 1));
-    try (RunningPipeline run = from(source).to(sink).start()) {
+    try (RunningPipeline run = Pipelines.from(source).to(sink).start()) {
       await().until(() -> source.committed() == 1 && run.health().isUp());
       run.pause();
       source.add(order(2, 1));
@@ -103,7 +102,7 @@ class LifecycleTest {
   @Test
   void aChangeBufferedWhenItsPartitionIsRevokedIsWrittenAfterItComesBack() {
     MemorySource source = MemorySource.open().add(order(1, 1));
-    try (RunningPipeline run = from(source).dedupe().to(down(sink)).start()) {
+    try (RunningPipeline run = Pipelines.from(source).dedupe().to(down(sink)).start()) {
       await().until(() -> !sink.batches().isEmpty());
       source.rebalance();
       await().atMost(Duration.ofSeconds(30)).until(() -> run.summary().records() == 2);
@@ -120,7 +119,7 @@ class LifecycleTest {
     MemorySource source = MemorySource.of(orders(2000));
     MemorySink slow = down(MemorySink.named("slow"));
     try (RunningPipeline run =
-        from(source)
+        Pipelines.from(source)
             .to(Branch.to(sink), Branch.to(slow).delivery(Pipelines.QUICK.withBuffer(500, 1 << 20)))
             .start()) {
       await().during(Duration.ofMillis(200)).until(() -> sink.rows("orders").size() == 500);
@@ -136,9 +135,10 @@ class LifecycleTest {
   @Test
   void aSinkAddedMidStreamStopsThePipeline() {
     MemorySource source = MemorySource.of(order(1, 1));
-    from(source).to(sink).run().block();
+    Pipelines.from(source).to(sink).run().block();
 
-    assertThatThrownBy(() -> from(source).to(sink, MemorySink.named("cache")).run().block())
+    assertThatThrownBy(
+            () -> Pipelines.from(source).to(sink, MemorySink.named("cache")).run().block())
         .hasMessageContainingAll("[cache] would miss", "Reset the checkpoint");
   }
 
@@ -151,7 +151,7 @@ class LifecycleTest {
             .doOnNext(record -> emitted.incrementAndGet())
             .concatWith(Mono.error(new IOException("s3cret")));
     try (RunningPipeline run =
-        from(FluxSource.of(records))
+        Pipelines.from(FluxSource.of(records))
             .delivery(Pipelines.QUICK.withBuffer(100, 1 << 20))
             .to(down(sink))
             .start()) {

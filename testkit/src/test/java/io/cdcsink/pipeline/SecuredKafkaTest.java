@@ -1,6 +1,5 @@
 package io.cdcsink.pipeline;
 
-import static io.cdcsink.pipeline.Pipelines.from;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -77,7 +76,7 @@ class SecuredKafkaTest {
     source
         .property("ssl.truststore.type", "PEM")
         .property("ssl.truststore.location", Certificate.loopback().pem().toString());
-    from(source.build()).to(sink).run().block();
+    Pipelines.from(source.build()).to(sink).run().block();
   }
 
   @Test
@@ -99,7 +98,7 @@ class SecuredKafkaTest {
         .satisfies(e -> assertThat(getStackTrace(e)).doesNotContain("s3cret"));
     assertThatThrownBy(
             () ->
-                from(secured("username=\"app\" password=\"right\";").build())
+                Pipelines.from(secured("username=\"app\" password=\"right\";").build())
                     .to(sink)
                     .run()
                     .block())
@@ -110,7 +109,9 @@ class SecuredKafkaTest {
   void reportsABrokerThatIsDownAndGoesOnWhenItIsBack() {
     topic.publish(order(1, 1));
     try (RunningPipeline run =
-        from(topic.source().connectTimeout(Duration.ofSeconds(4)).build()).to(sink).start()) {
+        Pipelines.from(topic.source().connectTimeout(Duration.ofSeconds(4)).build())
+            .to(sink)
+            .start()) {
       await().atMost(Duration.ofSeconds(60)).until(() -> topic.committed() == 1);
       kafka.kill();
       await().atMost(Duration.ofSeconds(60)).until(() -> run.health().state() == Health.State.DOWN);

@@ -1,6 +1,5 @@
 package io.cdcsink.pipeline;
 
-import static io.cdcsink.pipeline.Pipelines.from;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
 import static io.cdcsink.testkit.TestChange.UNCHANGED;
@@ -41,7 +40,7 @@ class ShapingTest {
   private final MemoryDeadLetters deadLetters = new MemoryDeadLetters();
 
   private void keepOpenOrders(TestChange... changes) {
-    from(MemorySource.of(changes))
+    Pipelines.from(MemorySource.of(changes))
         .keepRows("orders", row -> "open".equals(row.get("status")))
         .deadLetters(deadLetters)
         .to(sink)
@@ -80,7 +79,7 @@ class ShapingTest {
             order(3, 1),
             TestChange.insert("orders", 4));
 
-    from(changes)
+    Pipelines.from(changes)
         .filter(Filters.operations(Operation.UPDATE))
         .filter(Filters.changed("v"))
         .to(sink)
@@ -92,7 +91,7 @@ class ShapingTest {
 
   @Test
   void selectsDropsRenamesAndComputes() {
-    from(MemorySource.of(order(1, 1).with("a", 2).with("b", 3).with("c", 4)))
+    Pipelines.from(MemorySource.of(order(1, 1).with("a", 2).with("b", 3).with("c", 4)))
         .map(Mappings.compute("sum", row -> row.get("a", Long.class) + row.get("b", Long.class)))
         .map(Mappings.select("id", "a", "b", "sum"))
         .map(Mappings.rename(Map.of("a", "b", "b", "a")))
@@ -148,7 +147,7 @@ class ShapingTest {
                           .thenReturn(Row.empty().with("customer", "c" + change.key().id()));
             };
 
-    from(MemorySource.of(orders(50)))
+    Pipelines.from(MemorySource.of(orders(50)))
         .delivery(Pipelines.QUICK.withLanes(1).withAttempts(3))
         .enrich(4, lookup)
         .deadLetters(deadLetters)
@@ -181,7 +180,7 @@ class ShapingTest {
           }
         };
 
-    from(MemorySource.of(order(1, 1), order(1, 2), order(1, 3)))
+    Pipelines.from(MemorySource.of(order(1, 1), order(1, 2), order(1, 3)))
         .to(
             Branch.to(audit)
                 .enrich(
@@ -201,7 +200,9 @@ class ShapingTest {
     Row whole =
         Row.fromJson("{\"id\":1,\"v\":99,\"body\":\"large\",\"email\":\"ada@example.com\"}");
 
-    from(MemorySource.of(order(1, 1).with("body", UNCHANGED), order(2, 1).with("body", UNCHANGED)))
+    Pipelines.from(
+            MemorySource.of(
+                order(1, 1).with("body", UNCHANGED), order(2, 1).with("body", UNCHANGED)))
         .map(Mappings.drop("email"))
         .completePartialChanges(
             2, change -> change.key().id().equals("1") ? Mono.just(whole) : Mono.empty())

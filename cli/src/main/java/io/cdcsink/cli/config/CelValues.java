@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a row's values look in CEL: whole numbers are ints, other numbers doubles, times ISO text.
  */
+@SuppressWarnings("Immutable") // the operators are stateless lambdas
 final class CelValues {
   private static final Map<String, DoubleBinaryOperator> ARITHMETIC =
       Map.of(

@@ -75,7 +75,7 @@ public final class Connection {
 
   /** One that is still connecting is kept, so that attempts cannot pile up. */
   private synchronized void discard(CompletableFuture<Session> attempt) {
-    if (attempt.equals(current) && attempt.isDone()) {
+    if (attempt == current && attempt.isDone()) {
       current = null;
       end(attempt).subscribeOn(Schedulers.parallel()).subscribe();
     }
