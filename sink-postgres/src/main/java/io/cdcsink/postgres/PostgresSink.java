@@ -9,7 +9,9 @@ import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.r2dbc.spi.ConnectionFactory;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,7 @@ public final class PostgresSink implements Sink {
   private PostgresSink(Builder builder) {
     name = builder.name;
     database = new Database(builder.endpoint);
-    target = Sql.qualified(builder.schema, builder.table);
+    target = Sql.qualified(builder.schema, builder.table).except(builder.exceptions);
     schemaChanges = new SchemaChanges(builder.newColumns, builder.createTables);
     retention = builder.retention;
   }
@@ -102,6 +104,7 @@ public final class PostgresSink implements Sink {
     private static final Pattern QUALIFIED =
         Pattern.compile("((?:\\{\\{|\\{[^{}]*}|[^.{])*+)\\.(.*)", Pattern.DOTALL);
 
+    private final Map<String, Naming> exceptions = new HashMap<>();
     private Endpoint endpoint;
     private String name = "postgres";
     private Naming schema = (source, key) -> "";
@@ -136,6 +139,16 @@ public final class PostgresSink implements Sink {
       return parts.matches()
           ? schema(Naming.template(parts.group(1))).table(Naming.template(parts.group(2)))
           : table(Naming.template(template));
+    }
+
+    /**
+     * Like {@link #table(String)}, for one source table: "orders" or "public.orders". With no dot,
+     * the target is on the search path.
+     */
+    public Builder tableFor(String source, String template) {
+      Builder own = new Builder(endpoint).table(template);
+      exceptions.put(source, Sql.qualified(own.schema, own.table));
+      return this;
     }
 
     /** Gives the target's exact name, dots and all. Its schema comes from {@link #schema}. */

@@ -17,7 +17,16 @@ import java.util.stream.Stream;
 /** One item of {@code sinks}: a destination, and what applies to it alone. */
 final class BranchSettings {
   private static final Map<String, SinkSettings> KINDS =
-      new TreeMap<>(Map.of("elasticsearch", new ElasticsearchSettings()));
+      new TreeMap<>(
+          Map.of(
+              "elasticsearch",
+              new ElasticsearchSettings(),
+              "postgres",
+              new PostgresSettings(),
+              "redis",
+              new RedisSettings(),
+              "redisInvalidation",
+              new InvalidationSettings()));
 
   private BranchSettings() {}
 

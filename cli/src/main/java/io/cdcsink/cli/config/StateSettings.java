@@ -1,15 +1,21 @@
 package io.cdcsink.cli.config;
 
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.deadletter.FileDeadLetters;
 import io.cdcsink.kafka.KafkaDeadLetters;
+import io.cdcsink.stores.FileCheckpoints;
+import io.cdcsink.stores.PostgresCheckpoints;
+import io.cdcsink.stores.RedisCheckpoints;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The {@code deadLetters} and {@code checkpoints} sections. */
 final class StateSettings {
+  private static final List<String> STORES = List.of("file", "redis", "postgres");
+
   private StateSettings() {}
 
   static void deadLetters(Setting setting, SourceSettings source, CdcPipeline.Builder pipeline) {
@@ -52,7 +58,30 @@ final class StateSettings {
   }
 
   static void checkpoints(Setting setting, CdcPipeline.Builder pipeline) {
-    Section section = setting.section("interval");
+    Section section = setting.section("file", "redis", "postgres", "interval");
+    if (STORES.stream().anyMatch(store -> section.optional(store).isPresent())) {
+      pipeline.checkpoints(store(section.oneOf(STORES)));
+    }
     section.give("interval", text -> pipeline.checkpointInterval(Scalars.duration(text)));
+  }
+
+  private static CheckpointStore store(Setting place) {
+    return switch (place.name()) {
+      case "file" -> FileCheckpoints.of(place.path());
+      case "redis" -> place.isSection() ? redis(place) : place.as(RedisCheckpoints::of);
+      default -> place.isSection() ? postgres(place) : place.as(PostgresCheckpoints::of);
+    };
+  }
+
+  private static CheckpointStore redis(Setting place) {
+    return RedisAccess.read(
+        place.section(RedisAccess.keysAnd()),
+        RedisCheckpoints::of,
+        RedisCheckpoints::withCredentials,
+        RedisCheckpoints::withCaCertificate);
+  }
+
+  private static CheckpointStore postgres(Setting place) {
+    return place.section("url").required("url").as(PostgresCheckpoints::of);
   }
 }
