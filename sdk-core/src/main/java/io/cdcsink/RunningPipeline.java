@@ -2,8 +2,11 @@ package io.cdcsink;
 
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.Run;
+import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkStatus;
+import java.util.List;
 import java.util.Map;
 import reactor.core.publisher.Mono;
 
@@ -22,6 +25,16 @@ public final class RunningPipeline implements AutoCloseable {
   /** By partition that this run owns: the records up to its end that are not finished. */
   public Map<String, Long> lag() {
     return run.lag();
+  }
+
+  /** By name, in the pipeline's order. */
+  public Map<String, SinkStatus> sinks() {
+    return run.sinks();
+  }
+
+  /** This run's last 50 dead letters, newest first. */
+  public List<DeadLetterNote> recentDeadLetters() {
+    return run.recentDeadLetters();
   }
 
   /** The counts so far. */

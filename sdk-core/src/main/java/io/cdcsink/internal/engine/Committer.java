@@ -6,6 +6,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.SourceReader;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,18 +28,25 @@ final class Committer {
   private boolean committing;
   private boolean finishing;
   private int failures;
+  private volatile Instant lastCurrent;
   private @Nullable CdcException lastFailure;
 
   Committer(Context context, SourceReader reader, Partitions partitions) {
     this.context = context;
     this.reader = reader;
     this.partitions = partitions;
+    lastCurrent = context.loop().now();
   }
 
   /** From now on, commits without waiting for the interval. */
   void finish() {
     finishing = true;
     due = true;
+  }
+
+  /** When a checkpoint last moved, or nothing was left for one to pass. */
+  Instant lastCurrent() {
+    return lastCurrent;
   }
 
   boolean isDone() {
@@ -83,6 +91,9 @@ final class Committer {
       if (checkpoint != null) {
         ledger.committed(checkpoint);
       }
+    }
+    if (!checkpoints.isEmpty() || ledgers.stream().allMatch(Ledger::isDrained)) {
+      lastCurrent = context.loop().now();
     }
     failures = 0;
     lastFailure = null;

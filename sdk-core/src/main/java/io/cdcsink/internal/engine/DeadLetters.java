@@ -6,11 +6,15 @@ import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.status.DeadLetterNote;
+import io.micrometer.core.instrument.Counter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,11 +24,14 @@ final class DeadLetters {
   private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
   private static final int MAX_BATCH = 500;
   private static final long MAX_BATCH_BYTES = 4 << 20;
+  private static final int MAX_NOTES = 50;
 
   private final Context context;
   // Bounded by the sinks' buffers, in which a change counts until its letter is acknowledged.
   private final Deque<Unsent> unsent = new ArrayDeque<>();
   private final Deque<Long> recentSequences = new ArrayDeque<>();
+  private final Counter meter;
+  private volatile List<DeadLetterNote> notes = List.of();
   private boolean sending;
   private boolean broken;
 
@@ -32,6 +39,8 @@ final class DeadLetters {
 
   DeadLetters(Context context) {
     this.context = context;
+    meter =
+        context.plan().metrics().counter("cdcsink.dead.letters", "pipeline", context.plan().name());
   }
 
   /** Takes over a sink's failed change. Returns false if that has stopped the run instead. */
@@ -97,7 +106,7 @@ final class DeadLetters {
 
   private String describe(
       @Nullable String sink, DeadLetter.Original original, CdcException failure) {
-    return context.plan().source().describe(original.partition(), original.record().offset())
+    return position(original)
         + (sink == null ? "" : ", in sink " + sink)
         + ": "
         + Failures.reason(failure);
@@ -140,10 +149,37 @@ final class DeadLetters {
                 .doOnError(SetupException.class, e -> context.loop().post(() -> broken = true)),
         done -> {
           sending = false;
+          note(letters);
           for (int i = 0; i < letters.size() && !unsent.isEmpty(); i++) {
             unsent.remove().settle.accept(Fate.DEAD_LETTERED);
           }
         });
+  }
+
+  private void note(List<DeadLetter> sent) {
+    meter.increment(sent.size());
+    Stream<DeadLetterNote> newestFirst =
+        IntStream.range(0, sent.size()).mapToObj(i -> toNote(sent.get(sent.size() - 1 - i)));
+    notes = Stream.concat(newestFirst, notes.stream()).limit(MAX_NOTES).toList();
+  }
+
+  private DeadLetterNote toNote(DeadLetter letter) {
+    Change change = letter.change();
+    return new DeadLetterNote(
+        letter.time(),
+        letter.sink(),
+        change == null ? null : change.table().toString(),
+        position(letter.records().get(letter.records().size() - 1)),
+        letter.reason());
+  }
+
+  private String position(DeadLetter.Original original) {
+    return context.plan().source().describe(original.partition(), original.record().offset());
+  }
+
+  /** Newest first. Called from any thread. */
+  List<DeadLetterNote> recent() {
+    return notes;
   }
 
   private List<DeadLetter> nextBatch() {

@@ -7,6 +7,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceRecord;
 import io.micrometer.core.instrument.Counter;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -41,8 +42,8 @@ final class Dispatcher {
   }
 
   /** Returns false if a record has stopped the run. No checkpoint will pass that one. */
-  boolean dispatch(Page page, Ledger ledger, Decoding decoding) {
-    Ledger.Segment segment = ledger.open(page.records(), records.get());
+  boolean dispatch(Page page, Ledger ledger, Decoding decoding, Instant now) {
+    Ledger.Segment segment = ledger.open(page.records(), records.get(), now);
     for (SourceRecord record : page.records()) {
       List<Change> changes = List.of();
       try {
@@ -59,6 +60,7 @@ final class Dispatcher {
         }
       }
       for (Change change : changes) {
+        segment.date(change.sourceTime());
         if (!dispatch(change, record, segment)) {
           // The decoder's state is past this record, so the checkpoint stays before the page.
           segment.seal(null, Map.of());

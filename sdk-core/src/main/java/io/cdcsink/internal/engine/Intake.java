@@ -2,6 +2,7 @@ package io.cdcsink.internal.engine;
 
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceReader;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +23,7 @@ final class Intake {
   private boolean answered;
   private boolean ended;
   private boolean stopped;
+  private volatile Instant lastPoll;
 
   Intake(
       Context context,
@@ -34,10 +36,15 @@ final class Intake {
     this.partitions = partitions;
     this.dispatcher = dispatcher;
     this.sinks = sinks;
+    lastPoll = context.loop().now();
   }
 
   boolean hasAnswered() {
     return answered;
+  }
+
+  Instant lastPoll() {
+    return lastPoll;
   }
 
   boolean hasEnded() {
@@ -64,7 +71,8 @@ final class Intake {
     }
     for (Page page : pages) {
       Partitions.Owned owned = partitions.get(page.partition());
-      if (owned != null && !dispatcher.dispatch(page, owned.ledger(), owned.decoding())) {
+      if (owned != null
+          && !dispatcher.dispatch(page, owned.ledger(), owned.decoding(), context.loop().now())) {
         return;
       }
     }
@@ -72,6 +80,7 @@ final class Intake {
 
   private void onRead(@Nullable List<Page> pages) {
     answered = true;
+    lastPoll = context.loop().now();
     if (pages == null) {
       ended = true;
       sinks.forEach(SinkBuffer::inputEnded);

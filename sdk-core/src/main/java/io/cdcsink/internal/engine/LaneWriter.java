@@ -28,6 +28,8 @@ final class LaneWriter {
 
   private List<Pending> inFlight = List.of();
   private Disposable write = () -> {};
+  private Instant sentAt = Instant.MIN;
+  private Instant landedAt = Instant.MIN;
   private boolean backingOff;
   private boolean halted;
   private int outageFailures;
@@ -61,6 +63,7 @@ final class LaneWriter {
 
   private void send(List<Pending> batch) {
     inFlight = batch;
+    sentAt = context.loop().now();
     var changes = new Batch(batch.stream().map(pending -> pending.change).toList());
     Loop loop = context.loop();
     write =
@@ -121,6 +124,10 @@ final class LaneWriter {
   }
 
   private void land() {
+    landedAt = context.loop().now();
+    if (!halted) {
+      sink.meters().wrote(inFlight.size(), Duration.between(sentAt, landedAt));
+    }
     inFlight.forEach(pending -> pending.inFlight = false);
     inFlight = List.of();
   }
@@ -143,6 +150,9 @@ final class LaneWriter {
     if (sink.recent() != null && !(outcome instanceof Outcome.Stale)) {
       sink.recent().put(pending.id, Guard.of(pending.change));
     }
+    if (fate == Fate.APPLIED) {
+      sink.meters().applied(pending.change, landedAt);
+    }
     sink.patience().progressed();
     lane.remove(pending);
     pending.settle(fate);
@@ -155,6 +165,7 @@ final class LaneWriter {
     }
     if (failure instanceof RetryLaterException
         && sink.patience().allowsMoreThan(pending.attempts)) {
+      sink.meters().retriesChange();
       lane.hold(pending);
       context.loop().afterBackoff(delivery, pending.attempts, () -> lane.release(pending.id));
       return;
@@ -177,6 +188,7 @@ final class LaneWriter {
     if (outage != null) {
       outageStart = outageFailures++ == 0 ? context.loop().now() : outageStart;
       context.outages().began(sink.component(), index, outage);
+      sink.meters().retriesBatch();
       backingOff = true;
       context.loop().afterBackoff(delivery, outageFailures, () -> backingOff = false);
     } else if (outageFailures > 0 && !outcomes.stream().allMatch(LaneWriter::isOutage)) {

@@ -6,6 +6,8 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.source.Partition;
 import io.cdcsink.source.SourceRecord;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,10 +23,11 @@ final class Ledger {
   final String partition;
   private final String logId;
   private final Set<String> sinks;
-  private final Segment finished = new Segment(0);
-  private Segment last = finished;
+  private final Segment finished;
+  private Segment last;
   private @Nullable Checkpoint committed;
   private boolean dropped;
+  private boolean wasCaughtUp;
 
   /** How many of its changes wait to be tried again. */
   int waiting;
@@ -32,6 +35,9 @@ final class Ledger {
   // For lag, which other threads read. -1 until known.
   private volatile long finishedOffset = -1;
   private volatile long readOffset = -1;
+
+  /** The records that are not read yet are no older than this. */
+  private Instant unreadSince;
 
   /** The records between two possible checkpoints. */
   final class Segment {
@@ -41,19 +47,37 @@ final class Ledger {
     private @Nullable Segment previous;
     private @Nullable Segment next;
     private int unfinished = 1; // held open until it is sealed
+    private final int[] unfinishedBySink = new int[sinks.size()];
+    private Instant time;
+    private boolean dated;
     private @Nullable Position end;
     private Map<String, String> formatState = Map.of();
 
-    private Segment(long sequence) {
+    private Segment(long sequence, Instant readAt) {
       this.sequence = sequence;
+      this.time = readAt;
     }
 
     Ledger ledger() {
       return Ledger.this;
     }
 
-    void hold() {
+    /** Lag counts from the source time of its first change, or failing that from its reading. */
+    void date(@Nullable Instant sourceTime) {
+      if (!dated && sourceTime != null) {
+        dated = true;
+        time = sourceTime;
+      }
+    }
+
+    void hold(int sink) {
       unfinished++;
+      unfinishedBySink[sink]++;
+    }
+
+    void release(int sink) {
+      unfinishedBySink[sink]--;
+      release();
     }
 
     /** Ends the segment here. With no position, the checkpoint stays before it. */
@@ -63,11 +87,14 @@ final class Ledger {
       if (position != null) {
         readOffset = position.offset();
       }
+      if (dated && (time.isAfter(unreadSince) || !wasCaughtUp)) {
+        unreadSince = time;
+      }
       release();
     }
 
     /** A finished segment joins the one before it, so a stuck one holds no list behind it. */
-    void release() {
+    private void release() {
       if (--unfinished > 0) {
         return;
       }
@@ -88,23 +115,27 @@ final class Ledger {
     }
   }
 
-  Ledger(Partition partition, @Nullable Checkpoint start, Set<String> sinks) {
+  Ledger(Partition partition, @Nullable Checkpoint start, Set<String> sinks, Instant now) {
     this.partition = partition.name();
     this.logId = partition.logId();
     this.sinks = sinks;
+    finished = new Segment(0, now);
+    last = finished;
+    unreadSince = now;
     if (start != null) {
       finished.end = start.position();
       finished.formatState = start.formatState();
       finishedOffset = start.position().offset();
+      readOffset = finishedOffset;
     }
   }
 
   /** Opens the next segment. The one before it must be sealed. */
-  Segment open(List<SourceRecord> records, long sequence) {
+  Segment open(List<SourceRecord> records, long sequence, Instant now) {
     if (finishedOffset < 0 && !records.isEmpty()) {
       finishedOffset = records.get(0).offset();
     }
-    var segment = new Segment(sequence);
+    var segment = new Segment(sequence, now);
     segment.previous = last;
     last.next = segment;
     last = segment;
@@ -152,5 +183,25 @@ final class Ledger {
   long lag(long endOffset) {
     long done = finishedOffset;
     return done < 0 ? 0 : Math.max(0, Math.max(endOffset, readOffset) - done);
+  }
+
+  /** Each sink's lag: the records that are not read yet, and its unfinished changes. */
+  List<Lag> measure(long endOffset, Instant now) {
+    long unread = readOffset < 0 ? 0 : Math.max(0, endOffset - readOffset);
+    if (unread == 0) {
+      // An end of 0 may only be one that the source has not told yet.
+      wasCaughtUp |= endOffset > 0;
+      unreadSince = now;
+    }
+    Lag[] lags = new Lag[sinks.size()];
+    Arrays.fill(lags, unread == 0 ? Lag.NONE : new Lag(unread, unreadSince));
+    for (Segment segment = finished.next; segment != null; segment = segment.next) {
+      for (int sink = 0; sink < lags.length; sink++) {
+        if (segment.unfinishedBySink[sink] > 0) {
+          lags[sink] = lags[sink].plus(new Lag(segment.unfinishedBySink[sink], segment.time));
+        }
+      }
+    }
+    return List.of(lags);
   }
 }

@@ -7,7 +7,7 @@ final class Load {
   private long records;
   private long bytes;
 
-  void add(int moreRecords, long moreBytes) {
+  void add(long moreRecords, long moreBytes) {
     records += moreRecords;
     bytes += moreBytes;
   }
@@ -20,5 +20,19 @@ final class Load {
   double fullness(Delivery limits) {
     return Math.max(
         (double) records / limits.bufferRecords(), (double) bytes / limits.bufferBytes());
+  }
+
+  long records() {
+    return records;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  Load copy() {
+    var copy = new Load();
+    copy.add(records, bytes);
+    return copy;
   }
 }

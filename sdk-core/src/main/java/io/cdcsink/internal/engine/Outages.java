@@ -1,9 +1,12 @@
 package io.cdcsink.internal.engine;
 
 import io.cdcsink.failure.CdcException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,14 +16,25 @@ final class Outages {
 
   private final Map<Part, String> reasons = new ConcurrentHashMap<>();
 
+  private final Map<String, Last> lasts = new ConcurrentHashMap<>();
+  private final Supplier<Instant> clock;
+
+  /** A component's latest failure. */
+  record Last(Instant time, String reason) {}
+
   /** A component is down while any of its parts, such as a sink's lanes, is. */
   private record Part(String component, int index) {}
+
+  Outages(Supplier<Instant> clock) {
+    this.clock = clock;
+  }
 
   void began(String component, int part, CdcException cause) {
     if (!isDown(component)) {
       log.warn("{} is unavailable, and will be retried: {}", component, cause.getMessage());
     }
     reasons.put(new Part(component, part), Failures.reason(cause));
+    lasts.put(component, new Last(clock.get(), Failures.reason(cause)));
   }
 
   void ended(String component, int part) {
@@ -29,7 +43,11 @@ final class Outages {
     }
   }
 
-  private boolean isDown(String component) {
+  @Nullable Last last(String component) {
+    return lasts.get(component);
+  }
+
+  boolean isDown(String component) {
     return reasons.keySet().stream().anyMatch(part -> part.component.equals(component));
   }
 

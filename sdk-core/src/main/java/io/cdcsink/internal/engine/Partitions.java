@@ -98,7 +98,7 @@ final class Partitions implements Assignments {
         check(partition, start);
         starts.put(partition.name(), start.position());
       }
-      var ledger = new Ledger(partition, start, sinkNames);
+      var ledger = new Ledger(partition, start, sinkNames, context.loop().now());
       taken.put(
           partition.name(),
           new Owned(ledger, new Decoding(context.plan().format(), ledger.formatState())));

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Receipt {
   private final Ledger.Segment segment;
+  private final int sink;
   private final Tally.Account account;
   private final Load load;
   private @Nullable SourceRecord record;
@@ -18,13 +19,14 @@ final class Receipt {
   /** Set once another change has taken this one's place. */
   private @Nullable Fate fate;
 
-  Receipt(Ledger.Segment segment, SourceRecord record, Tally.Account account, Load load) {
+  Receipt(Ledger.Segment segment, int sink, SourceRecord record, Tally.Account account, Load load) {
     this.segment = segment;
+    this.sink = sink;
     this.record = record;
     this.account = account;
     this.load = load;
     bytes = record.size();
-    segment.hold();
+    segment.hold(sink);
     load.add(1, bytes);
   }
 
@@ -64,7 +66,7 @@ final class Receipt {
     load.add(-1, -bytes);
     // An unfinished change keeps its hold, so that no checkpoint can pass it.
     if (outcome != Fate.UNFINISHED) {
-      segment.release();
+      segment.release(sink);
     }
   }
 }

@@ -6,8 +6,10 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.source.SourceReader;
+import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +57,7 @@ public final class Run {
   private final List<SinkBuffer> sinks;
   private final Dispatcher dispatcher;
   private final Partitions partitions;
+  private final Monitor monitor;
   private final Sinks.One<RunSummary> completion = Sinks.one();
   private final Instant startedAt;
 
@@ -67,15 +71,16 @@ public final class Run {
 
   private Run(Plan plan, Environment environment) {
     loop = new Loop(environment, this::advance, this::crash);
-    context = new Context(plan, loop, new Outages(), this::fail);
+    context = new Context(plan, loop, new Outages(loop::now), this::fail);
     connections = new Connections(plan, loop);
     deadLetters = new DeadLetters(context);
     sinks =
-        plan.routes().stream()
-            .map(route -> new SinkBuffer(context, SinkContext.of(context, route, deadLetters)))
+        IntStream.range(0, plan.routes().size())
+            .mapToObj(i -> new SinkBuffer(context, SinkContext.of(context, i, deadLetters)))
             .toList();
     dispatcher = new Dispatcher(plan, sinks, deadLetters);
     partitions = new Partitions(context, sinks);
+    monitor = new Monitor(context, partitions, sinks, this::endOffsets);
     startedAt = loop.now();
   }
 
@@ -94,12 +99,11 @@ public final class Run {
 
   private void read() {
     SourceReader reader = context.plan().source().open(partitions);
-    reading =
-        new Reading(
-            reader,
-            new Intake(context, reader, partitions, dispatcher, sinks),
-            new Committer(context, reader, partitions));
+    var intake = new Intake(context, reader, partitions, dispatcher, sinks);
+    var committer = new Committer(context, reader, partitions);
+    reading = new Reading(reader, intake, committer);
     phase = Phase.READING;
+    monitor.start(() -> health().isUp(), intake::lastPoll, committer::lastCurrent);
   }
 
   private void advance() {
@@ -175,6 +179,7 @@ public final class Run {
 
   private void end() {
     endedAt = loop.now();
+    monitor.close();
     CdcException cause = failure;
     if (cause == null) {
       completion.tryEmitValue(summary()).orThrow();
@@ -244,9 +249,21 @@ public final class Run {
         paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
   }
 
-  public Map<String, Long> lag() {
+  public Map<String, SinkStatus> sinks() {
+    return monitor.sinks();
+  }
+
+  public List<DeadLetterNote> recentDeadLetters() {
+    return deadLetters.recent();
+  }
+
+  private Map<String, Long> endOffsets() {
     Reading parts = reading;
-    Map<String, Long> ends = parts == null ? Map.of() : parts.reader.endOffsets();
+    return parts == null ? Map.of() : parts.reader.endOffsets();
+  }
+
+  public Map<String, Long> lag() {
+    Map<String, Long> ends = endOffsets();
     Map<String, Long> lag = new TreeMap<>();
     for (Ledger ledger : partitions.ledgers()) {
       lag.put(ledger.partition, ledger.lag(ends.getOrDefault(ledger.partition, 0L)));

@@ -6,6 +6,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.status.SinkSummary;
@@ -36,13 +37,25 @@ final class SinkBuffer {
     return sink.name();
   }
 
+  String component() {
+    return sink.component();
+  }
+
+  Delivery delivery() {
+    return sink.route().delivery();
+  }
+
+  Load loadNow() {
+    return load.copy();
+  }
+
   SinkSummary summary() {
     return tally.summary();
   }
 
   /** Counts a change (null if undecodable) as read, and holds its segment until it is settled. */
   Receipt receipt(@Nullable Change change, SourceRecord record, Ledger.Segment segment) {
-    return new Receipt(segment, record, tally.read(change), load);
+    return new Receipt(segment, sink.index(), record, tally.read(change), load);
   }
 
   /** Takes a change on. Returns false if it has stopped the run. */
@@ -117,7 +130,7 @@ final class SinkBuffer {
 
   /** Changes that wait for another topic get room of their own, so that it can still be read. */
   boolean hasRoom() {
-    double fullness = load.fullness(sink.route().delivery());
+    double fullness = load.fullness(delivery());
     return fullness < 1
         || (fullness < 2
             && isAnyWaiting()
@@ -125,7 +138,7 @@ final class SinkBuffer {
   }
 
   boolean isCrowdedByWaiting() {
-    return load.fullness(sink.route().delivery()) >= 0.5 && isAnyWaiting();
+    return load.fullness(delivery()) >= 0.5 && isAnyWaiting();
   }
 
   private boolean isAnyWaiting() {

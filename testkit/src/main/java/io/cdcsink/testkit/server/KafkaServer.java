@@ -91,6 +91,9 @@ public final class KafkaServer extends Server {
             "PLAINTEXT://%s:%d,CONTROLLER://127.0.0.1:%d".formatted(host, port, controllerPort)),
         entry("advertised.listeners", "PLAINTEXT://127.0.0.1:" + port),
         entry("controller.listener.names", "CONTROLLER"),
+        entry(
+            "listener.security.protocol.map",
+            "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL"),
         entry("controller.quorum.voters", "1@127.0.0.1:" + controllerPort),
         entry("auto.create.topics.enable", "false"),
         entry("offsets.topic.replication.factor", "1"),

@@ -1,0 +1,61 @@
+package io.cdcsink.internal.engine;
+
+import io.cdcsink.change.Change;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+
+/** The meters of one sink's writes. */
+final class WriteMeters {
+  // Fixed buckets add up across instances, which percentiles do not.
+  private static final Duration[] TIMES =
+      LongStream.of(5, 10, 25, 50, 100, 250, 500, 1_000, 2_500, 5_000, 10_000, 60_000, 600_000)
+          .mapToObj(Duration::ofMillis)
+          .toArray(Duration[]::new);
+
+  private final DistributionSummary batchSize;
+  private final Timer writeTime;
+  private final Timer latency;
+  private final Counter outageRetries;
+  private final Counter changeRetries;
+
+  WriteMeters(Plan plan, String sink) {
+    MeterRegistry registry = plan.metrics();
+    Tags tags = Tags.of("pipeline", plan.name(), "sink", sink);
+    batchSize = DistributionSummary.builder("cdcsink.batch.size").tags(tags).register(registry);
+    writeTime = timer("cdcsink.write.time", tags, registry);
+    latency = timer("cdcsink.latency", tags, registry);
+    outageRetries = registry.counter("cdcsink.retries", tags.and("cause", "outage"));
+    changeRetries = registry.counter("cdcsink.retries", tags.and("cause", "change"));
+  }
+
+  private static Timer timer(String name, Tags tags, MeterRegistry registry) {
+    return Timer.builder(name).tags(tags).serviceLevelObjectives(TIMES).register(registry);
+  }
+
+  void wrote(int changes, Duration took) {
+    batchSize.record(changes);
+    writeTime.record(took);
+  }
+
+  void applied(Change change, Instant now) {
+    Instant made = change.sourceTime();
+    if (made != null) {
+      latency.record(Math.max(0, now.toEpochMilli() - made.toEpochMilli()), TimeUnit.MILLISECONDS);
+    }
+  }
+
+  void retriesBatch() {
+    outageRetries.increment();
+  }
+
+  void retriesChange() {
+    changeRetries.increment();
+  }
+}

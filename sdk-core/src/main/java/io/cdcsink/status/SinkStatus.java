@@ -1,0 +1,22 @@
+package io.cdcsink.status;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one sink is doing, as of the last second or so.
+ *
+ * @param up false while its destination is unavailable
+ * @param lagRecords over all partitions: the records not read yet, and its unfinished changes
+ * @param lagTime the age of the oldest of those
+ * @param bufferUsage how full its buffer is: reading pauses at 1
+ * @param lastError why it was last unavailable, even if that has passed; holds no row contents
+ */
+public record SinkStatus(
+    boolean up,
+    long lagRecords,
+    Duration lagTime,
+    double bufferUsage,
+    @Nullable String lastError,
+    @Nullable Instant lastErrorTime) {}
