@@ -12,6 +12,7 @@
     <module>sdk-core</module>
     <module>testkit</module>
     <module>sink-elasticsearch</module>
+    <module>postgres-client</module>
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sdk-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>postgres-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

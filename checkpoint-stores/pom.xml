@@ -22,15 +22,8 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>r2dbc-postgresql</artifactId>
-      <version>1.1.3.RELEASE</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>io.r2dbc</groupId>
-      <artifactId>r2dbc-pool</artifactId>
-      <version>1.0.2.RELEASE</version>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>postgres-client</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -21,6 +21,10 @@
       <artifactId>sdk-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>postgres-client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>

@@ -5,39 +5,42 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Database;
+import io.cdcsink.postgres.internal.Endpoint;
+import io.cdcsink.postgres.internal.PostgresUrl;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.Readable;
 import java.util.Map;
+import java.util.function.Function;
 import reactor.core.publisher.Mono;
 
 /**
  * Keeps checkpoints in the table cdcsink.checkpoints, which it creates if that is missing. Needs
- * r2dbc-postgresql and r2dbc-pool, which the module sink-postgres brings. Thread-safe.
+ * the module postgres-client, which sink-postgres brings. Thread-safe.
  */
 public final class PostgresCheckpoints implements CheckpointStore {
-  /**
-   * IF NOT EXISTS would need the right to create even when there is nothing to do. A sink or
-   * another instance may be creating the same things at this moment.
-   */
-  private static final String PREPARE =
+  /** The engine gives up sooner, and a frozen instance must not keep its locks. */
+  private static final String LIMITS =
       """
-      SET TRANSACTION READ WRITE;
+      SET LOCAL statement_timeout = '10s';
+      SET LOCAL idle_in_transaction_session_timeout = '10s';
+      """;
+
+  /** Another instance may be creating it at this moment. */
+  private static final String CREATE_TABLE =
+      """
       DO $$ BEGIN
-        BEGIN
-          IF to_regnamespace('cdcsink') IS NULL THEN CREATE SCHEMA cdcsink; END IF;
-        EXCEPTION WHEN duplicate_schema OR unique_violation THEN NULL;
-        END;
-        BEGIN
-          IF to_regclass('cdcsink.checkpoints') IS NULL THEN
-            CREATE TABLE cdcsink.checkpoints (
-              pipeline text NOT NULL,
-              partition text NOT NULL,
-              position bigint NOT NULL,
-              checkpoint text NOT NULL,
-              PRIMARY KEY (pipeline, partition));
-          END IF;
-        EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN NULL;
-        END;
+        IF to_regclass('cdcsink.checkpoints') IS NULL THEN
+          CREATE TABLE cdcsink.checkpoints (
+            pipeline text NOT NULL,
+            partition text NOT NULL,
+            position bigint NOT NULL,
+            checkpoint text NOT NULL,
+            PRIMARY KEY (pipeline, partition));
+        END IF;
+      EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN NULL;
       END $$
       """;
 
@@ -56,10 +59,10 @@ public final class PostgresCheckpoints implements CheckpointStore {
 
   private static final String CLEAR = "DELETE FROM cdcsink.checkpoints WHERE pipeline = $1";
 
-  private final Transactions transactions;
+  private final Database database;
 
-  private PostgresCheckpoints(Transactions transactions) {
-    this.transactions = transactions;
+  private PostgresCheckpoints(Endpoint endpoint) {
+    database = new Database(endpoint);
   }
 
   /**
@@ -69,30 +72,31 @@ public final class PostgresCheckpoints implements CheckpointStore {
    * @throws IllegalArgumentException if the URL is malformed
    */
   public static PostgresCheckpoints of(String url) {
-    PostgresAddress address = PostgresAddress.parse(url);
-    return new PostgresCheckpoints(new Transactions(address.toString(), address::connections));
+    return new PostgresCheckpoints(PostgresUrl.parse(url));
   }
 
-  /** Takes up to two connections from the factory. A pool of yours is never closed. */
+  /** On your r2dbc-postgresql factory or pool, which the store does not close. */
   public static PostgresCheckpoints of(ConnectionFactory connections) {
-    return new PostgresCheckpoints(new Transactions("PostgreSQL", () -> connections));
+    return new PostgresCheckpoints(Endpoint.of(connections));
   }
 
   /** Saving nothing shows that the permissions are there. */
   @Override
   public Mono<Void> open() {
-    return transactions
-        .open()
-        .then(transactions.run(sql -> sql.execute(PREPARE)))
+    return transact(
+            session ->
+                session.execute(
+                    "SET TRANSACTION READ WRITE;" + Sql.CREATE_OWN_SCHEMA + CREATE_TABLE))
         .then(save("", Map.of()));
   }
 
   @Override
   public Mono<Map<String, Checkpoint>> load(String pipeline) {
-    return transactions.run(
-        sql ->
-            sql.results(LOAD, pipeline)
-                .concatMap(result -> result.map(row -> read(pipeline, row)))
+    return transact(
+        session ->
+            session
+                .query(LOAD, row -> read(pipeline, row), pipeline)
+                .flatMapIterable(rows -> rows)
                 .collectMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
@@ -111,12 +115,12 @@ public final class PostgresCheckpoints implements CheckpointStore {
 
   @Override
   public Mono<Void> save(String pipeline, Map<String, Checkpoint> checkpoints) {
-    return transactions.run(sql -> save(sql, pipeline, checkpoints));
+    return transact(session -> save(session, pipeline, checkpoints));
   }
 
   private static Mono<Void> save(
-      Transactions.Sql sql, String pipeline, Map<String, Checkpoint> checkpoints) {
-    return sql.execute(
+      Session session, String pipeline, Map<String, Checkpoint> checkpoints) {
+    return session.execute(
         SAVE,
         pipeline,
         checkpoints.keySet().toArray(String[]::new),
@@ -126,12 +130,17 @@ public final class PostgresCheckpoints implements CheckpointStore {
 
   @Override
   public Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints) {
-    return transactions.run(
-        sql -> sql.execute(CLEAR, pipeline).then(save(sql, pipeline, checkpoints)));
+    return transact(
+        session -> session.execute(CLEAR, pipeline).then(save(session, pipeline, checkpoints)));
   }
 
+  /** A run that shares the store connects again. */
   @Override
   public Mono<Void> close() {
-    return transactions.close();
+    return database.close();
+  }
+
+  private <T> Mono<T> transact(Function<Session, Mono<T>> work) {
+    return database.transact(LIMITS, work);
   }
 }

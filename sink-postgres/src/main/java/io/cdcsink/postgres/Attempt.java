@@ -1,5 +1,6 @@
 package io.cdcsink.postgres;
 
+import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.sink.Guard;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,8 @@
 package io.cdcsink.postgres;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.spi.Readable;
 import java.util.Collection;
 import java.util.List;

@@ -7,6 +7,7 @@ import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.postgres.internal.Sql;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalDate;

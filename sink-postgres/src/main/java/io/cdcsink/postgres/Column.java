@@ -2,6 +2,7 @@ package io.cdcsink.postgres;
 
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.ColumnType.Kind;
+import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.spi.Readable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,9 @@
 package io.cdcsink.postgres;
 
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.internal.SqlFailures;
 import io.r2dbc.postgresql.api.ErrorDetails;
 import io.r2dbc.spi.Readable;
 import java.util.List;

@@ -3,6 +3,8 @@ package io.cdcsink.postgres;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.sink.Guard;
 import io.r2dbc.spi.Readable;
 import java.time.Instant;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.change.ColumnType.Kind;
+import io.cdcsink.postgres.internal.Sql;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;

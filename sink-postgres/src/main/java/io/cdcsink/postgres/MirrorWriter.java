@@ -6,6 +6,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Targets;

@@ -1,5 +1,7 @@
 package io.cdcsink.postgres;
 
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,8 @@
 package io.cdcsink.postgres;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
 import reactor.core.publisher.Mono;
 
 /** The tables in schema cdcsink. They are created only if missing, which needs more permissions. */
@@ -12,15 +14,6 @@ final class OwnTables {
   static final int HANDLER_LOCKS = 0x63646375;
   static final int TARGET_LOCKS = 0x63646374;
   static final String DDL_LOCK = "SELECT pg_advisory_xact_lock(" + 0x63646373 + ", 0);";
-
-  /** A checkpoint store may be creating the schema at the same moment. */
-  private static final String SCHEMA =
-      """
-      DO $$ BEGIN
-        IF to_regnamespace('cdcsink') IS NULL THEN CREATE SCHEMA cdcsink; END IF;
-      EXCEPTION WHEN duplicate_schema OR unique_violation THEN NULL;
-      END $$;
-      """;
 
   private static final String GUARDS =
       """
@@ -91,7 +84,8 @@ final class OwnTables {
     Mono<Void> created =
         session
             .count(EXISTS, tables[0])
-            .flatMap(found -> found > 0 ? Mono.empty() : session.execute(SCHEMA + ddl));
+            .flatMap(
+                found -> found > 0 ? Mono.empty() : session.execute(Sql.CREATE_OWN_SCHEMA + ddl));
     Mono<Void> permitted =
         session
             .query(LACKING, row -> Sql.text(row, "lacking"), (Object) tables)

@@ -3,6 +3,10 @@ package io.cdcsink.postgres;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.postgres.internal.Database;
+import io.cdcsink.postgres.internal.Endpoint;
+import io.cdcsink.postgres.internal.PostgresUrl;
+import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;

@@ -3,6 +3,9 @@ package io.cdcsink.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.internal.SqlFailures;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

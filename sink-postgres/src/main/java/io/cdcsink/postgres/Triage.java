@@ -7,6 +7,8 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.SqlFailures;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Outcome;
 import io.r2dbc.postgresql.api.ErrorDetails;

@@ -2,6 +2,9 @@ package io.cdcsink.postgres;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.internal.SqlFailures;
 import io.r2dbc.postgresql.api.ErrorDetails;
 import java.util.Objects;
 import java.util.Set;

@@ -3,6 +3,7 @@ package io.cdcsink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcsink.postgres.internal.PostgresUrl;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

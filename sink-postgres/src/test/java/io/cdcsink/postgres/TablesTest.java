@@ -13,6 +13,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;

@@ -2,7 +2,7 @@ package io.cdcsink.debezium;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cdcsink.internal.postgres.PostgresAddress;
+import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceReader;
@@ -34,7 +34,7 @@ public final class DebeziumSource implements Source {
    * @param url such as {@code postgresql://user:password@host:5432/shop?sslmode=verify-full}
    */
   public static Builder builder(String url) {
-    return new Builder(PostgresAddress.parse(url));
+    return new Builder(PostgresUrl.parse(url));
   }
 
   @Override
@@ -56,12 +56,12 @@ public final class DebeziumSource implements Source {
   /** Describes a {@link DebeziumSource}. Not thread-safe. */
   public static final class Builder {
     private final Map<String, String> properties = new HashMap<>();
-    private PostgresAddress address;
+    private PostgresUrl address;
     private String slot = "cdcsink";
     private @Nullable String publication;
     private Set<String> tables = Set.of();
 
-    private Builder(PostgresAddress address) {
+    private Builder(PostgresUrl address) {
       this.address = address;
     }
 

@@ -4,7 +4,7 @@ import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.debezium.internal.SeededOffsets;
-import io.cdcsink.internal.postgres.PostgresAddress;
+import io.cdcsink.postgres.internal.PostgresUrl;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param tables as "schema.name"; empty if the user named none
  */
 record Settings(
-    PostgresAddress address,
+    PostgresUrl address,
     String slot,
     String publication,
     Set<String> tables,

@@ -1,11 +1,11 @@
-package io.cdcsink.postgres;
+package io.cdcsink.postgres.internal;
 
 import static java.util.Objects.requireNonNull;
 
 import io.r2dbc.spi.ConnectionFactory;
 
 /** Where connections come from. Its {@code toString} names it in messages, with no secret. */
-interface Endpoint {
+public interface Endpoint {
 
   /** May read certificates from disk, so it blocks. */
   ConnectionFactory connections();

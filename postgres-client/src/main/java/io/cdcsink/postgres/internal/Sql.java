@@ -1,4 +1,4 @@
-package io.cdcsink.postgres;
+package io.cdcsink.postgres.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -11,13 +11,22 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes names and arrays so that they stay text, and reads columns that cannot be null. */
-final class Sql {
+public final class Sql {
+  /** IF NOT EXISTS would need the right to create, and fail if another is creating it just now. */
+  public static final String CREATE_OWN_SCHEMA =
+      """
+      DO $$ BEGIN
+        IF to_regnamespace('cdcsink') IS NULL THEN CREATE SCHEMA cdcsink; END IF;
+      EXCEPTION WHEN duplicate_schema OR unique_violation THEN NULL;
+      END $$;
+      """;
+
   private static final int MAX_NAME_BYTES = 63;
 
   private Sql() {}
 
   /** The server would cut a long name short without a word, and two names could become one. */
-  static String quote(String name) {
+  public static String quote(String name) {
     if (name.isEmpty() || name.indexOf(0) >= 0 || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
       throw new SetupException(
           "'%s' cannot be a name in PostgreSQL, which allows 1 to 63 bytes and no NUL. Map it to another."
@@ -27,7 +36,7 @@ final class Sql {
   }
 
   /** A naming that gives the target as SQL spells it. */
-  static Naming qualified(Naming schemas, Naming tables) {
+  public static Naming qualified(Naming schemas, Naming tables) {
     return (table, key) -> {
       String schema = schemas.name(table, key);
       String name = quote(tables.name(table, key));
@@ -35,28 +44,28 @@ final class Sql {
     };
   }
 
-  static String columns(String alias, List<String> names) {
+  public static String columns(String alias, List<String> names) {
     return names.stream().map(name -> alias + "." + quote(name)).collect(joining(", "));
   }
 
   /** Text as an element of an array or an hstore. */
-  static String element(@Nullable String text) {
+  public static String element(@Nullable String text) {
     return text == null ? "NULL" : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
-  static String text(Readable row, String column) {
+  public static String text(Readable row, String column) {
     return requireNonNull(row.get(column, String.class));
   }
 
-  static List<String> texts(Readable row, String column) {
+  public static List<String> texts(Readable row, String column) {
     return List.of(requireNonNull(row.get(column, String[].class)));
   }
 
-  static int integer(Readable row, String column) {
+  public static int integer(Readable row, String column) {
     return requireNonNull(row.get(column, Integer.class));
   }
 
-  static boolean flag(Readable row, String column) {
+  public static boolean flag(Readable row, String column) {
     return Boolean.TRUE.equals(row.get(column, Boolean.class));
   }
 }

@@ -1,4 +1,4 @@
-package io.cdcsink.postgres;
+package io.cdcsink.postgres.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -23,20 +23,21 @@ import org.jspecify.annotations.Nullable;
  * Sorts errors into the four kinds, by SQLSTATE since the driver's classes mislead. The server's
  * text can quote a row, so it is shown only for states where it holds nothing but names.
  */
-final class SqlFailures {
-  static final String FOREIGN_KEY = "23503";
-  static final Set<String> DUPLICATE = Set.of("23505", "23P01");
+public final class SqlFailures {
+  public static final String FOREIGN_KEY = "23503";
+  public static final Set<String> DUPLICATE = Set.of("23505", "23P01");
 
   private static final Pattern LATER = Pattern.compile("40...|55P03|23503|23001|23505|23P01");
   private static final Pattern OUTAGE = Pattern.compile("(08|25|53|55|57|58|72|XX)...");
   private static final Pattern SET_UP = Pattern.compile("(0A|26|28|3D|3F|42|F0)...");
   private static final Pattern ONLY_NAMES =
-      Pattern.compile("(08|25|28|3D|3F|53|57)...|42501|42P01|42P10|42703|42704|42804|42883|428C9");
+      Pattern.compile(
+          "(08|25|28|3D|3F|53|55|57)...|42501|42P01|42P10|42703|42704|42804|42883|428C9");
 
   private SqlFailures() {}
 
   /** What the server reported, or null if the error is not the server's. */
-  static @Nullable ErrorDetails details(Throwable error) {
+  public static @Nullable ErrorDetails details(Throwable error) {
     return causes(error)
         .filter(PostgresqlException.class::isInstance)
         .map(cause -> ((PostgresqlException) cause).getErrorDetails())
@@ -46,16 +47,35 @@ final class SqlFailures {
         .orElse(null);
   }
 
-  static CdcException classify(Throwable error) {
+  public static CdcException classify(Throwable error) {
     return classify(error, "PostgreSQL");
   }
 
-  static CdcException classify(Throwable error, String server) {
+  public static CdcException classify(Throwable error, String server) {
     if (error instanceof CdcException known) {
       return known;
     }
     ErrorDetails details = details(error);
     return details == null ? unanswered(error, server) : answered(details, server);
+  }
+
+  /** For work in which no change can be to blame. */
+  public static CdcException outageOrSetup(Throwable error, String server) {
+    ErrorDetails details = error instanceof CdcException ? null : details(error);
+    return details == null
+        ? classify(error, server)
+        : outageOrSetup(details.getCode(), details.getMessage(), server);
+  }
+
+  /** The same, for what another driver reports. */
+  public static CdcException outageOrSetup(String state, String message, String server) {
+    String said =
+        ONLY_NAMES.matcher(state).matches()
+            ? "%s says: %s (SQLSTATE %s)".formatted(server, message, state)
+            : "%s failed with SQLSTATE %s, which its log explains".formatted(server, state);
+    return OUTAGE.matcher(state).matches() || LATER.matcher(state).matches()
+        ? new UnavailableException(said)
+        : new SetupException(said + "." + advice(state));
   }
 
   private static CdcException answered(ErrorDetails error, String server) {
@@ -71,15 +91,8 @@ final class SqlFailures {
     if (LATER.matcher(state).matches()) {
       return new RetryLaterException(refusal(error), detail);
     }
-    String said =
-        ONLY_NAMES.matcher(state).matches()
-            ? "%s says: %s (SQLSTATE %s)".formatted(server, error.getMessage(), state)
-            : "%s failed with SQLSTATE %s, which its log explains".formatted(server, state);
-    if (OUTAGE.matcher(state).matches()) {
-      return new UnavailableException(said);
-    }
-    return SET_UP.matcher(state).matches()
-        ? new SetupException(said + "." + advice(state))
+    return OUTAGE.matcher(state).matches() || SET_UP.matcher(state).matches()
+        ? outageOrSetup(state, error.getMessage(), server)
         : new BadChangeException(refusal(error), detail);
   }
 
@@ -88,7 +101,7 @@ final class SqlFailures {
       case "28000", "28P01" ->
           " Check the user, the password, sslmode and the server's pg_hba.conf.";
       case "3D000", "3F000" -> " Create it, or correct its name.";
-      case "42501" -> " Grant the sink's user that permission.";
+      case "42501" -> " Grant the user that permission.";
       default -> "";
     };
   }

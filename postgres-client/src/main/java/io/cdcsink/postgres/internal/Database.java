@@ -1,6 +1,5 @@
-package io.cdcsink.postgres;
+package io.cdcsink.postgres.internal;
 
-import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.r2dbc.pool.ConnectionPool;
 import io.r2dbc.pool.ConnectionPoolConfiguration;
@@ -19,8 +18,11 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** One sink's connections and background work, from open to close. Its errors are CdcExceptions. */
-final class Database {
+/**
+ * The connections and background work of one sink, source or store, from their first use to the
+ * close. Its errors are CdcExceptions. Thread-safe.
+ */
+public final class Database {
   private static final Logger log = LoggerFactory.getLogger(Database.class);
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration MIN_PURGE_PAUSE = Duration.ofMillis(100);
@@ -33,15 +35,13 @@ final class Database {
 
   private record Pool(ConnectionPool connections, boolean ours) {}
 
-  Database(Endpoint endpoint) {
+  public Database(Endpoint endpoint) {
     this.endpoint = endpoint;
   }
 
-  Mono<Void> open(Function<Session, Mono<?>> prepare) {
-    return close()
-        .then(Mono.fromRunnable(() -> pool.set(newPool())).subscribeOn(Schedulers.boundedElastic()))
-        .then(use(session -> prepare.apply(session).then()))
-        .onErrorMap(error -> SqlFailures.classify(error, endpoint.toString()));
+  /** Starts afresh, with work that shows whether the set-up is right. */
+  public Mono<Void> open(Function<Session, Mono<?>> prepare) {
+    return close().then(use(session -> prepare.apply(session).then()));
   }
 
   private Pool newPool() {
@@ -60,7 +60,7 @@ final class Database {
   }
 
   /** Lends a connection. The work begins on a thread that may be kept busy encoding rows. */
-  <T> Mono<T> use(Function<Session, Mono<T>> work) {
+  public <T> Mono<T> use(Function<Session, Mono<T>> work) {
     return Mono.usingWhen(
             Mono.defer(this::acquire),
             connection ->
@@ -75,11 +75,28 @@ final class Database {
         .onErrorMap(error -> SqlFailures.classify(error, endpoint.toString()));
   }
 
+  /** One transaction that writes no change, so that a failure is an outage or a wrong set-up. */
+  public <T> Mono<T> transact(String setUp, Function<Session, Mono<T>> work) {
+    return use(
+        session ->
+            session
+                .transaction(setUp, () -> work.apply(session))
+                .onErrorMap(error -> SqlFailures.outageOrSetup(error, endpoint.toString())));
+  }
+
   private Mono<Connection> acquire() {
     Pool current = pool.get();
-    return current == null
-        ? Mono.error(new SetupException("The sink is not open. Call open() first."))
-        : current.connections.create();
+    return current != null
+        ? current.connections.create()
+        : Mono.fromRunnable(this::startPool)
+            .subscribeOn(Schedulers.boundedElastic())
+            .then(Mono.defer(this::acquire));
+  }
+
+  private synchronized void startPool() {
+    if (pool.get() == null) {
+      pool.set(newPool());
+    }
   }
 
   /**
@@ -98,7 +115,7 @@ final class Database {
   }
 
   /** Until the close, now and then repeats a purge for as long as it finds rows to remove. */
-  void keepPurging(Duration retention, Function<Session, Mono<Long>> purgeSome) {
+  public void keepPurging(Duration retention, Function<Session, Mono<Long>> purgeSome) {
     Duration pause =
         Collections.max(
             List.of(MIN_PURGE_PAUSE, Collections.min(List.of(retention, MAX_PURGE_PAUSE))));
@@ -114,7 +131,7 @@ final class Database {
             .subscribe();
   }
 
-  Mono<Void> close() {
+  public Mono<Void> close() {
     return Mono.defer(
         () -> {
           purging.dispose();

@@ -1,4 +1,4 @@
-package io.cdcsink.postgres;
+package io.cdcsink.postgres.internal;
 
 import io.cdcsink.failure.SetupException;
 import io.r2dbc.spi.Connection;
@@ -12,9 +12,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Runs statements on one connection, one after another. */
-record Session(Connection connection) {
+public record Session(Connection connection) {
   /** Longer than the server's default wait before it looks for a deadlock. */
-  static final String SHORT_WAITS = "SET LOCAL lock_timeout = '3s';";
+  public static final String SHORT_WAITS = "SET LOCAL lock_timeout = '3s';";
 
   /**
    * Guards rely on READ COMMITTED. The time limits free the locks of a writer that has frozen or
@@ -30,7 +30,7 @@ record Session(Connection connection) {
       """;
 
   /** Commits if the work completes. {@code setUp} is statements sent along with the BEGIN. */
-  <T> Mono<T> transaction(String setUp, Supplier<Mono<T>> work) {
+  public <T> Mono<T> transaction(String setUp, Supplier<Mono<T>> work) {
     return execute(BEGIN + setUp)
         .then(Mono.defer(work))
         .singleOptional()
@@ -40,20 +40,21 @@ record Session(Connection connection) {
         .onErrorResume(error -> execute("ROLLBACK").then(Mono.error(error)));
   }
 
-  Mono<Void> execute(String sql, Object... parameters) {
+  public Mono<Void> execute(String sql, Object... parameters) {
     return count(sql, parameters).then();
   }
 
   /** Gives the number of rows that the statement wrote or found. */
-  Mono<Long> count(String sql, Object... parameters) {
+  public Mono<Long> count(String sql, Object... parameters) {
     return results(sql, parameters).concatMap(Result::getRowsUpdated).reduce(0L, Long::sum);
   }
 
-  Mono<Void> refuseIfAny(Supplier<SetupException> refusal, String query, Object... parameters) {
+  public Mono<Void> refuseIfAny(
+      Supplier<SetupException> refusal, String query, Object... parameters) {
     return count(query, parameters).flatMap(rows -> rows > 0 ? Mono.error(refusal) : Mono.empty());
   }
 
-  <T> Mono<List<T>> query(String sql, Function<Readable, T> mapping, Object... parameters) {
+  public <T> Mono<List<T>> query(String sql, Function<Readable, T> mapping, Object... parameters) {
     return results(sql, parameters).concatMap(result -> result.map(mapping)).collectList();
   }
 

@@ -1,14 +1,24 @@
-package io.cdcsink.internal.postgres;
+package io.cdcsink.postgres.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.failure.SetupException;
+import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
+import io.r2dbc.postgresql.PostgresqlConnectionFactory;
+import io.r2dbc.postgresql.client.SSLMode;
+import io.r2dbc.spi.ConnectionFactory;
 import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,7 +27,7 @@ import java.util.regex.Pattern;
  *
  * @param settings the user, the password, the database and the parameters, where given
  */
-public record PostgresAddress(String host, int port, Map<String, String> settings) {
+public record PostgresUrl(String host, int port, Map<String, String> settings) implements Endpoint {
   private static final Pattern SYNTAX =
       Pattern.compile(
           "(?i:(?:jdbc:|r2dbc:(?:pool:)?)?postgres(?:ql)?)://"
@@ -37,7 +47,7 @@ public record PostgresAddress(String host, int port, Map<String, String> setting
           "currentSchema",
           "application_name");
 
-  public PostgresAddress {
+  public PostgresUrl {
     if (port < 1 || port > 65_535) {
       throw new IllegalArgumentException("The PostgreSQL URL's port must be from 1 to 65535");
     }
@@ -45,7 +55,7 @@ public record PostgresAddress(String host, int port, Map<String, String> setting
     settings = Map.copyOf(settings);
   }
 
-  public static PostgresAddress parse(String url) {
+  public static PostgresUrl parse(String url) {
     Matcher match = SYNTAX.matcher(url.strip());
     if (!match.matches()) {
       throw new IllegalArgumentException(
@@ -65,7 +75,7 @@ public record PostgresAddress(String host, int port, Map<String, String> setting
       }
     }
     int port = Integer.parseInt(requireNonNullElse(match.group("port"), "5432"));
-    return new PostgresAddress(match.group("host"), port, settings);
+    return new PostgresUrl(match.group("host"), port, settings);
   }
 
   /** libpq, JDBC and R2DBC differ in case and underscores. */
@@ -112,10 +122,45 @@ public record PostgresAddress(String host, int port, Map<String, String> setting
     };
   }
 
-  public PostgresAddress withPassword(String password) {
+  @Override
+  public PostgresUrl withPassword(String password) {
     Map<String, String> changed = new HashMap<>(settings);
     changed.put("password", requireNonNull(password));
-    return new PostgresAddress(host, port, changed);
+    return new PostgresUrl(host, port, changed);
+  }
+
+  @Override
+  public ConnectionFactory connections() {
+    var configuration =
+        PostgresqlConnectionConfiguration.builder()
+            .host(host.replaceAll("[\\[\\]]", ""))
+            .port(port)
+            .username(user())
+            .applicationName(settings.getOrDefault("application_name", "cdcsink"))
+            .sslMode(SSLMode.fromValue(sslMode()))
+            .connectTimeout(Duration.ofSeconds(5))
+            .tcpKeepAlive(true)
+            // A plan that was cached while a table was small would scan it once it is large.
+            .preparedStatementCacheQueries(0);
+    ifSet("password", configuration::password);
+    ifSet("database", configuration::database);
+    ifSet("currentSchema", configuration::schema);
+    ifSet("sslpassword", configuration::sslPassword);
+    ifSet("sslrootcert", file -> configuration.sslRootCert(readable("sslrootcert", file)));
+    ifSet("sslcert", file -> configuration.sslCert(readable("sslcert", file)));
+    ifSet("sslkey", file -> configuration.sslKey(readable("sslkey", file)));
+    return new PostgresqlConnectionFactory(configuration.build());
+  }
+
+  private void ifSet(String name, Consumer<String> use) {
+    Optional.ofNullable(settings.get(name)).ifPresent(use);
+  }
+
+  private static String readable(String parameter, String file) {
+    if (!Files.isReadable(Path.of(file))) {
+      throw new SetupException("Cannot read %s, the URL's %s.".formatted(file, parameter));
+    }
+    return file;
   }
 
   @Override
