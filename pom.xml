@@ -18,6 +18,7 @@
     <module>checkpoint-stores</module>
     <module>source-debezium</module>
     <module>cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>

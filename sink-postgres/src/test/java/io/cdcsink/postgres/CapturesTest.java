@@ -15,7 +15,6 @@ import io.cdcsink.testkit.internal.Capture;
 import io.cdcsink.testkit.internal.WrongRow;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -155,18 +154,8 @@ class CapturesTest extends DatabaseTest {
       String row = wrong.table() + "." + wrong.id();
       if (wrong.expected() == null || wrong.actual() == null) {
         cells.add(row);
-        continue;
       }
-      for (String column : wrong.expected().columns()) {
-        List<String> one = List.of(column);
-        if (!WrongRow.between(
-                "",
-                Map.of("", wrong.expected().select(one)),
-                Map.of("", wrong.actual().select(one)))
-            .isEmpty()) {
-          cells.add(row + "." + column);
-        }
-      }
+      wrong.wrongColumns().forEach(column -> cells.add(row + "." + column));
     }
     return cells;
   }

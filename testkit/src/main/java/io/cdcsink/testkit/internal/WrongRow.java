@@ -28,6 +28,20 @@ public record WrongRow(String table, String id, @Nullable Row expected, @Nullabl
         .toList();
   }
 
+  /** The expected columns whose values differ; none if either row is missing. */
+  public List<String> wrongColumns() {
+    if (expected == null || actual == null) {
+      return List.of();
+    }
+    return expected.columns().stream()
+        .filter(
+            column ->
+                !Objects.equals(
+                    normal(expected.select(List.of(column))),
+                    normal(actual.select(List.of(column)))))
+        .toList();
+  }
+
   /** PostgreSQL and Debezium spell the same number, time or bytes differently. */
   private static @Nullable Object normal(@Nullable Object value) {
     if (value instanceof Row row) {

@@ -1,0 +1,5 @@
+/** Short programs to copy from. Each reads the Debezium topics of the shop in captures/pg-shop. */
+@NullMarked
+package io.cdcsink.examples;
+
+import org.jspecify.annotations.NullMarked;
