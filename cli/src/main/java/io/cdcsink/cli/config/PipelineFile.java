@@ -2,7 +2,10 @@ package io.cdcsink.cli.config;
 
 import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.cli.status.ListenAddress;
 import io.cdcsink.sink.Delivery;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +28,11 @@ public final class PipelineFile {
           "checkpoints",
           "epochs",
           "logRestartTolerance",
-          "shutdownTimeout");
+          "shutdownTimeout",
+          "listen");
+
+  /** A pipeline, and where {@code cdcsink run} serves its status. */
+  public record Served(CdcPipeline pipeline, ListenAddress listen) {}
 
   private PipelineFile() {}
 
@@ -35,9 +42,14 @@ public final class PipelineFile {
    * @throws ConfigException at its first mistake
    */
   public static CdcPipeline load(Path path, Map<String, String> environment) {
+    return load(path, environment, new CompositeMeterRegistry()).pipeline();
+  }
+
+  /** The same, for a pipeline that is measured. */
+  public static Served load(Path path, Map<String, String> environment, MeterRegistry metrics) {
     Section file = YamlFile.read(path, environment).section(KEYS);
     var source = new SourceSettings(file.required("source"), file.optional("name"));
-    CdcPipeline.Builder pipeline = CdcPipeline.from(source.build());
+    CdcPipeline.Builder pipeline = CdcPipeline.from(source.build()).metrics(metrics);
     file.give("name", pipeline::name);
     file.optional("format").ifPresent(format -> pipeline.format(FormatSettings.read(format)));
     var shaping = new ShapingSettings(file.optional("redactSecret"));
@@ -57,7 +69,11 @@ public final class PipelineFile {
                     .forEach(epoch -> epoch.give(text -> pipeline.newEpochAt(Scalars.time(text)))));
     file.give("logRestartTolerance", text -> pipeline.logRestartTolerance(Scalars.duration(text)));
     file.give("shutdownTimeout", text -> pipeline.shutdownTimeout(Scalars.duration(text)));
-    return withSinks(pipeline, file, shaping);
+    return new Served(
+        withSinks(pipeline, file, shaping),
+        file.optional("listen")
+            .map(listen -> listen.as(ListenAddress::parse))
+            .orElse(new ListenAddress.Default()));
   }
 
   private static void declareTables(
