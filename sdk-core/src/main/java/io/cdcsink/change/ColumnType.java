@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -22,11 +23,16 @@ public record ColumnType(Kind kind, int precision, int scale, boolean isArray) {
       Pattern.compile(
           "([a-z][a-z0-9 ]*?) *(?:\\( *(\\d{1,4}) *(?:, *(-?\\d{1,4}) *)?\\))?( [a-z ]+)?(\\[\\])?");
 
+  // Unlike a timestamp, MySQL's datetime is sent in milliseconds and SQL Server's datetime2 in
+  // nanos.
+  private static final Map<String, Integer> IMPLIED_PRECISION =
+      Map.of("datetime", 3, "datetime2", 7);
+
   /** The types, each with the names that {@link #parse} accepts. */
   @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable
   public enum Kind {
     BOOLEAN("boolean", "bool"),
-    SMALLINT("smallint", "int2"),
+    SMALLINT("smallint", "int2", "tinyint"),
     INTEGER("integer", "int", "int4"),
     BIGINT("bigint", "int8"),
     REAL("real", "float4"),
@@ -36,12 +42,12 @@ public record ColumnType(Kind kind, int precision, int scale, boolean isArray) {
     TIMETZ("timetz", "time with time zone"),
     TIMESTAMPTZ("timestamptz", "timestamp with time zone"),
     DECIMAL("decimal", "numeric"),
-    BYTES("bytea", "bytes"),
+    BYTES("bytea", "bytes", "binary", "varbinary", "blob"),
     BITS("varbit", "bit", "bit varying"),
     JSON("json", "jsonb"),
     DATE("date"),
     TIME("time", "time without time zone"),
-    TIMESTAMP("timestamp", "timestamp without time zone", "datetime"),
+    TIMESTAMP("timestamp", "timestamp without time zone", "datetime", "datetime2"),
     INTERVAL("interval");
 
     private final List<String> names;
@@ -64,7 +70,10 @@ public record ColumnType(Kind kind, int precision, int scale, boolean isArray) {
     Matcher match = SYNTAX.matcher(text.strip().toLowerCase(Locale.ROOT).replaceAll("\\s+", " "));
     if (match.matches()) {
       String name = match.group(1) + requireNonNullElse(match.group(4), "");
-      int precision = match.group(2) == null ? -1 : Integer.parseInt(match.group(2));
+      int precision =
+          match.group(2) == null
+              ? IMPLIED_PRECISION.getOrDefault(name, -1)
+              : Integer.parseInt(match.group(2));
       int scale =
           match.group(3) != null ? Integer.parseInt(match.group(3)) : precision < 0 ? -1 : 0;
       for (Kind kind : Kind.values()) {

@@ -11,7 +11,7 @@ import io.cdcsink.internal.envelope.PlainEnvelope;
 import io.cdcsink.internal.envelope.ScyllaLogEnvelope;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The ready-made JSON formats. Each reads records with or without Kafka Connect's schemas, and can
@@ -107,7 +107,12 @@ public final class Formats {
         return new JsonFormat(List.of(envelope), null);
       }
     }
-    String known = ENVELOPES.stream().map(e -> e.get().name()).collect(Collectors.joining(", "));
-    throw new IllegalArgumentException("Unknown format '" + name + "'. Use one of auto, " + known);
+    throw new IllegalArgumentException(
+        "Unknown format '" + name + "'. Use one of " + String.join(", ", names()));
+  }
+
+  /** The names that {@link #named} takes. */
+  public static List<String> names() {
+    return Stream.concat(Stream.of("auto"), ENVELOPES.stream().map(e -> e.get().name())).toList();
   }
 }

@@ -49,17 +49,31 @@ final class JsonDecoder implements Decoder {
       return List.of();
     }
     var message = new Message(record, value, keys, ownVersions);
-    List<Change> changes = envelopeOf(message).decode(message, state);
+    List<Change> changes = decode(envelopeOf(message), message);
     if (!changes.isEmpty()) {
       state.saw(changes.get(changes.size() - 1), record.key());
     }
     return changes;
   }
 
+  private List<Change> decode(Envelope envelope, Message message) {
+    try {
+      return envelope.decode(message, state);
+    } catch (BadChangeException e) {
+      if (envelope.recognises(message)) {
+        throw e;
+      }
+      throw new BadChangeException(
+          "%s. It has the fields %s, and format is set to %s"
+              .formatted(e.getMessage(), Fields.names(message.payload()), envelope.name()),
+          e.detail());
+    }
+  }
+
   private ConnectJson.Payload read(byte[] value) {
     if (value.length > 0 && value[0] == 0) {
       throw new BadChangeException(
-          "the value is not JSON: it starts with a zero byte, as a schema registry's records do. For Avro, use format-avro");
+          "the value is not JSON: it starts with a zero byte, as a schema registry's records do. For Avro, set the format's registry (in Java, use format-avro)");
     }
     return values.read(value);
   }

@@ -121,6 +121,12 @@ class DebeziumConnectorsTest {
   }
 
   @Test
+  void scyllasAdvancedFormatWithNoImagesNamesTheSetting() {
+    assertThat(topic.refusal(KEY, "{'op':'u','after':null,'source':{" + SCYLLA + "}}"))
+        .contains("cdc.include.after");
+  }
+
+  @Test
   void aScyllaCellHasTheTypeOfItsValue() {
     String value =
         """

@@ -111,6 +111,25 @@ class EveryFormatTest {
   }
 
   @Test
+  void aRecordOfAnotherFormatThanTheOneSetSaysSo() {
+    assertThat(new Topic(Formats.debezium()).refusal("1", Producer.PLAIN.value(false, 1)))
+        .isEqualTo(
+            "the record has no op. It has the fields [operation, table, after, timestamp], and format is set to debezium");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aByteOrderMarkAndALineEndingChangeNothing(Producer producer) {
+    String value = producer.value(false, 9);
+    Change clean = new Topic(Formats.auto()).one(producer.key(), value);
+
+    Change saved = new Topic(Formats.auto()).one(producer.key(), "\uFEFF" + value + "\r\n");
+
+    assertThat(saved.id()).isEqualTo(clean.id());
+    assertThat(saved.after()).isEqualTo(clean.after());
+  }
+
+  @Test
   void avroIsNamedAsSuch() {
     assertThat(new Topic(Formats.auto()).refusal("1", "\0\0\0\0\1\2")).contains("format-avro");
   }

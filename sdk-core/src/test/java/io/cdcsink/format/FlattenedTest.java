@@ -12,6 +12,7 @@ import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FlattenedTest {
   private static final String KEY = "{'id':1}";
@@ -64,6 +65,17 @@ class FlattenedTest {
 
     assertThat(delete)
         .isStrictlyBetween(insert, topic.one(KEY, "{'id':1,'__op':'c','__lsn':30}").version());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'id':1,'status':'END','event_count':2,'title':'Gala'}",
+        "{'id':1,'ddl':'2026-01-01','source':{'via':'web'}}",
+        "{'ts_ms':1,'ts_code':'A1'}"
+      })
+  void aRowThatResemblesBookkeepingIsStillARow(String row) {
+    assertThat(json(new Topic(Formats.rows()).one(KEY, row).after())).isEqualTo(row);
   }
 
   @Test

@@ -12,10 +12,16 @@ import io.cdcsink.internal.decode.Message;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's {@code before}, {@code after}, {@code source} and {@code op}. */
 public final class DebeziumEnvelope implements Envelope {
+  private static final Set<String> TIMES = Set.of("ts_ms", "ts_us", "ts_ns");
+  private static final Set<String> TRANSACTION = Set.of("status", "id", "event_count");
+  private static final Set<String> SCHEMA_CHANGE =
+      Set.of("source", "databaseName", "schemaName", "ddl");
 
   /** Heartbeat, transaction, schema-change and message records, on any topic. */
   public static boolean isBookkeeping(JsonSlice payload) {
@@ -25,13 +31,22 @@ public final class DebeziumEnvelope implements Envelope {
           && op.text().equalsIgnoreCase("m")
           && Fields.isObject(payload, "source");
     }
-    String status = payload.has("event_count") ? payload.text("status") : null;
-    return (payload.has("ts_ms")
-            && payload.size() <= 3
-            && Fields.names(payload).stream().allMatch(n -> n.startsWith("ts_")))
-        || "BEGIN".equals(status)
-        || "END".equals(status)
-        || (payload.has("ddl") && Fields.isObject(payload, "source"));
+    if (payload.has("event_count")) {
+      String status = payload.text("status");
+      return ("BEGIN".equals(status) || "END".equals(status))
+          && (payload.has("data_collections") || hasOnly(payload, TRANSACTION));
+    }
+    return payload.has("ddl")
+        ? Fields.isObject(payload, "source")
+            && (payload.has("tableChanges") || hasOnly(payload, SCHEMA_CHANGE))
+        : payload.has("ts_ms") && hasOnly(payload, Set.of());
+  }
+
+  /** Times aside. A bare row with some of these names among its columns is still a row. */
+  private static boolean hasOnly(JsonSlice payload, Set<String> names) {
+    return IntStream.range(0, payload.size())
+        .mapToObj(payload::name)
+        .allMatch(name -> names.contains(name) || TIMES.contains(name));
   }
 
   /** A row can have a column named op, but hardly these beside it. */

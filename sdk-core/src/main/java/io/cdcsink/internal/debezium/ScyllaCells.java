@@ -3,6 +3,7 @@ package io.cdcsink.internal.debezium;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.JsonRow;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
@@ -19,6 +20,10 @@ final class ScyllaCells {
   static Change.Builder addRows(Change.Builder change, Event event, TopicState state) {
     JsonRow before = event.message().row("before");
     JsonRow after = event.message().row("after");
+    if (after == null && event.operation().isUpsert()) {
+      throw new BadChangeException(
+          "the change has no row after it. Set the connector's cdc.include.after to full");
+    }
     Row key = event.message().key(event.operation()).columns();
     JsonRow row = after != null ? after : before;
     List<JsonSlice> values =

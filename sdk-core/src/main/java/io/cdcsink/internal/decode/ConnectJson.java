@@ -1,5 +1,7 @@
 package io.cdcsink.internal.decode;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.json.JsonSlice;
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * most of such a record and seldom changes, so one whose bytes equal the last one's is jumped over.
  */
 public final class ConnectJson {
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
+
   private byte[] lastPrefix = {};
   private Map<String, Schema> lastSchemas = Map.of();
 
@@ -31,7 +35,7 @@ public final class ConnectJson {
     if (payload != null) {
       return new Payload(payload, lastSchemas);
     }
-    JsonSlice json = JsonSlice.parse(bytes);
+    JsonSlice json = JsonSlice.parse(bytes, afterByteOrderMark(bytes), bytes.length);
     JsonSlice schema = json.size() == 2 ? json.get("schema") : null;
     boolean wrapped =
         json.size() == 2
@@ -48,6 +52,14 @@ public final class ConnectJson {
       lastSchemas = schemas;
     }
     return new Payload(payload, schemas);
+  }
+
+  /** A file's first line keeps its mark when it is piped into a topic. */
+  static int afterByteOrderMark(byte[] bytes) {
+    int length = BYTE_ORDER_MARK.length;
+    return Arrays.equals(bytes, 0, Math.min(bytes.length, length), BYTE_ORDER_MARK, 0, length)
+        ? length
+        : 0;
   }
 
   private @Nullable JsonSlice afterKnownSchema(byte[] bytes) {

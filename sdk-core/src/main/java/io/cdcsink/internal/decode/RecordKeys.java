@@ -21,7 +21,7 @@ public final class RecordKeys {
   }
 
   private static boolean looksLikeJson(byte[] bytes) {
-    int first = 0;
+    int first = Math.min(ConnectJson.afterByteOrderMark(bytes), bytes.length - 1);
     while (first < bytes.length - 1 && Character.isWhitespace(bytes[first])) {
       first++;
     }
