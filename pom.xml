@@ -16,6 +16,7 @@
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
+    <module>format-avro</module>
     <module>source-debezium</module>
     <module>cli</module>
     <module>examples</module>
@@ -100,6 +101,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>checkpoint-stores</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>format-avro</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

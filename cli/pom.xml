@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>format-avro</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>sink-elasticsearch</artifactId>
     </dependency>
     <dependency>

@@ -1,0 +1,5 @@
+/** Avro records in a schema registry's wire format. */
+@NullMarked
+package io.cdcsink.avro;
+
+import org.jspecify.annotations.NullMarked;
