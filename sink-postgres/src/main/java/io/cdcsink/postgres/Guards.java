@@ -22,7 +22,8 @@ import reactor.core.publisher.Mono;
 final class Guards {
   private static final String FLOORS =
       """
-      SELECT id, truncated_version AS version, truncated_micros AS source_micros, true AS deleted
+      SELECT id, coalesce(sources[1], '') AS source,
+        truncated_version AS version, truncated_micros AS source_micros, true AS deleted
       FROM cdcsink.targets WHERE id = ANY ($1) AND truncated_version IS NOT NULL
       """;
 
@@ -63,6 +64,13 @@ final class Guards {
         WHERE t.retention IS NOT NULL LIMIT 5000))
       """;
 
+  /** It says nothing about another source table that has come to share the target since. */
+  private record Floor(String source, Guard guard) {
+    boolean refuses(Change change) {
+      return guard.refuses(change) && Sources.isSame(source, change.table());
+    }
+  }
+
   private Guards() {}
 
   /** {@link Version#isComparableTo} in SQL. */
@@ -88,9 +96,9 @@ final class Guards {
               Map<RowWrite, Guard> refused = new HashMap<>();
               List<RowWrite> rest = new ArrayList<>();
               for (RowWrite write : writes) {
-                Guard floor = floors.get(write.mirror().id());
+                Floor floor = floors.get(write.mirror().id());
                 if (floor != null && floor.refuses(write.change())) {
-                  refused.put(write, floor);
+                  refused.put(write, floor.guard);
                 } else {
                   rest.add(write);
                 }
@@ -102,9 +110,12 @@ final class Guards {
             });
   }
 
-  static Mono<Map<Integer, Guard>> floors(Session session, Integer[] targets) {
+  private static Mono<Map<Integer, Floor>> floors(Session session, Integer[] targets) {
     return session
-        .query(FLOORS, row -> Map.entry(Sql.integer(row, "id"), read(row)), (Object) targets)
+        .query(
+            FLOORS,
+            row -> Map.entry(Sql.integer(row, "id"), new Floor(Sql.text(row, "source"), read(row))),
+            (Object) targets)
         .flatMapIterable(found -> found)
         .collectMap(Map.Entry::getKey, Map.Entry::getValue);
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.postgres.internal.Session;
@@ -37,7 +38,7 @@ final class MirrorWriter {
   private final Swaps swaps = new Swaps();
   private final Set<String> ignored = ConcurrentHashMap.newKeySet();
 
-  private record Route(String target, Set<String> sourceKey) {}
+  private record Route(String target, Table source, Set<String> sourceKey) {}
 
   /** What has become of one batch's changes so far. A change is equal only to itself. */
   private record Progress(Map<Change, RowWrite> encoded, Map<Change, Outcome> failed) {
@@ -95,7 +96,9 @@ final class MirrorWriter {
     Map<Route, List<Change>> routes = new LinkedHashMap<>();
     for (Change change : changes) {
       try {
-        var route = new Route(targets.address(change).target(), change.key().columns().columns());
+        var route =
+            new Route(
+                targets.address(change).target(), change.table(), change.key().columns().columns());
         routes.computeIfAbsent(route, first -> new ArrayList<>()).add(change);
       } catch (BadChangeException e) {
         progress.fail(change, e);
@@ -121,7 +124,7 @@ final class MirrorWriter {
   private Mono<Void> fit(
       Session session, Route route, TargetTable table, List<Change> changes, Progress progress) {
     return mirrors
-        .of(session, table, route.sourceKey)
+        .of(session, table, route.source, route.sourceKey)
         .publishOn(Schedulers.parallel()) // the driver's thread also serves other connections
         .map(mirror -> encode(changes, mirror, progress))
         .filter(unknown -> !unknown.isEmpty() && !ignores(table, unknown.keySet()))

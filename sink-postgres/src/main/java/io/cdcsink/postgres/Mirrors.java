@@ -1,5 +1,6 @@
 package io.cdcsink.postgres;
 
+import io.cdcsink.change.Table;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import java.time.Duration;
@@ -17,23 +18,28 @@ import reactor.core.publisher.Mono;
 final class Mirrors {
   private static final String REGISTER =
       """
-      INSERT INTO cdcsink.targets (name, key_columns, retention)
-      VALUES ($1, $2::text[], nullif($3, '')::interval)
-      ON CONFLICT (name) DO UPDATE SET key_columns = excluded.key_columns, retention = excluded.retention
+      INSERT INTO cdcsink.targets AS t (name, key_columns, retention, sources)
+      VALUES ($1, $2::text[], nullif($3, '')::interval, ARRAY[$4::text])
+      ON CONFLICT (name) DO UPDATE
+      SET key_columns = excluded.key_columns, retention = excluded.retention, sources = %s
       RETURNING id
-      """;
+      """
+          .formatted(Sources.with("$4"));
 
-  private final Map<String, Mirror> known = new ConcurrentHashMap<>();
+  private final Map<Pair, Mirror> known = new ConcurrentHashMap<>();
   private final String retention;
+
+  private record Pair(Table source, String target) {}
 
   /** The retention is stored with each target, so one sink never purges by another's setting. */
   Mirrors(@Nullable Duration retention) {
     this.retention = retention == null ? "" : retention.toMillis() + " ms";
   }
 
-  Mono<Mirror> of(Session session, TargetTable table, Set<String> sourceKey) {
+  Mono<Mirror> of(Session session, TargetTable table, Table source, Set<String> sourceKey) {
+    var pair = new Pair(source, table.name());
     List<Column> key = table.keyFor(sourceKey);
-    Mirror mirror = known.get(table.name());
+    Mirror mirror = known.get(pair);
     if (mirror != null
         && mirror.table().fingerprint().equals(table.fingerprint())
         && mirror.key().equals(key)) {
@@ -44,10 +50,16 @@ final class Mirrors {
     }
     String[] names = key.stream().map(Column::name).toArray(String[]::new);
     Mono<List<Integer>> registered =
-        session.query(REGISTER, row -> Sql.integer(row, "id"), table.name(), names, retention);
+        session.query(
+            REGISTER,
+            row -> Sql.integer(row, "id"),
+            table.name(),
+            names,
+            retention,
+            Sources.nameOf(source));
     return session
         .transaction("", () -> registered)
         .map(ids -> new Mirror(ids.get(0), table, key))
-        .doOnNext(fresh -> known.put(table.name(), fresh));
+        .doOnNext(fresh -> known.put(pair, fresh));
   }
 }

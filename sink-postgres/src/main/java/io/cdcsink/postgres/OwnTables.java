@@ -20,6 +20,7 @@ final class OwnTables {
       CREATE TABLE cdcsink.targets (
         id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
         name text NOT NULL UNIQUE,
+        sources text[] NOT NULL DEFAULT '{}',
         key_columns text[] NOT NULL DEFAULT '{}',
         retention interval,
         truncated_version text COLLATE "C",

@@ -88,7 +88,11 @@ final class Truncation {
                             + ", "
                             + id
                             + ");"),
-                    () -> refuseStrangers(id, name).then(raiseFloor(id)).then(remove.apply(id))))
+                    () ->
+                        Sources.requireOnly(session, id, name, truncate.table())
+                            .then(refuseStrangers(id, name))
+                            .then(raiseFloor(id))
+                            .then(remove.apply(id))))
         .onErrorMap(error -> explain(error, name));
   }
 

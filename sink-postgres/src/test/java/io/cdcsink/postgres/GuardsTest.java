@@ -7,9 +7,14 @@ import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.format.Format;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Outcome;
@@ -130,6 +135,37 @@ class GuardsTest extends DatabaseTest {
     deliver(sink, insert("Later", 1).at(4), insert("Later", 2).at(6));
 
     assertThat(values("TABLE \"Later\"")).containsExactly("2");
+  }
+
+  @Test
+  void aTruncateKnowsItsTableInATrimmedEnvelope() {
+    deliver(insert("t", 1));
+    Version version = truncate("t").at(5).toChange().version();
+    Change trimmed = Change.builder(Table.named("t"), Operation.TRUNCATE, version).build();
+
+    CdcPipeline.from(MemorySource.of(truncate("t")))
+        .format(Format.of(record -> List.of(trimmed)))
+        .to(sink().build())
+        .run()
+        .block();
+
+    assertThat(values("SELECT id FROM t")).isEmpty();
+  }
+
+  @Test
+  void aTruncateOfASharedTargetStopsUntilTheUserSaysThatTheTableWasRenamed() {
+    deliver(insert("t", 1));
+    deliver(sink().tableFor("renamed", "t").build(), insert("renamed", 2));
+    Sink sink = sink().table("t").build();
+
+    assertThatThrownBy(() -> deliver(sink, truncate("renamed").at(5)))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContainingAll("also has rows of test.test.public.t", "cdcsink.targets");
+    assertThat(values("SELECT id FROM t")).hasSize(2);
+
+    db.execute("UPDATE cdcsink.targets SET sources = '{}'");
+    deliver(sink, truncate("renamed").at(5));
+    assertThat(values("SELECT id FROM t")).isEmpty();
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.cdcsink.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
@@ -19,23 +20,31 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Names rows, and their owner: a short digest, kept in each guard, by which a truncate finds its
  * table's rows. It covers how the keys look, so that copies of one table under two prefixes, such
- * as those of two tenants, do not truncate each other.
+ * as those of two tenants, do not truncate each other. It ends with a mark for each of the table's
+ * schema, database and origin. A trimmed envelope gives fewer, so an owner that begins another is
+ * the same table.
  */
 final class RowKeys {
   private static final Key SAMPLE = Key.of(new Zeros());
   private static final int OWNER_CHARACTERS = 8;
+  private static final int MARK_CHARACTERS = 4;
 
   private final Targets targets;
   private final PerTable<String> owners;
 
   RowKeys(Naming naming, String sinkName) {
     targets = new Targets((table, key) -> "Redis", naming);
-    owners = new PerTable<>(table -> digest(table.name() + "\0" + sample(naming, table, sinkName)));
+    owners =
+        new PerTable<>(
+            table ->
+                digest(table.name() + "\0" + sample(naming, table, sinkName), OWNER_CHARACTERS)
+                    + marks(table));
   }
 
   byte[] keyOf(Change change) {
@@ -64,11 +73,18 @@ final class RowKeys {
     }
   }
 
-  private static String digest(String text) {
+  private static String marks(Table table) {
+    return Stream.of(table.schema(), table.database(), table.origin())
+        .filter(part -> !part.isEmpty())
+        .map(part -> digest(part, MARK_CHARACTERS))
+        .collect(joining());
+  }
+
+  private static String digest(String text, int characters) {
     long bits = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getMostSignificantBits();
     return Base64.getUrlEncoder()
         .encodeToString(ByteBuffer.allocate(Long.BYTES).putLong(bits).array())
-        .substring(0, OWNER_CHARACTERS);
+        .substring(0, characters);
   }
 
   /** Has 0 in any column that a naming asks for, since a truncate does not say which there are. */

@@ -7,9 +7,14 @@ local truncated = string.match(truncate, GUARD)
 local stored = redis.call('MGET', unpack(KEYS, n + 1))
 local gone = {}
 
+-- Whatever its format, a guard names its owner second. One owner may begin the other: see RowKeys.
+local function isOfTheTable(guard)
+  local owner = string.match(guard, '^%d+|([^|]+)|')
+  return owner and string.sub(owner, 1, #truncated) == string.sub(truncated, 1, #owner)
+end
+
 for i = 1, n do
-  -- Whatever its format, a guard names its owner second.
-  if stored[i] and string.match(stored[i], '^%d+|([^|]*)|') == truncated then
+  if stored[i] and isOfTheTable(stored[i]) then
     local storedOrder = order(stored[i], truncate)
     if not storedOrder then
       return {stored[i]}

@@ -13,6 +13,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.format.Format;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.status.SinkSummary;
 import io.cdcsink.testkit.MemorySource;
@@ -20,6 +25,7 @@ import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.RedisServer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -42,10 +48,10 @@ class GuardsTest {
           insert("orders", 7).at(141));
 
       assertThat(own.keys("cdcsink/"))
-          .containsExactly("cdcsink/g{3xf}orders:7", "cdcsink/t{1bz}DD_d3JRI");
+          .containsExactly("cdcsink/g{3xf}orders:7", "cdcsink/t{1bz}DD_d3JRITJGECY9rCY9r");
       assertThat(own.command("GET", "cdcsink/g{3xf}orders:7"))
           .isEqualTo(
-              "1|DD_d3JRI|r|1700000000000|"
+              "1|DD_d3JRITJGECY9rCY9r|r|1700000000000|"
                   + insert("orders", 7).at(141).toChange().version().encode());
     }
   }
@@ -146,6 +152,21 @@ class GuardsTest {
     assertThat(redis.rows(table)).hasSize(1);
 
     deliver(named, truncate(table).at(5));
+
+    assertThat(redis.rows(table)).isEmpty();
+  }
+
+  @Test
+  void aTruncateKnowsItsTableInATrimmedEnvelope() {
+    deliver(sink, insert(table, 1));
+    Version version = truncate(table).at(5).toChange().version();
+    Change trimmed = Change.builder(Table.named(table), Operation.TRUNCATE, version).build();
+
+    CdcPipeline.from(MemorySource.of(truncate(table)))
+        .format(Format.of(record -> List.of(trimmed)))
+        .to(sink)
+        .run()
+        .block();
 
     assertThat(redis.rows(table)).isEmpty();
   }

@@ -225,6 +225,29 @@ public abstract class SinkContract {
     assertThat(column("name")).isEqualTo(Map.of("2", "newer", "4", "new"));
   }
 
+  /** The namesake lands on the same default target. Stopping the run is a right answer too. */
+  @Test
+  public void aTruncateSparesAnotherTablesRows() {
+    deliver(named(1, "a", 1));
+
+    CdcPipeline.from(MemorySource.of(truncate(table).schema("other").at(5)))
+        .to(newSink())
+        .run()
+        .onErrorComplete(SetupException.class)
+        .block();
+    deliver(named(2, "b", 2));
+
+    assertThat(column("name")).isEqualTo(Map.of("1", "a", "2", "b"));
+  }
+
+  @Test
+  public void aTruncateDoesNotRefuseAnotherTablesChanges() {
+    deliver(truncate(table).schema("other").at(5));
+    deliver(named(1, "a", 1));
+
+    assertThat(column("name")).isEqualTo(Map.of("1", "a"));
+  }
+
   @Test
   public void stopsWhenTwoSchemesMeet() {
     deliver(named(1, "a", 5));

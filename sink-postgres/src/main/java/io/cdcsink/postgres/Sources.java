@@ -1,0 +1,52 @@
+package io.cdcsink.postgres;
+
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
+import reactor.core.publisher.Mono;
+
+/**
+ * The source tables that any process has written to a target, kept in cdcsink.targets. A guard does
+ * not say whose row it is, so only a target's one source table may truncate it. That table is then
+ * the first in the list, and the floor is its own.
+ */
+final class Sources {
+  private static final String ENTER =
+      "UPDATE cdcsink.targets t SET sources = %s WHERE id = $1 RETURNING sources"
+          .formatted(with("$2"));
+
+  private Sources() {}
+
+  /** SQL for the sources of {@code t}, with one more unless it is there. */
+  static String with(String name) {
+    return "CASE WHEN %1$s = ANY (t.sources) THEN t.sources ELSE t.sources || %1$s::text END"
+        .formatted(name);
+  }
+
+  static String nameOf(Table table) {
+    return table.toString().replace("\0", "\\0");
+  }
+
+  /** A trimmed envelope gives only the end of a table's name. */
+  static boolean isSame(String stored, Table table) {
+    String name = nameOf(table);
+    return stored.isEmpty() || ("." + stored).endsWith("." + name) || name.endsWith("." + stored);
+  }
+
+  /** In a truncate's transaction, which then keeps other tables from being entered. */
+  static Mono<Void> requireOnly(Session session, int id, String target, Table truncated) {
+    return session
+        .query(ENTER, row -> Sql.texts(row, "sources"), id, nameOf(truncated))
+        .flatMapIterable(rows -> rows.get(0))
+        .filter(source -> !isSame(source, truncated))
+        .next()
+        .flatMap(
+            other ->
+                Mono.error(
+                    new SetupException(
+                        ("Table %s was truncated, but %s also has rows of %s. Remove the truncated rows by hand, and ignore truncates"
+                                + " to go on. If these are one table that was renamed, run UPDATE cdcsink.targets SET sources = '{}' WHERE id = %d.")
+                            .formatted(truncated, target, other, id))));
+  }
+}
