@@ -9,7 +9,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
-import io.cdcsink.change.Row;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.status.Health;
@@ -19,7 +18,6 @@ import io.cdcsink.testkit.server.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,7 +41,7 @@ class OutagesTest {
 
         redis.command("CONFIG", "SET", "maxmemory", "0");
 
-        awaitAllIn(() -> redis.rows(TABLE), run);
+        awaitAllIn(List.of(redis), run);
       }
     }
   }
@@ -61,7 +59,7 @@ class OutagesTest {
 
       redis.command("REPLICAOF", "NO", "ONE");
 
-      awaitAllIn(() -> redis.rows(TABLE), run);
+      awaitAllIn(List.of(redis), run);
     }
   }
 
@@ -85,7 +83,7 @@ class OutagesTest {
         var run = start(RedisSink.builder(redis.url()))) {
       source.add(delete(TABLE, "deleted").at(9));
       send();
-      awaitAllIn(() -> redis.rows(TABLE), run);
+      awaitAllIn(List.of(redis), run);
       await().until(() -> run.summary().sink("redis").applied() == sent + 1);
 
       redis.kill();
@@ -94,7 +92,7 @@ class OutagesTest {
       awaitState(run, Health.State.DOWN, redis.address());
       redis.restart();
 
-      awaitAllIn(() -> redis.rows(TABLE), run);
+      awaitAllIn(List.of(redis), run);
       await().until(() -> run.summary().sink("redis").stale() == 1);
     }
   }
@@ -108,7 +106,7 @@ class OutagesTest {
       assertThat(run.summary().sink("redis").applied()).isZero();
 
       try (var replica = replicaOf(primary)) {
-        awaitAllIn(() -> replica.rows(TABLE), run);
+        awaitAllIn(List.of(replica), run);
       }
     }
   }
@@ -120,7 +118,7 @@ class OutagesTest {
         var sentinel = RedisServer.startSentinel("shop", primary, Map.of());
         var run = start(RedisSink.builder(sentinel.url()))) {
       send();
-      awaitAllIn(() -> replica.rows(TABLE), run);
+      awaitAllIn(List.of(replica), run);
       await()
           .atMost(PATIENCE)
           .until(
@@ -133,7 +131,7 @@ class OutagesTest {
       primary.kill();
       send();
 
-      awaitAllIn(() -> replica.rows(TABLE), run);
+      awaitAllIn(List.of(replica), run);
     }
   }
 
@@ -142,12 +140,7 @@ class OutagesTest {
     try (var cluster = RedisCluster.start(Duration.ofSeconds(1))) {
       List<RedisServer> primaries = cluster.nodes();
       RedisServer replica = cluster.addReplicaOf(primaries.get(0));
-      Supplier<Map<String, Row>> survivors =
-          () -> {
-            Map<String, Row> rows = replica.rows(TABLE);
-            primaries.subList(1, 3).forEach(node -> rows.putAll(node.rows(TABLE)));
-            return rows;
-          };
+      List<RedisServer> survivors = List.of(replica, primaries.get(1), primaries.get(2));
       try (var run = start(RedisSink.builder(cluster.url()))) {
         send();
         awaitAllIn(survivors, run);
@@ -173,12 +166,16 @@ class OutagesTest {
     }
   }
 
-  private void awaitAllIn(Supplier<Map<String, Row>> copy, RunningPipeline run) {
+  /** Counts keys, since a replica in a Cluster lists them but does not serve them. */
+  private void awaitAllIn(List<RedisServer> nodes, RunningPipeline run) {
     await()
         .atMost(PATIENCE)
         .ignoreExceptions() // a replica is loading
         .untilAsserted(
-            () -> assertThat(copy.get().size()).as(run.health().toString()).isEqualTo(sent));
+            () ->
+                assertThat(nodes.stream().mapToInt(node -> node.keys(TABLE + ":").size()).sum())
+                    .as(run.health().toString())
+                    .isEqualTo(sent));
     awaitState(run, Health.State.UP, "");
   }
 
