@@ -59,9 +59,11 @@ public final class PostgresCheckpoints implements CheckpointStore {
 
   private static final String CLEAR = "DELETE FROM cdcsink.checkpoints WHERE pipeline = $1";
 
+  private final Endpoint endpoint;
   private final Database database;
 
   private PostgresCheckpoints(Endpoint endpoint) {
+    this.endpoint = endpoint;
     database = new Database(endpoint);
   }
 
@@ -78,6 +80,11 @@ public final class PostgresCheckpoints implements CheckpointStore {
   /** On your r2dbc-postgresql factory or pool, which the store does not close. */
   public static PostgresCheckpoints of(ConnectionFactory connections) {
     return new PostgresCheckpoints(Endpoint.of(connections));
+  }
+
+  /** A store that logs in with this password, as it is, in place of the URL's. */
+  public PostgresCheckpoints withPassword(String password) {
+    return new PostgresCheckpoints(endpoint.withPassword(password));
   }
 
   /** Saving nothing shows that the permissions are there. */

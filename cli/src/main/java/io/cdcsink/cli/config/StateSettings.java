@@ -82,6 +82,8 @@ final class StateSettings {
   }
 
   private static CheckpointStore postgres(Setting place) {
-    return place.section("url").required("url").as(PostgresCheckpoints::of);
+    Section section = place.section("url", "password");
+    PostgresCheckpoints store = section.required("url").as(PostgresCheckpoints::of);
+    return section.optional("password").map(text -> text.as(store::withPassword)).orElse(store);
   }
 }

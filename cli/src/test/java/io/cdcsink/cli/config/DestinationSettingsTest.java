@@ -32,7 +32,7 @@ class DestinationSettingsTest {
 
   private CdcPipeline load(String yaml, String postgres, String redisUrl) throws IOException {
     String head =
-        "name: $T\nsource: {file: records.jsonl}\ntables: {$T: {key: id}, other: {key: id}}\n";
+        "name: $T\nsource: {file: records.jsonl}\ntables: {$T: {key: id, types: {id: bigint}}, other: {key: id}}\n";
     return PipelineFile.load(
         Files.writeString(folder.resolve("p.yaml"), (head + yaml).replace("$T", table)),
         Map.of("PG", postgres, "REDIS", redisUrl));
@@ -112,6 +112,23 @@ class DestinationSettingsTest {
           .block();
 
       assertThat(secured.rows(table)).containsOnlyKeys("1");
+    }
+  }
+
+  @Test
+  void aPostgresPasswordNeedsNoEncoding() throws IOException {
+    try (PostgresServer secured = PostgresServer.startSecured(Map.of())) {
+      PostgresDatabase database = secured.newDatabase();
+      database.execute("CREATE ROLE app SUPERUSER LOGIN PASSWORD 'p@ss/w%rd'");
+      append(TestChange.insert(table, 1));
+      String access = "url: \"${PG}\", password: \"p@ss/w%rd\"";
+      String yaml =
+          "sinks: [{postgres: {%s, createTables: true}}]\ncheckpoints: {postgres: {%s}}"
+              .formatted(access, access);
+
+      load(yaml, "postgresql://app@" + secured.address() + "/" + database.name(), "").run().block();
+
+      assertThat(database.rows(table, List.of("id"))).containsOnlyKeys("1");
     }
   }
 
