@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,6 +130,20 @@ class SetupTest {
       assertThat(secured.rows(table)).containsOnlyKeys("2");
       secured.command("FLUSHALL");
     }
+  }
+
+  @Test
+  void theDocumentedPermissionsAreEnoughOnACluster() {
+    RedisCluster cluster = RedisCluster.shared();
+    String user =
+        "ACL SETUSER %1$s on >pw ~cdcsink/* ~%1$s:* %2$s +cluster|nodes".formatted(table, COMMANDS);
+    cluster.nodes().forEach(node -> node.command(user.split(" ", -1)));
+
+    deliver(
+        RedisSink.builder(cluster.url()).credentials(table, "pw").build(),
+        IntStream.range(0, 30).mapToObj(id -> insert(table, id)).toArray(TestChange[]::new));
+
+    assertThat(cluster.rows(table)).hasSize(30);
   }
 
   @ParameterizedTest
