@@ -17,6 +17,7 @@
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
     <module>format-avro</module>
+    <module>source-postgres</module>
     <module>source-debezium</module>
     <module>cli</module>
     <module>examples</module>
@@ -106,6 +107,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>format-avro</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>source-postgres</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

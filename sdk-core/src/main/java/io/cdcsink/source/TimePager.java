@@ -54,9 +54,7 @@ record TimePager(
     return page(cursor)
         .flatMap(
             page ->
-                page.caughtUp() && cursor.ties >= pageSize
-                    ? unlessStuck(cursor, page)
-                    : Mono.just(page));
+                page.caughtUp() && cursor.ties > 1 ? unlessStuck(cursor, page) : Mono.just(page));
   }
 
   private Mono<PolledPage> page(Cursor cursor) {

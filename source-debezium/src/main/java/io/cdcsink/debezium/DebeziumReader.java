@@ -32,12 +32,12 @@ final class DebeziumReader implements SourceReader {
 
   private final Settings settings;
   private final Assignments assignments;
-  private final Database database;
+  private final SourceDatabase database;
   private final Slot slot;
-  private final CheckpointTable checkpoints;
   private final Sinks.Many<Position> committed = Sinks.many().replay().latest();
   private volatile @Nullable Engine engine;
   private volatile @Nullable Position lastRead;
+  private volatile long end = Long.MAX_VALUE;
   private volatile boolean streaming;
   private volatile boolean everConnected;
   private volatile boolean closed;
@@ -47,13 +47,16 @@ final class DebeziumReader implements SourceReader {
   DebeziumReader(Settings settings, Assignments assignments) {
     this.settings = settings;
     this.assignments = assignments;
-    database = new Database(settings);
+    database = new SourceDatabase(settings);
     slot = new Slot(database, settings);
-    checkpoints = new CheckpointTable(database, settings.slot());
   }
 
   @Override
   public Mono<List<Page>> read(Set<String> paused) {
+    Position reached = lastRead;
+    if (reached != null && reached.offset() >= end) {
+      return Mono.empty();
+    }
     Engine running = engine;
     return (running == null ? start() : Mono.just(running))
         .flatMap(current -> blocking(current::take))
@@ -85,12 +88,12 @@ final class DebeziumReader implements SourceReader {
       slot.checkServer();
     } catch (UnavailableException e) {
       // At the start an outage cannot be told from a wrong address.
-      throw everConnected ? e : new SetupException("Cannot read " + e.getMessage(), e);
+      throw everConnected ? e : new SetupException(e.getMessage() + ".", e);
     }
     everConnected = true;
     Optional<Long> slotLsn = slot.confirmedLsnWhenFree();
     Set<String> tables = new Publication(database, settings).prepare();
-    Checkpoint own = assignments.hasCheckpointStore() ? null : checkpoints.load();
+    Checkpoint own = assignments.hasCheckpointStore() ? null : database.loadCheckpoint();
     return new Found(slotLsn, tables, new Partition(settings.slot(), "", own));
   }
 
@@ -117,6 +120,9 @@ final class DebeziumReader implements SourceReader {
 
   private Engine stream(long lsn, Set<String> tables) {
     log.info("Reading {} from {}", settings, Slot.say(lsn));
+    if (settings.stopWhenCaughtUp() && end == Long.MAX_VALUE) {
+      end = slot.markEnd();
+    }
     Pager pager = Pager.ofStream(settings.slot(), new Progress(lsn, tables));
     return Engine.start(settings, settings.forStreaming(tables, lsn), pager);
   }
@@ -143,7 +149,7 @@ final class DebeziumReader implements SourceReader {
 
   private Sinks.EmitResult commit(Checkpoint checkpoint) throws InterruptedException {
     if (!assignments.hasCheckpointStore()) {
-      checkpoints.save(checkpoint);
+      database.saveCheckpoint(checkpoint);
     }
     Engine running = engine;
     if (running != null && streaming) {

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * changes. The replication slot advances only past what every sink has finished.
  *
  * <p>Checkpoints go to the pipeline's store, or without one to the table {@code
- * cdcsink.source_checkpoints} in the source database. The slot outlives the pipeline, and the
- * server keeps its log for it until someone drops it.
+ * cdcsink.checkpoints} in the source database. The slot outlives the pipeline, and the server keeps
+ * its log for it until someone drops it.
  */
 public final class DebeziumSource implements Source {
   private final Settings settings;
@@ -60,6 +60,8 @@ public final class DebeziumSource implements Source {
     private String slot = "cdcsink";
     private @Nullable String publication;
     private Set<String> tables = Set.of();
+
+    private boolean stopWhenCaughtUp;
 
     private Builder(PostgresUrl address) {
       this.address = address;
@@ -109,6 +111,12 @@ public final class DebeziumSource implements Source {
       return this;
     }
 
+    /** Ends the run after the snapshot and all that was committed by then. Default: it reads on. */
+    public Builder stopWhenCaughtUp() {
+      stopWhenCaughtUp = true;
+      return this;
+    }
+
     public DebeziumSource build() {
       return new DebeziumSource(
           new Settings(
@@ -116,7 +124,8 @@ public final class DebeziumSource implements Source {
               slot,
               publication == null ? slot : publication,
               Set.copyOf(tables),
-              Map.copyOf(properties)));
+              Map.copyOf(properties),
+              stopWhenCaughtUp));
     }
 
     /** Debezium writes these names into SQL unquoted. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Sql;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -14,17 +15,18 @@ import org.slf4j.LoggerFactory;
  * Decides which tables are read, and has the publication hold them. Debezium would publish tables
  * with no replica identity too, and the server then refuses the application's updates to them.
  */
-record Publication(Database database, Settings settings) {
+record Publication(SourceDatabase database, Settings settings) {
   private static final Logger log = LoggerFactory.getLogger(Publication.class);
 
   private static final String TABLES =
       """
-      SELECT n.nspname || '.' || c.relname, format('%I.%I', n.nspname, c.relname), c.relispartition,
+      SELECT n.nspname || '.' || c.relname AS name, format('%I.%I', n.nspname, c.relname) AS quoted,
+             c.relispartition,
              c.relreplident = 'f' OR EXISTS (
                SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indimmediate
-                 AND (i.indisreplident OR (i.indisprimary AND c.relreplident = 'd'))),
+                 AND (i.indisreplident OR (i.indisprimary AND c.relreplident = 'd'))) AS identified,
              (n.nspname, c.relname) IN (
-               SELECT schemaname, tablename FROM pg_publication_tables WHERE pubname = ?)
+               SELECT schemaname, tablename FROM pg_publication_tables WHERE pubname = $1::text) AS published
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       WHERE c.relkind IN ('r', 'p') AND c.relpersistence = 'p'
         AND n.nspname NOT IN ('pg_catalog', 'information_schema', 'cdcsink')
@@ -37,17 +39,19 @@ record Publication(Database database, Settings settings) {
   Set<String> prepare() {
     String name = settings.publication();
     boolean exists =
-        !database.query("SELECT FROM pg_publication WHERE pubname = ?", row -> "", name).isEmpty();
+        !database
+            .query("SELECT FROM pg_publication WHERE pubname = $1::text", row -> "", name)
+            .isEmpty();
     List<Table> all =
         database.query(
             TABLES,
             row ->
                 new Table(
-                    row.getString(1),
-                    row.getString(2),
-                    row.getBoolean(3),
-                    row.getBoolean(4),
-                    row.getBoolean(5)),
+                    Sql.text(row, "name"),
+                    Sql.text(row, "quoted"),
+                    Sql.flag(row, "relispartition"),
+                    Sql.flag(row, "identified"),
+                    Sql.flag(row, "published")),
             name);
     List<Table> wanted =
         !settings.tables().isEmpty()
@@ -79,8 +83,13 @@ record Publication(Database database, Settings settings) {
         exists
             ? "ALTER PUBLICATION \"%s\" ADD TABLE %s"
             : "CREATE PUBLICATION \"%s\" FOR TABLE %s WITH (publish_via_partition_root = true)";
-    database.execute(
-        "BEGIN;" + waitForWriters + change.formatted(settings.publication(), tables) + ";COMMIT");
+    String statement = change.formatted(settings.publication(), tables);
+    try {
+      database.execute(waitForWriters + statement);
+    } catch (SetupException e) {
+      throw new SetupException(
+          "%s Or have the tables' owner run: %s".formatted(e.getMessage(), statement), e);
+    }
   }
 
   private Table named(String name, List<Table> all) {

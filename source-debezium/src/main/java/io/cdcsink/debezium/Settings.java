@@ -22,7 +22,8 @@ record Settings(
     String slot,
     String publication,
     Set<String> tables,
-    Map<String, String> overrides) {
+    Map<String, String> overrides,
+    boolean stopWhenCaughtUp) {
 
   private static final Map<String, String> DEFAULTS =
       Map.ofEntries(
@@ -35,7 +36,7 @@ record Settings(
           entry("provide.transaction.metadata", "true"),
           // Without a commit to pass, the slot of quiet tables would hold the whole server's log.
           entry("heartbeat.interval.ms", "10000"),
-          entry("heartbeat.action.query", "SELECT pg_logical_emit_message(true, 'cdcsink', '')"),
+          entry("heartbeat.action.query", "SELECT " + Slot.MARK),
           entry("poll.interval.ms", "50"),
           entry("status.update.interval.ms", "1000"),
           entry("snapshot.fetch.size", "1024"),
@@ -90,19 +91,13 @@ record Settings(
     return address.settings().getOrDefault("database", address.user());
   }
 
-  /** The JDBC driver's properties, for Debezium's connections and for ours. */
-  Properties login() {
+  /** The URL's settings, as the JDBC driver's properties. */
+  private Properties login() {
     var login = new Properties();
     login.putAll(address.settings());
     List.of("database", "ssl", "currentSchema", "application_name").forEach(login::remove);
     login.put("user", address.user());
     login.put("sslmode", address.sslMode());
-    overrides.forEach(
-        (name, value) -> {
-          if (name.startsWith("driver.")) {
-            login.put(name.substring("driver.".length()), value);
-          }
-        });
     return login;
   }
 

@@ -2,13 +2,17 @@ package io.cdcsink.debezium;
 
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.postgres.internal.Sql;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.postgresql.replication.LogSequenceNumber;
 
 /** The replication slot, as the server sees it. Its methods block. */
-record Slot(Database database, Settings settings) {
+record Slot(SourceDatabase database, Settings settings) {
+  /** Puts a commit into the log that touches no table, and gives a place just before it. */
+  static final String MARK = "pg_logical_emit_message(true, 'cdcsink', '')";
+
   private static final Duration RELEASE_PAUSE = Duration.ofMillis(50);
   private static final int RELEASE_CHECKS = 20;
 
@@ -30,6 +34,11 @@ record Slot(Database database, Settings settings) {
           "%s has wal_level = %s. Run ALTER SYSTEM SET wal_level = logical, and restart it."
               .formatted(settings.address(), level));
     }
+  }
+
+  /** A place that the stream is sure to pass, after all that has been committed so far. */
+  long markEnd() {
+    return Long.parseLong(database.text("SELECT (" + MARK + " - '0/0')::text"));
   }
 
   /** Up to where the server has been told that all is finished; empty if there is no slot. */
@@ -76,8 +85,8 @@ record Slot(Database database, Settings settings) {
     }
     String end =
         database.text(
-            "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
-                + " ELSE pg_current_wal_lsn() END - '0/0'");
+            "SELECT (CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
+                + " ELSE pg_current_wal_lsn() END - '0/0')::text");
     if (Long.parseLong(end) < checkpointLsn) {
       throw gap("is on a server whose log ends before the checkpoint, as after a restore");
     }
@@ -86,20 +95,26 @@ record Slot(Database database, Settings settings) {
   private SetupException gap(String why) {
     return new SetupException(
         ("The %s %s. Changes may be missing. Reset the checkpoint for a new snapshot (with no"
-                + " checkpoint store, delete the slot's row from cdcsink.source_checkpoints), and"
+                + " checkpoint store, delete the row of pipeline 'slot:%s' from cdcsink.checkpoints), and"
                 + " empty the copies first, since a snapshot does not remove rows.")
-            .formatted(settings, why));
+            .formatted(settings, why, settings.slot()));
   }
 
   private Optional<State> state() {
     return database
         .query(
             """
-            SELECT confirmed_flush_lsn - '0/0', active_pid,
-                   database = current_database() AND plugin = 'pgoutput', wal_status = 'lost'
-            FROM pg_replication_slots WHERE slot_name = ?
+            SELECT coalesce(confirmed_flush_lsn - '0/0', 0)::text AS confirmed,
+              coalesce(active_pid, 0) AS reader,
+              database = current_database() AND plugin = 'pgoutput' AS fits, wal_status = 'lost' AS lost
+            FROM pg_replication_slots WHERE slot_name = $1::text
             """,
-            row -> new State(row.getLong(1), row.getInt(2), row.getBoolean(3), row.getBoolean(4)),
+            row ->
+                new State(
+                    Long.parseLong(Sql.text(row, "confirmed")),
+                    Sql.integer(row, "reader"),
+                    Sql.flag(row, "fits"),
+                    Sql.flag(row, "lost")),
             settings.slot())
         .stream()
         .findFirst();

@@ -5,30 +5,32 @@ import static io.cdcsink.debezium.Shop.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
-import io.cdcsink.checkpoint.Checkpoint;
-import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.status.Health;
+import io.cdcsink.stores.FileCheckpoints;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.server.PostgresServer;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import reactor.core.publisher.Mono;
+import org.junit.jupiter.api.io.TempDir;
 
 class DebeziumSourceTest {
   private final PostgresServer server = PostgresServer.shared();
@@ -48,15 +50,15 @@ class DebeziumSourceTest {
               .toList();
       try {
         try (RunningPipeline run = shop.start()) {
-          soon().until(() -> shop.sent(Operation.UPDATE).size() > 50);
+          soon(run).until(() -> shop.sent(Operation.UPDATE).size() > 50);
         }
         int snapshotRows = shop.sent(Operation.SNAPSHOT).size();
         try (RunningPipeline run = shop.start()) {
-          soon().until(() -> run.summary().records() > 50);
+          soon(run).until(() -> run.summary().records() > 50);
           own.kill();
-          soon().until(() -> run.health().state() == Health.State.DOWN);
+          soon(run).until(() -> run.health().state() == Health.State.DOWN);
           own.restart();
-          soon().until(() -> run.health().isUp());
+          soon(run).until(() -> run.health().isUp());
           writing.set(false);
           writers.forEach(CompletableFuture::join);
           shop.database.execute("INSERT INTO items VALUES (-1, 1)");
@@ -65,6 +67,28 @@ class DebeziumSourceTest {
         assertThat(shop.sent(Operation.SNAPSHOT)).hasSize(snapshotRows).isNotEmpty();
       } finally {
         writing.set(false);
+      }
+    }
+  }
+
+  @Test
+  void aSlotThatTheServerGivesUpStopsARunningPipeline() {
+    try (var own = PostgresServer.start(Map.of("max_slot_wal_keep_size", "1MB", "fsync", "off"))) {
+      var shop = new Shop(own, 1);
+      try (RunningPipeline run = shop.start()) {
+        shop.awaitCopy(run, "items");
+        shop.sink.failing(change -> new UnavailableException("down"));
+        shop.database.execute("UPDATE items SET stock = 1");
+        soon(run).until(() -> !shop.sent(Operation.UPDATE).isEmpty());
+
+        for (int segment = 0; segment < 3; segment++) {
+          shop.database.execute("UPDATE items SET stock = 2; SELECT pg_switch_wal()");
+        }
+        shop.database.execute("CHECKPOINT");
+
+        assertThatThrownBy(() -> run.completion().block(Duration.ofSeconds(90)))
+            .isInstanceOf(SetupException.class)
+            .hasMessageContaining("has lost its log");
       }
     }
   }
@@ -97,31 +121,42 @@ class DebeziumSourceTest {
                 .start()) {
       shop.awaitCopy(run, "items");
       long quiet = shop.logEnd();
-      soon().alias("the slot of quiet tables moves").until(() -> shop.slotLsn() > quiet);
+      soon(run).alias("the slot of quiet tables moves").until(() -> shop.slotLsn() > quiet);
 
       shop.sink.failing(change -> new UnavailableException("down"));
       shop.database.execute("UPDATE items SET stock = 1");
-      long afterTheChange = shop.logEnd();
+      soon(run).until(() -> shop.sent(Operation.UPDATE).size() > 1);
+      long between = shop.logEnd();
+      soon(run).until(() -> shop.logEnd() > between && shop.sent(Operation.UPDATE).size() > 2);
       shop.database.execute("INSERT INTO items VALUES (2, 2)");
-      soon().until(() -> run.summary().records() == 3 && shop.sent(Operation.UPDATE).size() > 3);
-      // The server has heard from Debezium since, so an early confirmation would show.
-      String now = shop.database.query("SELECT now()::text t").get(0).text("t");
-      soon()
-          .until(
-              () ->
-                  !shop.database
-                      .query(
-                          """
-                          SELECT 1 FROM pg_stat_replication JOIN pg_stat_activity USING (pid)
-                          WHERE datname = current_database() AND reply_time > '%s'
-                          """
-                              .formatted(now))
-                      .isEmpty());
+      long afterTheChange = shop.logEnd();
+      soon(run).until(() -> run.summary().records() == 3);
+      assertThat(shop.slotLsn()).isLessThan(between);
+
+      // Debezium has read both, and must confirm the first alone.
+      shop.sink.failing(c -> c.key().id().equals("2") ? new UnavailableException("down") : null);
+      soon(run).until(() -> shop.slotLsn() >= between);
       assertThat(shop.slotLsn()).isLessThan(afterTheChange);
 
       shop.sink.failing(change -> null);
       shop.awaitCopy(run, "items");
-      soon().until(() -> shop.slotLsn() > afterTheChange);
+      soon(run).until(() -> shop.slotLsn() > afterTheChange);
+    }
+  }
+
+  @Test
+  void aBoundedRunReadsWhatWasCommittedOnceAndReleasesTheLog() {
+    try (var shop = new Shop(server, 3)) {
+      CdcPipeline pipeline = pipeline(shop.source().stopWhenCaughtUp().build()).to(shop.sink);
+      assertThat(pipeline.run().block().records()).isEqualTo(3);
+      shop.database.execute("DELETE FROM items WHERE id < 3");
+      long afterTheChange = shop.logEnd();
+
+      assertThat(pipeline.run().block().records()).isEqualTo(2);
+
+      assertThat(shop.sink.rows("items")).containsOnlyKeys("3");
+      soon().until(() -> shop.slotLsn() >= afterTheChange);
+      assertThat(pipeline.run().block().records()).isZero();
     }
   }
 
@@ -131,7 +166,7 @@ class DebeziumSourceTest {
       var room = new AtomicInteger(100);
       shop.sink.failing(c -> room.decrementAndGet() < 0 ? new UnavailableException("down") : null);
       try (RunningPipeline run = shop.start()) {
-        soon().until(() -> shop.sink.rows("items").size() == 100);
+        soon(run).until(() -> shop.sink.rows("items").size() == 100);
       }
       List<String> copied = List.copyOf(shop.sink.rows("items").keySet());
       shop.database.execute(
@@ -147,20 +182,24 @@ class DebeziumSourceTest {
   }
 
   @Test
-  void keepsNullsTypesAndTruncatesAndTakesASnapshotOfAnAddedTableAlone() {
+  void keepsNullsTypesAndTruncatesAndTakesASnapshotOfAnAddedTableAlone(@TempDir Path folder) {
     try (var shop = new Shop(server, 0)) {
       shop.database.execute(
           """
           CREATE TABLE "Odd, (one)" (id int PRIMARY KEY, stock int, price numeric(12, 2));
           INSERT INTO "Odd, (one)" VALUES (1, 1, 7.90)
           """);
-      var store = new Store();
+      var store = FileCheckpoints.of(folder.resolve("checkpoints.json"));
       try (RunningPipeline run =
           pipeline(shop.source().tables("items").build())
               .checkpoints(store)
               .to(shop.sink)
               .start()) {
-        soon().until(() -> !store.saved.isEmpty());
+        soon(run)
+            .until(
+                () ->
+                    Files.exists(folder.resolve("checkpoints.json"))
+                        && !store.load(shop.database.name()).block().isEmpty());
         shop.database.execute("INSERT INTO items VALUES (1, 1)");
         shop.awaitCopy(run, "items");
         shop.database.execute("TRUNCATE items; INSERT INTO items VALUES (2, NULL)");
@@ -208,29 +247,10 @@ class DebeziumSourceTest {
       assertThatThrownBy(pipeline(source).to(shop.sink).run()::block)
           .hasMessageContaining("past the checkpoint");
 
-      shop.database.execute("DELETE FROM cdcsink.source_checkpoints");
+      shop.database.execute("DELETE FROM cdcsink.checkpoints");
       try (RunningPipeline run = shop.start()) {
         shop.awaitCopy(run, "items");
       }
-    }
-  }
-
-  private static final class Store implements CheckpointStore {
-    final Map<String, Checkpoint> saved = new ConcurrentHashMap<>();
-
-    @Override
-    public Mono<Map<String, Checkpoint>> load(String pipeline) {
-      return Mono.fromSupplier(() -> Map.copyOf(saved));
-    }
-
-    @Override
-    public Mono<Void> save(String pipeline, Map<String, Checkpoint> checkpoints) {
-      return Mono.fromRunnable(() -> saved.putAll(checkpoints));
-    }
-
-    @Override
-    public Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints) {
-      return Mono.fromRunnable(saved::clear).then(save(pipeline, checkpoints));
     }
   }
 }

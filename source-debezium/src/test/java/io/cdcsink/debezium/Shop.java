@@ -49,13 +49,17 @@ final class Shop implements AutoCloseable {
     return pipeline(source().build()).to(sink).start();
   }
 
-  void awaitCopy(RunningPipeline run, String table) {
-    soon()
+  static ConditionFactory soon(RunningPipeline run) {
+    return soon()
         .failFast(
             () ->
                 assertThat(run.health().state())
                     .as("%s", run.health())
-                    .isNotEqualTo(Health.State.FAILED))
+                    .isNotEqualTo(Health.State.FAILED));
+  }
+
+  void awaitCopy(RunningPipeline run, String table) {
+    soon(run)
         .untilAsserted(
             () ->
                 assertThat(values(sink.rows(table)))

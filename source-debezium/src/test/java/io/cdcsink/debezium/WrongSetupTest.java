@@ -42,8 +42,12 @@ class WrongSetupTest {
       assertStops(shop.source().tables("Items"))
           .hasMessageContaining("no logged table public.Items");
       assertStops(shop.source().tables("keyless")).hasMessageContaining("REPLICA IDENTITY FULL");
-      assertStops(DebeziumSource.builder(shop.database.url() + "?user=" + user).slot(user))
-          .hasMessageContainingAll("permission denied", "REPLICATION");
+      var limited = DebeziumSource.builder(shop.database.url() + "?user=" + user).slot(user);
+      assertStops(limited).hasMessageContainingAll("permission denied", "CREATE PUBLICATION");
+      shop.database.execute(
+          "CREATE PUBLICATION %1$s FOR TABLE items; GRANT CREATE ON DATABASE %1$s TO %1$s"
+              .formatted(user));
+      assertStops(limited).hasMessageContainingAll("permission denied", "REPLICATION");
       assertStops(shop.source().property("decimal.handling.mode", "roughly"))
           .hasMessageContaining("decimal.handling.mode");
     }

@@ -33,6 +33,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 
 class PollingSourceTest {
@@ -90,6 +92,55 @@ class PollingSourceTest {
         .isEqualTo(3);
     assertThat(sink.rows("items")).hasSize(8);
     assertThat(store.saved.get("log").position()).isEqualTo(new Position(8, "8"));
+  }
+
+  private void geode(String operation, String entity, String city) {
+    log.add(
+        SourceRecord.of(
+            "shop",
+            null,
+            """
+            {"event_id":"evt_%d","timestamp":"2026-03-02T08:15:00Z","graph":"shop","operation":"%s",
+             "entity_type":"node","entity_id":"%s","after":%s}"""
+                .formatted(
+                    log.size(),
+                    operation,
+                    entity,
+                    city == null
+                        ? null
+                        : "{\"labels\":[\"Person\"],\"properties\":{\"city\":\"%s\"}}"
+                            .formatted(city))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aGeodeLogWhoseEventsShareOneTimeIsAppliedInOrderAcrossRuns(boolean byTime) {
+    PollingSource.Builder source =
+        byTime
+            ? PollingSource.byTime(
+                "geode",
+                (time, limit) ->
+                    Mono.just(
+                        log.stream().filter(e -> !stamp(e).isBefore(time)).limit(limit).toList()),
+                PollingSourceTest::stamp,
+                2)
+            : PollingSource.builder("geode", cursor -> pageAfter(cursor, 2));
+    geode("INSERT", "person:7", "Oslo");
+    geode("SCHEMA_CHANGE", "index:1", null);
+    geode("INSERT", "person:8", "Riga");
+    geode("UPDATE", "person:7", "Turku");
+    assertThat(drain(source).records()).isEqualTo(4);
+    geode("UPDATE", "person:7", "Bergen");
+    geode("DELETE", "person:8", null);
+
+    assertThat(drain(source).records()).isEqualTo(2);
+
+    assertThat(sink.rows("person")).containsOnlyKeys("person:7");
+    assertThat(sink.rows("person").get("person:7").text("city")).isEqualTo("Bergen");
+  }
+
+  private static Instant stamp(SourceRecord event) {
+    return Instant.parse(Row.fromJson(new String(event.value(), UTF_8)).text("timestamp"));
   }
 
   @Test
@@ -190,13 +241,14 @@ class PollingSourceTest {
     assertThat(sink.rows("items")).hasSize(40);
   }
 
-  @Test
-  void namesALogThatCapsItsPagesInsideOneTime() {
+  @ParameterizedTest
+  @ValueSource(ints = {4, 500})
+  void namesALogThatCapsItsPagesInsideOneTime(int pageSize) {
     append(10, 1);
     append(1, 2);
     var capped =
         PollingSource.byTime(
-            "log", (t, n) -> from(log, t, Math.min(n, 6)), PollingSourceTest::timeOf, 4);
+            "log", (t, n) -> from(log, t, Math.min(n, 6)), PollingSourceTest::timeOf, pageSize);
 
     assertThatThrownBy(() -> drain(capped)).hasMessageContaining("no more than 6 records");
   }

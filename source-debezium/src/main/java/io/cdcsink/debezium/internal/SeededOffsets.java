@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
+import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,9 @@ public final class SeededOffsets implements OffsetStoreProvider {
 
   @Override
   public OffsetStore create(Configuration configuration) {
-    return new KafkaConnectOffsetStoreAdapter(new Store(configuration.getString(SEED)));
+    var json = new JsonConverter();
+    json.configure(Map.of("schemas.enable", false), false);
+    return new KafkaConnectOffsetStoreAdapter(new Store(configuration.getString(SEED)), json, json);
   }
 
   private static final class Store extends MemoryOffsetBackingStore {

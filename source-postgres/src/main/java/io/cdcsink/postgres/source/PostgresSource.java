@@ -1,0 +1,206 @@
+package io.cdcsink.postgres.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.postgres.internal.Endpoint;
+import io.cdcsink.postgres.internal.PostgresUrl;
+import io.cdcsink.source.Assignments;
+import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceReader;
+import io.r2dbc.spi.ConnectionFactory;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls one PostgreSQL table. No row is skipped when many share a time, or when a transaction
+ * commits after later ones have been read.
+ *
+ * <pre>{@code
+ * var source = PostgresSource.builder(url).table("orders").byUpdatedAt("updated_at").build();
+ * }</pre>
+ *
+ * <p>The cursor is kept in the pipeline's checkpoint store; without a store each run starts from
+ * the top. It only reads, and must read the primary.
+ */
+public final class PostgresSource implements Source {
+  private final Settings settings;
+
+  private PostgresSource(Settings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * Begins a source with connections of its own.
+   *
+   * @param url such as {@code postgresql://user:password@host:5432/shop?sslmode=verify-full}
+   */
+  public static Builder builder(String url) {
+    return new Builder(PostgresUrl.parse(url));
+  }
+
+  /** Begins a source on your r2dbc-postgresql factory or pool, which the source does not close. */
+  public static Builder builder(ConnectionFactory connections) {
+    return new Builder(Endpoint.of(connections));
+  }
+
+  @Override
+  public SourceReader open(Assignments assignments) {
+    return new TableReader(settings, assignments);
+  }
+
+  /** The table's name. */
+  @Override
+  public String name() {
+    return settings.table();
+  }
+
+  /** Describes a {@link PostgresSource}. Names are exact, in case too. Not thread-safe. */
+  public static final class Builder {
+    private static final int MAX_PAGE_SIZE = 100_000;
+
+    private Endpoint endpoint;
+    private @Nullable String table;
+    private @Nullable String idColumn;
+    private @Nullable String updatedColumn;
+    private @Nullable String timeColumn;
+    private Layout.@Nullable Changes changes;
+    private Layout.@Nullable Payload payload;
+    private @Nullable Duration clockTolerance;
+    private int pageSize = 1_000;
+    private Duration interval = Duration.ofSeconds(1);
+    private Duration patience = Duration.ofSeconds(30);
+    private boolean stopWhenCaughtUp;
+
+    private Builder(Endpoint endpoint) {
+      this.endpoint = endpoint;
+    }
+
+    /** As it is, with no percent-encoding. It replaces the URL's. Not for a ConnectionFactory. */
+    public Builder password(String password) {
+      endpoint = endpoint.withPassword(password);
+      return this;
+    }
+
+    /** As "schema.name", or as "name" on the search path. Required. */
+    public Builder table(String name) {
+      require(!name.isBlank(), "The table's name cannot be blank");
+      table = name;
+      return this;
+    }
+
+    /**
+     * Reads a table that is only added to, in the order of a column that a sequence fills. Each row
+     * is an insert into that table, unless {@link #changeColumns} or {@link #payloadColumn} is set.
+     */
+    public Builder byId(String column) {
+      idColumn = requireNonNull(column);
+      return this;
+    }
+
+    /**
+     * Reads a row again whenever this timestamp changes, which every insert and update must set.
+     * Deletes are not seen.
+     */
+    public Builder byUpdatedAt(String column) {
+      updatedColumn = requireNonNull(column);
+      return this;
+    }
+
+    /**
+     * By id: each row describes a change to another table, as a trigger writes it. These are the
+     * names of the columns that hold that table's name, the operation and the two rows as JSON.
+     * Declare each table's key in the pipeline.
+     */
+    public Builder changeColumns(String table, String operation, String before, String after) {
+      changes = new Layout.Changes(table, operation, before, after);
+      return this;
+    }
+
+    /** By id: this column holds a whole record, which the pipeline's format reads. */
+    public Builder payloadColumn(String column) {
+      payload = new Layout.Payload(column);
+      return this;
+    }
+
+    /** By id: the timestamp that is each change's source time, for lag and epochs. Default none. */
+    public Builder timeColumn(String column) {
+      timeColumn = requireNonNull(column);
+      return this;
+    }
+
+    /**
+     * By updated_at: how long before its transaction began a row's time may lie, as when it is
+     * rounded or comes from the application's clock. More costs no latency. Default 10 s.
+     */
+    public Builder clockTolerance(Duration tolerance) {
+      require(
+          !tolerance.isNegative() && tolerance.toDays() < 365,
+          "The clock tolerance must be from 0 to a year");
+      clockTolerance = tolerance;
+      return this;
+    }
+
+    /** The most rows in one query's answer, which also ends at 8 MiB. Default 1,000. */
+    public Builder pageSize(int rows) {
+      require(rows > 0 && rows <= MAX_PAGE_SIZE, "The page size must be from 1 to 100,000");
+      pageSize = rows;
+      return this;
+    }
+
+    /** The wait after a poll that caught up. Default 1 s. */
+    public Builder interval(Duration interval) {
+      require(interval.toMillis() > 0, "The polling interval must be at least 1 ms");
+      this.interval = interval;
+      return this;
+    }
+
+    /** Ends the run once it has read what was there at its start. Default: it polls on. */
+    public Builder stopWhenCaughtUp() {
+      stopWhenCaughtUp = true;
+      return this;
+    }
+
+    Builder patience(Duration patience) {
+      this.patience = patience;
+      return this;
+    }
+
+    /**
+     * Does no I/O.
+     *
+     * @throws IllegalArgumentException if a setting is missing, or does not go with another
+     */
+    public PostgresSource build() {
+      require(table != null, "Name the table to poll");
+      boolean byId = idColumn != null;
+      require(byId == (updatedColumn == null), "Set exactly one of byId and byUpdatedAt");
+      require(
+          byId || (changes == null && payload == null && timeColumn == null),
+          "changeColumns, payloadColumn and timeColumn go with byId");
+      require(!byId || clockTolerance == null, "clockTolerance goes with byUpdatedAt");
+      require(
+          payload == null || (changes == null && timeColumn == null),
+          "A payloadColumn holds the whole record, so it takes no changeColumns or timeColumn");
+      return new PostgresSource(
+          new Settings(
+              endpoint,
+              requireNonNull(table),
+              byId,
+              requireNonNull(byId ? idColumn : updatedColumn),
+              byId ? timeColumn : updatedColumn,
+              payload != null ? payload : changes != null ? changes : new Layout.Rows(),
+              requireNonNullElse(clockTolerance, Duration.ofSeconds(10)),
+              pageSize,
+              interval,
+              patience,
+              stopWhenCaughtUp));
+    }
+
+    private static void require(boolean condition, String message) {
+      if (!condition) {
+        throw new IllegalArgumentException(message);
+      }
+    }
+  }
+}
