@@ -61,6 +61,15 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>source-postgres</artifactId>
+    </dependency>
+    <!-- Late in the list, so that its libraries' versions lose any tie and its jars are searched last. -->
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>source-debezium</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>

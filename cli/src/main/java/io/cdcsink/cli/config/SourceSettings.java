@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /** The {@code source} section. */
 final class SourceSettings {
-  private static final List<String> KINDS = List.of("file", "kafka");
+  private static final List<String> KINDS = List.of("file", "kafka", "debezium", "poll");
 
   private final Setting source;
   private final Optional<Setting> pipelineName;
@@ -21,9 +21,20 @@ final class SourceSettings {
   }
 
   Source build() {
-    return source.name().equals("file")
-        ? FileSource.of(source.existingFile())
-        : buildKafka(kafka().orElseThrow());
+    return switch (source.name()) {
+      case "file" -> FileSource.of(source.existingFile());
+      case "debezium" -> DebeziumSettings.read(source);
+      case "poll" -> PollSettings.read(source);
+      default -> buildKafka(kafka().orElseThrow());
+    };
+  }
+
+  /** For a source that cannot stop at a time. */
+  static boolean stopsAtEnd(Section source) {
+    return source
+        .optional("stopAt")
+        .filter(at -> at.choice("never", "end").equals("end"))
+        .isPresent();
   }
 
   /** Empty unless the source is Kafka. */
