@@ -28,6 +28,9 @@ public final class Key {
     if (values.isEmpty()) {
       return NONE;
     }
+    if (values.size() == 1 && values.values().iterator().next() instanceof Long number) {
+      return new Key(columns, number.toString()); // most keys
+    }
     var id = new StringJoiner(":");
     values.forEach(
         (column, value) -> {

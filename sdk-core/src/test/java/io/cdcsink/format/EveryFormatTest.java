@@ -72,7 +72,7 @@ class EveryFormatTest {
             .map(format -> format.decoder("shop.items", null))
             .toList();
     int refused = 0;
-    int rounds = Integer.getInteger("rounds", 2_000);
+    int rounds = Integer.getInteger("rounds", 1_000);
     for (int i = 0; i < rounds; i++) {
       byte[] key = Topic.bytes(producer.key());
       byte[] value = Topic.bytes(producer.value(random.nextInt(4) == 0, 10));

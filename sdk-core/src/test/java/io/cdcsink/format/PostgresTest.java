@@ -11,6 +11,7 @@ import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +68,24 @@ class PostgresTest {
 
     assertThat(topic.one(KEY, event("u", null, 80, 6)).version()).isGreaterThan(snapshot);
     assertThat(topic.one(KEY, event("u", null, 80, 4)).version()).isLessThan(snapshot);
+  }
+
+  @Test
+  void tablesThatShareATopicAreKeptApart() {
+    List<String> sources =
+        List.of(
+            "'table':'a'",
+            "'table':'a','schema':'s'",
+            "'table':'a','schema':'s','db':'d'",
+            "'table':'a','schema':'s','db':'d','name':'n'",
+            "'table':'b'",
+            "'table':'a'");
+
+    assertThat(sources)
+        .map(
+            source ->
+                topic.one(KEY, "{'op':'d','source':{'lsn':1," + source + "}}").table().toString())
+        .containsExactly("a", "s.a", "d.s.a", "n.d.s.a", "b", "a");
   }
 
   @Test

@@ -18,6 +18,9 @@ enum Connector {
    * By its name, since others use the same fields differently; if that was trimmed, by its fields.
    */
   static Connector of(JsonSlice source) {
+    if (source.spells("connector", "postgresql")) {
+      return POSTGRESQL;
+    }
     return switch (Fields.textOrEmpty(source, "connector").toLowerCase(Locale.ROOT)) {
       case "postgresql" -> POSTGRESQL;
       case "mysql", "mariadb" -> MYSQL;

@@ -71,7 +71,7 @@ public final class DebeziumEnvelope implements Envelope {
   @Override
   public List<Change> decode(Message message, TopicState state) {
     JsonSlice payload = message.payload();
-    if ("m".equalsIgnoreCase(payload.text("op"))) {
+    if (payload.spells("op", "m") || payload.spells("op", "M")) {
       return List.of();
     }
     Operation operation = Fields.operation(payload, "op");
@@ -83,12 +83,7 @@ public final class DebeziumEnvelope implements Envelope {
     LogPosition position = LogPosition.of(connector, event, state);
     Change.Builder change =
         message
-            .change(
-                state.intern(table(payload, source)),
-                operation,
-                position.version(),
-                "before",
-                "after")
+            .change(table(payload, source, state), operation, position.version(), "before", "after")
             .key(message.key(operation))
             .logPosition(position.id())
             .sourceTime(Fields.epochTime(source))
@@ -104,13 +99,21 @@ public final class DebeziumEnvelope implements Envelope {
     return List.of(withRows.build());
   }
 
-  private static Table table(JsonSlice payload, JsonSlice source) {
+  private static Table table(JsonSlice payload, JsonSlice source, TopicState state) {
+    Table last = state.lastTable();
+    if (last != null
+        && source.spells("table", last.name())
+        && source.spells("schema", last.schema())
+        && source.spells("db", last.database())
+        && source.spells("name", last.origin())) {
+      return last;
+    }
     String name = tableName(source);
     name = name == null ? payload.text("table") : name;
     if (name == null) {
       throw new BadChangeException("the record has no source.table");
     }
-    return tableNamed(name, source);
+    return state.intern(tableNamed(name, source));
   }
 
   static @Nullable String tableName(JsonSlice source) {

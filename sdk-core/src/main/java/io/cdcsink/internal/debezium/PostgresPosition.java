@@ -15,13 +15,19 @@ import org.jspecify.annotations.Nullable;
  */
 record PostgresPosition(long lastCommitLsn, long lsn) {
   private static final String SCHEME = "pg";
+  // How the connector begins a sequence. Reading on from here saves parsing it as JSON.
+  private static final String USUAL_START = "\"[\\\"";
 
   static PostgresPosition of(JsonSlice source) {
     JsonSlice text = source.get("sequence");
+    JsonSlice ownLsn = source.get("lsn");
+    long usual = text == null ? -1 : text.smallNumberAfter(USUAL_START, '\\');
+    if (usual >= 0 && ownLsn != null) {
+      return new PostgresPosition(usual, Fields.number(ownLsn, "source.lsn"));
+    }
     JsonSlice sequence = text == null ? null : parseSequence(text.text());
     // Incremental snapshot rows have their lsn in the sequence only.
-    JsonSlice lsn =
-        source.get("lsn") != null || sequence == null ? source.get("lsn") : sequence.value(1);
+    JsonSlice lsn = ownLsn != null || sequence == null ? ownLsn : sequence.value(1);
     if (lsn == null || lsn.isNull()) {
       throw new BadChangeException(
           "the record has no version: source.lsn is null, and source.sequence does not give it");

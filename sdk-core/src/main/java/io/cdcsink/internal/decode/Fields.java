@@ -8,7 +8,6 @@ import io.cdcsink.internal.json.IsoTimes;
 import io.cdcsink.internal.json.JsonSlice;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -43,7 +42,8 @@ public final class Fields {
 
   /** An unsigned 64-bit number, written as one or as a string of digits. */
   public static long number(JsonSlice value, String name) {
-    return number(value.text(), name);
+    long small = value.smallNumber();
+    return small >= 0 ? small : number(value.text(), name);
   }
 
   public static long number(String text, String name) {
@@ -62,7 +62,8 @@ public final class Fields {
   public static @Nullable Instant epochTime(JsonSlice object) {
     JsonSlice micros = object.get("ts_us");
     if (micros != null) {
-      return Instant.EPOCH.plus(number(micros, "ts_us"), ChronoUnit.MICROS);
+      long number = number(micros, "ts_us");
+      return Instant.ofEpochSecond(number / 1_000_000, number % 1_000_000 * 1_000);
     }
     JsonSlice millis = object.get("ts_ms");
     return millis == null ? null : Instant.ofEpochMilli(number(millis, "ts_ms"));
@@ -128,15 +129,27 @@ public final class Fields {
 
   /** An operation as a letter or a word, in any case. */
   public static Operation operation(JsonSlice object, String name) {
-    return switch (word(object, name)) {
-      case "r", "read", "snapshot" -> Operation.SNAPSHOT;
-      case "c", "i", "create", "insert" -> Operation.INSERT;
-      case "u", "update" -> Operation.UPDATE;
-      case "d", "delete" -> Operation.DELETE;
-      case "t", "truncate" -> Operation.TRUNCATE;
+    JsonSlice value = required(object, name);
+    boolean oneLetter = value.isString() && value.length() == 3;
+    return switch (oneLetter
+        ? Character.toLowerCase(value.firstCharacter())
+        : letterOf(word(object, name))) {
+      case 'r' -> Operation.SNAPSHOT;
+      case 'c', 'i' -> Operation.INSERT;
+      case 'u' -> Operation.UPDATE;
+      case 'd' -> Operation.DELETE;
+      case 't' -> Operation.TRUNCATE;
       default ->
           throw new BadChangeException(
               name + " is not r, c, u, d or t (read, create, update, delete or truncate)");
+    };
+  }
+
+  private static int letterOf(String operation) {
+    return switch (operation) {
+      case "snapshot" -> 'r';
+      case "read", "create", "insert", "update", "delete", "truncate" -> operation.charAt(0);
+      default -> operation.length() == 1 ? operation.charAt(0) : 0;
     };
   }
 

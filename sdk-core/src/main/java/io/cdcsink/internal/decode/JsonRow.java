@@ -41,15 +41,24 @@ public final class JsonRow extends Row {
   public Map<String, @Nullable Object> toMap() {
     Map<String, @Nullable Object> values = decoded;
     if (values == null) {
-      values = new LinkedHashMap<>();
-      for (int i = 0; i < json.size(); i++) {
-        String column = json.name(i);
-        values.put(column, schema.read(column, json.value(i).toJava()));
-      }
-      values = Collections.unmodifiableMap(values);
+      values = decode();
       decoded = values;
     }
     return values;
+  }
+
+  private Map<String, @Nullable Object> decode() {
+    if (json.size() == 1) { // most keys, and every record's key is decoded
+      String column = json.name(0);
+      return Collections.<String, @Nullable Object>singletonMap(
+          column, schema.read(column, json.value(0).toJava()));
+    }
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    for (int i = 0; i < json.size(); i++) {
+      String column = json.name(i);
+      values.put(column, schema.read(column, json.value(i).toJava()));
+    }
+    return Collections.unmodifiableMap(values);
   }
 
   @Override

@@ -63,6 +63,10 @@ public final class TopicState {
     return snapshotTime == null || handledAt.isBefore(snapshotTime) ? 0 : snapshotLsn;
   }
 
+  public @Nullable Table lastTable() {
+    return table;
+  }
+
   /** The equal table that earlier changes share, so that they can be compared by identity. */
   public Table intern(Table candidate) {
     return table != null && candidate.equals(table) ? table : candidate;

@@ -1,196 +1,200 @@
 package io.cdcsink.internal.json;
 
 import io.cdcsink.failure.BadChangeException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.HexFormat;
 
 /**
  * Finds where JSON values end, checking them strictly and building nothing. Checked slices can go
- * to a destination as they are, which is what makes decoding lazy.
+ * to a destination as they are, which is what makes decoding lazy. Each method takes a position and
+ * returns the one after what it passed, which keeps the position in a register.
  */
 final class JsonScanner {
-  static final int MAX_DEPTH = 200;
-  static final int MAX_NUMBER_LENGTH = 1000;
+  private static final int MAX_DEPTH = 200;
+  private static final int MAX_NUMBER_LENGTH = 1000;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final long TOP_BITS = 0x8080808080808080L;
 
   private final byte[] bytes;
   private final int end;
-  private int at;
 
-  JsonScanner(byte[] bytes, int start, int end) {
+  JsonScanner(byte[] bytes, int end) {
     this.bytes = bytes;
-    this.at = start;
     this.end = end;
   }
 
-  int position() {
+  /** The byte there, or -1 at the end. */
+  int byteAt(int at) {
+    return at < end ? bytes[at] & 0xff : -1;
+  }
+
+  int afterSpace(int at) {
+    while (at < end && bytes[at] <= ' ' && isSpace(bytes[at])) {
+      at++;
+    }
     return at;
   }
 
-  /** Moves past white space and returns the byte there, or -1 at the end. */
-  int peek() {
-    for (; at < end; at++) {
-      byte b = bytes[at];
-      if (b > ' ' || (b != ' ' && b != '\n' && b != '\r' && b != '\t')) {
-        return b & 0xff;
-      }
-    }
-    return -1;
+  private static boolean isSpace(byte b) {
+    return b == ' ' || b == '\n' || b == '\r' || b == '\t';
   }
 
-  boolean take(char expected) {
-    if (peek() != expected) {
-      return false;
-    }
-    at++;
-    return true;
+  /** Passes white space too, before the character. */
+  int after(char expected, int at) {
+    return at < end && bytes[at] == expected ? at + 1 : afterSpaceAnd(expected, at);
   }
 
-  void expect(char expected) {
-    if (!take(expected)) {
-      throw malformed("expected '" + expected + "'");
+  private int afterSpaceAnd(char expected, int from) {
+    int at = afterSpace(from);
+    if (byteAt(at) != expected) {
+      throw malformed("expected '" + expected + "'", at);
+    }
+    return at + 1;
+  }
+
+  void expectEnd(int at) {
+    if (afterSpace(at) < end) {
+      throw malformed("more text follows the value", afterSpace(at));
     }
   }
 
-  void expectEnd() {
-    if (peek() != -1) {
-      throw malformed("more text follows the value");
-    }
+  int afterValue(int at, int depth) {
+    return switch (byteAt(at)) {
+      case '"' -> afterString(at + 1);
+      case '{' -> afterContainer('}', at + 1, depth + 1);
+      case '[' -> afterContainer(']', at + 1, depth + 1);
+      case 't' -> afterWord("true", at);
+      case 'f' -> afterWord("false", at);
+      case 'n' -> afterWord("null", at);
+      default -> afterNumber(at);
+    };
   }
 
-  void skipValue(int depth) {
-    switch (peek()) {
-      case '"' -> skipString();
-      case '{' -> skipContainer('}', depth + 1);
-      case '[' -> skipContainer(']', depth + 1);
-      case 't' -> skipWord("true");
-      case 'f' -> skipWord("false");
-      case 'n' -> skipWord("null");
-      default -> skipNumber();
-    }
-  }
-
-  private void skipContainer(char close, int depth) {
+  private int afterContainer(char close, int from, int depth) {
     if (depth > MAX_DEPTH) {
       throw new BadChangeException("the JSON is nested more than " + MAX_DEPTH + " levels deep");
     }
-    at++;
-    if (take(close)) {
-      return;
-    }
-    do {
+    int at = afterSpace(from);
+    for (boolean more = byteAt(at) != close; more; ) {
       if (close == '}') {
-        skipString();
-        expect(':');
+        at = after(':', afterString(after('"', at)));
       }
-      skipValue(depth);
-    } while (take(','));
-    expect(close);
+      at = afterSpace(afterValue(afterSpace(at), depth));
+      more = byteAt(at) == ',';
+      at += more ? 1 : 0;
+    }
+    return after(close, at);
   }
 
-  /** Returns whether the string holds an escape. */
-  boolean skipString() {
-    expect('"');
-    boolean escaped = false;
-    while (true) {
-      int i = at;
-      byte b = 0;
-      while (i < end && (b = bytes[i]) >= ' ' && b != '"' && b != '\\') {
-        i++;
-      }
-      at = i;
-      if (i == end) {
-        throw malformed("a string is not closed");
-      } else if (b == '"') {
-        at++;
-        return escaped;
-      } else if (b == '\\') {
-        escaped = true;
-        skipEscape();
-      } else if (b < 0) {
-        skipMultiByteCharacter();
-      } else {
-        throw malformed("a control character in a string is not escaped");
-      }
-    }
+  /** From after the opening quote. */
+  int afterString(int from) {
+    int at = afterPlainText(from);
+    return byteAt(at) == '"' ? at + 1 : afterOtherText(at);
   }
 
-  private void skipEscape() {
-    at++;
-    int kind = next();
-    for (int digits = kind == 'u' ? 4 : 0; digits > 0; digits--) {
-      if (!HexFormat.isHexDigit(next())) {
-        throw malformed("an escape is not valid");
+  /** Up to a quote, a backslash or what is not printable ASCII, eight bytes at a time. */
+  int afterPlainText(int from) {
+    int at = from;
+    for (; at <= end - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, at);
+      // A subtraction sets a byte's top bit when it borrows: for a match, or for less than a space.
+      long quotes = (word ^ ('"' * ONES)) - ONES;
+      long backslashes = (word ^ ('\\' * ONES)) - ONES;
+      long special = (quotes | backslashes | (word - ' ' * ONES) | word) & TOP_BITS;
+      if (special != 0) {
+        return at + (Long.numberOfTrailingZeros(special) >>> 3);
       }
     }
+    while (at < end && bytes[at] >= ' ' && bytes[at] != '"' && bytes[at] != '\\') {
+      at++;
+    }
+    return at;
+  }
+
+  private int afterOtherText(int from) {
+    int at = from;
+    for (int b = byteAt(at); b != '"'; b = byteAt(at)) {
+      if (b < ' ') {
+        throw malformed("a control character in a string is not escaped", at);
+      }
+      at = afterPlainText(b == '\\' ? afterEscape(at + 1) : afterMultiByteCharacter(at));
+    }
+    return at + 1;
+  }
+
+  private int afterEscape(int at) {
+    int kind = byteAt(at);
+    int digits = kind == 'u' ? 4 : 0;
     if ("\"\\/bfnrtu".indexOf(kind) < 0) {
-      throw malformed("an escape is not valid");
+      throw malformed("an escape is not valid", at);
     }
+    for (int i = at + 1; i <= at + digits; i++) {
+      if (!HexFormat.isHexDigit(byteAt(i))) {
+        throw malformed("an escape is not valid", i);
+      }
+    }
+    return at + digits + 1;
   }
 
-  private void skipMultiByteCharacter() {
-    int lead = next();
-    int more = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : 1;
+  private int afterMultiByteCharacter(int from) {
+    int lead = byteAt(from);
+    int to = from + (lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2);
     // The second byte's range rules out overlong forms, surrogates and values past U+10FFFF.
     int low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
     int high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    for (; more > 0; more--, low = 0x80, high = 0xbf) {
-      int b = next();
-      if (lead < 0xc2 || lead > 0xf4 || b < low || b > high) {
-        throw malformed("the text is not UTF-8");
+    for (int at = from + 1; at < to; at++, low = 0x80, high = 0xbf) {
+      if (lead < 0xc2 || lead > 0xf4 || byteAt(at) < low || byteAt(at) > high) {
+        throw malformed("the text is not UTF-8", at);
       }
     }
+    return to;
   }
 
-  private void skipWord(String word) {
-    for (int i = 0; i < word.length(); i++) {
-      if (!takeByte(word.charAt(i))) {
-        throw malformed("expected a value");
+  private int afterWord(String word, int at) {
+    for (int i = 1; i < word.length(); i++) {
+      if (byteAt(at + i) != word.charAt(i)) {
+        throw malformed("expected a value", at + i);
       }
     }
+    return at + word.length();
   }
 
-  private void skipNumber() {
-    takeByte('-');
-    int digits = takeByte('0') ? 1 : skipDigits();
-    if (takeByte('.')) {
-      digits += skipDigits();
+  private int afterNumber(int from) {
+    int first = byteAt(from) == '-' ? from + 1 : from;
+    int at = byteAt(first) == '0' ? first + 1 : afterDigits(first);
+    int digits = at - first;
+    if (byteAt(at) == '.') {
+      first = at + 1;
+      at = afterDigits(first);
+      digits += at - first;
     }
-    if (takeByte('e') || takeByte('E')) {
-      if (!takeByte('+')) {
-        takeByte('-');
-      }
-      digits += skipDigits();
+    if (byteAt(at) == 'e' || byteAt(at) == 'E') {
+      first = byteAt(at + 1) == '+' || byteAt(at + 1) == '-' ? at + 2 : at + 1;
+      at = afterDigits(first);
+      digits += at - first;
     }
     if (digits > MAX_NUMBER_LENGTH) {
       throw new BadChangeException("a number has more than " + MAX_NUMBER_LENGTH + " digits");
     }
+    return at;
   }
 
-  private int skipDigits() {
-    int i = at;
-    while (i < end && bytes[i] >= '0' && bytes[i] <= '9') {
-      i++;
+  private int afterDigits(int from) {
+    int at = from;
+    while (at < end && bytes[at] >= '0' && bytes[at] <= '9') {
+      at++;
     }
-    if (i == at) {
-      throw malformed("expected a value");
+    if (at == from) {
+      throw malformed("expected a value", at);
     }
-    int count = i - at;
-    at = i;
-    return count;
+    return at;
   }
 
-  private boolean takeByte(char expected) {
-    if (at == end || bytes[at] != expected) {
-      return false;
-    }
-    at++;
-    return true;
-  }
-
-  private int next() {
-    return at < end ? bytes[at++] & 0xff : -1;
-  }
-
-  private BadChangeException malformed(String problem) {
+  private BadChangeException malformed(String problem, int at) {
     String where = at >= end ? "it ends too early" : problem + " at byte " + (at + 1);
     return new BadChangeException("not valid JSON: " + where);
   }

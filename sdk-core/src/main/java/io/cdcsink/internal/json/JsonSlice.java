@@ -14,31 +14,23 @@ import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A valid JSON value that is still a range of bytes. An object or array finds its own members on
- * first use, and nothing below them. Safe to share between threads.
+ * A valid JSON value that is still a range of bytes. Parsing finds an object's members and theirs;
+ * anything deeper finds its own on first use. Safe to share between threads.
  */
 public final class JsonSlice {
   public static final JsonSlice NULL = parse("null");
   public static final JsonSlice EMPTY = parse("{}");
 
-  // Each member takes four ints: its name's start and end, and its value's start and end.
-  private static final int STRIDE = 4;
-
   private final byte[] bytes;
   private final int start;
   private final int end;
-  private volatile @Nullable Members members;
+  private @Nullable Members members; // immutable, so a race only finds them twice
 
-  private static final class Members {
-    int[] bounds = new int[12 * STRIDE];
-    int count;
-    boolean escapedNames;
-  }
-
-  private JsonSlice(byte[] bytes, int start, int end) {
+  private JsonSlice(byte[] bytes, int start, int end, @Nullable Members members) {
     this.bytes = bytes;
     this.start = start;
     this.end = end;
+    this.members = members;
   }
 
   public static JsonSlice parse(byte[] bytes) {
@@ -55,17 +47,12 @@ public final class JsonSlice {
    * @throws BadChangeException if it does not
    */
   public static JsonSlice parse(byte[] bytes, int from, int to) {
-    var scanner = new JsonScanner(bytes, from, to);
-    boolean object = scanner.peek() == '{';
-    int start = scanner.position();
-    Members members = object ? scanMembers(scanner, '{', '}') : null;
-    if (!object) {
-      scanner.skipValue(0);
-    }
-    var slice = new JsonSlice(bytes, start, scanner.position());
-    slice.members = members;
-    scanner.expectEnd();
-    return slice;
+    var scanner = new JsonScanner(bytes, to);
+    int start = scanner.afterSpace(from);
+    Members members = scanner.byteAt(start) == '{' ? new Members(scanner, start, 1) : null;
+    int end = members != null ? members.end() : scanner.afterValue(start, 0);
+    scanner.expectEnd(end);
+    return new JsonSlice(bytes, start, end, members);
   }
 
   /** An object of these members, in their order. */
@@ -79,48 +66,20 @@ public final class JsonSlice {
           out.write(value.bytes, value.start, value.length());
         });
     out.write('}');
-    return new JsonSlice(out.toByteArray(), 0, out.size());
+    return new JsonSlice(out.toByteArray(), 0, out.size(), null);
   }
 
   public static JsonSlice ofText(String text) {
     return parse(JsonText.quote(text));
   }
 
-  private static Members scanMembers(JsonScanner scanner, char open, char close) {
-    var found = new Members();
-    scanner.expect(open);
-    if (scanner.take(close)) {
-      return found;
-    }
-    do {
-      int slot = found.count++ * STRIDE;
-      if (slot == found.bounds.length) {
-        found.bounds = Arrays.copyOf(found.bounds, slot * 2);
-      }
-      if (open == '{') {
-        scanner.peek();
-        found.bounds[slot] = scanner.position();
-        found.escapedNames |= scanner.skipString();
-        found.bounds[slot + 1] = scanner.position();
-        scanner.expect(':');
-      }
-      scanner.peek();
-      found.bounds[slot + 2] = scanner.position();
-      scanner.skipValue(1);
-      found.bounds[slot + 3] = scanner.position();
-    } while (scanner.take(','));
-    scanner.expect(close);
-    return found;
-  }
-
   private Members members() {
     Members found = members;
     if (found == null) {
-      var scanner = new JsonScanner(bytes, start, end);
       found =
-          isObject()
-              ? scanMembers(scanner, '{', '}')
-              : isArray() ? scanMembers(scanner, '[', ']') : new Members();
+          isObject() || isArray()
+              ? new Members(new JsonScanner(bytes, end), start, 1)
+              : Members.NONE;
       members = found;
     }
     return found;
@@ -157,17 +116,16 @@ public final class JsonSlice {
 
   /** The number of members of an object or array; 0 for anything else. */
   public int size() {
-    return members().count;
+    return members().count();
   }
 
   public String name(int index) {
-    int[] bounds = members().bounds;
-    return string(bounds[index * STRIDE], bounds[index * STRIDE + 1]);
+    return string(members().nameStart(index), members().nameEnd(index));
   }
 
   public JsonSlice value(int index) {
-    int[] bounds = members().bounds;
-    return new JsonSlice(bytes, bounds[index * STRIDE + 2], bounds[index * STRIDE + 3]);
+    Members found = members();
+    return new JsonSlice(bytes, found.valueStart(index), found.valueEnd(index), found.inner(index));
   }
 
   public List<JsonSlice> values() {
@@ -191,8 +149,7 @@ public final class JsonSlice {
   /** The member of that ASCII name, or null if it is absent or null. */
   public @Nullable JsonSlice get(String name) {
     int index = indexOf(name);
-    JsonSlice value = index < 0 ? null : value(index);
-    return value == null || value.isNull() ? null : value;
+    return index < 0 || bytes[members().valueStart(index)] == 'n' ? null : value(index);
   }
 
   /** The {@link #text()} of a member, or null if it is absent or null. */
@@ -211,32 +168,54 @@ public final class JsonSlice {
       return -1;
     }
     Members found = members();
-    // From the end, since the last of two equal names wins.
-    for (int index = found.count - 1; index >= 0; index--) {
-      int from = found.bounds[index * STRIDE] + 1;
-      int to = found.bounds[index * STRIDE + 1] - 1;
-      if (found.escapedNames ? name(index).equals(name) : holds(from, to, name)) {
-        return index;
-      }
+    if (!found.hasEscapedNames()) {
+      return found.indexOf(bytes, name);
     }
-    return -1;
+    int index = found.count() - 1;
+    while (index >= 0 && !name(index).equals(name)) {
+      index--;
+    }
+    return index;
   }
 
-  private boolean holds(int from, int to, String ascii) {
-    if (to - from != ascii.length()) {
-      return false;
+  /**
+   * A quick look that makes no text: whether a member is written as just this ASCII string. An
+   * absent member is the empty one. It is false for any other spelling of the same text.
+   */
+  public boolean spells(String name, String ascii) {
+    int index = indexOf(name);
+    if (index < 0) {
+      return ascii.isEmpty();
     }
-    for (int i = from; i < to; i++) {
-      if (bytes[i] != ascii.charAt(i - from)) {
-        return false;
+    int from = members().valueStart(index);
+    return bytes[from] == '"'
+        && Members.holds(bytes, from + 1, members().valueEnd(index) - 1, ascii);
+  }
+
+  /** The value of up to 18 bare digits, without making text of them; -1 for anything else. */
+  public long smallNumber() {
+    return JsonText.digits(bytes, start, end);
+  }
+
+  /**
+   * The same for what is written between this value's first characters and the next {@code stop}.
+   */
+  public long smallNumberAfter(String opening, char stop) {
+    int to = start;
+    for (int i = 0; i < opening.length(); i++) {
+      if (to == end || bytes[to++] != opening.charAt(i)) {
+        return -1;
       }
     }
-    return true;
+    while (to < end && bytes[to] != stop) {
+      to++;
+    }
+    return JsonText.digits(bytes, start + opening.length(), to);
   }
 
   private String string(int from, int to) {
     var raw = new String(bytes, from + 1, to - from - 2, UTF_8);
-    return raw.indexOf('\\') < 0 ? raw : JsonText.unescape(bytes, from, to);
+    return raw.indexOf('\\') < 0 ? raw : JsonText.unescape(raw);
   }
 
   /** As a Map, List, String, Long, BigInteger, BigDecimal, Boolean or null. No digit is lost. */
@@ -248,7 +227,7 @@ public final class JsonSlice {
       case 't' -> true;
       case 'f' -> false;
       case 'n' -> null;
-      default -> JsonText.number(text());
+      default -> JsonText.number(bytes, start, end);
     };
   }
 
@@ -283,7 +262,7 @@ public final class JsonSlice {
 
   /** Copies a member's name as it is written, with its quotes. */
   public void writeName(int index, ByteArrayOutputStream out) {
-    int[] bounds = members().bounds;
-    out.write(bytes, bounds[index * STRIDE], bounds[index * STRIDE + 1] - bounds[index * STRIDE]);
+    int from = members().nameStart(index);
+    out.write(bytes, from, members().nameEnd(index) - from);
   }
 }

@@ -9,8 +9,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.cdcsink.failure.BadChangeException;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonSliceTest {
   private static final String REFUSED = "refused";
@@ -21,7 +26,7 @@ class JsonSliceTest {
           .build();
   private static final String SAMPLE =
       """
-      {"id": -12, "n\\u00e4me":"Zoë \\"🎉\\" 美\\n\\\\", "list":[0,1.50,2e-3,true,false,null,[],{}],
+      {"id": -12, "n\\u00e4me":"Zoë \\"🎉\\" 美\\n\\b\\f\\r\\t\\/\\ud83c\\udf89\\\\", "list":[0,1.50,2e-3,true,false,null,[],{}],
        "big":18446744073709551616,"nested":{"a":{"b":[{"c":""}]}},"id":7}""";
 
   @Test
@@ -44,6 +49,29 @@ class JsonSliceTest {
   void findsTheLastMemberOfANameHoweverItIsSpelled() {
     assertThat(JsonSlice.parse("{\"op\":1,\"op\":2}").text("op")).isEqualTo("2");
     assertThat(JsonSlice.parse("{\"\\u006fp\":\"c\"}").text("op")).isEqualTo("c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 9, 127, 128, 300})
+  void findsEveryMemberOfAWideObject(int width) {
+    Map<String, JsonSlice> members = new LinkedHashMap<>();
+    IntStream.range(0, width)
+        .forEach(i -> members.put("c" + i, JsonSlice.parse("{\"n\":" + i + "}")));
+
+    JsonSlice object = JsonSlice.parse(JsonSlice.object(members).toBytes());
+
+    members.keySet().forEach(name -> assertThat("c" + object.get(name).text("n")).isEqualTo(name));
+    assertThat(object.has("c" + width)).isFalse();
+  }
+
+  @Test
+  void aQuickLookNeverTakesOneTextForAnother() {
+    JsonSlice object = JsonSlice.parse("{\"a\":\"x\",\"b\":\"x\\\\\",\"c\":121}");
+
+    assertThat(object.spells("a", "x")).isTrue();
+    assertThat(object.spells("b", "x\\\\")).isFalse();
+    assertThat(object.spells("c", "2")).isFalse();
+    assertThat(object.spells("d", "x")).isFalse();
   }
 
   @Test
