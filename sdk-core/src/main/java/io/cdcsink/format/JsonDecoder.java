@@ -75,6 +75,10 @@ final class JsonDecoder implements Decoder {
       throw new BadChangeException(
           "the value is not JSON: it starts with a zero byte, as a schema registry's records do. For Avro, set the format's registry (in Java, use format-avro)");
     }
+    if (value.length > 0 && value[0] == '[') {
+      throw new BadChangeException(
+          "the value starts a JSON array. Write one object to a record, or to a line of a file");
+    }
     return values.read(value);
   }
 

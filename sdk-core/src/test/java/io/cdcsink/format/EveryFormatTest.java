@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.json.Damage;
 import io.cdcsink.internal.json.JsonSlice;
@@ -127,6 +128,19 @@ class EveryFormatTest {
 
     assertThat(saved.id()).isEqualTo(clean.id());
     assertThat(saved.after()).isEqualTo(clean.after());
+  }
+
+  @Test
+  void aFileSavedAsOneArrayIsNamedAsSuch() {
+    assertThat(new Topic(Formats.auto()).refusal(null, "[")).contains("JSON array", "one object");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PLAIN", "VERSIONED"})
+  void spaceAroundAHandWrittenTableIsNoPartOfItsName(Producer producer) {
+    String value = producer.value(false, 1).replace("'items'", "' items '");
+
+    assertThat(new Topic(Formats.auto()).one("1", value).table()).isEqualTo(Table.named("items"));
   }
 
   @Test

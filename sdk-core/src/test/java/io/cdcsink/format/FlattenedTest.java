@@ -91,7 +91,8 @@ class FlattenedTest {
     "items,items",
     "cdc.items,cdc.items",
     "a.b.public.items,a.b.public.items",
-    "items.jsonl.gz,items"
+    "items.jsonl.gz,items",
+    "items.JSONL,items"
   })
   void bareRowsTakeTheirTableFromTheTopicAndANullDeletesEvenAtTheStart(String name, String table) {
     var rows = new Topic(name, Formats.rows());

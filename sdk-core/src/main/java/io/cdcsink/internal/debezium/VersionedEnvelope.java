@@ -35,7 +35,7 @@ public final class VersionedEnvelope implements Envelope {
         message.version(() -> Version.of("v", Fields.requiredNumber(payload, "version")));
     JsonSlice source = requireNonNullElse(payload.get("source"), JsonSlice.EMPTY);
     String name = Fields.required(payload.get("table") == null ? source : payload, "table").text();
-    Table table = state.intern(DebeziumEnvelope.tableNamed(name, source));
+    Table table = state.intern(DebeziumEnvelope.tableNamed(name.strip(), source));
     Instant sourceTime = Fields.epochTime(source);
     Change.Builder change =
         message

@@ -6,7 +6,8 @@ import java.util.regex.Pattern;
 /** Finds the table in a dotted name, where the record has nothing better. */
 public final class TableNames {
   // A file of bare values is its own topic.
-  private static final Pattern FILE_ENDING = Pattern.compile("(\\.(jsonl?|ndjson|txt))?(\\.gz)?$");
+  private static final Pattern FILE_ENDING =
+      Pattern.compile("(?i)(\\.(jsonl?|ndjson|txt))?(\\.gz)?$");
 
   private TableNames() {}
 

@@ -51,7 +51,7 @@ public final class PlainEnvelope implements Envelope {
   }
 
   private static Table table(JsonSlice payload) {
-    String name = Fields.required(payload, "table").text();
+    String name = Fields.required(payload, "table").text().strip();
     String database = Fields.textOrEmpty(payload, "database");
     String schema = Fields.textOrEmpty(payload, "schema");
     return database.isEmpty() && schema.isEmpty()
