@@ -6,7 +6,7 @@ import io.cdcsink.source.SourceRecord;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
-import reactor.core.publisher.Mono;
+import reactor.core.publisher.Flux;
 
 /** Delivers a real stream badly to two consumers, and counts the wrong rows of each. */
 public final class Demo {
@@ -19,6 +19,7 @@ public final class Demo {
     }
     // A retry that a starting server causes is no news, and a failure ends the run with its cause.
     System.setProperty("org.slf4j.simpleLogger.log.io.cdcsink", "off");
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
     try {
       System.exit(run(System.out) ? 0 : 1);
     } catch (RuntimeException e) {
@@ -66,6 +67,7 @@ public final class Demo {
         ArrivalOrder.pipeline(
             Shop.topics(servers.kafka(), "demo-arrival-order").stopAtEnd().build(),
             servers.elasticsearch());
-    Mono.when(ours.run(), arrivalOrder.run()).block();
+    // On a busy machine, a cold JVM can miss the time limit for connecting. A run can be repeated.
+    Flux.just(arrivalOrder, ours).concatMap(pipeline -> pipeline.run().retry(2)).blockLast();
   }
 }

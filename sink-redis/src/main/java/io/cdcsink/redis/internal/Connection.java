@@ -46,7 +46,8 @@ public final class Connection {
     return Flux.defer(
         () -> {
           CompletableFuture<Session> attempt = session();
-          return Mono.fromFuture(attempt, true)
+          // A copy, so that a caller who gives up neither cancels it nor has its failure logged.
+          return Mono.fromFuture(attempt.copy())
               .timeout(CONNECT_LIMIT)
               .flatMapMany(session -> Flux.<T>from(work.apply(session)).timeout(timeout))
               .onErrorMap(error -> RedisFailures.sort(error, endpoint))
