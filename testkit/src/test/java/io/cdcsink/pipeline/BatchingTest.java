@@ -214,11 +214,11 @@ class BatchingTest {
   @Test
   void aMergedChangesDeadLetterHoldsAllItsRecords() {
     var deadLetters = new MemoryDeadLetters();
-    sink.failing(change -> new BadChangeException("no"));
+    sink.failing(change -> change.isPartial() ? new BadChangeException("no") : null);
     var source =
         MemorySource.of(
             order(1, 1),
-            order(1, 2).with("body", "large"),
+            order(1, 2).with("body", "large").with("title", TestChange.UNCHANGED),
             order(1, 3).with("body", TestChange.UNCHANGED));
 
     RunSummary summary = Pipelines.from(source).deadLetters(deadLetters).to(sink).run().block();

@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /**
@@ -21,29 +23,42 @@ record Context(Plan plan, Loop loop, Outages outages, Consumer<CdcException> fai
   /** The part of a component that stands for all of it. */
   static final int WHOLE = -1;
 
-  /** Does I/O until it succeeds, backing off through outages. A wrong set-up fails the run. */
-  <T> void persist(String component, Supplier<Mono<T>> io, Consumer<@Nullable T> onDone) {
-    attempt(component, io, onDone, 0);
+  /**
+   * Does I/O until it succeeds or is disposed of, backing off through outages. A wrong set-up fails
+   * the run.
+   */
+  <T> Disposable persist(String component, Supplier<Mono<T>> io, Consumer<@Nullable T> onDone) {
+    Disposable.Swap call = Disposables.swap();
+    attempt(component, io, onDone, 0, call);
+    return call;
   }
 
   private <T> void attempt(
-      String component, Supplier<Mono<T>> io, Consumer<@Nullable T> onDone, int failures) {
-    loop.call(
-        io,
-        value -> {
-          outages.ended(component, WHOLE);
-          onDone.accept(value);
-        },
-        failure -> {
-          if (failure instanceof SetupException) {
-            fail.accept(failure);
-            return;
-          }
-          outages.began(component, WHOLE, failure);
-          loop.afterBackoff(
-              Delivery.defaults(),
-              failures + 1,
-              () -> attempt(component, io, onDone, failures + 1));
-        });
+      String component,
+      Supplier<Mono<T>> io,
+      Consumer<@Nullable T> onDone,
+      int failures,
+      Disposable.Swap call) {
+    if (call.isDisposed()) {
+      return;
+    }
+    call.replace(
+        loop.call(
+            io,
+            value -> {
+              outages.ended(component, WHOLE);
+              onDone.accept(value);
+            },
+            failure -> {
+              if (failure instanceof SetupException) {
+                fail.accept(failure);
+                return;
+              }
+              outages.began(component, WHOLE, failure);
+              loop.afterBackoff(
+                  Delivery.defaults(),
+                  failures + 1,
+                  () -> attempt(component, io, onDone, failures + 1, call));
+            }));
   }
 }

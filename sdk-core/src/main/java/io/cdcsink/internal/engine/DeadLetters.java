@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
 
 /** Sends failed changes to the queue, or stops the run if it must not. */
 final class DeadLetters {
@@ -32,6 +33,7 @@ final class DeadLetters {
   private final Deque<Long> recentSequences = new ArrayDeque<>();
   private final Counter meter;
   private volatile List<DeadLetterNote> notes = List.of();
+  private Disposable call = () -> {};
   private boolean sending;
   private boolean broken;
 
@@ -140,20 +142,21 @@ final class DeadLetters {
     }
     sending = true;
     List<DeadLetter> letters = nextBatch();
-    context.persist(
-        "the dead-letter queue",
-        () ->
-            context
-                .loop()
-                .within(Context.CALL_TIMEOUT, () -> queue.send(letters))
-                .doOnError(SetupException.class, e -> context.loop().post(() -> broken = true)),
-        done -> {
-          sending = false;
-          note(letters);
-          for (int i = 0; i < letters.size() && !unsent.isEmpty(); i++) {
-            unsent.remove().settle.accept(Fate.DEAD_LETTERED);
-          }
-        });
+    call =
+        context.persist(
+            "the dead-letter queue",
+            () ->
+                context
+                    .loop()
+                    .within(Context.CALL_TIMEOUT, () -> queue.send(letters))
+                    .doOnError(SetupException.class, e -> context.loop().post(() -> broken = true)),
+            done -> {
+              sending = false;
+              note(letters);
+              for (int i = 0; i < letters.size() && !unsent.isEmpty(); i++) {
+                unsent.remove().settle.accept(Fate.DEAD_LETTERED);
+              }
+            });
   }
 
   private void note(List<DeadLetter> sent) {
@@ -200,6 +203,7 @@ final class DeadLetters {
   }
 
   void abandonAll() {
+    call.dispose();
     unsent.forEach(letter -> letter.settle.accept(Fate.UNFINISHED));
     unsent.clear();
   }

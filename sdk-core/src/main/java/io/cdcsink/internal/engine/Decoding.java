@@ -36,7 +36,7 @@ final class Decoding {
     for (SourceRecord record : records) {
       byTopic.computeIfAbsent(record.topic(), topic -> new ArrayList<>()).add(record);
     }
-    touched.addAll(byTopic.keySet());
+
     return Mono.when(
         byTopic.entrySet().stream()
             .map(topic -> decoder(topic.getKey()).prepare(topic.getValue()))
@@ -48,7 +48,9 @@ final class Decoding {
       throw new BadChangeException(
           "the record is larger than the limit of " + (SourceRecord.MAX_BYTES >> 20) + " MiB");
     }
-    return requireNonNull(decoder(record.topic()).decode(record));
+    Decoder decoder = decoder(record.topic());
+    touched.add(record.topic());
+    return requireNonNull(decoder.decode(record));
   }
 
   private Decoder decoder(String topic) {

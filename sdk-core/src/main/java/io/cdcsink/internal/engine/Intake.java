@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
 /** Reads pages while every sink has room, and hands them to the {@link Dispatcher} (G6). */
@@ -18,6 +19,7 @@ final class Intake {
   private final Dispatcher dispatcher;
   private final List<SinkBuffer> sinks;
 
+  private Disposable preparing = () -> {};
   private boolean reading;
   private List<Page> arrived = List.of();
   private boolean answered;
@@ -54,6 +56,7 @@ final class Intake {
   /** What has arrived but is not dispatched is in no ledger, so it will be read again. */
   void stop() {
     stopped = true;
+    preparing.dispose();
     arrived = List.of();
   }
 
@@ -86,13 +89,17 @@ final class Intake {
       sinks.forEach(SinkBuffer::inputEnded);
       return;
     }
-    context.persist(
-        "the format",
-        () -> context.loop().within(Context.CALL_TIMEOUT, () -> prepare(pages)),
-        prepared -> {
-          reading = false;
-          arrived = stopped ? List.of() : pages;
-        });
+    if (stopped) {
+      return;
+    }
+    preparing =
+        context.persist(
+            "the format",
+            () -> context.loop().within(Context.CALL_TIMEOUT, () -> prepare(pages)),
+            prepared -> {
+              reading = false;
+              arrived = stopped ? List.of() : pages;
+            });
   }
 
   private Mono<Void> prepare(List<Page> pages) {

@@ -2,7 +2,9 @@ package io.cdcsink.internal.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.change.Change;
 import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Guard;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -12,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +60,10 @@ final class Lane {
   /** Whether all that it holds, if anything, has failed before or is held behind what has. */
   boolean isOnlyWaiting() {
     return size == waiting;
+  }
+
+  boolean isEmpty() {
+    return size == 0;
   }
 
   boolean hasWaiting() {
@@ -108,10 +115,6 @@ final class Lane {
     halves.push(batch.size() / 2);
   }
 
-  boolean isHeld(RowId id) {
-    return !held.isEmpty() && held.containsKey(id);
-  }
-
   /** Holds the change's key back until {@link #release}. */
   void hold(Pending pending) {
     held.computeIfAbsent(pending.id, id -> new ArrayList<>()).add(markWaiting(pending));
@@ -141,7 +144,8 @@ final class Lane {
     if (!oneChangePerKey
         || successor == null
         || successor == failed
-        || successor.change.isPartial()) {
+        || successor.change.isPartial()
+        || Guard.of(failed.newest().change).refuses(successor.change)) {
       return false;
     }
     successor.attempts = failed.attempts;
@@ -150,8 +154,18 @@ final class Lane {
     return true;
   }
 
-  /** Forgets a change that is in no queue. Its receipts are the caller's to settle. */
-  void remove(Pending pending) {
+  /** Forgets a change that has left its queue, and puts its followers first in line. */
+  void finish(Pending pending, Predicate<Change> mayMerge) {
+    remove(pending);
+    Pending next = pending.takeFollowers(mayMerge);
+    if (next != null) {
+      newest.putIfAbsent(next.id, next);
+      ready.addFirst(next);
+      size++;
+    }
+  }
+
+  private void remove(Pending pending) {
     size--;
     newest.remove(pending.id, pending);
     if (pending.waitingIn != null) {
@@ -160,18 +174,28 @@ final class Lane {
     }
   }
 
+  /** Whether a held change matches. */
+  boolean holds(Predicate<Pending> which) {
+    return held.values().stream().flatMap(List::stream).anyMatch(which);
+  }
+
   /** Gives back to the source the changes that match and are not in flight. */
   void abandon(Predicate<Pending> which) {
-    Predicate<Pending> abandoned =
+    extract(which, pending -> pending.settle(Fate.UNFINISHED));
+  }
+
+  /** Hands over the changes that match and are not in flight. */
+  void extract(Predicate<Pending> which, Consumer<Pending> taker) {
+    Predicate<Pending> taken =
         pending -> {
           boolean match = which.test(pending);
           if (match) {
             remove(pending);
-            pending.settle(Fate.UNFINISHED);
+            taker.accept(pending);
           }
           return match;
         };
-    held.values().removeIf(queue -> queue.removeIf(abandoned) && queue.isEmpty());
-    ready.removeIf(abandoned);
+    held.values().removeIf(queue -> queue.removeIf(taken) && queue.isEmpty());
+    ready.removeIf(taken);
   }
 }

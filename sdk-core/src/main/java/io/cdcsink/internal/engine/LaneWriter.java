@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine;
 
+import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
@@ -13,8 +14,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 
@@ -32,6 +36,7 @@ final class LaneWriter {
   private Instant landedAt = Instant.MIN;
   private boolean backingOff;
   private boolean halted;
+  private boolean stoppedRun;
   private int outageFailures;
   private Instant outageStart = Instant.MAX;
 
@@ -49,6 +54,11 @@ final class LaneWriter {
 
   boolean isBusy() {
     return !halted && (!inFlight.isEmpty() || lane.hasReady());
+  }
+
+  /** Whether one of its changes has stopped the run, and is left for the next. */
+  boolean hasStoppedRun() {
+    return stoppedRun;
   }
 
   /** Sends a batch if the lane is free. The next one fills meanwhile. */
@@ -101,13 +111,15 @@ final class LaneWriter {
     }
     land();
     List<Pending> again = new ArrayList<>();
+    Set<RowId> failedKeys = new HashSet<>();
     CdcException outage = null;
     for (int i = 0; i < batch.size(); i++) {
       Pending pending = batch.get(i);
       Outcome outcome = outcomes.get(i);
       if (!(outcome instanceof Outcome.Failed failed)) {
         succeeded(pending, outcome);
-      } else if (halted || lane.isHeld(pending.id)) {
+      } else if (halted || !failedKeys.add(pending.id)) {
+        // A key's later changes fail only to keep their order, whatever cause they are given.
         again.add(pending);
       } else if (failed.cause() instanceof UnavailableException && !isOutageTooLong()) {
         outage = failed.cause();
@@ -117,10 +129,10 @@ final class LaneWriter {
       }
     }
     lane.putBack(again);
-    if (again.stream().anyMatch(Pending::isOrphan)) {
-      lane.abandon(Pending::isOrphan);
-    }
     noteOutage(outage, outcomes);
+    if (again.stream().anyMatch(Pending::isOrphan)) {
+      abandonOrphans();
+    }
   }
 
   private void land() {
@@ -134,13 +146,14 @@ final class LaneWriter {
 
   private void succeeded(Pending pending, Outcome outcome) {
     Fate fate = outcome instanceof Outcome.Replayed ? Fate.REPLAYED : Fate.APPLIED;
+    Predicate<Change> mayMerge = follower -> true;
     if (outcome instanceof Outcome.Stale stale) {
       try {
         fate =
             sink.staleness().compare(pending.change, stale.guard()) < 0
                 ? Fate.STALE
                 : Fate.REPLAYED;
-
+        mayMerge = stale.guard()::refuses; // merged, they are still refused
       } catch (SetupException e) {
         failed(pending, e);
         return;
@@ -154,7 +167,7 @@ final class LaneWriter {
       sink.meters().applied(pending.change, landedAt);
     }
     sink.patience().progressed();
-    lane.remove(pending);
+    lane.finish(pending, mayMerge);
     pending.settle(fate);
   }
 
@@ -170,8 +183,14 @@ final class LaneWriter {
       context.loop().afterBackoff(delivery, pending.attempts, () -> lane.release(pending.id));
       return;
     }
-    lane.remove(pending);
+    // What it waits for has not come, and with its followers it may no longer need that.
+    if (failure instanceof RetryLaterException && pending.mergeFollowers(follower -> true)) {
+      lane.putBack(List.of(pending));
+      return;
+    }
+    lane.finish(pending, follower -> false);
     if (!sink.deadLetters().reject(sink.name(), pending, failure)) {
+      stoppedRun = true;
       halted |= failure instanceof SetupException;
       lane.block(pending.id);
     }
@@ -192,14 +211,26 @@ final class LaneWriter {
       backingOff = true;
       context.loop().afterBackoff(delivery, outageFailures, () -> backingOff = false);
     } else if (outageFailures > 0 && !outcomes.stream().allMatch(LaneWriter::isOutage)) {
-      outageFailures = 0;
-      context.outages().ended(sink.component(), index);
+      endOutage();
     }
+  }
+
+  private void endOutage() {
+    outageFailures = 0;
+    context.outages().ended(sink.component(), index);
   }
 
   private static boolean isOutage(Outcome outcome) {
     return outcome instanceof Outcome.Failed failed
         && failed.cause() instanceof UnavailableException;
+  }
+
+  void abandonOrphans() {
+    lane.abandon(Pending::isOrphan);
+    // With nothing left to send, no answer would ever end it.
+    if (lane.isEmpty()) {
+      endOutage();
+    }
   }
 
   void abandonAll() {

@@ -84,7 +84,7 @@ final class SinkBuffer {
     Pending pending = comparable ? lane.newest(id) : null;
     Fate needless = comparable ? whyNeedless(id, change, pending) : null;
     if (needless != null && pending != null) {
-      pending.carry(receipt, needless);
+      pending.newest().carry(receipt, needless);
       return;
     }
     Change shaped = needless != null ? null : Step.applyAll(sink.route().steps(), change);
@@ -96,8 +96,8 @@ final class SinkBuffer {
       throw new BadChangeException(
           "the record has no key. Declare the key columns of %s (key, under tables in YAML)"
               .formatted(shaped.table()));
-    } else if (pending != null && pending.canBeReplacedBy(shaped)) {
-      pending.replaceBy(shaped, receipt);
+    } else if (pending != null && !pending.inFlight) {
+      pending.add(shaped, receipt);
     } else {
       lane.add(new Pending(id, shaped, receipt));
     }
@@ -107,7 +107,9 @@ final class SinkBuffer {
   private @Nullable Fate whyNeedless(RowId id, Change change, @Nullable Pending pending) {
     RecentGuards recent = sink.recent();
     Guard known =
-        pending != null ? Guard.of(pending.change) : recent == null ? null : recent.get(id);
+        pending != null
+            ? Guard.of(pending.newest().change)
+            : recent == null ? null : recent.get(id);
     int order = known == null ? 1 : sink.staleness().compare(change, known);
     return order < 0 ? Fate.STALE : order == 0 && recent != null ? Fate.REPLAYED : null;
   }
@@ -120,11 +122,9 @@ final class SinkBuffer {
   /** Sends what can be sent now. */
   void flush() {
     gate.letThrough(this::admitOrReject);
-    if (gate.isClosed() && writers.stream().noneMatch(LaneWriter::isBusy)) {
-      gate.sendTruncate();
-    }
     if (!gate.isTruncating()) {
       writers.forEach(LaneWriter::flush);
+      gate.sendTruncate(writers);
     }
   }
 
@@ -151,7 +151,7 @@ final class SinkBuffer {
 
   /** Whether waiting longer could finish more. Held keys are not waited for. */
   boolean isBusy() {
-    return gate.isBusy() || writers.stream().anyMatch(LaneWriter::isBusy);
+    return gate.isTruncating() ? !gate.hasFailed() : writers.stream().anyMatch(LaneWriter::isBusy);
   }
 
   void inputEnded() {
@@ -159,7 +159,8 @@ final class SinkBuffer {
   }
 
   void abandonOrphans() {
-    writers.forEach(writer -> writer.lane().abandon(Pending::isOrphan));
+    writers.forEach(LaneWriter::abandonOrphans);
+    gate.abandonOrphans();
   }
 
   void abandonAll() {

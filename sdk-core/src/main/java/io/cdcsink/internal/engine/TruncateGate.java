@@ -5,8 +5,11 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
 /**
@@ -17,6 +20,7 @@ final class TruncateGate {
   private final SinkContext sink;
   private final Deque<Queued> behind = new ArrayDeque<>();
   private @Nullable Pending truncate;
+  private Disposable call = () -> {};
   private boolean failed;
 
   private record Queued(Change change, Receipt receipt) {}
@@ -38,8 +42,8 @@ final class TruncateGate {
     return truncate != null && truncate.inFlight;
   }
 
-  boolean isBusy() {
-    return isClosed() && !failed;
+  boolean hasFailed() {
+    return failed;
   }
 
   void add(Change change, Receipt receipt) {
@@ -54,22 +58,40 @@ final class TruncateGate {
     }
   }
 
-  void sendTruncate() {
+  /** Sends the truncate, if there is one and nothing that must come before it is left. */
+  void sendTruncate(List<LaneWriter> writers) {
     Pending pending = truncate;
-    if (pending == null || pending.inFlight) {
+    if (pending == null
+        || writers.stream().anyMatch(writer -> writer.isBusy() || writer.hasStoppedRun())) {
+      return;
+    }
+    // A held change of this table must not be written after it.
+    Predicate<Pending> sameTable = held -> held.id.table().equals(pending.id.table());
+    if (!sink.route().sink().wantsEveryChange()) {
+      Predicate<Pending> removed =
+          sameTable.and(held -> isOlder(held.newest().change, pending.change));
+      writers.forEach(writer -> writer.lane().extract(removed, held -> held.yieldAllTo(pending)));
+    } else if (writers.stream().anyMatch(writer -> writer.lane().holds(sameTable))) {
       return;
     }
     pending.inFlight = true;
     // No time limit: emptying a large table is slow, and a sink limits its own requests.
-    context.persist(
-        sink.component(),
-        () ->
-            Loop.safely(() -> sink.route().sink().truncate(pending.change))
-                .subscribeOn(context.loop().writers())
-                .onErrorMap(BadChangeException.class, e -> new SetupException(Failures.reason(e)))
-                .then(Mono.<SetupException>empty())
-                .onErrorResume(SetupException.class, Mono::just),
-        this::finish);
+    call =
+        context.persist(
+            sink.component(),
+            () ->
+                Loop.safely(() -> sink.route().sink().truncate(pending.change))
+                    .subscribeOn(context.loop().writers())
+                    .onErrorMap(
+                        BadChangeException.class, e -> new SetupException(Failures.reason(e)))
+                    .then(Mono.<SetupException>empty())
+                    .onErrorResume(SetupException.class, Mono::just),
+            this::finish);
+  }
+
+  private static boolean isOlder(Change change, Change other) {
+    return change.version().isComparableTo(other.version())
+        && change.version().compareTo(other.version()) < 0;
   }
 
   private void finish(@Nullable SetupException failure) {
@@ -90,12 +112,29 @@ final class TruncateGate {
     }
   }
 
+  /**
+   * The lanes have given up these partitions' earlier changes, which the later ones must not pass.
+   */
+  void abandonOrphans() {
+    abandon(
+        pending -> !pending.inFlight && pending.isOrphan(),
+        receipt -> receipt.ledger().isDropped());
+  }
+
   void abandonAll() {
-    if (truncate != null) {
+    call.dispose();
+    abandon(pending -> true, receipt -> true);
+  }
+
+  private void abandon(Predicate<Pending> whichTruncate, Predicate<Receipt> whichBehind) {
+    if (truncate != null && whichTruncate.test(truncate)) {
       truncate.settle(Fate.UNFINISHED);
       truncate = null;
     }
-    behind.forEach(queued -> queued.receipt.settle(Fate.UNFINISHED));
-    behind.clear();
+    behind.stream()
+        .map(Queued::receipt)
+        .filter(whichBehind)
+        .forEach(receipt -> receipt.settle(Fate.UNFINISHED));
+    behind.removeIf(queued -> whichBehind.test(queued.receipt));
   }
 }
