@@ -23,7 +23,14 @@ import io.cdcsink.sink.Outcome;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One change's way through the protocol: from what was read, it decides what to write. No I/O. */
+/**
+ * One change's way through the protocol: from what was read, it decides what to write. No I/O.
+ *
+ * <p>With no document, a write's only condition is its {@code _version}, which must be above the
+ * last. That is safe only if all writers choose the same one, whether or not the node has forgotten
+ * the last delete. So a tombstone names its delete's {@code _version}, the fence. A writer first
+ * makes sure that the fence stands, and then goes one above it.
+ */
 final class Attempt {
   final Change change;
   final Place place;
@@ -33,13 +40,20 @@ final class Attempt {
 
   @Nullable Write documentWrite;
 
-  /** The document as this attempt left it; null unless it put one. */
+  /** The document as this attempt left it, less its version and row; null unless it put one. */
   @Nullable Found written;
 
   private @Nullable Outcome outcome;
-  private Outcome outcomeOnceWritten = Outcome.applied();
+
+  /** Null if the write only sets a fence, and another round follows. */
+  private @Nullable Outcome outcomeOnceWritten = Outcome.applied();
+
   private Guard guard;
-  private long nextVersion = 1;
+
+  /** A {@code _version} that the place is known to have reached. */
+  private long reached;
+
+  private boolean missedRow;
 
   Attempt(Change change, Place place) {
     this.change = change;
@@ -84,6 +98,11 @@ final class Attempt {
       planBelowFloor(found, guardOf(floor));
     } else if (refuses(document) || refuses(tombstone)) {
       outcome = Outcome.stale(guardOf(refuses(document) ? document : tombstone));
+    } else if (found == null && change.isPartial()) {
+      missRow();
+    } else if (found == null && reached < StoredGuards.fenceOf(tombstone)) {
+      documentWrite = new Write(place, null, new Below(StoredGuards.fenceOf(tombstone)));
+      outcomeOnceWritten = null;
     } else if (change.after() == null) {
       planDelete(found, tombstone);
     } else {
@@ -106,31 +125,38 @@ final class Attempt {
         && guard.version().compareTo(floor.version()) < 0;
   }
 
-  private void planDelete(@Nullable Found found, Stored tombstone) {
-    if (!(tombstone instanceof Found last
-        && last.guard() != null
-        && last.guard().version().equals(change.version()))) {
-      Condition unchanged = tombstone instanceof Found last ? last.revision() : new Absent();
-      tombstoneWrite =
-          new Write(
-              StoredGuards.tombstoneOf(place),
-              StoredGuards.tombstone(place, change.table(), guard),
-              unchanged);
+  /** Only the second time, since the tombstone may have been read just before a delete. */
+  private void missRow() {
+    if (missedRow) {
+      outcome =
+          Outcome.failed(
+              new BadChangeException(
+                  "the change is partial, and there is no document to merge it into"));
     }
+    missedRow = true;
+  }
+
+  private void planDelete(@Nullable Found found, Stored tombstone) {
+    Found last = tombstone instanceof Found existing ? existing : null;
+    long fence =
+        found == null
+            ? reached + 1
+            : Math.max(found.version() + 1, StoredGuards.fenceOf(tombstone));
+    tombstoneWrite =
+        new Write(
+            StoredGuards.tombstoneOf(place),
+            StoredGuards.tombstone(place, change.table(), guardAfter(last), fence),
+            last != null ? last.revision() : new Absent());
     // Sent even if there is no document: it fences a create that is still in flight.
     documentWrite = new Write(place, null, conditionFor(found));
   }
 
   private void planPut(@Nullable Found found) {
     try {
-      if (change.isPartial() && found == null) {
-        throw new BadChangeException(
-            "the change is partial, and there is no document to merge it into");
-      }
+
       Row row =
           change.isPartial() && found != null ? change.row().mergedOver(found.row()) : change.row();
-      guard =
-          found == null || found.guard() == null ? Guard.of(change) : found.guard().after(change);
+      guard = guardAfter(found);
       documentWrite =
           new Write(place, StoredGuards.document(row, change.table(), guard), conditionFor(found));
     } catch (BadChangeException e) {
@@ -138,12 +164,13 @@ final class Attempt {
     }
   }
 
-  /**
-   * With no document, version 1 loses to any delete that the node remembers, so a delayed request
-   * cannot undo one. Only after losing, and reading the tombstone again, do we go one above it.
-   */
+  private Guard guardAfter(@Nullable Found last) {
+    return last == null || last.guard() == null ? Guard.of(change) : last.guard().after(change);
+  }
+
+  /** Unlike a plain create, this loses to a delete that lands first. */
   private Condition conditionFor(@Nullable Found found) {
-    return found != null ? found.revision() : new Below(nextVersion);
+    return found != null ? found.revision() : new Below(reached + 1);
   }
 
   void tombstoneEnded(Result result) {
@@ -158,12 +185,17 @@ final class Attempt {
 
   void documentEnded(Result result) {
     boolean put = documentWrite != null && documentWrite.source() != null;
+    if (result instanceof Done
+        && documentWrite != null
+        && documentWrite.condition() instanceof Below below) {
+      reached = below.version();
+    }
     documentWrite = null;
     if (result instanceof Done done) {
       outcome = outcomeOnceWritten;
-      written = put ? new Found(done.revision(), guard, Row.empty()) : null;
+      written = put ? new Found(done.revision(), 0, guard, Row.empty()) : null;
     } else if (result instanceof Conflict conflict) {
-      nextVersion = conflict.version() + 1;
+      reached = Math.max(reached, conflict.version());
     } else if (result instanceof Failed failed) {
       outcome = Outcome.failed(failed.cause());
     }

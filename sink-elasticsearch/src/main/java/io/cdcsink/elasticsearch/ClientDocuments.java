@@ -100,7 +100,10 @@ final class ClientDocuments implements Documents {
       var revision =
           new Revision(requireNonNull(result.seqNo()), requireNonNull(result.primaryTerm()));
       return new Found(
-          revision, StoredGuards.read(source, place.index()), source.without(StoredGuards.FIELD));
+          revision,
+          requireNonNull(result.version()),
+          StoredGuards.read(source, place.index()),
+          source.without(StoredGuards.FIELD));
     } catch (SetupException e) {
       return new Failed(e);
     }

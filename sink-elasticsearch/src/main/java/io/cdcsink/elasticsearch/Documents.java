@@ -30,8 +30,8 @@ interface Documents {
   /** No such document. */
   record Missing() implements Stored {}
 
-  /** A document. One that another tool wrote has no guard. */
-  record Found(Revision revision, @Nullable Guard guard, Row row) implements Stored {}
+  /** A document, with its {@code _version}. One that another tool wrote has no guard. */
+  record Found(Revision revision, long version, @Nullable Guard guard, Row row) implements Stored {}
 
   /** A put, or with no source a delete, that happens only if its condition holds. */
   record Write(Place place, @Nullable ByteBuffer source, Condition condition) {}

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -26,10 +27,15 @@ final class GuardedWrite {
   private static final int MAX_ROUNDS = 10;
 
   private final Documents documents;
-  private final RecentWrites recent = new RecentWrites();
+  private final RecentWrites recent;
 
   GuardedWrite(Documents documents) {
+    this(documents, System::nanoTime);
+  }
+
+  GuardedWrite(Documents documents, LongSupplier nanoTime) {
     this.documents = documents;
+    this.recent = new RecentWrites(nanoTime);
   }
 
   Mono<List<Outcome>> apply(List<Attempt> attempts) {
@@ -67,7 +73,7 @@ final class GuardedWrite {
       if (!attempt.planFromMemory(recent.take(attempt.place))) {
         unknown.add(attempt);
         lookups.add(new Lookup(attempt.place, attempt.change.isPartial()));
-        lookups.add(new Lookup(StoredGuards.tombstoneOf(attempt.place), false));
+        lookups.add(new Lookup(StoredGuards.tombstoneOf(attempt.place), true));
       }
     }
     List<Origin> origins = originsOf(unknown);

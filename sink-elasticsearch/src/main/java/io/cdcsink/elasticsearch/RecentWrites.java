@@ -5,6 +5,7 @@ import io.cdcsink.elasticsearch.Documents.Place;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Our own last writes, which spare a hot key its read. One that is outdated costs a conflict. */
@@ -15,19 +16,24 @@ final class RecentWrites {
   private static final long LIFETIME_NANOS = Duration.ofSeconds(10).toNanos();
 
   private final Map<Place, Entry> entries = new LinkedHashMap<>();
+  private final LongSupplier nanoTime;
 
   private record Entry(Found document, long writtenAt) {}
+
+  RecentWrites(LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
+  }
 
   /** Removes it too, so that a write which fails or times out leaves nothing to trust. */
   synchronized @Nullable Found take(Place place) {
     Entry entry = entries.remove(place);
-    return entry == null || System.nanoTime() - entry.writtenAt > LIFETIME_NANOS
+    return entry == null || nanoTime.getAsLong() - entry.writtenAt > LIFETIME_NANOS
         ? null
         : entry.document;
   }
 
   synchronized void put(Place place, Found document) {
-    entries.put(place, new Entry(document, System.nanoTime()));
+    entries.put(place, new Entry(document, nanoTime.getAsLong()));
     if (entries.size() > MAX_ENTRIES) {
       entries.remove(entries.keySet().iterator().next());
     }

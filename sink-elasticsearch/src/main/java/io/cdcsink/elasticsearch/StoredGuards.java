@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class StoredGuards {
   static final String FIELD = "_cdc";
   static final String SIDE_INDEX = "cdcsink-tombstones";
+  private static final String FENCE = "fence";
   private static final int FORMAT = 1;
 
   private static final PerTable<String> QUOTED_TABLES =
@@ -53,14 +54,24 @@ final class StoredGuards {
     }
   }
 
-  static ByteBuffer tombstone(Place document, Table table, Guard guard) {
+  /** The fence is the {@code _version} that the delete is about to get. */
+  static ByteBuffer tombstone(Place document, Table table, Guard guard, long fence) {
     return document(
         Row.empty()
             .with("target", document.index())
             .with("id", document.id())
+            .with(FENCE, fence)
             .with("deletedAt", Instant.now().toEpochMilli()),
         table,
         guard);
+  }
+
+  /** A tombstone's fence, or 0 if there is no tombstone. */
+  static long fenceOf(Documents.Stored tombstone) {
+    return tombstone instanceof Documents.Found found
+            && found.row().get(FENCE) instanceof Number fence
+        ? fence.longValue()
+        : 0;
   }
 
   static ByteBuffer floor(String target, Table table, Guard guard) {

@@ -9,7 +9,8 @@ import io.cdcsink.sink.Outcome;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -70,13 +71,41 @@ class GuardedWriteTest {
     assertThat(server.rows(table)).containsOnlyKeys("other");
   }
 
+  @Test
+  void aReinsertSparesANewerRowThatCameOnceTheDeleteWasForgotten() {
+    deliver(update(table, 1).at(1));
+    deliver(delete(table, 1).at(2));
+
+    Outcome outcome =
+        overtaken(
+            update(table, 1).at(3).with("n", 3),
+            2,
+            () -> {
+              connection
+                  .json(
+                      "PUT",
+                      List.of(table, "_settings"),
+                      Map.of(),
+                      Map.of("index.gc_deletes", "-1"))
+                  .block();
+              deliver(update(table, 1).at(4).with("n", 4));
+            });
+
+    assertThat(outcome).isInstanceOf(Outcome.Stale.class);
+    assertThat(server.rows(table).get("1").get("n")).isEqualTo(4L);
+  }
+
   private void deliver(TestChange change) {
     Deliveries.deliver(ElasticsearchSink.builder(server.url()), change);
   }
 
   private Outcome overtaken(TestChange delayed, TestChange meanwhile) {
+    return overtaken(delayed, 1, () -> deliver(meanwhile));
+  }
+
+  private Outcome overtaken(TestChange delayed, int beforeWrite, Runnable meanwhile) {
     var real = new ClientDocuments(connection, index -> {});
-    var first = new AtomicBoolean(true);
+    var sent = new AtomicInteger();
     Documents delaying =
         new Documents() {
           @Override
@@ -86,8 +115,8 @@ class GuardedWriteTest {
 
           @Override
           public Mono<List<Result>> write(List<Write> writes) {
-            return !writes.isEmpty() && first.getAndSet(false)
-                ? Mono.fromRunnable(() -> deliver(meanwhile))
+            return !writes.isEmpty() && sent.incrementAndGet() == beforeWrite
+                ? Mono.fromRunnable(meanwhile)
                     .subscribeOn(Schedulers.boundedElastic())
                     .then(real.write(writes))
                 : real.write(writes);
