@@ -21,6 +21,7 @@
     <module>source-debezium</module>
     <module>cli</module>
     <module>examples</module>
+    <module>simulation</module>
   </modules>
 
   <properties>

@@ -1,0 +1,18 @@
+package io.cdcsink.simulation;
+
+import io.cdcsink.elasticsearch.GuardWorld;
+import io.cdcsink.simulation.engine.World;
+
+/** For planted-faults/run: runs one module's simulation, and ends with what a checker found. */
+public final class FirstFailure {
+  private FirstFailure() {}
+
+  public static void main(String[] arguments) {
+    String module = arguments[0];
+    try {
+      Seeds.run(module, module.equals("sink-elasticsearch") ? GuardWorld::run : World::run);
+    } catch (AssertionError failure) {
+      System.out.println(failure.getMessage());
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.cdcsink.simulation.engine;
+
+import io.cdcsink.simulation.Seeds;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class EngineSimulationTest {
+  @Test
+  @Timeout(value = 2, unit = TimeUnit.HOURS) // for long runs; a seed that spins fails by itself
+  void theEngineKeepsItsGuarantees() {
+    Seeds.run(
+        "engine",
+        World::run,
+        "crash",
+        "stop",
+        "revocation",
+        "expulsion",
+        "freeze",
+        "outage",
+        "lost checkpoints",
+        "call lands late",
+        "call fails then lands",
+        "call forbidden",
+        "change refused",
+        "change stale at the guard",
+        "dead letter",
+        "truncate",
+        "read with paused partitions",
+        "comparison of the copy");
+  }
+}

@@ -1,0 +1,86 @@
+package io.cdcsink.simulation.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Strikes between steps, so a fault can fall anywhere and falls most where most is going on. */
+final class Faults {
+  private final World world;
+  private final List<Fault> kinds = new ArrayList<>();
+  private final int meanSteps;
+  private int stepsToNext;
+  private boolean ended;
+
+  private record Fault(String name, Consumer<Instance> strike) {}
+
+  Faults(World world) {
+    this.world = world;
+    meanSteps = world.chance.oneOf(30, 100, 300);
+    stepsToNext = world.chance.between(1, meanSteps);
+    Stream.of(
+            new Fault("crash", Instance::crash),
+            new Fault("stop", Instance::stop),
+            new Fault("rebalance", instance -> world.group.rebalance()),
+            new Fault("expulsion", this::expel),
+            new Fault("freeze", this::freeze),
+            new Fault("pause", this::pause),
+            new Fault("outage", instance -> world.chance.oneOf(world.servers()).goDown(duration())),
+            new Fault("lost checkpoints", instance -> loseCheckpoints()))
+        .filter(fault -> world.chance.percent(50))
+        .forEach(kinds::add);
+  }
+
+  boolean isMishap() {
+    return !ended && world.chance.percent(world.settings.mishaps());
+  }
+
+  boolean haveEnded() {
+    return ended;
+  }
+
+  void end() {
+    world.simulation.note(() -> "faults end");
+    ended = true;
+  }
+
+  void afterStep() {
+    if (--stepsToNext <= 0 && !kinds.isEmpty() && !world.instances.isEmpty()) {
+      stepsToNext = world.chance.between(1, 2 * meanSteps);
+      Fault fault = world.chance.oneOf(kinds);
+      Instance instance = world.chance.oneOf(world.instances);
+      world.simulation.count(fault.name);
+      world.simulation.note(() -> "fault: " + fault.name + " " + instance);
+      fault.strike.accept(instance);
+    }
+  }
+
+  private long duration() {
+    return world.chance.between(100, world.chance.percent(10) ? 40_000 : 6_000);
+  }
+
+  private void expel(Instance instance) {
+    if (instance.member != null) {
+      world.group.expel(instance.member);
+    }
+  }
+
+  /** It wakes as a former owner, with its batches still to send. */
+  private void freeze(Instance instance) {
+    long duration = duration();
+    instance.host.freeze(duration);
+    world.checkers.forEach(checker -> checker.frozen(instance, duration));
+    expel(instance);
+  }
+
+  private void pause(Instance instance) {
+    instance.run.setPaused(true);
+    instance.host.after(duration(), () -> instance.run.setPaused(false));
+  }
+
+  private void loseCheckpoints() {
+    List.copyOf(world.instances).forEach(Instance::crash);
+    world.checkpoints.lose();
+  }
+}

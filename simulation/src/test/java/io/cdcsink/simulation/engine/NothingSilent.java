@@ -1,0 +1,102 @@
+package io.cdcsink.simulation.engine;
+
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkSummary;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * G5: the counts add up and are true, and each dead letter and each failed run has a real cause.
+ */
+final class NothingSilent extends Checker {
+  private static final Pattern CAUSES =
+      Pattern.compile(Server.INJECTED + "|no answer|set a dead-letter queue|flood of dead letters");
+
+  private final Map<Instance, Integer> decoded = new HashMap<>();
+  private final Map<List<Object>, Long> acknowledged = new HashMap<>();
+
+  NothingSilent(World world) {
+    super(world);
+  }
+
+  static long settled(SinkSummary sink) {
+    return sink.applied()
+        + sink.superseded()
+        + sink.replayed()
+        + sink.stale()
+        + sink.filtered()
+        + sink.deadLettered();
+  }
+
+  @Override
+  void decoded(Instance instance, Log.Entry entry, String state) {
+    decoded.merge(instance, entry.garbage() ? 1 : entry.events().size(), Integer::sum);
+  }
+
+  @Override
+  void answered(Instance instance, Destination destination, List<Outcome> outcomes) {
+    long applied = outcomes.stream().filter(Outcome.Applied.class::isInstance).count();
+    acknowledged.merge(List.of(instance, destination), applied, Long::sum);
+  }
+
+  @Override
+  void reading(Instance instance) {
+    checkCounts(instance, false);
+  }
+
+  @Override
+  void ended(Instance instance, Throwable failure) {
+    check(
+        failure == null || CAUSES.matcher(failure.getMessage()).find(),
+        () -> instance + " failed: " + failure);
+    checkCounts(instance, failure != null);
+    instance
+        .run
+        .summary()
+        .sinks()
+        .forEach(
+            (name, sink) ->
+                check(
+                    settled(sink) == sink.read(),
+                    () -> "%s ended with %s for the %s".formatted(instance, sink, name)));
+  }
+
+  /** A record that stops the run may be decoded and never counted. */
+  private void checkCounts(Instance instance, boolean failed) {
+    RunSummary summary = instance.run.summary();
+    int changes = decoded.getOrDefault(instance, 0);
+    for (Destination destination : world.destinations) {
+      SinkSummary sink = summary.sink(destination.name());
+      long applied = acknowledged.getOrDefault(List.of(instance, destination), 0L);
+      check(
+          settled(sink) <= sink.read()
+              && sink.applied() <= applied
+              && (failed || sink.read() + sink.unfinished() == changes),
+          () ->
+              "%s counts %s for the %s, of %d decoded and %d applied"
+                  .formatted(instance, sink, destination.name(), changes, applied));
+    }
+  }
+
+  @Override
+  void deadLettered(DeadLetter letter) {
+    Log.Entry last = world.log.entryOf(letter.records().get(letter.records().size() - 1).record());
+    if (letter.change() == null) {
+      check(last.garbage(), () -> last + " is a dead letter for no reason");
+      return;
+    }
+    Event event = world.log.eventOf(letter.change());
+    boolean deserved =
+        world.copy.name().equals(letter.sink())
+            ? world.copy.mayLackAChange(event.key())
+            : event.inJournal().isForGood();
+    check(
+        deserved,
+        () -> "%s is a dead letter of the %s for no reason".formatted(event, letter.sink()));
+    check(last.events().contains(event), () -> "the dead letter of " + event + " lacks its record");
+  }
+}
