@@ -146,7 +146,7 @@ final class LaneWriter {
 
   private void succeeded(Pending pending, Outcome outcome) {
     Fate fate = outcome instanceof Outcome.Replayed ? Fate.REPLAYED : Fate.APPLIED;
-    Predicate<Change> mayMerge = follower -> true;
+    Predicate<Change> mayMerge = fate == Fate.APPLIED ? follower -> true : follower -> false;
     if (outcome instanceof Outcome.Stale stale) {
       try {
         fate =
