@@ -10,6 +10,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.format.Format;
 import io.cdcsink.format.Formats;
 import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.Planned;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.internal.engine.Step;
 import io.cdcsink.internal.lookup.Lookup;
@@ -46,11 +47,10 @@ import reactor.core.publisher.Mono;
  *
  * <p>Immutable. It can be run again once a run has ended.
  */
-public final class CdcPipeline {
-  private final Plan plan;
+public final class CdcPipeline extends Planned {
 
   private CdcPipeline(Plan plan) {
-    this.plan = plan;
+    super(plan);
   }
 
   public static Builder from(Source source) {
@@ -71,7 +71,7 @@ public final class CdcPipeline {
 
   /** Starts a run in the background and returns its handle at once. */
   public RunningPipeline start() {
-    return new RunningPipeline(Run.start(plan));
+    return new RunningPipeline(Run.start(Plan.of(this)));
   }
 
   /**

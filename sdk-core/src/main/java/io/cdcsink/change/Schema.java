@@ -109,4 +109,16 @@ public final class Schema {
         });
     return new Schema(renamed, base64Decimals);
   }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Schema that
+        && base64Decimals == that.base64Decimals
+        && types.equals(that.types);
+  }
+
+  @Override
+  public int hashCode() {
+    return types.hashCode();
+  }
 }

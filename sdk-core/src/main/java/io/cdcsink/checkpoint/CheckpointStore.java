@@ -2,6 +2,7 @@ package io.cdcsink.checkpoint;
 
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import java.time.Duration;
 import java.util.Map;
 import reactor.core.publisher.Mono;
 
@@ -27,6 +28,22 @@ public interface CheckpointStore {
 
   /** Replaces all of the pipeline's checkpoints, even by earlier ones or by none. */
   Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints);
+
+  /** Like {@link #load}, on a store that is not open, while another process may be using it. */
+  default Mono<Map<String, Checkpoint>> peek(String pipeline) {
+    return Mono.usingWhen(
+        Mono.just(this), store -> open().then(Mono.defer(() -> load(pipeline))), store -> close());
+  }
+
+  /** Notes that the pipeline counts as running for so long from now. A run keeps renewing this. */
+  default Mono<Void> lease(String pipeline, Duration term) {
+    return Mono.empty();
+  }
+
+  /** Whether a {@link #lease} still holds. While one does, operators' resets are refused. */
+  default Mono<Boolean> isLeased(String pipeline) {
+    return Mono.just(false);
+  }
 
   default Mono<Void> close() {
     return Mono.empty();

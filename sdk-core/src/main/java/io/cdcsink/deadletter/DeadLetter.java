@@ -1,15 +1,9 @@
 package io.cdcsink.deadletter;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Json;
-import io.cdcsink.internal.json.JsonText;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,46 +35,17 @@ public record DeadLetter(
 
   /** The stored form: one line of JSON. Bytes that are not UTF-8 are {@code {"base64": ...}}. */
   public String toJson() {
-    Map<String, @Nullable Object> json = new LinkedHashMap<>();
-    json.put("format", FORMAT);
-    json.put("time", time);
-    json.put("pipeline", pipeline);
-    json.put("sink", sink);
-    json.put("reason", reason);
-    json.put("detail", detail);
-    json.put("attempts", attempts);
-    if (change != null) {
-      json.put("table", change.table());
-      json.put("key", change.key().isNone() ? null : change.key().id());
-      json.put("operation", change.operation().name().toLowerCase(Locale.ROOT));
-      json.put("version", change.version().encode());
-      json.put("sourceTime", change.sourceTime());
-    }
-    json.put("records", records.stream().map(DeadLetter::toJson).toList());
-    return Json.of(json).text();
+    return DeadLetterJson.write(this);
   }
 
-  private static Map<String, @Nullable Object> toJson(Original original) {
-    SourceRecord record = original.record;
-    Map<String, @Nullable Object> json = new LinkedHashMap<>();
-    json.put("partition", original.partition);
-    json.put("offset", record.offset());
-    json.put("topic", record.topic());
-    json.put("key", toJson(record.key()));
-    json.put("value", toJson(record.value()));
-    // A list of pairs, since a name can repeat.
-    json.put(
-        "headers",
-        record.headers().stream().map(h -> Arrays.asList(h.name(), toJson(h.value()))).toList());
-    return json;
-  }
-
-  private static @Nullable Object toJson(byte @Nullable [] bytes) {
-    if (bytes == null) {
-      return null;
-    }
-    String text = JsonText.utf8(bytes);
-    return text != null ? text : Map.of("base64", bytes);
+  /**
+   * Reads what {@link #toJson()} wrote. Its change has its identity and time, but empty rows.
+   *
+   * @throws BadChangeException if it is damaged
+   * @throws SetupException if it is in a newer format
+   */
+  public static DeadLetter fromJson(String json) {
+    return DeadLetterJson.read(json);
   }
 
   /** Leaves out the detail and the records, to keep row contents out of logs. */

@@ -2,6 +2,7 @@ package io.cdcsink.deadletter;
 
 import io.cdcsink.failure.SetupException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
@@ -21,5 +22,10 @@ public interface DeadLetterQueue {
 
   default Mono<Void> close() {
     return Mono.empty();
+  }
+
+  /** The letters that it holds now, for operators' tools. May block. Null if it cannot be read. */
+  default @Nullable Backlog backlog() {
+    return null;
   }
 }

@@ -1,15 +1,11 @@
 package io.cdcsink.deadletter;
 
-import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Collectors;
 import reactor.core.publisher.Mono;
@@ -51,33 +47,17 @@ public final class FileDeadLetters implements DeadLetterQueue {
     return Mono.<Void>fromRunnable(() -> append(letters)).subscribeOn(Schedulers.boundedElastic());
   }
 
-  private synchronized void append(List<DeadLetter> letters) {
+  private void append(List<DeadLetter> letters) {
     try {
-      Path folder = requireNonNull(path.getParent());
-      if (!Files.isDirectory(folder)) {
-        Files.createDirectories(folder);
-      }
-      String lines = letters.stream().map(l -> l.toJson() + "\n").collect(Collectors.joining());
-      Files.writeString(
-          path,
-          endsMidLine() ? "\n" + lines : lines,
-          StandardOpenOption.CREATE,
-          StandardOpenOption.APPEND,
-          StandardOpenOption.DSYNC);
+      new LetterFile(path)
+          .append(letters.stream().map(l -> l.toJson() + "\n").collect(Collectors.joining()));
     } catch (IOException e) {
       throw new UnavailableException("cannot write to " + path + ": " + e, e);
     }
   }
 
-  /** A crash or a full disk can leave half a line, which must not spoil the next. */
-  private boolean endsMidLine() throws IOException {
-    if (!Files.isRegularFile(path) || Files.size(path) == 0) {
-      return false;
-    }
-    try (FileChannel file = FileChannel.open(path)) {
-      ByteBuffer last = ByteBuffer.allocate(1);
-      file.read(last, file.size() - 1);
-      return last.get(0) != '\n';
-    }
+  @Override
+  public Backlog backlog() {
+    return new FileBacklog(new LetterFile(path));
   }
 }

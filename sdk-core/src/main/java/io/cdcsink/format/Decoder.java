@@ -29,4 +29,9 @@ public interface Decoder {
   default @Nullable String state() {
     return null;
   }
+
+  /** The name of the format that its records have turned out to have, if it can tell. */
+  default @Nullable String format() {
+    return null;
+  }
 }

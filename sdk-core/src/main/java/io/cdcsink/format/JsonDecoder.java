@@ -27,6 +27,7 @@ final class JsonDecoder implements Decoder {
   private final boolean ownVersions;
   private final ConnectJson keys = new ConnectJson();
   private final ConnectJson values = new ConnectJson();
+  private @Nullable Envelope lastEnvelope;
   private boolean warnedOfLeadingNull;
 
   JsonDecoder(List<Envelope> envelopes, TopicState state, boolean ownVersions) {
@@ -49,7 +50,9 @@ final class JsonDecoder implements Decoder {
       return List.of();
     }
     var message = new Message(record, value, keys, ownVersions);
-    List<Change> changes = decode(envelopeOf(message), message);
+Envelope envelope = envelopeOf(message);
+    List<Change> changes = decode(envelope, message);
+    lastEnvelope = envelope;
     if (!changes.isEmpty()) {
       state.saw(changes.get(changes.size() - 1), record.key());
     }
@@ -131,5 +134,10 @@ final class JsonDecoder implements Decoder {
   @Override
   public @Nullable String state() {
     return state.toJson();
+  }
+
+  @Override
+  public @Nullable String format() {
+    return lastEnvelope == null ? null : lastEnvelope.name();
   }
 }

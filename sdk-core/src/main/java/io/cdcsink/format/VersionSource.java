@@ -118,6 +118,11 @@ public final class VersionSource {
       public @Nullable String state() {
         return decoder.state();
       }
+
+      @Override
+      public @Nullable String format() {
+        return decoder.format();
+      }
     };
   }
 }

@@ -3,6 +3,7 @@ package io.cdcsink.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.deadletter.Backlog;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.CdcException;
@@ -13,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
@@ -22,7 +22,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -93,7 +92,7 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
     Admin admin = Admin.create(KafkaSettings.adminProperties(properties));
     try {
       var options = new DescribeTopicsOptions().timeoutMs(timeoutMs);
-      if (failsWith(
+      if (Topics.failsWith(
           admin.describeTopics(List.of(topic), options).allTopicNames(),
           UnknownTopicOrPartitionException.class)) {
         NewTopic created =
@@ -107,7 +106,7 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
                         TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
                         String.valueOf(SourceRecord.MAX_BYTES)));
         // Another instance may have been quicker.
-        failsWith(
+        Topics.failsWith(
             admin
                 .createTopics(List.of(created), new CreateTopicsOptions().timeoutMs(timeoutMs))
                 .all(),
@@ -118,32 +117,46 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
     }
   }
 
-  private static boolean failsWith(KafkaFuture<?> call, Class<? extends Exception> expected) {
-    try {
-      Topics.await(call);
-      return false;
-    } catch (CompletionException e) {
-      if (expected.isInstance(e.getCause())) {
-        return true;
-      }
-      throw e;
-    }
+  @Override
+  public Mono<Void> send(List<DeadLetter> letters) {
+    return send(
+        Flux.fromIterable(letters)
+            .flatMap(letter -> send(letter.pipeline(), letter.toJson()), letters.size() + 1));
+  }
+
+  private Mono<Void> send(Flux<RecordMetadata> sends) {
+    // The producer blocks while it has no metadata or no room.
+    return sends.subscribeOn(Schedulers.boundedElastic()).then().onErrorMap(this::classify);
   }
 
   @Override
-  public Mono<Void> send(List<DeadLetter> letters) {
-    return Flux.fromIterable(letters)
-        .flatMap(this::send, letters.size() + 1)
-        // send() blocks while it has no metadata or no room.
-        .subscribeOn(Schedulers.boundedElastic())
-        .then()
-        .onErrorMap(this::classify);
+  public Backlog backlog() {
+    var settings =
+        new KafkaSettings(
+            KafkaSettings.adminProperties(properties),
+            List.of(topic),
+            null,
+            KafkaSettings.BEGINNING,
+            null,
+            KafkaSettings.CONNECT_TIMEOUT);
+    return new TopicBacklog(settings, this);
   }
 
-  private Mono<RecordMetadata> send(DeadLetter letter) {
-    var record =
-        new ProducerRecord<>(
-            topic, letter.pipeline().getBytes(UTF_8), letter.toJson().getBytes(UTF_8));
+  /** Sends stored letters with a producer of their own, and blocks. */
+  void sendAgain(Iterable<String> letters) {
+    var own = new KafkaDeadLetters(servers, topic, properties);
+    try {
+      own.open().block();
+      for (List<String> some : Flux.fromIterable(letters).buffer(20).toIterable(1)) {
+        own.send(Flux.fromIterable(some).flatMap(letter -> own.send("", letter))).block();
+      }
+    } finally {
+      own.close().block();
+    }
+  }
+
+  private Mono<RecordMetadata> send(String key, String letter) {
+    var record = new ProducerRecord<>(topic, key.getBytes(UTF_8), letter.getBytes(UTF_8));
     record.headers().add(DeadLetter.HEADER, String.valueOf(DeadLetter.FORMAT).getBytes(UTF_8));
     return Mono.create(
         reply -> {

@@ -81,6 +81,12 @@ record KafkaSettings(
     return all;
   }
 
+  Map<String, Object> grouplessProperties() {
+    Map<String, Object> all = consumerProperties();
+    all.keySet().removeIf(name -> name.startsWith("group."));
+    return all;
+  }
+
   /** All but the consumer's own, so that those of a login plug-in are kept. */
   static Map<String, Object> adminProperties(Map<String, Object> properties) {
     Map<String, Object> admin = new HashMap<>(properties);

@@ -2,6 +2,7 @@ package io.cdcsink.kafka;
 
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceLog;
 import io.cdcsink.source.SourceReader;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,6 +32,11 @@ public final class KafkaSource implements Source {
   @Override
   public SourceReader open(Assignments assignments) {
     return KafkaReader.start(settings, assignments);
+  }
+
+  @Override
+  public SourceLog openLog() {
+    return new KafkaLog(settings);
   }
 
   /** The group id. */

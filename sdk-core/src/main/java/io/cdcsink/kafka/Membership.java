@@ -20,7 +20,6 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -128,7 +127,7 @@ final class Membership implements ConsumerRebalanceListener {
                     new Partition(
                         p.toString(),
                         requireNonNull(ids.get(p.topic())),
-                        checkpoint(p, offsets.get(p))))
+                        GroupOffsets.read(settings, p, offsets.get(p))))
             .toList();
     Map<String, Position> starts =
         requireNonNull(assignments.assign(partitions).block(ENGINE_TIMEOUT));
@@ -146,22 +145,6 @@ final class Membership implements ConsumerRebalanceListener {
     return pages;
   }
 
-  private @Nullable Checkpoint checkpoint(
-      TopicPartition partition, @Nullable OffsetAndMetadata committed) {
-    if (committed == null) {
-      return null;
-    }
-    var position = Position.at(committed.offset());
-    if (!committed.metadata().startsWith("{\"format\":")) {
-      return Checkpoint.at(position); // another consumer's, or reset with Kafka's own tools
-    }
-    Checkpoint stored =
-        Checkpoint.fromJson(
-            committed.metadata(), "of " + partition + " in group " + settings.groupId());
-    // A tool that moves an offset and keeps its metadata leaves the state of another position.
-    return stored.position().equals(position) ? stored : Checkpoint.at(position);
-  }
-
   /** Commits for the partitions that are still ours, and never backwards. */
   void commit(Map<String, Checkpoint> checkpoints) {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
@@ -171,7 +154,7 @@ final class Membership implements ConsumerRebalanceListener {
           long offset = checkpoint.position().offset();
           if (owned != null && offset >= owned.committed) {
             owned.committed = offset;
-            offsets.put(owned.partition, new OffsetAndMetadata(offset, checkpoint.toJson()));
+            offsets.put(owned.partition, GroupOffsets.of(checkpoint));
           }
         });
     if (!offsets.isEmpty()) {

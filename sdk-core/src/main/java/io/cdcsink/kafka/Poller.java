@@ -145,16 +145,21 @@ final class Poller implements AutoCloseable {
                   requireNonNull(membership.started().get(partition.toString()));
               long next = Math.min(fetchedTo.offset(), bounds.stop(partition));
               if (next > owned.position) {
-                List<SourceRecord> records =
-                    polled.records(partition).stream()
-                        .filter(record -> record.offset() < next)
-                        .map(Poller::convert)
-                        .toList();
-                pages.add(new Page(partition.toString(), records, Position.at(next)));
+                pages.add(page(polled, partition, next));
                 owned.position = next;
               }
             });
     return pages;
+  }
+
+  /** A partition's records before {@code next}. */
+  static Page page(ConsumerRecords<byte[], byte[]> polled, TopicPartition partition, long next) {
+    List<SourceRecord> records =
+        polled.records(partition).stream()
+            .filter(record -> record.offset() < next)
+            .map(Poller::convert)
+            .toList();
+    return new Page(partition.toString(), records, Position.at(next));
   }
 
   private static SourceRecord convert(ConsumerRecord<byte[], byte[]> record) {

@@ -118,6 +118,22 @@ final class Topics implements AutoCloseable {
                         Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())));
   }
 
+  Admin admin() {
+    return admin;
+  }
+
+  static boolean failsWith(KafkaFuture<?> call, Class<? extends Exception> expected) {
+    try {
+      await(call);
+      return false;
+    } catch (CompletionException e) {
+      if (expected.isInstance(e.getCause())) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
   static <T> T await(KafkaFuture<T> future) {
     try {
       return future.get();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.internal.engine.Redacting;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -21,7 +22,8 @@ public final class Mappings {
   /** Applies the mapping to one table, given as "orders" or "public.orders", and to no other. */
   public static UnaryOperator<Change> forTable(String table, UnaryOperator<Change> mapping) {
     Predicate<Change> applies = Filters.tables(table);
-    return change -> applies.test(change) ? mapping.apply(change) : change;
+    UnaryOperator<Change> limited = change -> applies.test(change) ? mapping.apply(change) : change;
+    return mapping instanceof Redacting ? (Redacting) limited::apply : limited;
   }
 
   /** Keeps only these columns. */

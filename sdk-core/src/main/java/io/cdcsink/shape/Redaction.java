@@ -5,15 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.Redacting;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /** See {@link Mappings#redact}. A token is the first 128 bits of the value's HMAC, in hex. */
-final class Redaction implements UnaryOperator<Change> {
+final class Redaction implements Redacting {
   private static final String ALGORITHM = "HmacSHA256";
   private static final int MIN_SECRET_LENGTH = 16;
   private static final int TOKEN_BYTES = 16;

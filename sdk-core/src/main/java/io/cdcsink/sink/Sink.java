@@ -3,9 +3,11 @@ package io.cdcsink.sink;
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -55,6 +57,16 @@ public interface Sink {
         new SetupException(
             "Table %s was truncated, and this sink cannot apply that. Implement Sink.truncate, or filter truncates out."
                 .formatted(truncate.table())));
+  }
+
+  /** Reads back what it holds, for operators' tools. Null, the default, if it cannot. */
+  default @Nullable Copy copy() {
+    return null;
+  }
+
+  /** How long it remembers deletes, or the changes that it has handled; null for ever. */
+  default @Nullable Duration retention() {
+    return null;
   }
 
   /** Releases what {@link #open()} took, even if that failed. */

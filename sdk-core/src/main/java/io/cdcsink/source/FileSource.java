@@ -20,7 +20,12 @@ public final class FileSource implements Source {
 
   @Override
   public SourceReader open(Assignments assignments) {
-    return new RecordFileReader(path, assignments);
+    return new RecordFileReader(new RecordFile(path), assignments);
+  }
+
+  @Override
+  public SourceLog openLog() {
+    return new RecordFileLog(new RecordFile(path));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.cdcsink.source;
 
+import org.jspecify.annotations.Nullable;
+
 /** A log of records. It holds settings only, so one source can serve many runs. */
 @FunctionalInterface
 public interface Source {
@@ -10,6 +12,13 @@ public interface Source {
   /** The pipeline's name unless it is given one. */
   default String name() {
     return "cdcsink";
+  }
+
+  /**
+   * Opens its log for operators' tools, and may block. Null, the default, if it has none to show.
+   */
+  default @Nullable SourceLog openLog() {
+    return null;
   }
 
   /** Says where a record is, for messages. */

@@ -76,4 +76,11 @@ final class Decoding {
     state = now;
     return now;
   }
+
+  /** By topic, where a decoder says. */
+  Map<String, String> formats() {
+    Map<String, String> formats = new HashMap<>();
+    decoders.forEach((topic, decoder) -> formats.compute(topic, (name, none) -> decoder.format()));
+    return formats;
+  }
 }

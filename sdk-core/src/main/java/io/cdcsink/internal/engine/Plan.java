@@ -28,6 +28,10 @@ public record Plan(
     Timing timing,
     MeterRegistry metrics) {
 
+  public static Plan of(Planned pipeline) {
+    return pipeline.plan;
+  }
+
   /** One sink and what applies to it alone. */
   public record Route(Sink sink, List<Step> steps, boolean dedupe, Delivery delivery) {}
 

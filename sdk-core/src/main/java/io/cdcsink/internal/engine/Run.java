@@ -58,6 +58,7 @@ public final class Run {
   private final Dispatcher dispatcher;
   private final Partitions partitions;
   private final Monitor monitor;
+  private final Lease lease;
   private final Sinks.One<RunSummary> completion = Sinks.one();
   private final Instant startedAt;
 
@@ -73,6 +74,7 @@ public final class Run {
     loop = new Loop(environment, this::advance, this::crash);
     context = new Context(plan, loop, new Outages(loop::now), this::fail);
     connections = new Connections(plan, loop);
+    lease = new Lease(plan, loop);
     deadLetters = new DeadLetters(context);
     sinks =
         IntStream.range(0, plan.routes().size())
@@ -103,6 +105,7 @@ public final class Run {
     var committer = new Committer(context, reader, partitions);
     reading = new Reading(reader, intake, committer);
     phase = Phase.READING;
+    lease.take();
     monitor.start(() -> health().isUp(), intake::lastPoll, committer::lastCurrent);
   }
 
@@ -174,7 +177,9 @@ public final class Run {
     partitions.close();
     Reading parts = reading;
     loop.call(
-        () -> connections.close(parts == null ? null : parts.reader), done -> end(), e -> end());
+        () -> lease.release().then(connections.close(parts == null ? null : parts.reader)),
+        done -> end(),
+        e -> end());
   }
 
   private void end() {

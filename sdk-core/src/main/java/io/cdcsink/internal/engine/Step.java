@@ -20,7 +20,13 @@ public interface Step {
   }
 
   static Step map(UnaryOperator<Change> mapping) {
-    return change -> {
+    return new Mapping(mapping);
+  }
+
+  /** A step that never drops a change, and may not alter its identity. */
+  record Mapping(UnaryOperator<Change> mapping) implements Step {
+    @Override
+    public Change apply(Change change) {
       Change mapped = mapping.apply(change);
       if (mapped == null) {
         throw new BadChangeException("a mapping returned null. Use a filter to drop a change");
@@ -32,7 +38,7 @@ public interface Step {
             "A mapping altered a change's table, key or version. Choose targets and ids on the sink.");
       }
       return mapped;
-    };
+    }
   }
 
   /** Applies the steps in order, until one drops the change. */

@@ -28,6 +28,20 @@ public final class EnrichingSink extends ForwardingSink {
         .flatMap(this::writePrepared);
   }
 
+  /** The changes as this sink, and any that it wraps, would write them now. */
+  public static Flux<Change> enrich(Sink sink, List<Change> changes) {
+    if (!(sink instanceof ForwardingSink forwarding)) {
+      return Flux.fromIterable(changes);
+    }
+    Flux<Change> own = Flux.fromIterable(changes);
+    if (sink instanceof EnrichingSink enriching) {
+      own =
+          own.flatMapSequential(enriching::enrich, enriching.lookup.concurrency())
+              .map(Prepared::change);
+    }
+    return own.collectList().flatMapMany(enriched -> enrich(forwarding.sink, enriched));
+  }
+
   private Mono<Prepared> enrich(Change change) {
     Mono<Row> extra = change.after() == null ? Mono.empty() : lookup.call(change);
     return extra

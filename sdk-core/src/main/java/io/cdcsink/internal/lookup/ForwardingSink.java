@@ -5,8 +5,10 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -78,6 +80,16 @@ abstract class ForwardingSink implements Sink {
   @Override
   public final Mono<Void> truncate(Change truncate) {
     return sink.truncate(truncate);
+  }
+
+  @Override
+  public final @Nullable Copy copy() {
+    return sink.copy();
+  }
+
+  @Override
+  public final @Nullable Duration retention() {
+    return sink.retention();
   }
 
   @Override

@@ -1,0 +1,175 @@
+package io.cdcsink.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.source.Page;
+import io.cdcsink.source.SourceLog;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/** A {@link KafkaSource}'s log, read by a consumer that has no group. */
+final class KafkaLog implements SourceLog {
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
+
+  private final KafkaSettings settings;
+  private final Topics topics;
+
+  KafkaLog(KafkaSettings settings) {
+    this.settings = settings;
+    topics = ask(() -> new Topics(settings));
+  }
+
+  @Override
+  public List<Extent> extents() {
+    return ask(
+        () -> {
+          List<TopicPartition> partitions = topics.partitions();
+          Map<String, String> ids = Topics.await(topics.ids(partitions));
+          Map<TopicPartition, Long> firsts = topics.offsetsAt(partitions, KafkaSettings.BEGINNING);
+          Map<TopicPartition, Long> ends = topics.offsetsAt(partitions, KafkaSettings.END);
+          return partitions.stream()
+              .sorted(
+                  Comparator.comparing(TopicPartition::topic)
+                      .thenComparing(TopicPartition::partition))
+              .map(
+                  p -> {
+                    long first = requireNonNull(firsts.get(p));
+                    return new Extent(
+                        p.toString(),
+                        requireNonNull(ids.get(p.topic())),
+                        first,
+                        requireNonNull(ends.get(p)),
+                        first == 0);
+                  })
+              .toList();
+        });
+  }
+
+  @Override
+  public Map<String, Long> offsetsAt(Instant time) {
+    return ask(() -> topics.offsetsAt(topics.partitions(), time)).entrySet().stream()
+        .collect(Collectors.toMap(entry -> entry.getKey().toString(), Map.Entry::getValue));
+  }
+
+  @Override
+  public void read(Map<String, Long> from, Map<String, Long> to, Predicate<Page> wantsMore) {
+    Map<TopicPartition, Long> unread = new HashMap<>();
+    to.forEach(
+        (name, end) -> {
+          if (from.getOrDefault(name, end) < end) {
+            unread.put(partition(name), end);
+          }
+        });
+    if (unread.isEmpty()) {
+      return;
+    }
+    try (var consumer =
+        ask(() -> new KafkaConsumer<byte[], byte[]>(settings.grouplessProperties()))) {
+      consumer.assign(unread.keySet());
+      unread.keySet().forEach(p -> consumer.seek(p, requireNonNull(from.get(p.toString()))));
+      while (!unread.isEmpty()) {
+        ConsumerRecords<byte[], byte[]> polled = ask(() -> poll(consumer));
+        for (var fetched : polled.nextOffsets().entrySet()) {
+          TopicPartition partition = fetched.getKey();
+          long next = Math.min(fetched.getValue().offset(), requireNonNull(unread.get(partition)));
+          if (!wantsMore.test(Poller.page(polled, partition, next))) {
+            return;
+          }
+          if (unread.remove(partition, next)) {
+            consumer.pause(List.of(partition));
+          }
+        }
+      }
+    }
+  }
+
+  private ConsumerRecords<byte[], byte[]> poll(KafkaConsumer<byte[], byte[]> consumer) {
+    for (long polls = LONGEST_SILENCE.dividedBy(POLL); polls > 0; polls--) {
+      ConsumerRecords<byte[], byte[]> polled = consumer.poll(POLL);
+      if (!polled.nextOffsets().isEmpty()) {
+        return polled;
+      }
+    }
+    throw new UnavailableException("Kafka at " + settings.servers() + " stopped answering");
+  }
+
+  @Override
+  public Map<String, Checkpoint> checkpoints() {
+    Map<String, Checkpoint> checkpoints = new HashMap<>();
+    ask(() ->
+            Topics.await(
+                topics
+                    .admin()
+                    .listConsumerGroupOffsets(settings.groupId())
+                    .partitionsToOffsetAndMetadata()))
+        .forEach(
+            (partition, committed) ->
+                checkpoints.compute(
+                    partition.toString(),
+                    (name, none) -> GroupOffsets.read(settings, partition, committed)));
+    return checkpoints;
+  }
+
+  @Override
+  public void reset(Map<String, Checkpoint> checkpoints) {
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    checkpoints.forEach(
+        (name, checkpoint) -> offsets.put(partition(name), GroupOffsets.of(checkpoint)));
+    ask(
+        () ->
+            Topics.await(
+                topics.admin().alterConsumerGroupOffsets(settings.groupId(), offsets).all()));
+  }
+
+  @Override
+  public boolean isBeingRead() {
+    var groups = topics.admin().describeConsumerGroups(List.of(settings.groupId())).all();
+    return ask(
+        () ->
+            !Topics.failsWith(groups, GroupIdNotFoundException.class)
+                && Topics.await(groups).values().stream()
+                    .anyMatch(group -> !group.members().isEmpty()));
+  }
+
+  /** Deletes each partition's records before an offset. */
+  void deleteBefore(Map<String, Long> offsets) {
+    Map<TopicPartition, RecordsToDelete> doomed = new HashMap<>();
+    offsets.forEach(
+        (name, offset) -> doomed.put(partition(name), RecordsToDelete.beforeOffset(offset)));
+    ask(() -> Topics.await(topics.admin().deleteRecords(doomed).all()));
+  }
+
+  private static TopicPartition partition(String name) {
+    int dash = name.lastIndexOf('-');
+    return new TopicPartition(name.substring(0, dash), Integer.parseInt(name.substring(dash + 1)));
+  }
+
+  private <T> T ask(Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (RuntimeException e) {
+      throw KafkaFailures.atStart(e, settings.servers());
+    }
+  }
+
+  @Override
+  public void close() {
+    topics.close();
+  }
+}

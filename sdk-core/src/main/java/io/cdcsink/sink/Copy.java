@@ -1,0 +1,65 @@
+package io.cdcsink.sink;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * What an open sink holds, for verifying it and for looking at its guards. No method may block, and
+ * failures are signalled as in {@link Sink#write}.
+ */
+public interface Copy {
+
+  /**
+   * What is stored for each change's key, in order. A partial change is compared in its columns.
+   */
+  Mono<List<Found>> read(Batch batch);
+
+  /** Every row in a target that {@link #read} named, whoever wrote it. */
+  Flux<Entry> scan(String target);
+
+  /** Removes those of a target's rows that have not changed since they were scanned. */
+  Mono<Void> remove(String target, List<Entry> entries);
+
+  /** Removes the table's guards, its tombstones and the floor of its last truncate. Rows stay. */
+  Mono<Void> clearGuards(Table table);
+
+  /** Whether a row may be absent by design, as from a cache. */
+  default boolean expires() {
+    return false;
+  }
+
+  /**
+   * What is stored for one key.
+   *
+   * @param target where its table's rows can be scanned; null if they cannot
+   * @param id names the row as {@link #scan} does; null if there is no row
+   * @param differing the columns in which the row differs from the change's
+   * @param floor the guard of the table's last truncate
+   */
+  record Found(
+      @Nullable String target,
+      @Nullable String id,
+      List<String> differing,
+      @Nullable Guard guard,
+      @Nullable Guard floor) {}
+
+  /**
+   * One stored row.
+   *
+   * @param id tells it from every other row of the sink, and can be shown to an operator
+   * @param revision any text that changes when the row does
+   */
+  record Entry(String id, String revision) {}
+
+  /** The columns in which a row stored as JSON differs from a change's. None for a delete. */
+  static List<String> differences(Change expected, Row stored) {
+    return expected.after() == null
+        ? List.of()
+        : JsonDifference.between(expected.row(), stored, expected.isPartial());
+  }
+}

@@ -1,0 +1,54 @@
+package io.cdcsink.source;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.CdcException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's log as operators' tools see it. Reading it joins no group and moves no checkpoint.
+ * Every method may block, and fails with a {@link CdcException}. For one thread.
+ */
+public interface SourceLog extends AutoCloseable {
+
+  /**
+   * The part of a partition that is there now.
+   *
+   * @param logId as in {@link Partition}
+   * @param end the offset after its last record
+   * @param whole false if its oldest records are gone
+   */
+  record Extent(String partition, String logId, long first, long end, boolean whole) {}
+
+  List<Extent> extents();
+
+  /** Where each partition's records from this time on begin; null if the log keeps no times. */
+  default @Nullable Map<String, Long> offsetsAt(Instant time) {
+    return null;
+  }
+
+  /**
+   * Reads the partitions that both maps name, from one offset up to the other, for as long as
+   * {@code wantsMore} accepts the pages.
+   */
+  void read(Map<String, Long> from, Map<String, Long> to, Predicate<Page> wantsMore);
+
+  /** The checkpoints that the source itself keeps, by partition; null if it keeps none. */
+  default @Nullable Map<String, Checkpoint> checkpoints() {
+    return null;
+  }
+
+  /** Replaces the checkpoints that the source itself keeps, if it does. */
+  default void reset(Map<String, Checkpoint> checkpoints) {}
+
+  /** Whether the source knows of a pipeline that is reading it now. */
+  default boolean isBeingRead() {
+    return false;
+  }
+
+  @Override
+  default void close() {}
+}
