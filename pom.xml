@@ -19,6 +19,7 @@
     <module>format-avro</module>
     <module>source-postgres</module>
     <module>source-debezium</module>
+    <module>operations</module>
     <module>cli</module>
     <module>examples</module>
     <module>simulation</module>
@@ -118,6 +119,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>source-debezium</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>operations</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -74,7 +74,8 @@ public final class Schema {
   }
 
   /** These types for the columns that {@code over} does not decode, and its types for the rest. */
-  public Schema under(Schema over) {
+  @SuppressWarnings("ReferenceEquality") // the shortcut must be cheaper than the merge
+public Schema under(Schema over) {
     Merge last = lastMerge;
     if (last != null && last.over == over) {
       return last.result;

@@ -1,6 +1,5 @@
 package io.cdcsink.deadletter;
 
-
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import java.io.IOException;

@@ -13,19 +13,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to decoded changes what the user declared: column types, keys and epochs. */
-final class Declarations {
+public final class Declarations {
   private final List<Instant> epochs;
   private final PerTable<Facts> facts;
 
   private record Facts(@Nullable List<String> key, @Nullable Schema types) {}
 
-  Declarations(Plan.Declared declared) {
+  public Declarations(Plan.Declared declared) {
     epochs = declared.epochs();
     facts = new PerTable<>(t -> new Facts(t.findIn(declared.keys()), t.findIn(declared.types())));
   }
 
   /** The change as declared; two changes if it is an update of a declared key. */
-  List<Change> apply(Change decoded) {
+  public List<Change> apply(Change decoded) {
     Change change = epochs.isEmpty() ? decoded : inEpoch(decoded);
     Facts known = facts.get(change.table());
     if (change.operation() == Operation.TRUNCATE) {

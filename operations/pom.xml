@@ -1,0 +1,49 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.cdcsink</groupId>
+    <artifactId>cdcsink</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>operations</artifactId>
+  <description>Tools for whoever is on call: verify, inspect, dead letters, checkpoints and guards.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>sdk-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.54.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>sink-elasticsearch</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>sink-postgres</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>sink-redis</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>checkpoint-stores</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

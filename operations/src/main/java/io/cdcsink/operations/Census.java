@@ -1,0 +1,84 @@
+package io.cdcsink.operations;
+
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.change.Change;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.source.Source;
+import io.cdcsink.operations.internal.Spool;
+import io.cdcsink.internal.engine.Step;
+import io.cdcsink.change.Table;
+import java.util.TreeMap;
+
+/** Counts and spools a stream's records, and sums them up. */
+final class Census {
+  private static final int MAX_REASONS = 20;
+
+  private final Scratch scratch;
+  private final Source source;
+  private final Map<String, Predicate<Change>> conditions;
+  private final Spool spool;
+  private final Map<String, Long> undecodable = new LinkedHashMap<>();
+  private final Map<Table, TableTally> tables = new HashMap<>();
+  private long records;
+  private long skipped;
+
+  Census(Scratch scratch, Source source, Map<String, Predicate<Change>> conditions) {
+    this.scratch = scratch;
+    this.source = source;
+    this.conditions = conditions;
+    spool = new Spool(scratch, "changes");
+    scratch.update("CREATE TEMP TABLE matches (name, id, number, PRIMARY KEY (name, id))");
+  }
+
+  Spool spool() {
+    return spool;
+  }
+
+  long records() {
+    return records;
+  }
+
+  void add(Rereading.Decoded decoded) {
+    records++;
+    CdcException failure = decoded.failure();
+    skipped += failure == null && decoded.changes().isEmpty() ? 1 : 0;
+    try {
+      decoded.changes().forEach(change -> add(change, source.describe(decoded.partition(), decoded.record().offset())));
+    } catch (BadChangeException e) {
+      failure = e;
+    }
+    if (failure != null) {
+      String reason = String.valueOf(failure.getMessage());
+      boolean hasRoom = undecodable.size() < MAX_REASONS || undecodable.containsKey(reason);
+      undecodable.merge(hasRoom ? reason : "(other reasons)", 1L, Long::sum);
+    }
+  }
+
+  private void add(Change change, String position) {
+    long number = spool.add(change, position);
+    tables.computeIfAbsent(change.table(), table -> new TableTally()).arrived(change, number);
+    conditions.forEach(
+        (name, condition) -> {
+          if (Shaped.by(List.of(Step.filter(condition)), change).change() != null) {
+            scratch.update("INSERT OR IGNORE INTO matches VALUES (?, ?, ?)", name, change.id(), number);
+          }
+        });
+  }
+
+  StreamSummary summary(Map<String, String> formats, Progress progress) {
+    var arrivals = new Arrivals(scratch, spool, tables);
+    arrivals.judge(progress);
+    Map<String, StreamSummary.TableSummary> byName = new TreeMap<>();
+    tables.forEach((table, tally) -> byName.put(table.toString(), tally.summary()));
+    Map<String, Long> matches = new LinkedHashMap<>();
+    conditions.keySet().forEach(name -> matches.put(name, scratch.count("SELECT count(*) FROM matches WHERE name = ?", name)));
+    return new StreamSummary(records, skipped, formats, undecodable, byName, Timeline.of(scratch), arrivals.staleExamples(), matches);
+  }
+}

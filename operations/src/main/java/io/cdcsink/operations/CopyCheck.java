@@ -1,0 +1,180 @@
+package io.cdcsink.operations;
+
+import java.util.ArrayList;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.operations.internal.Batches;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.change.Change;
+import io.cdcsink.sink.Copy;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.change.Operation;
+import java.util.Optional;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.operations.internal.Spool;
+import java.util.stream.Stream;
+
+import io.cdcsink.operations.Verification.Kind;
+import io.cdcsink.operations.internal.Spool.Spooled;
+
+/**
+ * Verifies one sink. A row that is not as expected is only a suspect, until the log past the
+ * checkpoint has shown that no newer change explains it.
+ */
+final class CopyCheck implements AutoCloseable {
+  private final Plan.Route route;
+  private final boolean wholeLog;
+  private final Progress progress;
+  private final OpenCopy copy;
+  private final Scratch scratch = new Scratch();
+  private final Spool log = new Spool(scratch, "log");
+  private final Suspects suspects = new Suspects(scratch);
+  private final Strays strays;
+  private final Batches<Change> excusing;
+  private long compared;
+  private long expected;
+  private long expired;
+  private long unjudged;
+  private long inFlight;
+  private long failed;
+  private boolean unscannable;
+
+  CopyCheck(Plan.Route route, boolean wholeLog, Progress progress) {
+    this.route = route;
+    this.wholeLog = wholeLog;
+    this.progress = progress;
+    try {
+      copy = new OpenCopy(route.sink());
+    } catch (CdcException e) {
+      scratch.close();
+      throw e;
+    }
+    strays = new Strays(scratch, copy, done -> progress.at("scanning " + sink(), done));
+    excusing = new Batches<>(changes -> inFlight += strays.excuse(changes));
+  }
+
+  String sink() {
+    return route.sink().name();
+  }
+
+  void expect(Change change) {
+    Shaped shaped = Shaped.by(route.steps(), change);
+    failed += shaped.failed() ? 1 : 0;
+    Change kept = shaped.change();
+    try {
+      if (kept != null) {
+        log.add(kept.after() == null ? kept : kept.toBuilder().before(null).build(), "");
+      }
+    } catch (BadChangeException e) {
+      failed++;
+    }
+  }
+
+  void compare() {
+    try (var batches = new Batches<>(this::compare)) {
+      log.forEachNewest(newest -> batches.add(newest.change(), newest.bytes()));
+    }
+    strays.find();
+  }
+
+  private void compare(List<Change> changes) {
+    Iterator<Optional<Copy.Found>> answers = copy.read(changes).iterator();
+    for (Change change : changes) {
+      Copy.Found found = answers.next().orElse(null);
+      boolean truncated = log.isTruncated(change);
+      expected += change.after() != null && !truncated ? 1 : 0;
+      if (found != null) {
+        unscannable |= found.target() == null && found.id() != null;
+        strays.note(found.target(), truncated ? null : found.id());
+      }
+      if (!truncated) {
+        judge(change, found);
+      }
+    }
+    compared += changes.size();
+    progress.at("comparing " + sink(), compared);
+  }
+
+  /** {@code found} is null for a row that the sink cannot hold. */
+  private void judge(Change change, Copy.@Nullable Found found) {
+    boolean present = found != null && found.id() != null;
+    List<String> differing = found == null ? List.of() : found.differing();
+    Kind kind =
+        change.after() == null
+            ? (present ? Kind.EXTRA : null)
+            : !present ? Kind.MISSING : differing.isEmpty() ? null : Kind.DIFFERENT;
+    if (kind == Kind.MISSING && copy.expires()) {
+      expired++;
+    } else if (kind != null && !wholeLog && found != null && isNewer(found, change)) {
+      unjudged++;
+    } else if (kind != null) {
+      suspects.add(kind, change, differing);
+    }
+  }
+
+  /** What is left of a log can hold a late copy of a change, but not the newer one. */
+  private static boolean isNewer(Copy.Found found, Change change) {
+    return Stream.of(found.guard(), found.floor()).anyMatch(g -> g != null && g.refuses(change));
+  }
+
+  boolean hasSuspects() {
+    return !suspects.isEmpty() || strays.count() > 0;
+  }
+
+  /** Takes a change from past the checkpoint. */
+  void excuse(Change change) {
+    Change kept = Shaped.by(route.steps(), change).change();
+    if (kept == null) {
+      return;
+    }
+    inFlight += suspects.excuse(kept);
+    if (strays.count() > 0 && kept.after() != null && !kept.key().isNone()) {
+      excusing.add(kept.toBuilder().operation(Operation.DELETE).before(kept.row()).build(), kept.row().toJson().length);
+    }
+  }
+
+  Verification.CopyReport conclude(boolean repair, boolean removeExtra, List<String> caveats) {
+    excusing.close();
+    inFlight += strays.excuseChanged();
+    long unknownRows = strays.count();
+    List<Verification.Difference> examples = new ArrayList<>(suspects.examples());
+    if (wholeLog) {
+      examples.addAll(strays.examples());
+    }
+    long repaired =
+        (repair ? suspects.rewrite(copy, Kind.MISSING, Kind.DIFFERENT) : 0)
+            + (removeExtra ? suspects.rewrite(copy, Kind.EXTRA) : 0)
+            + (removeExtra && wholeLog ? strays.remove() : 0);
+    addCaveats(caveats);
+    return new Verification.CopyReport(
+        expected,
+        suspects.count(Kind.MISSING),
+        suspects.count(Kind.DIFFERENT),
+        suspects.count(Kind.EXTRA) + (wholeLog ? unknownRows : 0),
+        inFlight,
+        expired,
+        unjudged + (wholeLog ? 0 : unknownRows),
+        repaired,
+        List.copyOf(examples));
+  }
+
+  private void addCaveats(List<String> caveats) {
+    if (failed > 0) {
+      caveats.add("%d changes could not be mapped for %s, and count for nothing. See the dead letters.".formatted(failed, sink()));
+    }
+    if (unscannable) {
+      caveats.add("Some rows of %s are named in a way that cannot be scanned, so extra ones may go unseen.".formatted(sink()));
+    }
+    suspects.whyNotRepaired().forEach(why -> caveats.add("Some rows of %s were not repaired: %s.".formatted(sink(), why)));
+  }
+
+  @Override
+  public void close() {
+    try (scratch) {
+      copy.close();
+    }
+  }
+}

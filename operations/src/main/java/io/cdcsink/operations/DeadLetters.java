@@ -1,0 +1,175 @@
+package io.cdcsink.operations;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import io.cdcsink.deadletter.Backlog;
+import io.cdcsink.failure.BadChangeException;
+import java.util.function.BiConsumer;
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Change;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.deadletter.DeadLetterQueue;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.internal.engine.Plan;
+import java.util.function.Predicate;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.status.SinkSummary;
+import java.util.stream.Stream;
+import java.util.UUID;
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Lists a pipeline's dead letters, and sends them again. Letters of other pipelines in the same
+ * queue are left alone. Immutable.
+ */
+public final class DeadLetters {
+  private static final int MAX_GROUPS = 1_000;
+  private static final int EXAMPLES = 3;
+
+  private final Plan plan;
+  private final Predicate<DeadLetter> wanted;
+  private final Progress progress;
+
+  /**
+   * The letters that one sink has for one table and reason.
+   *
+   * @param sink null for records that failed before the sinks
+   * @param examples the {@link #id ids} of the first few
+   */
+  public record Group(
+      @Nullable String sink, @Nullable String table, String reason, long count, Instant first, Instant last, List<String> examples) {
+
+    private Group plus(Group more) {
+      return new Group(
+          sink, table, reason, count + more.count,
+          Collections.min(List.of(first, more.first)),
+          Collections.max(List.of(last, more.last)),
+          Stream.concat(examples.stream(), more.examples.stream()).distinct().limit(EXAMPLES).toList());
+    }
+  }
+
+  /**
+   * What a queue holds.
+   *
+   * @param groups the largest first
+   * @param damaged entries that are no dead letters, such as a line that a crash cut off
+   */
+  public record Listing(List<Group> groups, long damaged) {}
+
+  /**
+   * What a redrive did.
+   *
+   * @param resolved letters that are gone from the queue: applied, or found to be stale or filtered
+   * @param failedAgain letters that stay, with their new reason
+   * @param refused letters that stay untried: they are older than their sink's retention, or the
+   *     pipeline no longer has their sink
+   * @param sinks what became of the changes, by sink
+   */
+  public record Redriven(long resolved, long failedAgain, long refused, Map<String, SinkSummary> sinks) {}
+
+  private DeadLetters(Plan plan, Predicate<DeadLetter> wanted, Progress progress) {
+    this.plan = plan;
+    this.wanted = wanted;
+    this.progress = progress;
+  }
+
+  public static DeadLetters of(CdcPipeline pipeline) {
+    Plan plan = Plan.of(pipeline);
+    return new DeadLetters(plan, letter -> letter.pipeline().equals(plan.name()), (step, done) -> {});
+  }
+
+  /** A short name for a letter, which stays the same when it fails again. */
+  public static String id(DeadLetter letter) {
+    DeadLetter.Original last = letter.records().get(letter.records().size() - 1);
+    String place = letter.sink() + "\0" + last.partition() + "\0" + last.record().offset();
+    return UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().replace("-", "").substring(0, 10);
+  }
+
+  /** Only the letters that match this too. */
+  public DeadLetters where(Predicate<DeadLetter> condition) {
+    return new DeadLetters(plan, wanted.and(condition), progress);
+  }
+
+  public DeadLetters progress(Progress listener) {
+    return new DeadLetters(plan, wanted, listener);
+  }
+
+  /** Visits them, oldest first. */
+  public void forEach(Consumer<DeadLetter> visitor) {
+    try (Backlog backlog = backlog()) {
+      visit(backlog, (letter, json) -> visitor.accept(letter), json -> {});
+    }
+  }
+
+  public Listing list() {
+    Map<List<@Nullable String>, Group> groups = new LinkedHashMap<>();
+    long damaged;
+    try (Backlog backlog = backlog()) {
+      damaged = visit(backlog, (letter, json) -> count(letter, groups), json -> {});
+    }
+    return new Listing(groups.values().stream().sorted(Comparator.comparing(Group::count).reversed()).toList(), damaged);
+  }
+
+  private static void count(DeadLetter letter, Map<List<@Nullable String>, Group> groups) {
+    Change change = letter.change();
+    List<@Nullable String> name = Arrays.asList(letter.sink(), change == null ? null : change.table().toString(), letter.reason());
+    if (groups.size() >= MAX_GROUPS && !groups.containsKey(name)) {
+      name = Arrays.asList(null, null, "(other reasons)");
+    }
+    groups.merge(
+        name,
+        new Group(name.get(0), name.get(1), requireNonNull(name.get(2)), 1, letter.time(), letter.time(), List.of(id(letter))),
+        Group::plus);
+  }
+
+  /**
+   * Sends each letter through the pipeline as it is now, and through the guard, to the sink that
+   * failed. It is safe to repeat, and to do while the pipeline runs elsewhere.
+   */
+  public Redriven redrive() {
+    try (Backlog backlog = backlog();
+        var redrive = new Redrive(plan, progress)) {
+      visit(backlog, redrive::add, redrive::keep);
+      return redrive.run(backlog);
+    }
+  }
+
+  /** Gives the number of damaged entries, which are among the {@code others}. */
+  private long visit(Backlog backlog, BiConsumer<DeadLetter, String> letters, Consumer<String> others) {
+    var read = new AtomicLong();
+    var damaged = new AtomicLong();
+    backlog.forEach(
+        json -> {
+          DeadLetter letter = null;
+          try {
+            letter = DeadLetter.fromJson(json);
+          } catch (BadChangeException e) {
+            damaged.incrementAndGet();
+          }
+          if (letter != null && wanted.test(letter)) {
+            letters.accept(letter, json);
+          } else {
+            others.accept(json);
+          }
+          progress.at("reading dead letters", read.incrementAndGet());
+        });
+    return damaged.get();
+  }
+
+  private Backlog backlog() {
+    DeadLetterQueue queue = plan.deadLetters();
+    Backlog backlog = queue == null ? null : queue.backlog();
+    if (backlog == null) {
+      throw new SetupException("Pipeline %s has no dead-letter queue that can be read.".formatted(plan.name()));
+    }
+    return backlog;
+  }
+}

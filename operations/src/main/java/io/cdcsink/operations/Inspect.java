@@ -1,0 +1,136 @@
+package io.cdcsink.operations;
+
+import java.util.ArrayList;
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Change;
+import io.cdcsink.format.Format;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.cdcsink.operations.internal.Logs;
+import java.util.Map;
+import io.cdcsink.shape.Mappings;
+import io.cdcsink.internal.engine.Plan;
+import java.util.function.Predicate;
+import io.cdcsink.internal.engine.Redacting;
+import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceLog;
+import io.cdcsink.internal.engine.Step;
+import java.util.function.UnaryOperator;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * Reads a stream to see what is in it. It writes nothing and joins no group. Not thread-safe.
+ *
+ * <pre>{@code
+ * try (Inspection found = Inspect.of(source, Formats.auto()).run()) {
+ *   found.summary().tables();
+ * }
+ * }</pre>
+ */
+public final class Inspect {
+  private final Source source;
+  private final Rereading rereading;
+  private final List<Step> mappings = new ArrayList<>();
+  private final Map<String, Predicate<Change>> conditions = new LinkedHashMap<>();
+  private Instant from = Instant.MIN;
+  private Instant to = Instant.MAX;
+  private Progress progress = (step, done) -> {};
+
+  private Inspect(Source source, Format format, Plan.Declared declared) {
+    this.source = source;
+    this.rereading = new Rereading(format, declared);
+  }
+
+  public static Inspect of(Source source, Format format) {
+    return new Inspect(source, format, new Plan.Declared(Map.of(), Map.of(), List.of()));
+  }
+
+  /**
+   * With a pipeline's source, format, keys and types. All changes are counted, whatever it filters.
+   * Rows are shown after its own mappings and the redactions of all its sinks.
+   */
+  public static Inspect of(CdcPipeline pipeline) {
+    Plan plan = Plan.of(pipeline);
+    var inspect = new Inspect(plan.source(), plan.format(), plan.declared());
+    plan.steps().stream().filter(Step.Mapping.class::isInstance).forEach(inspect.mappings::add);
+    plan.routes().stream()
+        .flatMap(route -> route.steps().stream())
+        .filter(step -> step instanceof Step.Mapping map && map.mapping() instanceof Redacting)
+        .forEach(inspect.mappings::add);
+    return inspect;
+  }
+
+  /** From this time on: the record's own time in Kafka, and the source time in a file. */
+  public Inspect from(Instant time) {
+    from = time;
+    return this;
+  }
+
+  /** Up to just before this time. Default: to where the log ends at the start. */
+  public Inspect to(Instant time) {
+    to = time;
+    return this;
+  }
+
+  /** Applies a mapping, such as {@link Mappings#redact}, to each change before it is shown. */
+  public Inspect showing(UnaryOperator<Change> mapping) {
+    mappings.add(Step.map(mapping));
+    return this;
+  }
+
+  /** Counts and keeps the changes that meet a condition. One on which it throws does not. */
+  public Inspect match(String name, Predicate<Change> condition) {
+    conditions.put(name, condition);
+    return this;
+  }
+
+  public Inspect progress(Progress listener) {
+    progress = listener;
+    return this;
+  }
+
+  /** Reads the stream into temporary files, which the result keeps until it is closed. */
+  public Inspection run() {
+    if (!from.isBefore(to)) {
+      throw new IllegalArgumentException("The time to read from must be before the time to read to");
+    }
+    var scratch = new Scratch();
+    try (SourceLog log = Logs.require(source, "Inspecting")) {
+      var census = new Census(scratch, source, conditions);
+      read(log, census);
+      return new Inspection(scratch, census.spool(), census.summary(rereading.formats(), progress), mappings);
+    } catch (RuntimeException e) {
+      scratch.close();
+      throw e;
+    }
+  }
+
+  private void read(SourceLog log, Census census) {
+    List<SourceLog.Extent> extents = log.extents();
+    Map<String, Long> starts = from.equals(Instant.MIN) ? null : log.offsetsAt(from);
+    Map<String, Long> stops = to.equals(Instant.MAX) ? null : log.offsetsAt(to);
+    boolean bySourceTime = starts == null && stops == null && !(from.equals(Instant.MIN) && to.equals(Instant.MAX));
+    log.read(
+        requireNonNullElse(starts, Logs.offsets(extents, SourceLog.Extent::first)),
+        requireNonNullElse(stops, Logs.offsets(extents, SourceLog.Extent::end)),
+        page -> {
+          rereading.decode(
+              page,
+              decoded -> {
+                if (!bySourceTime || decoded.changes().stream().anyMatch(this::isInTime)) {
+                  census.add(decoded);
+                }
+              });
+          progress.at("reading the log", census.records());
+          return true;
+        });
+  }
+
+  private boolean isInTime(Change change) {
+    Instant time = change.sourceTime();
+    return time != null && !time.isBefore(from) && time.isBefore(to);
+  }
+}

@@ -1,0 +1,111 @@
+package io.cdcsink.operations;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.format.Decoder;
+import reactor.core.publisher.Flux;
+import io.cdcsink.format.Format;
+import io.cdcsink.change.Header;
+import java.util.List;
+import reactor.core.publisher.Mono;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.change.Operation;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.change.Row;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.operations.internal.Spool;
+import java.util.stream.Stream;
+import io.cdcsink.change.Version;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Reads a dead letter as the changes that it stands for, by the pipeline's own format. */
+final class LetterFormat implements Format {
+  private static final String SINK_HEADER = "cdcsink.redrive.sink";
+
+  private final Plan plan;
+  private final Declarations declarations;
+
+  LetterFormat(Plan plan) {
+    this.plan = plan;
+    declarations = new Declarations(plan.declared());
+  }
+
+  static SourceRecord toRecord(long number, String letter) {
+    return new SourceRecord("dead letters", number, null, letter.getBytes(UTF_8), List.of());
+  }
+
+  static DeadLetter toLetter(SourceRecord record) {
+    return DeadLetter.fromJson(new String(requireNonNull(record.value()), UTF_8));
+  }
+
+  static boolean isFor(String sink, Change change) {
+    return sink.equals(requireNonNullElse(Header.find(change.headers(), SINK_HEADER), sink));
+  }
+
+  @Override
+  public Decoder decoder(String topic, @Nullable String state) {
+    return new Decoder() {
+      @Override
+      public Mono<Void> prepare(List<SourceRecord> letters) {
+        return Flux.fromIterable(letters)
+            .flatMapIterable(letter -> toLetter(letter).records())
+            .map(DeadLetter.Original::record)
+            .concatMap(record -> decoderOf(record).prepare(List.of(record)))
+            .then();
+      }
+
+      @Override
+      public List<Change> decode(SourceRecord record) {
+        DeadLetter letter = toLetter(record);
+        return changesOf(letter).stream().map(change -> addressed(change, letter.sink())).toList();
+      }
+    };
+  }
+
+  /** A fresh one, since letters do not follow each other as records do. */
+  private Decoder decoderOf(SourceRecord record) {
+    return plan.format().decoder(record.topic(), null);
+  }
+
+  private List<Change> changesOf(DeadLetter letter) {
+    List<Change> decoded =
+        letter.records().stream()
+            .map(DeadLetter.Original::record)
+            .flatMap(record -> decoderOf(record).decode(record).stream())
+            .flatMap(change -> declarations.apply(change).stream())
+            .toList();
+    Change failed = letter.change();
+    if (failed == null) {
+      return decoded;
+    }
+    if (decoded.isEmpty() && failed.operation() == Operation.DELETE) {
+      return List.of(failed); // a null value, which says nothing without the record before it
+    }
+    List<Change> own = decoded.stream().filter(change -> Spool.isSameRow(change, failed)).toList();
+    // With none, its key has been declared anew since.
+    return own.isEmpty()
+        ? decoded.stream().map(change -> decoded.size() == 1 ? withVersion(change, failed.version()) : change).toList()
+        : List.of(withVersion(own.stream().reduce(LetterFormat::merge).orElseThrow(), failed.version()));
+  }
+
+  private static Change merge(Change older, Change newer) {
+    Row base = older.after();
+    return newer.isPartial() && base != null
+        ? newer.toBuilder().after(newer.row().mergedOver(base)).partial(older.isPartial()).build()
+        : newer;
+  }
+
+  /** The stored version was worked out with the format's state, which a letter lacks. */
+  private static Change withVersion(Change change, Version stored) {
+    Version fresh = change.version();
+    return stored.scheme().equals(fresh.scheme()) ? change.toBuilder().version(stored.inEpoch(fresh.epoch())).build() : change;
+  }
+
+  private static Change addressed(Change change, @Nullable String sink) {
+    return sink == null
+        ? change
+        : change.toBuilder().headers(Stream.concat(change.headers().stream(), Stream.of(Header.of(SINK_HEADER, sink))).toList()).build();
+  }
+}

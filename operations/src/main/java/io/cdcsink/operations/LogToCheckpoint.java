@@ -1,0 +1,102 @@
+package io.cdcsink.operations;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.checkpoint.Checkpoint;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import java.util.List;
+import io.cdcsink.operations.internal.Logs;
+import java.util.Map;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.SourceLog;
+import static java.util.Objects.requireNonNullElse;
+
+/** A pipeline's log in two parts: what its sinks have finished, and what they may be writing. */
+final class LogToCheckpoint {
+  private final Plan plan;
+  private final SourceLog log;
+  private final List<String> caveats;
+  private final Progress progress;
+  private final Rereading rereading;
+  private final Map<String, Long> firsts;
+  private final Map<String, Long> settled = new HashMap<>();
+  private boolean whole = true;
+  private long records;
+  private long unreadable;
+
+  LogToCheckpoint(Plan plan, SourceLog log, List<String> caveats, Progress progress) {
+    this.plan = plan;
+    this.log = log;
+    this.caveats = caveats;
+    this.progress = progress;
+    rereading = new Rereading(plan.format(), plan.declared());
+    Map<String, Checkpoint> checkpoints = requireNonNullElse(Logs.checkpoints(plan, log), Map.of());
+    List<SourceLog.Extent> extents = log.extents();
+    firsts = Logs.offsets(extents, SourceLog.Extent::first);
+    // With no checkpoint at all, as for a file that is read from the top, the whole log counts.
+    boolean toTheEnd = checkpoints.isEmpty() && !log.isBeingRead();
+    for (SourceLog.Extent extent : extents) {
+      Checkpoint checkpoint = checkpoints.get(extent.partition());
+      if (checkpoint != null && Logs.isReplaced(checkpoint, extent)) {
+        throw new SetupException(
+            "%s was re-created or replaced since its checkpoint, so it says nothing of the copies. Reset the checkpoint and run the pipeline first."
+                .formatted(extent.partition()));
+      }
+      long offset = checkpoint != null ? checkpoint.position().offset() : toTheEnd ? extent.end() : 0;
+      settled.put(extent.partition(), Math.max(extent.first(), Math.min(offset, extent.end())));
+    }
+    List<String> cut = extents.stream().filter(e -> !e.whole()).map(SourceLog.Extent::partition).toList();
+    if (!cut.isEmpty()) {
+      whole = false;
+      caveats.add(
+          "The log no longer reaches back to its start in %d of %d partitions, such as %s. Rows last changed before that cannot be judged: snapshot the tables again to check them all."
+              .formatted(cut.size(), extents.size(), cut.get(0)));
+    }
+  }
+
+  boolean isWhole() {
+    return whole;
+  }
+
+  /** Gives the number of records. */
+  long readSettled(Consumer<Change> changes) {
+    read("reading the log", firsts, settled, changes);
+    if (unreadable > 0) {
+      caveats.add(unreadable + " records could not be decoded or mapped, and count for nothing. See the dead letters.");
+    }
+    return records;
+  }
+
+  void readRest(Consumer<Change> changes) {
+    List<SourceLog.Extent> now = log.extents();
+    Map<String, Long> from = Logs.offsets(now, e -> settled.getOrDefault(e.partition(), e.first()));
+    read("reading past the checkpoint", from, Logs.offsets(now, SourceLog.Extent::end), changes);
+  }
+
+  private void read(String step, Map<String, Long> from, Map<String, Long> to, Consumer<Change> changes) {
+    log.read(
+        from,
+        to,
+        page -> {
+          rereading.decode(
+              page,
+              decoded -> {
+                unreadable += decoded.failure() == null ? 0 : 1;
+                decoded.changes().forEach(change -> shape(change, changes));
+              });
+          records += page.records().size();
+          progress.at(step, records);
+          return true;
+        });
+  }
+
+  private void shape(Change change, Consumer<Change> changes) {
+    Shaped shaped = Shaped.by(plan.steps(), change);
+    unreadable += shaped.failed() ? 1 : 0;
+    if (shaped.change() != null) {
+      changes.accept(shaped.change());
+    }
+  }
+}

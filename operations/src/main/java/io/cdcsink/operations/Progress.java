@@ -1,0 +1,8 @@
+package io.cdcsink.operations;
+
+/** Hears how long work is going, on the thread that does it and many times a second. */
+@FunctionalInterface
+public interface Progress {
+  /** {@code done} counts the records, rows or letters that the step has got through. */
+  void at(String step, long done);
+}

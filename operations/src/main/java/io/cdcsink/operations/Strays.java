@@ -1,0 +1,109 @@
+package io.cdcsink.operations;
+
+import io.cdcsink.operations.internal.Batches;
+import java.util.function.BiConsumer;
+import io.cdcsink.change.Change;
+import io.cdcsink.sink.Copy;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.operations.internal.OpenCopy;
+import java.util.Optional;
+import io.cdcsink.operations.internal.Scratch;
+
+/** The rows of one copy that belong to no key of the log. */
+final class Strays {
+  private final Scratch scratch;
+  private final OpenCopy copy;
+  private final LongConsumer progress;
+  private @Nullable String lastTarget;
+  private long count;
+
+  Strays(Scratch scratch, OpenCopy copy, LongConsumer progress) {
+    this.scratch = scratch;
+    this.copy = copy;
+    this.progress = progress;
+    scratch.update("CREATE TEMP TABLE targets (name PRIMARY KEY)");
+    scratch.update("CREATE TEMP TABLE claimed (id)");
+    scratch.update("CREATE TEMP TABLE scanned (target, id, revision)");
+    scratch.update("CREATE TEMP TABLE strays (id PRIMARY KEY, target, revision, seen_again)");
+  }
+
+  /** Notes a target to scan, and a row in it that a key of the log accounts for. */
+  void note(@Nullable String target, @Nullable String id) {
+    if (target != null && !target.equals(lastTarget)) {
+      scratch.update("INSERT OR IGNORE INTO targets VALUES (?)", target);
+      lastTarget = target;
+    }
+    if (id != null) {
+      scratch.update("INSERT INTO claimed VALUES (?)", id);
+    }
+  }
+
+  /** By sorting the two lists together, since a look-up per row would be a seek per row. */
+  void find() {
+    scan("targets", (target, entry) -> scratch.update("INSERT INTO scanned VALUES (?, ?, ?)", target, entry.id(), entry.revision()));
+    count =
+        scratch.update(
+            """
+            INSERT INTO strays SELECT id, target, revision, false
+            FROM (SELECT id, target, revision FROM scanned UNION ALL SELECT id, NULL, NULL FROM claimed)
+            GROUP BY id HAVING count(target) = count(*)
+            """);
+  }
+
+  private void scan(String targets, BiConsumer<String, Copy.Entry> visitor) {
+    long done = 0;
+    for (String target : scratch.list("SELECT * FROM " + targets, row -> row.getString(1))) {
+      for (Copy.Entry entry : copy.scan(target)) {
+        visitor.accept(target, entry);
+        progress.accept(++done);
+      }
+    }
+  }
+
+  long count() {
+    return count;
+  }
+
+  /** Lets go of the rows of these keys, and gives their number. */
+  long excuse(List<Change> newer) {
+    long excused =
+        copy.read(newer).stream()
+            .flatMap(Optional::stream)
+            .mapToLong(found -> scratch.update("DELETE FROM strays WHERE id = ?", found.id()))
+            .sum();
+    count -= excused;
+    return excused;
+  }
+
+  /** Lets go of the rows that have changed or gone since they were found, and gives their number. */
+  long excuseChanged() {
+    scratch.update("UPDATE strays SET seen_again = false");
+    scan(
+        "(SELECT DISTINCT target FROM strays)",
+        (target, entry) -> scratch.update("UPDATE strays SET seen_again = true WHERE id = ? AND revision = ?", entry.id(), entry.revision()));
+    long changed = scratch.update("DELETE FROM strays WHERE NOT seen_again");
+    count -= changed;
+    return changed;
+  }
+
+  List<Verification.Difference> examples() {
+    return scratch.list(
+        "SELECT id FROM strays LIMIT " + Suspects.EXAMPLES,
+        row -> new Verification.Difference(Verification.Kind.EXTRA, null, row.getString(1), List.of()));
+  }
+
+  /** Removes them from the copy, and gives the number that are gone. */
+  long remove() {
+    for (String target : scratch.list("SELECT DISTINCT target FROM strays", row -> row.getString(1))) {
+      try (var batches = new Batches<Copy.Entry>(entries -> copy.remove(target, entries))) {
+        scratch.forEach(
+            "SELECT id, revision FROM strays WHERE target = ?",
+            row -> batches.add(new Copy.Entry(row.getString(1), row.getString(2)), 0),
+            target);
+      }
+    }
+    return excuseChanged();
+  }
+}

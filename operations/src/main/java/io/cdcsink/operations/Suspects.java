@@ -1,0 +1,109 @@
+package io.cdcsink.operations;
+
+import java.util.concurrent.atomic.AtomicLong;
+import io.cdcsink.operations.internal.Batches;
+import io.cdcsink.change.Change;
+import java.util.LinkedHashSet;
+import java.util.List;
+import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.change.Operation;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.operations.internal.Scratch;
+import java.util.Set;
+import io.cdcsink.operations.internal.Spool;
+import java.util.stream.Stream;
+
+import io.cdcsink.operations.Verification.Kind;
+
+/** The keys of the log whose rows in one copy are not as expected, each with its newest change. */
+final class Suspects {
+  static final int EXAMPLES = 10;
+  private static final String OF_KIND = "WHERE number IN (SELECT number FROM suspects WHERE kind = ?)";
+
+  private final Scratch scratch;
+  private final Spool wanted;
+  private final Set<String> whyNotRepaired = new LinkedHashSet<>();
+  private long size;
+
+  Suspects(Scratch scratch) {
+    this.scratch = scratch;
+    wanted = new Spool(scratch, "wanted");
+    scratch.update("CREATE TEMP TABLE suspects (number INTEGER PRIMARY KEY, tbl, key, version, kind, columns)");
+    scratch.update("CREATE INDEX suspects_by_key ON suspects (tbl, key)");
+  }
+
+  void add(Kind kind, Change change, List<String> columns) {
+    scratch.update(
+        "INSERT INTO suspects VALUES (?, ?, ?, ?, ?, ?)",
+        wanted.add(change, ""),
+        wanted.numberOf(change.table()),
+        change.key().id(),
+        change.version().encode(),
+        kind.name(),
+        String.join("\0", columns));
+    size++;
+  }
+
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  /** Lets go of those that a newer change explains, and gives their number. */
+  int excuse(Change newer) {
+    int table = wanted.numberOf(newer.table());
+    String version = newer.version().encode();
+    return newer.operation() == Operation.TRUNCATE
+        ? scratch.update("DELETE FROM suspects WHERE tbl = ? AND version < ?", table, version)
+        : scratch.update("DELETE FROM suspects WHERE tbl = ? AND key = ? AND version < ?", table, newer.key().id(), version);
+  }
+
+  long count(Kind kind) {
+    return scratch.count("SELECT count(*) FROM suspects WHERE kind = ?", kind.name());
+  }
+
+  List<Verification.Difference> examples() {
+    return Stream.of(Kind.values()).flatMap(kind -> examples(kind).stream()).toList();
+  }
+
+  private List<Verification.Difference> examples(Kind kind) {
+    return scratch.list(
+        "SELECT tbl, key, columns FROM suspects WHERE kind = ? LIMIT " + EXAMPLES,
+        row ->
+            new Verification.Difference(
+                kind,
+                wanted.tables().get(row.getInt(1)).toString(),
+                row.getString(2),
+                row.getString(3).isEmpty() ? List.of() : List.of(row.getString(3).split("\0", -1))),
+        kind.name());
+  }
+
+  /** Sends their changes again, and gives the number that were applied. */
+  long rewrite(OpenCopy copy, Kind... kinds) {
+    var applied = new AtomicLong();
+    try (var batches = new Batches<Change>(changes -> applied.addAndGet(write(copy, changes)))) {
+      for (Kind kind : kinds) {
+        wanted.forEach(OF_KIND, next -> batches.add(next.change(), next.bytes()), kind.name());
+      }
+    }
+    return applied.get();
+  }
+
+  private long write(OpenCopy copy, List<Change> changes) {
+    long applied = 0;
+    for (Outcome outcome : copy.write(changes)) {
+      if (outcome instanceof Outcome.Applied) {
+        applied++;
+      } else if (whyNotRepaired.size() < EXAMPLES) {
+        whyNotRepaired.add(
+            outcome instanceof Outcome.Failed failed
+                ? String.valueOf(failed.cause().getMessage()).replaceFirst("\\.$", "")
+                : "their guards are newer than anything in the log. If that is wrong, clear the table's guards and repair again");
+      }
+    }
+    return applied;
+  }
+
+  Set<String> whyNotRepaired() {
+    return whyNotRepaired;
+  }
+}

@@ -1,0 +1,63 @@
+package io.cdcsink.operations;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@link Verify} found.
+ *
+ * @param records how many were read, up to the checkpoints
+ * @param copies by sink, in the pipeline's order
+ * @param caveats what could not be judged, and why
+ */
+public record Verification(long records, Map<String, CopyReport> copies, List<String> caveats) {
+
+  /** Whether no wrong row was found, or none is left. */
+  public boolean isClean() {
+    return copies.values().stream().allMatch(copy -> copy.left() == 0);
+  }
+
+  /**
+   * One sink's rows, as they were before any repair.
+   *
+   * @param expected the rows that the log says it should hold
+   * @param inFlight rows that are not as expected, but have a newer change past the checkpoint
+   * @param expired rows that are absent from a cache, which is no fault
+   * @param unjudged rows that may come from records that the log no longer has
+   * @param repaired how many of the missing, different and extra rows have been put right
+   * @param examples up to ten of each kind
+   */
+  public record CopyReport(
+      long expected,
+      long missing,
+      long different,
+      long extra,
+      long inFlight,
+      long expired,
+      long unjudged,
+      long repaired,
+      List<Difference> examples) {
+
+    /** The wrong rows that are still there. */
+    public long left() {
+      return missing + different + extra - repaired;
+    }
+  }
+
+  /** How a row is wrong. */
+  public enum Kind {
+    MISSING,
+    DIFFERENT,
+    EXTRA
+  }
+
+  /**
+   * One wrong row.
+   *
+   * @param table null for an extra row of which the log knows nothing
+   * @param key its key's id, or with no table what the destination calls it
+   * @param columns those that differ
+   */
+  public record Difference(Kind kind, @Nullable String table, String key, List<String> columns) {}
+}

@@ -1,0 +1,100 @@
+package io.cdcsink.operations;
+
+import java.util.ArrayList;
+import io.cdcsink.CdcPipeline;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.cdcsink.operations.internal.Logs;
+import java.util.Map;
+import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.SourceLog;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Works out from the log what each copy should hold, up to the checkpoints and through the
+ * pipeline's own filters and mappings, and compares the real rows with that. The pipeline may be
+ * running elsewhere meanwhile. Rows are sorted on disk, so memory does not grow with them. Not
+ * thread-safe.
+ *
+ * <pre>{@code
+ * Verification result = Verify.of(pipeline).repair().run();
+ * }</pre>
+ */
+public final class Verify {
+  private final Plan plan;
+  private final List<Plan.Route> chosen = new ArrayList<>();
+  private boolean repair;
+  private boolean removeExtra;
+  private Progress progress = (step, done) -> {};
+
+  private Verify(Plan plan) {
+    this.plan = plan;
+  }
+
+  public static Verify of(CdcPipeline pipeline) {
+    return new Verify(Plan.of(pipeline));
+  }
+
+  /** Adds a sink to check. Default: all that can be read back. */
+  public Verify sink(String name) {
+    Plan.Route route = OpenCopy.route(plan, name);
+    if (!chosen.contains(route)) {
+      chosen.add(route);
+    }
+    return this;
+  }
+
+  /** Writes missing and different rows again, through their guards. */
+  public Verify repair() {
+    repair = true;
+    return this;
+  }
+
+  /** Removes extra rows. */
+  public Verify removeExtra() {
+    removeExtra = true;
+    return this;
+  }
+
+  public Verify progress(Progress listener) {
+    progress = listener;
+    return this;
+  }
+
+  public Verification run() {
+    List<String> caveats = new ArrayList<>();
+    List<CopyCheck> checks = new ArrayList<>();
+    try (SourceLog log = Logs.require(plan.source(), "Verifying")) {
+      var reading = new LogToCheckpoint(plan, log, caveats, progress);
+      for (Plan.Route route : chosen.isEmpty() ? readable(caveats) : chosen) {
+        checks.add(new CopyCheck(route, reading.isWhole(), progress));
+      }
+      long records = reading.readSettled(change -> checks.forEach(check -> check.expect(change)));
+      checks.forEach(CopyCheck::compare);
+      // Only now, so that whatever a running pipeline had written by then is in this part.
+      if (checks.stream().anyMatch(CopyCheck::hasSuspects)) {
+        reading.readRest(change -> checks.forEach(check -> check.excuse(change)));
+      }
+      Map<String, Verification.CopyReport> copies = new LinkedHashMap<>();
+      checks.forEach(check -> copies.put(check.sink(), check.conclude(repair, removeExtra, caveats)));
+      return new Verification(records, Collections.unmodifiableMap(copies), List.copyOf(caveats));
+    } finally {
+      checks.forEach(CopyCheck::close);
+    }
+  }
+
+  private List<Plan.Route> readable(List<String> caveats) {
+    Map<Boolean, List<Plan.Route>> routes =
+        plan.routes().stream().collect(Collectors.partitioningBy(route -> route.sink().copy() != null));
+    requireNonNull(routes.get(false))
+        .forEach(route -> caveats.add("Sink " + route.sink().name() + " keeps no copy that can be read back."));
+    if ( requireNonNull(routes.get(true)).isEmpty()) {
+      throw new SetupException("None of the pipeline's sinks keeps a copy that can be read back.");
+    }
+    return requireNonNull(routes.get(true));
+  }
+}

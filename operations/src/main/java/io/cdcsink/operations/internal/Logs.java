@@ -1,0 +1,62 @@
+package io.cdcsink.operations.internal;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceLog;
+import java.util.function.ToLongFunction;
+
+/** A pipeline's log and checkpoints, as the tools need them. */
+public final class Logs {
+  private Logs() {}
+
+  /** {@code tool} completes "... needs a log". */
+  public static SourceLog require(Source source, String tool) {
+    SourceLog log = source.openLog();
+    if (log == null) {
+      throw new SetupException(tool + " needs a log that can be read again, such as Kafka topics or a file.");
+    }
+    return log;
+  }
+
+  public static Map<String, Long> offsets(List<SourceLog.Extent> extents, ToLongFunction<SourceLog.Extent> offset) {
+    return extents.stream().collect(Collectors.toMap(SourceLog.Extent::partition, offset::applyAsLong));
+  }
+
+  /** Where a run would start from; null if the pipeline keeps no checkpoints. */
+  public static @Nullable Map<String, Checkpoint> checkpoints(Plan plan, @Nullable SourceLog log) {
+    CheckpointStore store = plan.checkpoints();
+    return store != null ? store.peek(plan.name()).block() : log == null ? null : log.checkpoints();
+  }
+
+  public static boolean isReplaced(Checkpoint checkpoint, SourceLog.Extent extent) {
+    return !checkpoint.logId().isEmpty() && !extent.logId().isEmpty() && !checkpoint.logId().equals(extent.logId());
+  }
+
+  /** Does work that a running pipeline would undo, with its store open and so locked. */
+  public static void whileStopped(Plan plan, @Nullable SourceLog log, Runnable work) {
+    CheckpointStore store = plan.checkpoints();
+    try {
+      if (store != null) {
+        store.open().block();
+      }
+      if ((log != null && log.isBeingRead())
+          || (store != null && Boolean.TRUE.equals(store.isLeased(plan.name()).block()))) {
+        throw new SetupException(
+            "Pipeline %s is running. Stop all its instances first; one that was killed counts for up to a minute."
+                .formatted(plan.name()));
+      }
+      work.run();
+    } finally {
+      if (store != null) {
+        store.close().onErrorComplete().block();
+      }
+    }
+  }
+}

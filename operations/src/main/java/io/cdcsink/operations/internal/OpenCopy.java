@@ -1,0 +1,134 @@
+package io.cdcsink.operations.internal;
+import reactor.util.retry.Retry;
+
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.change.Change;
+import java.util.Collections;
+import io.cdcsink.sink.Copy;
+import java.time.Duration;
+import io.cdcsink.internal.lookup.EnrichingSink;
+import java.util.List;
+import reactor.core.publisher.Mono;
+import java.util.Optional;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Sink;
+import java.util.stream.Stream;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.UnavailableException;
+import static java.util.Objects.requireNonNull;
+
+/** A sink, opened to look at what it holds. Its calls block, and ride out a short outage. */
+public final class OpenCopy implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final int RETRIES = 5;
+
+  private final Sink sink;
+  private final Copy copy;
+
+  public OpenCopy(Sink sink) {
+    this.sink = sink;
+    Copy readable = sink.copy();
+    if (readable == null) {
+      throw new SetupException("Sink " + sink.name() + " keeps no copy that can be read back.");
+    }
+    copy = readable;
+    try {
+      named(limited(sink.open())).block();
+    } catch (CdcException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** The route of the sink with this name. */
+  public static Plan.Route route(Plan plan, String name) {
+    return plan.routes().stream()
+        .filter(route -> route.sink().name().equals(name))
+        .findAny()
+        .orElseThrow(
+            () -> new IllegalArgumentException(
+                    "No sink is named %s, only %s".formatted(name, plan.routes().stream().map(r -> r.sink().name()).toList())));
+  }
+
+  public boolean expires() {
+    return copy.expires();
+  }
+
+  /** Compares rows as the sink would write them now. One that it cannot hold has no answer. */
+  public List<Optional<Copy.Found>> read(List<Change> changes) {
+    List<Change> enriched = await(EnrichingSink.enrich(sink, changes).collectList());
+    return readInHalves(enriched);
+  }
+
+  private List<Optional<Copy.Found>> readInHalves(List<Change> changes) {
+    try {
+      return await(Mono.defer(() -> copy.read(new Batch(changes)))).stream().map(Optional::of).toList();
+    } catch (BadChangeException e) {
+      int half = changes.size() / 2;
+      return half == 0
+          ? List.of(Optional.empty())
+          : Stream.of(changes.subList(0, half), changes.subList(half, changes.size()))
+              .flatMap(part -> readInHalves(part).stream())
+              .toList();
+    }
+  }
+
+  public Copy.Found read(Change change) {
+    return await(Mono.defer(() -> copy.read(new Batch(List.of(change))))).get(0);
+  }
+
+  /** Writes through the guards, and gives the outcomes. */
+  public List<Outcome> write(List<Change> changes) {
+    return await(
+        Mono.defer(() -> sink.write(new Batch(changes)))
+            .onErrorResume(
+                e -> e instanceof BadChangeException || e instanceof RetryLaterException,
+                e -> Mono.just(Collections.nCopies(changes.size(), Outcome.failed((CdcException) e)))));
+  }
+
+  public Iterable<Copy.Entry> scan(String target) {
+    return copy.scan(target).onErrorMap(this::name).toIterable(1_000);
+  }
+
+  public void remove(String target, List<Copy.Entry> entries) {
+    await(copy.remove(target, entries).thenReturn(true));
+  }
+
+  public void clearGuards(Table table) {
+    named(copy.clearGuards(table)).block();
+  }
+
+  private <T> T await(Mono<T> call) {
+    return requireNonNull(
+        named(limited(call)
+                .retryWhen(
+                    Retry.backoff(RETRIES, Duration.ofMillis(200))
+                        .filter(UnavailableException.class::isInstance)
+                        .onRetryExhaustedThrow((spec, last) -> last.failure())))
+            .block());
+  }
+
+  private static <T> Mono<T> limited(Mono<T> call) {
+    return call.timeout(TIMEOUT, Mono.error(() -> new UnavailableException("it does not answer")));
+  }
+
+  private <T> Mono<T> named(Mono<T> call) {
+    return call.onErrorMap(this::name);
+  }
+
+  private Throwable name(Throwable error) {
+    return error instanceof SetupException || error instanceof UnavailableException
+        ? new SetupException("Sink " + sink.name() + ": " + error.getMessage(), error)
+        : error;
+  }
+
+  @Override
+  public void close() {
+    limited(sink.close()).onErrorComplete().block();
+  }
+}

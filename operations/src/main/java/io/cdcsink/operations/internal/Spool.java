@@ -1,0 +1,163 @@
+package io.cdcsink.operations.internal;
+
+import java.util.concurrent.atomic.AtomicReference;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.change.Change;
+import java.util.function.Consumer;
+import io.cdcsink.sink.Guard;
+import java.util.HashMap;
+import java.time.Instant;
+import io.cdcsink.change.Key;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.change.Operation;
+import java.util.Optional;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import static java.util.Objects.requireNonNull;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/** Changes in a table of the {@link Scratch} database, numbered as they arrive. */
+public final class Spool {
+  private static final Operation[] OPERATIONS = Operation.values();
+
+  private final Scratch scratch;
+  private final String name;
+  private final String insert;
+  private final Numbering<Table> tables = new Numbering<>("tables");
+  private final PackedRows rows = new PackedRows();
+  private final Map<Table, Guard> floors = new HashMap<>();
+  private long size;
+
+  /**
+   * A change as it was spooled. Its headers and metadata are gone.
+   *
+   * @param number its place among the arrivals, from 1
+   * @param bytes about what it takes in memory
+   */
+  public record Spooled(long number, String position, Change change, int bytes) {}
+
+  /** The table has the columns number, tbl, key (null for none), version, operation, time and tx. */
+  public Spool(Scratch scratch, String name) {
+    this.scratch = scratch;
+    this.name = name;
+    scratch.update(
+        "CREATE TEMP TABLE %s (number INTEGER PRIMARY KEY, tbl, key, version, operation, partial, time, tx, position, key_row, old_row, new_row)"
+            .formatted(name));
+    insert = "INSERT INTO " + name + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+  }
+
+  /**
+   * Gives the change's number.
+   *
+   * @throws BadChangeException if its row turns out to be undecodable
+   */
+  public long add(Change change, String position) {
+    Instant time = change.sourceTime();
+    scratch.update(
+        insert,
+        size + 1,
+        tables.of(change.table()),
+        change.key().isNone() ? null : change.key().id(),
+        change.version().encode(),
+        change.operation().ordinal(),
+        change.isPartial(),
+        time == null ? null : time.toEpochMilli(),
+        change.transactionId(),
+        position,
+        rows.pack(change.key().columns()),
+        oldRow(change),
+        rows.pack(change.after()));
+    if (change.operation() == Operation.TRUNCATE) {
+      floors.merge(change.table(), Guard.of(change), (old, next) -> old.refuses(change) ? old : next);
+    }
+    return ++size;
+  }
+
+  private byte @Nullable [] oldRow(Change change) {
+    try {
+      return rows.pack(change.before());
+    } catch (BadChangeException holdsMadeUpValues) {
+      return null;
+    }
+  }
+
+  public List<Table> tables() {
+    return tables.all();
+  }
+
+  /** What stands for a table in the column tbl. */
+  public int numberOf(Table table) {
+    return tables.of(table);
+  }
+
+  /** Whether a later truncate has removed what the change wrote. */
+  public boolean isTruncated(Change change) {
+    Guard floor = floors.get(change.table());
+    return floor != null && floor.refuses(change);
+  }
+
+  /** Visits the changes that SQL picks, from its WHERE on. */
+  public void forEach(String which, Consumer<Spooled> visitor, @Nullable Object... parameters) {
+    scratch.forEach("SELECT * FROM " + name + " " + which, row -> visitor.accept(read(row)), parameters);
+  }
+
+  /** Visits each key's newest change, with partial changes merged over the row before them. */
+  public void forEachNewest(Table table, Consumer<Spooled> visitor) {
+    forEachNewest("tbl = ?", visitor, numberOf(table));
+  }
+
+  public void forEachNewest(Consumer<Spooled> visitor) {
+    forEachNewest("true", visitor);
+  }
+
+  private void forEachNewest(String which, Consumer<Spooled> visitor, Object... parameters) {
+    var newest = new AtomicReference<@Nullable Spooled>();
+    forEach(
+        "WHERE key IS NOT NULL AND " + which + " ORDER BY tbl, key, version, number",
+        next -> {
+          Spooled last = newest.get();
+          boolean sameRow = last != null && isSameRow(last.change, next.change);
+          if (last != null && !sameRow) {
+            visitor.accept(last);
+          }
+          newest.set(last != null && sameRow ? over(last, next) : next);
+        },
+        parameters);
+    Optional.ofNullable(newest.get()).ifPresent(visitor);
+  }
+
+  public static boolean isSameRow(Change one, Change other) {
+    return one.key().equals(other.key()) && one.table().equals(other.table());
+  }
+
+  private Spooled over(Spooled older, Spooled newer) {
+    Row base = older.change.after();
+    if (!newer.change.isPartial() || base == null || isTruncated(older.change)) {
+      return newer;
+    }
+    Change merged =
+        newer.change.toBuilder().after(newer.change.row().mergedOver(base)).partial(older.change.isPartial()).build();
+    return new Spooled(newer.number, newer.position, merged, Math.max(older.bytes, newer.bytes));
+  }
+
+  private Spooled read(ResultSet row) throws SQLException {
+    String id = row.getString(3);
+    Row keyColumns = requireNonNull(rows.unpack(row.getBytes(10)));
+    byte[] after = row.getBytes(12);
+    Change change =
+        Change.builder(tables.get(row.getInt(2)), OPERATIONS[row.getInt(5)], Version.decode(row.getString(4)))
+            .key(id != null && keyColumns.columns().isEmpty() ? Key.ofText(id) : Key.of(keyColumns))
+            .partial(row.getBoolean(6))
+            .sourceTime(row.getObject(7) == null ? null : Instant.ofEpochMilli(row.getLong(7)))
+            .transactionId(row.getString(8))
+            .before(rows.unpack(row.getBytes(11)))
+            .after(rows.unpack(after))
+            .build();
+    return new Spooled(row.getLong(1), row.getString(9), change, after == null ? 0 : 2 * after.length);
+  }
+}
