@@ -57,6 +57,22 @@ public final class FileCheckpoints implements CheckpointStore {
     return call(() -> read().getOrDefault(pipeline, Map.of()));
   }
 
+  /** Takes no lock, since the file is replaced whole. */
+  @Override
+  public Mono<Map<String, Checkpoint>> peek(String pipeline) {
+    return call(() -> parse(LockedFile.read(path)).getOrDefault(pipeline, Map.of()));
+  }
+
+  /** Another process's run already keeps this from opening. */
+  @Override
+  public Mono<Boolean> isLeased(String pipeline) {
+    return call(this::isShared);
+  }
+
+  private synchronized boolean isShared() {
+    return users > 1;
+  }
+
   @Override
   public Mono<Void> save(String pipeline, Map<String, Checkpoint> checkpoints) {
     return io(
@@ -100,8 +116,11 @@ public final class FileCheckpoints implements CheckpointStore {
   }
 
   private synchronized Map<String, Map<String, Checkpoint>> read() throws IOException {
+    return parse(locked().read());
+  }
+
+  private Map<String, Map<String, Checkpoint>> parse(Optional<String> text) {
     Map<String, Map<String, Checkpoint>> all = new TreeMap<>();
-    Optional<String> text = locked().read();
     if (text.isPresent()) {
       pipelinesIn(text.get())
           .forEach((name, partitions) -> all.put((String) name, partitionsIn(partitions)));

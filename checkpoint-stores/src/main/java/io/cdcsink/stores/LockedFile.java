@@ -84,6 +84,10 @@ final class LockedFile implements Closeable {
 
   /** Empty only if there is no file. */
   Optional<String> read() throws IOException {
+    return read(file);
+  }
+
+  static Optional<String> read(Path file) throws IOException {
     try {
       return Optional.of(new String(Files.readAllBytes(file), UTF_8));
     } catch (NoSuchFileException neverSaved) {

@@ -12,6 +12,7 @@ import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.Readable;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
 import reactor.core.publisher.Mono;
@@ -56,6 +57,17 @@ public final class PostgresCheckpoints implements CheckpointStore {
         SET position = excluded.position, checkpoint = excluded.checkpoint
         WHERE stored.position <= excluded.position
       """;
+
+  /** A lease is a row with no pipeline, whose position is its end in milliseconds. */
+  private static final String LEASE =
+      """
+      INSERT INTO cdcsink.checkpoints (pipeline, partition, position, checkpoint)
+      VALUES ('', $1, extract(epoch FROM now()) * 1000 + $2, 'lease')
+      ON CONFLICT (pipeline, partition) DO UPDATE SET position = excluded.position
+      """;
+
+  private static final String THE_LEASE =
+      " FROM cdcsink.checkpoints WHERE pipeline = '' AND partition = $1";
 
   private static final String CLEAR = "DELETE FROM cdcsink.checkpoints WHERE pipeline = $1";
 
@@ -139,6 +151,25 @@ public final class PostgresCheckpoints implements CheckpointStore {
   public Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints) {
     return transact(
         session -> session.execute(CLEAR, pipeline).then(save(session, pipeline, checkpoints)));
+  }
+
+  @Override
+  public Mono<Void> lease(String pipeline, Duration term) {
+    return transact(
+        session ->
+            term.isZero()
+                ? session.execute("DELETE" + THE_LEASE, pipeline)
+                : session.execute(LEASE, pipeline, term.toMillis()));
+  }
+
+  @Override
+  public Mono<Boolean> isLeased(String pipeline) {
+    return transact(
+            session ->
+                session.count(
+                    "SELECT" + THE_LEASE + " AND position > extract(epoch FROM now()) * 1000",
+                    pipeline))
+        .map(rows -> rows > 0);
   }
 
   /** A run that shares the store connects again. */

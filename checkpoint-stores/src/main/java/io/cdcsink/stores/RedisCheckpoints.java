@@ -14,6 +14,7 @@ import io.cdcsink.redis.internal.OwnKeys;
 import io.cdcsink.redis.internal.Script;
 import io.cdcsink.redis.internal.Session;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.SetArgs;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -142,6 +143,27 @@ public final class RedisCheckpoints implements CheckpointStore {
                 entry -> Stream.of(argument(entry.getKey()), argument(entry.getValue().toJson())))
             .toList();
     return connection.use(session -> RESET.run(session, List.of(key(pipeline)), fields)).then();
+  }
+
+  @Override
+  public Mono<Void> lease(String pipeline, Duration term) {
+    byte[] key = leaseKey(pipeline);
+    return connection
+        .use(
+            session ->
+                term.isZero()
+                    ? session.commands().del(key).then()
+                    : session.commands().set(key, argument(""), SetArgs.Builder.px(term)).then())
+        .then();
+  }
+
+  @Override
+  public Mono<Boolean> isLeased(String pipeline) {
+    return connection.use(session -> session.commands().get(leaseKey(pipeline))).hasElements();
+  }
+
+  private static byte[] leaseKey(String pipeline) {
+    return OwnKeys.named("running:" + pipeline);
   }
 
   @Override

@@ -1,19 +1,19 @@
 package io.cdcsink.operations;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.operations.internal.Spool;
+import io.cdcsink.operations.internal.Spool.Spooled;
 import io.cdcsink.sink.Guard;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Row;
-import io.cdcsink.operations.internal.Scratch;
-import io.cdcsink.operations.internal.Spool;
-import io.cdcsink.change.Table;
-import io.cdcsink.change.Version;
-import static java.util.Objects.requireNonNull;
-
-import io.cdcsink.operations.internal.Spool.Spooled;
 
 /**
  * Goes through each key's changes in the order of their arrival. It marks the replayed and the
@@ -59,8 +59,10 @@ final class Arrivals {
 
   List<StreamSummary.StaleChange> staleExamples() {
     return scratch.list(
-        "SELECT position, tbl, key, version, newer FROM late JOIN changes USING (number) WHERE arrival = 'STALE' ORDER BY number LIMIT " + EXAMPLES,
-        row -> new StreamSummary.StaleChange(
+        "SELECT position, tbl, key, version, newer FROM late JOIN changes USING (number) WHERE arrival = 'STALE' ORDER BY number LIMIT "
+            + EXAMPLES,
+        row ->
+            new StreamSummary.StaleChange(
                 row.getString(1),
                 spool.tables().get(row.getInt(2)).toString(),
                 row.getString(3),
@@ -101,11 +103,14 @@ final class Arrivals {
     }
 
     private void mark(Spooled change, Inspection.Arrival arrival, Version newer) {
-      scratch.update("INSERT INTO late VALUES (?, ?, ?)", change.number(), arrival.name(), newer.toString());
+      scratch.update(
+          "INSERT INTO late VALUES (?, ?, ?)", change.number(), arrival.name(), newer.toString());
     }
 
     private static @Nullable Row after(Change change, @Nullable Row before) {
-      return change.isPartial() && before != null ? change.row().mergedOver(before) : change.after();
+      return change.isPartial() && before != null
+          ? change.row().mergedOver(before)
+          : change.after();
     }
 
     void finish() {

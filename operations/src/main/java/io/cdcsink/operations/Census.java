@@ -1,20 +1,20 @@
 package io.cdcsink.operations;
 
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
-import io.cdcsink.change.Change;
+import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.internal.engine.Step;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.operations.internal.Spool;
+import io.cdcsink.source.Source;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import io.cdcsink.internal.engine.Rereading;
-import io.cdcsink.operations.internal.Scratch;
-import io.cdcsink.source.Source;
-import io.cdcsink.operations.internal.Spool;
-import io.cdcsink.internal.engine.Step;
-import io.cdcsink.change.Table;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Counts and spools a stream's records, and sums them up. */
 final class Census {
@@ -50,7 +50,11 @@ final class Census {
     CdcException failure = decoded.failure();
     skipped += failure == null && decoded.changes().isEmpty() ? 1 : 0;
     try {
-      decoded.changes().forEach(change -> add(change, source.describe(decoded.partition(), decoded.record().offset())));
+      decoded
+          .changes()
+          .forEach(
+              change ->
+                  add(change, source.describe(decoded.partition(), decoded.record().offset())));
     } catch (BadChangeException e) {
       failure = e;
     }
@@ -67,7 +71,8 @@ final class Census {
     conditions.forEach(
         (name, condition) -> {
           if (Shaped.by(List.of(Step.filter(condition)), change).change() != null) {
-            scratch.update("INSERT OR IGNORE INTO matches VALUES (?, ?, ?)", name, change.id(), number);
+            scratch.update(
+                "INSERT OR IGNORE INTO matches VALUES (?, ?, ?)", name, change.id(), number);
           }
         });
   }
@@ -78,7 +83,20 @@ final class Census {
     Map<String, StreamSummary.TableSummary> byName = new TreeMap<>();
     tables.forEach((table, tally) -> byName.put(table.toString(), tally.summary()));
     Map<String, Long> matches = new LinkedHashMap<>();
-    conditions.keySet().forEach(name -> matches.put(name, scratch.count("SELECT count(*) FROM matches WHERE name = ?", name)));
-    return new StreamSummary(records, skipped, formats, undecodable, byName, Timeline.of(scratch), arrivals.staleExamples(), matches);
+    conditions
+        .keySet()
+        .forEach(
+            name ->
+                matches.put(
+                    name, scratch.count("SELECT count(*) FROM matches WHERE name = ?", name)));
+    return new StreamSummary(
+        records,
+        skipped,
+        formats,
+        undecodable,
+        byName,
+        Timeline.of(scratch),
+        arrivals.staleExamples(),
+        matches);
   }
 }

@@ -1,22 +1,22 @@
 package io.cdcsink.operations;
 
-import java.util.ArrayList;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.source.SourceLog;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.cdcsink.operations.internal.Logs;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.engine.Plan;
-import io.cdcsink.checkpoint.Position;
 import java.util.Set;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.source.SourceLog;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Shows and moves a pipeline's checkpoints, wherever it keeps them. Immutable. */
 public final class Checkpoints {
@@ -36,7 +36,11 @@ public final class Checkpoints {
    * @param problem why a run would stop here, if it would
    */
   public record Standing(
-      String partition, @Nullable Checkpoint checkpoint, @Nullable Long first, @Nullable Long end, @Nullable String problem) {}
+      String partition,
+      @Nullable Checkpoint checkpoint,
+      @Nullable Long first,
+      @Nullable Long end,
+      @Nullable String problem) {}
 
   /**
    * What a reset does to one partition's offset.
@@ -61,9 +65,16 @@ public final class Checkpoints {
       List<Standing> standings = new ArrayList<>();
       for (SourceLog.Extent extent : extents) {
         Checkpoint checkpoint = rest.remove(extent.partition());
-        standings.add(new Standing(extent.partition(), checkpoint, extent.first(), extent.end(), checkpoint == null ? null : problem(checkpoint, extent)));
+        standings.add(
+            new Standing(
+                extent.partition(),
+                checkpoint,
+                extent.first(),
+                extent.end(),
+                checkpoint == null ? null : problem(checkpoint, extent)));
       }
-      rest.forEach((name, checkpoint) -> standings.add(new Standing(name, checkpoint, null, null, null)));
+      rest.forEach(
+          (name, checkpoint) -> standings.add(new Standing(name, checkpoint, null, null, null)));
       return standings;
     }
   }
@@ -115,7 +126,9 @@ public final class Checkpoints {
   private Map<String, Checkpoint> stored(@Nullable SourceLog log) {
     Map<String, Checkpoint> stored = Logs.checkpoints(plan, log);
     if (stored == null) {
-      throw new SetupException("Pipeline %s has no checkpoint store, and its source shows no checkpoints.".formatted(plan.name()));
+      throw new SetupException(
+          "Pipeline %s has no checkpoint store, and its source shows no checkpoints."
+              .formatted(plan.name()));
     }
     return stored;
   }
@@ -126,7 +139,9 @@ public final class Checkpoints {
     Map<String, Long> offsets =
         to.equals(BEGINNING)
             ? Logs.offsets(extents, SourceLog.Extent::first)
-            : log == null ? null : to.equals(END) ? Logs.offsets(extents, SourceLog.Extent::end) : log.offsetsAt(to);
+            : log == null
+                ? null
+                : to.equals(END) ? Logs.offsets(extents, SourceLog.Extent::end) : log.offsetsAt(to);
     if (offsets == null) {
       throw new SetupException(
           "This source can only be reset to the beginning" + (log == null ? "." : " or the end."));

@@ -1,24 +1,22 @@
 package io.cdcsink.operations;
 
-import java.util.ArrayList;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.operations.internal.Batches;
-import io.cdcsink.failure.CdcException;
 import io.cdcsink.change.Change;
-import io.cdcsink.sink.Copy;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.operations.internal.OpenCopy;
 import io.cdcsink.change.Operation;
-import java.util.Optional;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.operations.Verification.Kind;
+import io.cdcsink.operations.internal.Batches;
+import io.cdcsink.operations.internal.OpenCopy;
 import io.cdcsink.operations.internal.Scratch;
 import io.cdcsink.operations.internal.Spool;
+import io.cdcsink.sink.Copy;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
-
-import io.cdcsink.operations.Verification.Kind;
-import io.cdcsink.operations.internal.Spool.Spooled;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Verifies one sink. A row that is not as expected is only a suspect, until the log past the
@@ -132,7 +130,9 @@ final class CopyCheck implements AutoCloseable {
     }
     inFlight += suspects.excuse(kept);
     if (strays.count() > 0 && kept.after() != null && !kept.key().isNone()) {
-      excusing.add(kept.toBuilder().operation(Operation.DELETE).before(kept.row()).build(), kept.row().toJson().length);
+      excusing.add(
+          kept.toBuilder().operation(Operation.DELETE).before(kept.row()).build(),
+          kept.row().toJson().length);
     }
   }
 
@@ -163,12 +163,19 @@ final class CopyCheck implements AutoCloseable {
 
   private void addCaveats(List<String> caveats) {
     if (failed > 0) {
-      caveats.add("%d changes could not be mapped for %s, and count for nothing. See the dead letters.".formatted(failed, sink()));
+      caveats.add(
+          "%d changes could not be mapped for %s, and count for nothing. See the dead letters."
+              .formatted(failed, sink()));
     }
     if (unscannable) {
-      caveats.add("Some rows of %s are named in a way that cannot be scanned, so extra ones may go unseen.".formatted(sink()));
+      caveats.add(
+          "Some rows of %s are named in a way that cannot be scanned, so extra ones may go unseen."
+              .formatted(sink()));
     }
-    suspects.whyNotRepaired().forEach(why -> caveats.add("Some rows of %s were not repaired: %s.".formatted(sink(), why)));
+    suspects
+        .whyNotRepaired()
+        .forEach(
+            why -> caveats.add("Some rows of %s were not repaired: %s.".formatted(sink(), why)));
   }
 
   @Override

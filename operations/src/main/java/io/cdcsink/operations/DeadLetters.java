@@ -1,30 +1,31 @@
 package io.cdcsink.operations;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import io.cdcsink.deadletter.Backlog;
-import io.cdcsink.failure.BadChangeException;
-import java.util.function.BiConsumer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.function.Consumer;
+import io.cdcsink.deadletter.Backlog;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.status.SinkSummary;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.engine.Plan;
-import java.util.function.Predicate;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.status.SinkSummary;
-import java.util.stream.Stream;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lists a pipeline's dead letters, and sends them again. Letters of other pipelines in the same
@@ -45,14 +46,26 @@ public final class DeadLetters {
    * @param examples the {@link #id ids} of the first few
    */
   public record Group(
-      @Nullable String sink, @Nullable String table, String reason, long count, Instant first, Instant last, List<String> examples) {
+      @Nullable String sink,
+      @Nullable String table,
+      String reason,
+      long count,
+      Instant first,
+      Instant last,
+      List<String> examples) {
 
     private Group plus(Group more) {
       return new Group(
-          sink, table, reason, count + more.count,
+          sink,
+          table,
+          reason,
+          count + more.count,
           Collections.min(List.of(first, more.first)),
           Collections.max(List.of(last, more.last)),
-          Stream.concat(examples.stream(), more.examples.stream()).distinct().limit(EXAMPLES).toList());
+          Stream.concat(examples.stream(), more.examples.stream())
+              .distinct()
+              .limit(EXAMPLES)
+              .toList());
     }
   }
 
@@ -73,7 +86,8 @@ public final class DeadLetters {
    *     pipeline no longer has their sink
    * @param sinks what became of the changes, by sink
    */
-  public record Redriven(long resolved, long failedAgain, long refused, Map<String, SinkSummary> sinks) {}
+  public record Redriven(
+      long resolved, long failedAgain, long refused, Map<String, SinkSummary> sinks) {}
 
   private DeadLetters(Plan plan, Predicate<DeadLetter> wanted, Progress progress) {
     this.plan = plan;
@@ -83,14 +97,18 @@ public final class DeadLetters {
 
   public static DeadLetters of(CdcPipeline pipeline) {
     Plan plan = Plan.of(pipeline);
-    return new DeadLetters(plan, letter -> letter.pipeline().equals(plan.name()), (step, done) -> {});
+    return new DeadLetters(
+        plan, letter -> letter.pipeline().equals(plan.name()), (step, done) -> {});
   }
 
   /** A short name for a letter, which stays the same when it fails again. */
   public static String id(DeadLetter letter) {
     DeadLetter.Original last = letter.records().get(letter.records().size() - 1);
     String place = letter.sink() + "\0" + last.partition() + "\0" + last.record().offset();
-    return UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().replace("-", "").substring(0, 10);
+    return UUID.nameUUIDFromBytes(place.getBytes(UTF_8))
+        .toString()
+        .replace("-", "")
+        .substring(0, 10);
   }
 
   /** Only the letters that match this too. */
@@ -115,18 +133,29 @@ public final class DeadLetters {
     try (Backlog backlog = backlog()) {
       damaged = visit(backlog, (letter, json) -> count(letter, groups), json -> {});
     }
-    return new Listing(groups.values().stream().sorted(Comparator.comparing(Group::count).reversed()).toList(), damaged);
+    return new Listing(
+        groups.values().stream().sorted(Comparator.comparing(Group::count).reversed()).toList(),
+        damaged);
   }
 
   private static void count(DeadLetter letter, Map<List<@Nullable String>, Group> groups) {
     Change change = letter.change();
-    List<@Nullable String> name = Arrays.asList(letter.sink(), change == null ? null : change.table().toString(), letter.reason());
+    List<@Nullable String> name =
+        Arrays.asList(
+            letter.sink(), change == null ? null : change.table().toString(), letter.reason());
     if (groups.size() >= MAX_GROUPS && !groups.containsKey(name)) {
       name = Arrays.asList(null, null, "(other reasons)");
     }
     groups.merge(
         name,
-        new Group(name.get(0), name.get(1), requireNonNull(name.get(2)), 1, letter.time(), letter.time(), List.of(id(letter))),
+        new Group(
+            name.get(0),
+            name.get(1),
+            requireNonNull(name.get(2)),
+            1,
+            letter.time(),
+            letter.time(),
+            List.of(id(letter))),
         Group::plus);
   }
 
@@ -143,7 +172,8 @@ public final class DeadLetters {
   }
 
   /** Gives the number of damaged entries, which are among the {@code others}. */
-  private long visit(Backlog backlog, BiConsumer<DeadLetter, String> letters, Consumer<String> others) {
+  private long visit(
+      Backlog backlog, BiConsumer<DeadLetter, String> letters, Consumer<String> others) {
     var read = new AtomicLong();
     var damaged = new AtomicLong();
     backlog.forEach(
@@ -168,7 +198,8 @@ public final class DeadLetters {
     DeadLetterQueue queue = plan.deadLetters();
     Backlog backlog = queue == null ? null : queue.backlog();
     if (backlog == null) {
-      throw new SetupException("Pipeline %s has no dead-letter queue that can be read.".formatted(plan.name()));
+      throw new SetupException(
+          "Pipeline %s has no dead-letter queue that can be read.".formatted(plan.name()));
     }
     return backlog;
   }

@@ -2,20 +2,20 @@ package io.cdcsink.operations;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
-import io.cdcsink.sink.Copy;
-import io.cdcsink.sink.Guard;
 import io.cdcsink.change.Key;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.cdcsink.operations.internal.Logs;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.operations.internal.OpenCopy;
 import io.cdcsink.change.Operation;
-import io.cdcsink.internal.engine.Plan;
-import io.cdcsink.source.SourceLog;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.source.SourceLog;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Shows and clears the guards in a pipeline's copies. Immutable. */
 public final class Guards {
@@ -60,13 +60,17 @@ public final class Guards {
     Change probe;
     try (SourceLog log = plan.source().openLog()) {
       TableSample sample = TableSample.find(plan, log, table);
-      probe = Change.builder(sample.table(), Operation.DELETE, Version.of("probe", 0)).key(sample.key(key)).build();
+      probe =
+          Change.builder(sample.table(), Operation.DELETE, Version.of("probe", 0))
+              .key(sample.key(key))
+              .build();
     }
     Map<String, KeyState> states = new LinkedHashMap<>();
     for (Plan.Route route : routes) {
       try (var copy = new OpenCopy(route.sink())) {
         Copy.Found found = copy.read(probe);
-        states.put(route.sink().name(), new KeyState(found.id() != null, found.guard(), found.floor()));
+        states.put(
+            route.sink().name(), new KeyState(found.id() != null, found.guard(), found.floor()));
       }
     }
     return states;

@@ -1,25 +1,26 @@
 package io.cdcsink.operations;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.format.Format;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.cdcsink.operations.internal.Logs;
-import java.util.Map;
-import io.cdcsink.shape.Mappings;
 import io.cdcsink.internal.engine.Plan;
-import java.util.function.Predicate;
 import io.cdcsink.internal.engine.Redacting;
 import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.internal.engine.Step;
+import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.shape.Mappings;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
-import io.cdcsink.internal.engine.Step;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Reads a stream to see what is in it. It writes nothing and joins no group. Not thread-safe.
@@ -95,13 +96,15 @@ public final class Inspect {
   /** Reads the stream into temporary files, which the result keeps until it is closed. */
   public Inspection run() {
     if (!from.isBefore(to)) {
-      throw new IllegalArgumentException("The time to read from must be before the time to read to");
+      throw new IllegalArgumentException(
+          "The time to read from must be before the time to read to");
     }
     var scratch = new Scratch();
     try (SourceLog log = Logs.require(source, "Inspecting")) {
       var census = new Census(scratch, source, conditions);
       read(log, census);
-      return new Inspection(scratch, census.spool(), census.summary(rereading.formats(), progress), mappings);
+      return new Inspection(
+          scratch, census.spool(), census.summary(rereading.formats(), progress), mappings);
     } catch (RuntimeException e) {
       scratch.close();
       throw e;
@@ -112,7 +115,8 @@ public final class Inspect {
     List<SourceLog.Extent> extents = log.extents();
     Map<String, Long> starts = from.equals(Instant.MIN) ? null : log.offsetsAt(from);
     Map<String, Long> stops = to.equals(Instant.MAX) ? null : log.offsetsAt(to);
-    boolean bySourceTime = starts == null && stops == null && !(from.equals(Instant.MIN) && to.equals(Instant.MAX));
+    boolean bySourceTime =
+        starts == null && stops == null && !(from.equals(Instant.MIN) && to.equals(Instant.MAX));
     log.read(
         requireNonNullElse(starts, Logs.offsets(extents, SourceLog.Extent::first)),
         requireNonNullElse(stops, Logs.offsets(extents, SourceLog.Extent::end)),

@@ -1,19 +1,19 @@
 package io.cdcsink.operations;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.cdcsink.change.Change;
-import java.util.function.Consumer;
-import io.cdcsink.change.Key;
-import java.util.List;
-import io.cdcsink.change.Operation;
-import io.cdcsink.change.Row;
-import io.cdcsink.operations.internal.Scratch;
-import io.cdcsink.operations.internal.Spool;
-import io.cdcsink.internal.engine.Step;
-import io.cdcsink.change.Table;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.engine.Step;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.operations.internal.Spool;
 import io.cdcsink.operations.internal.Spool.Spooled;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /**
  * A stream that {@link Inspect} has read, to ask questions of. Tables are named as "orders" or
@@ -50,7 +50,9 @@ public final class Inspection implements AutoCloseable {
     return summary;
   }
 
-  /** The changes to the key with this {@link Key#id() id}, and its table's truncates, as they came. */
+  /**
+   * The changes to the key with this {@link Key#id() id}, and its table's truncates, as they came.
+   */
   public void history(String table, String key, Consumer<Seen> visitor) {
     spool.forEach(
         "WHERE tbl = ? AND (key = ? OR operation = ?) ORDER BY number",
@@ -67,7 +69,10 @@ public final class Inspection implements AutoCloseable {
 
   /** The changes that met a named condition, each once. */
   public void matches(String name, Consumer<Seen> visitor) {
-    spool.forEach("WHERE number IN (SELECT number FROM matches WHERE name = ?) ORDER BY number", showing(visitor), name);
+    spool.forEach(
+        "WHERE number IN (SELECT number FROM matches WHERE name = ?) ORDER BY number",
+        showing(visitor),
+        name);
   }
 
   /** The rows that a table has at the end, each as its newest change. */
@@ -80,7 +85,9 @@ public final class Inspection implements AutoCloseable {
     Table children = table(child);
     scratch.update("CREATE TEMP TABLE IF NOT EXISTS parents (key PRIMARY KEY)");
     scratch.update("DELETE FROM parents");
-    currentRows(table(parent), row -> scratch.update("INSERT INTO parents VALUES (?)", row.change().key().id()));
+    currentRows(
+        table(parent),
+        row -> scratch.update("INSERT INTO parents VALUES (?)", row.change().key().id()));
     var anyRow = new AtomicBoolean();
     var anyReference = new AtomicBoolean();
     currentRows(
@@ -92,12 +99,14 @@ public final class Inspection implements AutoCloseable {
           anyReference.compareAndSet(false, whole);
           if (whole
               && !reference.toMap().containsValue(null)
-              && scratch.count("SELECT count(*) FROM parents WHERE key = ?", Key.of(reference).id()) == 0) {
+              && scratch.count("SELECT count(*) FROM parents WHERE key = ?", Key.of(reference).id())
+                  == 0) {
             showing(visitor).accept(row);
           }
         });
     if (anyRow.get() && !anyReference.get()) {
-      throw new IllegalArgumentException("No row of %s has the columns %s".formatted(children, columns));
+      throw new IllegalArgumentException(
+          "No row of %s has the columns %s".formatted(children, columns));
     }
   }
 
@@ -116,7 +125,8 @@ public final class Inspection implements AutoCloseable {
     if (called.size() != 1) {
       throw new IllegalArgumentException(
           called.isEmpty()
-              ? "The stream has no table %s. It has %s".formatted(name, summary.tables().keySet().stream().limit(20).toList())
+              ? "The stream has no table %s. It has %s"
+                  .formatted(name, summary.tables().keySet().stream().limit(20).toList())
               : "Several tables are called %s: %s".formatted(name, called));
     }
     return called.get(0);
@@ -125,13 +135,26 @@ public final class Inspection implements AutoCloseable {
   private Consumer<Spooled> showing(Consumer<Seen> visitor) {
     return spooled -> {
       Change change = spooled.change();
-      Change shown = requireNonNullElse(Shaped.by(mappings, change).change(), change.mapRows(row -> Row.empty()));
+      Change shown =
+          requireNonNullElse(
+              Shaped.by(mappings, change).change(), change.mapRows(row -> Row.empty()));
       Arrival arrival =
-          scratch.list("SELECT arrival FROM late WHERE number = ?", row -> Arrival.valueOf(row.getString(1)), spooled.number()).stream()
+          scratch
+              .list(
+                  "SELECT arrival FROM late WHERE number = ?",
+                  row -> Arrival.valueOf(row.getString(1)),
+                  spooled.number())
+              .stream()
               .findAny()
               .orElse(Arrival.NEW);
       // A mapping may make a delete of an update, but what happened is what is shown.
-      visitor.accept(new Seen(spooled.position(), arrival, shown.operation() == change.operation() ? shown : shown.toBuilder().operation(change.operation()).after(Row.empty()).build()));
+      visitor.accept(
+          new Seen(
+              spooled.position(),
+              arrival,
+              shown.operation() == change.operation()
+                  ? shown
+                  : shown.toBuilder().operation(change.operation()).after(Row.empty()).build()));
     };
   }
 

@@ -1,24 +1,25 @@
 package io.cdcsink.operations;
 
-import io.cdcsink.change.Change;
-import io.cdcsink.deadletter.DeadLetter;
-import io.cdcsink.format.Decoder;
-import reactor.core.publisher.Flux;
-import io.cdcsink.format.Format;
-import io.cdcsink.change.Header;
-import java.util.List;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Operation;
-import io.cdcsink.internal.engine.Plan;
-import io.cdcsink.change.Row;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.operations.internal.Spool;
-import java.util.stream.Stream;
-import io.cdcsink.change.Version;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Header;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Version;
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.format.Decoder;
+import io.cdcsink.format.Format;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.operations.internal.Spool;
+import io.cdcsink.source.SourceRecord;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Reads a dead letter as the changes that it stands for, by the pipeline's own format. */
 final class LetterFormat implements Format {
@@ -86,8 +87,11 @@ final class LetterFormat implements Format {
     List<Change> own = decoded.stream().filter(change -> Spool.isSameRow(change, failed)).toList();
     // With none, its key has been declared anew since.
     return own.isEmpty()
-        ? decoded.stream().map(change -> decoded.size() == 1 ? withVersion(change, failed.version()) : change).toList()
-        : List.of(withVersion(own.stream().reduce(LetterFormat::merge).orElseThrow(), failed.version()));
+        ? decoded.stream()
+            .map(change -> decoded.size() == 1 ? withVersion(change, failed.version()) : change)
+            .toList()
+        : List.of(
+            withVersion(own.stream().reduce(LetterFormat::merge).orElseThrow(), failed.version()));
   }
 
   private static Change merge(Change older, Change newer) {
@@ -100,12 +104,18 @@ final class LetterFormat implements Format {
   /** The stored version was worked out with the format's state, which a letter lacks. */
   private static Change withVersion(Change change, Version stored) {
     Version fresh = change.version();
-    return stored.scheme().equals(fresh.scheme()) ? change.toBuilder().version(stored.inEpoch(fresh.epoch())).build() : change;
+    return stored.scheme().equals(fresh.scheme())
+        ? change.toBuilder().version(stored.inEpoch(fresh.epoch())).build()
+        : change;
   }
 
   private static Change addressed(Change change, @Nullable String sink) {
     return sink == null
         ? change
-        : change.toBuilder().headers(Stream.concat(change.headers().stream(), Stream.of(Header.of(SINK_HEADER, sink))).toList()).build();
+        : change.toBuilder()
+            .headers(
+                Stream.concat(change.headers().stream(), Stream.of(Header.of(SINK_HEADER, sink)))
+                    .toList())
+            .build();
   }
 }

@@ -1,17 +1,18 @@
 package io.cdcsink.operations;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Checkpoint;
-import java.util.function.Consumer;
-import java.util.HashMap;
-import java.util.List;
-import io.cdcsink.operations.internal.Logs;
-import java.util.Map;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Rereading;
-import io.cdcsink.failure.SetupException;
+import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.source.SourceLog;
-import static java.util.Objects.requireNonNullElse;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** A pipeline's log in two parts: what its sinks have finished, and what they may be writing. */
 final class LogToCheckpoint {
@@ -44,10 +45,12 @@ final class LogToCheckpoint {
             "%s was re-created or replaced since its checkpoint, so it says nothing of the copies. Reset the checkpoint and run the pipeline first."
                 .formatted(extent.partition()));
       }
-      long offset = checkpoint != null ? checkpoint.position().offset() : toTheEnd ? extent.end() : 0;
+      long offset =
+          checkpoint != null ? checkpoint.position().offset() : toTheEnd ? extent.end() : 0;
       settled.put(extent.partition(), Math.max(extent.first(), Math.min(offset, extent.end())));
     }
-    List<String> cut = extents.stream().filter(e -> !e.whole()).map(SourceLog.Extent::partition).toList();
+    List<String> cut =
+        extents.stream().filter(e -> !e.whole()).map(SourceLog.Extent::partition).toList();
     if (!cut.isEmpty()) {
       whole = false;
       caveats.add(
@@ -64,7 +67,9 @@ final class LogToCheckpoint {
   long readSettled(Consumer<Change> changes) {
     read("reading the log", firsts, settled, changes);
     if (unreadable > 0) {
-      caveats.add(unreadable + " records could not be decoded or mapped, and count for nothing. See the dead letters.");
+      caveats.add(
+          unreadable
+              + " records could not be decoded or mapped, and count for nothing. See the dead letters.");
     }
     return records;
   }
@@ -75,7 +80,8 @@ final class LogToCheckpoint {
     read("reading past the checkpoint", from, Logs.offsets(now, SourceLog.Extent::end), changes);
   }
 
-  private void read(String step, Map<String, Long> from, Map<String, Long> to, Consumer<Change> changes) {
+  private void read(
+      String step, Map<String, Long> from, Map<String, Long> to, Consumer<Change> changes) {
     log.read(
         from,
         to,

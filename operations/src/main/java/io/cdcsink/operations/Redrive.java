@@ -1,30 +1,31 @@
 package io.cdcsink.operations;
 
-import io.cdcsink.deadletter.Backlog;
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.Change;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.cdcsink.deadletter.Backlog;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
-import java.time.Duration;
-import reactor.core.publisher.Flux;
-import io.cdcsink.source.FluxSource;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import reactor.core.publisher.Mono;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Run;
-import io.cdcsink.status.RunSummary;
-import reactor.core.scheduler.Schedulers;
-import io.cdcsink.operations.internal.Scratch;
-import java.util.Set;
-import io.cdcsink.sink.Sink;
-import io.cdcsink.source.SourceRecord;
 import io.cdcsink.internal.engine.Step;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.FluxSource;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.status.RunSummary;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * One redrive. It runs the pipeline's own engine with each letter as a record, and changes the
@@ -52,7 +53,10 @@ final class Redrive implements AutoCloseable {
 
   void add(DeadLetter letter, String json) {
     List<Sink> sinks =
-        plan.routes().stream().map(Plan.Route::sink).filter(sink -> letter.sink() == null || sink.name().equals(letter.sink())).toList();
+        plan.routes().stream()
+            .map(Plan.Route::sink)
+            .filter(sink -> letter.sink() == null || sink.name().equals(letter.sink()))
+            .toList();
     if (sinks.isEmpty() || sinks.stream().anyMatch(sink -> hasForgotten(sink, letter))) {
       refused++;
       keep(json);
@@ -83,7 +87,8 @@ final class Redrive implements AutoCloseable {
     }
     long failedAgain = scratch.count("SELECT count(DISTINCT chosen) FROM kept");
     long kept = scratch.count("SELECT count(*) FROM kept");
-    backlog.replaceBy(() -> LongStream.rangeClosed(1, kept).mapToObj(n -> json("kept", n)).iterator());
+    backlog.replaceBy(
+        () -> LongStream.rangeClosed(1, kept).mapToObj(n -> json("kept", n)).iterator());
     return new DeadLetters.Redriven(chosen - failedAgain, failedAgain, refused, summary.sinks());
   }
 
@@ -93,14 +98,19 @@ final class Redrive implements AutoCloseable {
             .map(n -> LetterFormat.toRecord(n, json("chosen", n)))
             .subscribeOn(Schedulers.boundedElastic());
     DeadLetterQueue failures =
-        failed -> Mono.<Void>fromRunnable(() -> failed.forEach(this::keepFailed)).subscribeOn(Schedulers.boundedElastic());
+        failed ->
+            Mono.<Void>fromRunnable(() -> failed.forEach(this::keepFailed))
+                .subscribeOn(Schedulers.boundedElastic());
     return new Plan(
         plan.name(),
         FluxSource.resuming(first -> letters),
         new LetterFormat(plan),
         new Plan.Declared(Map.of(), Map.of(), List.of()),
         plan.steps(),
-        plan.routes().stream().filter(r -> sinksWanted.contains(r.sink().name())).map(Redrive::forItsOwnLetters).toList(),
+        plan.routes().stream()
+            .filter(r -> sinksWanted.contains(r.sink().name()))
+            .map(Redrive::forItsOwnLetters)
+            .toList(),
         failures,
         new Plan.Flood(Integer.MAX_VALUE, 1),
         null,
@@ -110,7 +120,11 @@ final class Redrive implements AutoCloseable {
 
   private static Plan.Route forItsOwnLetters(Plan.Route route) {
     Step own = Step.filter(change -> LetterFormat.isFor(route.sink().name(), change));
-    return new Plan.Route(route.sink(), Stream.concat(Stream.of(own), route.steps().stream()).toList(), false, route.delivery());
+    return new Plan.Route(
+        route.sink(),
+        Stream.concat(Stream.of(own), route.steps().stream()).toList(),
+        false,
+        route.delivery());
   }
 
   /** The new letter's records are old letters, and it is their records that must be kept. */
@@ -125,14 +139,21 @@ final class Redrive implements AutoCloseable {
               failure.reason(),
               failure.detail(),
               old.attempts() + failure.attempts(),
-              old.change() == null && failure.records().size() == 1 ? failure.change() : old.change(),
+              old.change() == null && failure.records().size() == 1
+                  ? failure.change()
+                  : old.change(),
               old.records());
-      scratch.update("INSERT INTO kept (json, chosen) VALUES (?, ?)", again.toJson(), original.record().offset());
+      scratch.update(
+          "INSERT INTO kept (json, chosen) VALUES (?, ?)",
+          again.toJson(),
+          original.record().offset());
     }
   }
 
   private synchronized String json(String table, long number) {
-    return scratch.list("SELECT json FROM " + table + " WHERE number = ?", row -> row.getString(1), number).get(0);
+    return scratch
+        .list("SELECT json FROM " + table + " WHERE number = ?", row -> row.getString(1), number)
+        .get(0);
   }
 
   @Override

@@ -1,10 +1,10 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Step;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A change after some filters and mappings.

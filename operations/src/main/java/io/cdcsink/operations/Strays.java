@@ -1,15 +1,15 @@
 package io.cdcsink.operations;
 
-import io.cdcsink.operations.internal.Batches;
-import java.util.function.BiConsumer;
 import io.cdcsink.change.Change;
+import io.cdcsink.operations.internal.Batches;
+import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.operations.internal.Scratch;
 import io.cdcsink.sink.Copy;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-import io.cdcsink.operations.internal.OpenCopy;
-import java.util.Optional;
-import io.cdcsink.operations.internal.Scratch;
 
 /** The rows of one copy that belong to no key of the log. */
 final class Strays {
@@ -42,7 +42,11 @@ final class Strays {
 
   /** By sorting the two lists together, since a look-up per row would be a seek per row. */
   void find() {
-    scan("targets", (target, entry) -> scratch.update("INSERT INTO scanned VALUES (?, ?, ?)", target, entry.id(), entry.revision()));
+    scan(
+        "targets",
+        (target, entry) ->
+            scratch.update(
+                "INSERT INTO scanned VALUES (?, ?, ?)", target, entry.id(), entry.revision()));
     count =
         scratch.update(
             """
@@ -77,12 +81,18 @@ final class Strays {
     return excused;
   }
 
-  /** Lets go of the rows that have changed or gone since they were found, and gives their number. */
+  /**
+   * Lets go of the rows that have changed or gone since they were found, and gives their number.
+   */
   long excuseChanged() {
     scratch.update("UPDATE strays SET seen_again = false");
     scan(
         "(SELECT DISTINCT target FROM strays)",
-        (target, entry) -> scratch.update("UPDATE strays SET seen_again = true WHERE id = ? AND revision = ?", entry.id(), entry.revision()));
+        (target, entry) ->
+            scratch.update(
+                "UPDATE strays SET seen_again = true WHERE id = ? AND revision = ?",
+                entry.id(),
+                entry.revision()));
     long changed = scratch.update("DELETE FROM strays WHERE NOT seen_again");
     count -= changed;
     return changed;
@@ -91,12 +101,15 @@ final class Strays {
   List<Verification.Difference> examples() {
     return scratch.list(
         "SELECT id FROM strays LIMIT " + Suspects.EXAMPLES,
-        row -> new Verification.Difference(Verification.Kind.EXTRA, null, row.getString(1), List.of()));
+        row ->
+            new Verification.Difference(
+                Verification.Kind.EXTRA, null, row.getString(1), List.of()));
   }
 
   /** Removes them from the copy, and gives the number that are gone. */
   long remove() {
-    for (String target : scratch.list("SELECT DISTINCT target FROM strays", row -> row.getString(1))) {
+    for (String target :
+        scratch.list("SELECT DISTINCT target FROM strays", row -> row.getString(1))) {
       try (var batches = new Batches<Copy.Entry>(entries -> copy.remove(target, entries))) {
         scratch.forEach(
             "SELECT id, revision FROM strays WHERE target = ?",

@@ -1,10 +1,10 @@
 package io.cdcsink.operations;
 
+import io.cdcsink.change.Operation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.change.Operation;
 
 /**
  * What {@link Inspect} found in a stream. It holds keys, but no other row contents.
@@ -60,5 +60,6 @@ public record StreamSummary(
   public record Period(Instant start, Duration length, Map<Operation, Long> operations) {}
 
   /** A change that arrived after a newer one. */
-  public record StaleChange(String position, String table, String key, String version, String newerVersion) {}
+  public record StaleChange(
+      String position, String table, String key, String version, String newerVersion) {}
 }

@@ -1,24 +1,24 @@
 package io.cdcsink.operations;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.cdcsink.operations.internal.Batches;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.operations.Verification.Kind;
+import io.cdcsink.operations.internal.Batches;
+import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.operations.internal.Spool;
+import io.cdcsink.sink.Outcome;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.cdcsink.operations.internal.OpenCopy;
-import io.cdcsink.change.Operation;
-import io.cdcsink.sink.Outcome;
-import io.cdcsink.operations.internal.Scratch;
 import java.util.Set;
-import io.cdcsink.operations.internal.Spool;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-
-import io.cdcsink.operations.Verification.Kind;
 
 /** The keys of the log whose rows in one copy are not as expected, each with its newest change. */
 final class Suspects {
   static final int EXAMPLES = 10;
-  private static final String OF_KIND = "WHERE number IN (SELECT number FROM suspects WHERE kind = ?)";
+  private static final String OF_KIND =
+      "WHERE number IN (SELECT number FROM suspects WHERE kind = ?)";
 
   private final Scratch scratch;
   private final Spool wanted;
@@ -28,7 +28,8 @@ final class Suspects {
   Suspects(Scratch scratch) {
     this.scratch = scratch;
     wanted = new Spool(scratch, "wanted");
-    scratch.update("CREATE TEMP TABLE suspects (number INTEGER PRIMARY KEY, tbl, key, version, kind, columns)");
+    scratch.update(
+        "CREATE TEMP TABLE suspects (number INTEGER PRIMARY KEY, tbl, key, version, kind, columns)");
     scratch.update("CREATE INDEX suspects_by_key ON suspects (tbl, key)");
   }
 
@@ -54,7 +55,11 @@ final class Suspects {
     String version = newer.version().encode();
     return newer.operation() == Operation.TRUNCATE
         ? scratch.update("DELETE FROM suspects WHERE tbl = ? AND version < ?", table, version)
-        : scratch.update("DELETE FROM suspects WHERE tbl = ? AND key = ? AND version < ?", table, newer.key().id(), version);
+        : scratch.update(
+            "DELETE FROM suspects WHERE tbl = ? AND key = ? AND version < ?",
+            table,
+            newer.key().id(),
+            version);
   }
 
   long count(Kind kind) {

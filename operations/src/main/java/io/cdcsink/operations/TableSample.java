@@ -1,28 +1,30 @@
 package io.cdcsink.operations;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.source.Page;
+import io.cdcsink.source.SourceLog;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
-import io.cdcsink.change.Key;
 import java.util.List;
-import io.cdcsink.operations.internal.Logs;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.source.Page;
-import java.util.regex.Pattern;
-import io.cdcsink.internal.engine.Plan;
 import java.util.function.Predicate;
-import io.cdcsink.internal.engine.Rereading;
-import io.cdcsink.change.Row;
-import io.cdcsink.source.SourceLog;
-import io.cdcsink.change.Table;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A table's whole name and its key's columns, which an operator should not have to spell out. */
 record TableSample(Table table, List<String> keyColumns) {
   private static final long GLANCE_RECORDS = 1_000;
-  private static final Pattern PART = Pattern.compile("((?:\\\\.|[^\\\\:])*+)(?::|$)", Pattern.DOTALL);
+  private static final Pattern PART =
+      Pattern.compile("((?:\\\\.|[^\\\\:])*+)(?::|$)", Pattern.DOTALL);
 
   /** Looks in the log, and failing that takes the name as origin.database.schema.table. */
   static TableSample find(Plan plan, @Nullable SourceLog log, String name) {
@@ -30,13 +32,17 @@ record TableSample(Table table, List<String> keyColumns) {
     if (log != null) {
       List<SourceLog.Extent> extents = log.extents();
       Map<String, Long> firsts = Logs.offsets(extents, SourceLog.Extent::first);
-      log.read(firsts, Logs.offsets(extents, e -> Math.min(e.end(), e.first() + GLANCE_RECORDS)), looker(plan, name, found).or(page -> true));
+      log.read(
+          firsts,
+          Logs.offsets(extents, e -> Math.min(e.end(), e.first() + GLANCE_RECORDS)),
+          looker(plan, name, found).or(page -> true));
       if (found.isEmpty()) {
         log.read(firsts, Logs.offsets(extents, SourceLog.Extent::end), looker(plan, name, found));
       }
     }
     if (found.size() > 1) {
-      throw new IllegalArgumentException("Several tables are called %s: %s".formatted(name, found.keySet()));
+      throw new IllegalArgumentException(
+          "Several tables are called %s: %s".formatted(name, found.keySet()));
     }
     return found.values().stream().findAny().orElseGet(() -> named(plan, name));
   }
@@ -50,7 +56,12 @@ record TableSample(Table table, List<String> keyColumns) {
           decoded ->
               decoded.changes().stream()
                   .filter(change -> change.table().isCalled(name) && !change.key().isNone())
-                  .forEach(c -> found.put(c.table(), new TableSample(c.table(), List.copyOf(c.key().columns().columns())))));
+                  .forEach(
+                      c ->
+                          found.put(
+                              c.table(),
+                              new TableSample(
+                                  c.table(), List.copyOf(c.key().columns().columns())))));
       return found.isEmpty();
     };
   }
@@ -59,7 +70,8 @@ record TableSample(Table table, List<String> keyColumns) {
     List<String> parts = new ArrayList<>(List.of(name.split("\\.", 4)));
     parts.addAll(0, Collections.nCopies(4 - parts.size(), ""));
     var table = new Table(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
-    return new TableSample(table, requireNonNullElse(table.findIn(plan.declared().keys()), List.of()));
+    return new TableSample(
+        table, requireNonNullElse(table.findIn(plan.declared().keys()), List.of()));
   }
 
   /** The key with this {@link Key#id() id}. */
@@ -67,14 +79,19 @@ record TableSample(Table table, List<String> keyColumns) {
     if (keyColumns.size() < 2) {
       return keyColumns.isEmpty() ? Key.ofText(id) : Key.of(keyColumns.get(0), id);
     }
-    Iterator<String> parts = PART.matcher(id).results().map(part -> part.group(1).replaceAll("(?s)\\\\(.)", "$1")).iterator();
+    Iterator<String> parts =
+        PART.matcher(id)
+            .results()
+            .map(part -> part.group(1).replaceAll("(?s)\\\\(.)", "$1"))
+            .iterator();
     Row columns = Row.empty();
     for (String column : keyColumns) {
       columns = columns.with(column, parts.hasNext() ? parts.next() : "");
     }
     Key key = Key.of(columns);
     if (!key.id().equals(id)) {
-      throw new IllegalArgumentException("A key of %s is written as %s".formatted(table, String.join(":", keyColumns)));
+      throw new IllegalArgumentException(
+          "A key of %s is written as %s".formatted(table, String.join(":", keyColumns)));
     }
     return key;
   }

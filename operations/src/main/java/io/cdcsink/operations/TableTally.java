@@ -1,13 +1,13 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
-import java.util.EnumMap;
+import io.cdcsink.change.Operation;
 import io.cdcsink.sink.Guard;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Operation;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The counts of one table in an inspection. */
 final class TableTally {
@@ -48,6 +48,7 @@ final class TableTally {
   }
 
   StreamSummary.TableSummary summary() {
-    return new StreamSummary.TableSummary(operations, keyless, replayed, stale, rows, rolledBack, resurrected, lost);
+    return new StreamSummary.TableSummary(
+        operations, keyless, replayed, stale, rows, rolledBack, resurrected, lost);
   }
 }

@@ -1,17 +1,19 @@
 package io.cdcsink.operations;
 
-import java.time.Duration;
-import java.util.EnumMap;
-import java.time.Instant;
-import java.util.List;
-import java.util.stream.LongStream;
 import io.cdcsink.change.Operation;
 import io.cdcsink.operations.internal.Scratch;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.stream.LongStream;
 
 /** Counts the spooled changes by source time, in periods of a round length. */
 final class Timeline {
   private static final int MAX_PERIODS = 60;
-  private static final long[] SECONDS = {1, 2, 5, 10, 30, 60, 120, 300, 600, 1_800, 3_600, 10_800, 21_600, 43_200, 86_400};
+  private static final long[] SECONDS = {
+    1, 2, 5, 10, 30, 60, 120, 300, 600, 1_800, 3_600, 10_800, 21_600, 43_200, 86_400
+  };
 
   private Timeline() {}
 
@@ -23,18 +25,28 @@ final class Timeline {
       return List.of();
     }
     long millis =
-        LongStream.concat(LongStream.of(SECONDS), LongStream.iterate(7 * 86_400, weeks -> 2 * weeks))
+        LongStream.concat(
+                LongStream.of(SECONDS), LongStream.iterate(7 * 86_400, weeks -> 2 * weeks))
             .map(seconds -> seconds * 1_000)
             .filter(length -> last / length - first / length < MAX_PERIODS)
             .findFirst()
             .orElseThrow();
     List<StreamSummary.Period> periods =
         LongStream.rangeClosed(first / millis, last / millis)
-            .mapToObj(n -> new StreamSummary.Period(Instant.ofEpochMilli(n * millis), Duration.ofMillis(millis), new EnumMap<>(Operation.class)))
+            .mapToObj(
+                n ->
+                    new StreamSummary.Period(
+                        Instant.ofEpochMilli(n * millis),
+                        Duration.ofMillis(millis),
+                        new EnumMap<>(Operation.class)))
             .toList();
     scratch.forEach(
         "SELECT time / ? - ?, operation, count(*) FROM changes WHERE time > 0 GROUP BY 1, 2",
-        row -> periods.get(row.getInt(1)).operations().put(Operation.values()[row.getInt(2)], row.getLong(3)),
+        row ->
+            periods
+                .get(row.getInt(1))
+                .operations()
+                .put(Operation.values()[row.getInt(2)], row.getLong(3)),
         millis,
         first / millis);
     return periods;

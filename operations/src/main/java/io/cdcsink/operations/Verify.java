@@ -1,18 +1,19 @@
 package io.cdcsink.operations;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.source.SourceLog;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.cdcsink.operations.internal.Logs;
 import java.util.Map;
-import io.cdcsink.operations.internal.OpenCopy;
-import io.cdcsink.internal.engine.Plan;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.source.SourceLog;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
 
 /**
  * Works out from the log what each copy should hold, up to the checkpoints and through the
@@ -80,7 +81,8 @@ public final class Verify {
         reading.readRest(change -> checks.forEach(check -> check.excuse(change)));
       }
       Map<String, Verification.CopyReport> copies = new LinkedHashMap<>();
-      checks.forEach(check -> copies.put(check.sink(), check.conclude(repair, removeExtra, caveats)));
+      checks.forEach(
+          check -> copies.put(check.sink(), check.conclude(repair, removeExtra, caveats)));
       return new Verification(records, Collections.unmodifiableMap(copies), List.copyOf(caveats));
     } finally {
       checks.forEach(CopyCheck::close);
@@ -89,10 +91,14 @@ public final class Verify {
 
   private List<Plan.Route> readable(List<String> caveats) {
     Map<Boolean, List<Plan.Route>> routes =
-        plan.routes().stream().collect(Collectors.partitioningBy(route -> route.sink().copy() != null));
+        plan.routes().stream()
+            .collect(Collectors.partitioningBy(route -> route.sink().copy() != null));
     requireNonNull(routes.get(false))
-        .forEach(route -> caveats.add("Sink " + route.sink().name() + " keeps no copy that can be read back."));
-    if ( requireNonNull(routes.get(true)).isEmpty()) {
+        .forEach(
+            route ->
+                caveats.add(
+                    "Sink " + route.sink().name() + " keeps no copy that can be read back."));
+    if (requireNonNull(routes.get(true)).isEmpty()) {
       throw new SetupException("None of the pipeline's sinks keeps a copy that can be read back.");
     }
     return requireNonNull(routes.get(true));

@@ -75,7 +75,7 @@ public final class Schema {
 
   /** These types for the columns that {@code over} does not decode, and its types for the rest. */
   @SuppressWarnings("ReferenceEquality") // the shortcut must be cheaper than the merge
-public Schema under(Schema over) {
+  public Schema under(Schema over) {
     Merge last = lastMerge;
     if (last != null && last.over == over) {
       return last.result;

@@ -50,7 +50,7 @@ final class JsonDecoder implements Decoder {
       return List.of();
     }
     var message = new Message(record, value, keys, ownVersions);
-Envelope envelope = envelopeOf(message);
+    Envelope envelope = envelopeOf(message);
     List<Change> changes = decode(envelope, message);
     lastEnvelope = envelope;
     if (!changes.isEmpty()) {

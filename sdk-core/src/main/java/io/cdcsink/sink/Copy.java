@@ -1,6 +1,7 @@
 package io.cdcsink.sink;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import java.util.List;
@@ -55,6 +56,11 @@ public interface Copy {
    * @param revision any text that changes when the row does
    */
   record Entry(String id, String revision) {}
+
+  /** Whether two values are the same as JSON, in which 1.50 and 1.5 are one number. */
+  static boolean same(@Nullable Object expected, @Nullable Object stored) {
+    return JsonDifference.same(Json.of(expected).value(), stored);
+  }
 
   /** The columns in which a row stored as JSON differs from a change's. None for a delete. */
   static List<String> differences(Change expected, Row stored) {

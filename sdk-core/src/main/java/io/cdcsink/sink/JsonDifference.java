@@ -29,7 +29,7 @@ final class JsonDifference {
     return one.containsKey(name) == other.containsKey(name) && same(one.get(name), other.get(name));
   }
 
-  private static boolean same(@Nullable Object one, @Nullable Object other) {
+  static boolean same(@Nullable Object one, @Nullable Object other) {
     if (Objects.equals(one, other)) {
       return true;
     } else if (one instanceof Number a && other instanceof Number b) {

@@ -66,6 +66,20 @@ public final class Targets {
     return name;
   }
 
+  /**
+   * The target of all the table's rows.
+   *
+   * @throws SetupException if they have many
+   */
+  public String only(Table table) {
+    String name = targetOf(table);
+    if (name == null) {
+      throw new SetupException(
+          "The rows of %s have many targets, which their keys name.".formatted(table));
+    }
+    return name;
+  }
+
   private synchronized void claim(Table table, Key key, Address address) {
     Optional<Table> rival = others(table).filter(other -> landsAt(other, key, address)).findAny();
     if (rival.isPresent()) {

@@ -4,6 +4,7 @@ import co.elastic.clients.elasticsearch.ElasticsearchAsyncClient;
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -73,6 +74,16 @@ public final class ElasticsearchSink implements Sink {
   @Override
   public Mono<Void> truncate(Change truncate) {
     return Mono.defer(() -> opened().truncate(truncate));
+  }
+
+  @Override
+  public Copy copy() {
+    return new ElasticsearchCopy(this::opened);
+  }
+
+  @Override
+  public @Nullable Duration retention() {
+    return tombstoneRetention;
   }
 
   @Override

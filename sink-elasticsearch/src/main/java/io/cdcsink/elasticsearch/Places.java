@@ -41,6 +41,10 @@ final class Places {
     return new Place(address.target(), address.id(), route.isEmpty() ? null : route);
   }
 
+  String only(Table table) {
+    return targets.only(table);
+  }
+
   String truncated(Table table) {
     return targets.truncated(table);
   }

@@ -119,6 +119,24 @@ final class Session {
     return prepare(Map.of(target, truncate.table())).then(sweeper.truncate(target, truncate));
   }
 
+  Mono<Void> clearGuards(Table table) {
+    String target = places.only(table);
+    Places.checkIndex(target, table);
+    return prepare(Map.of(target, table)).then(sweeper.clearGuards(target, table));
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  Places places() {
+    return places;
+  }
+
+  Sweeper sweeper() {
+    return sweeper;
+  }
+
   Mono<Void> close() {
     purging.dispose();
     return connection.close();

@@ -1,32 +1,32 @@
 package io.cdcsink.elasticsearch;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Row;
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Table;
 import io.cdcsink.elasticsearch.Documents.Absent;
 import io.cdcsink.elasticsearch.Documents.Conflict;
 import io.cdcsink.elasticsearch.Documents.Failed;
 import io.cdcsink.elasticsearch.Documents.Found;
 import io.cdcsink.elasticsearch.Documents.Lookup;
 import io.cdcsink.elasticsearch.Documents.Place;
-import io.cdcsink.elasticsearch.Documents.Revision;
 import io.cdcsink.elasticsearch.Documents.Stored;
 import io.cdcsink.elasticsearch.Documents.Write;
-import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.sink.Guard;
+import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import reactor.core.publisher.Mono;
 
-/** Removes many documents: a truncate's older rows, and expired tombstones. */
+/**
+ * Changes many documents: removes a truncate's older rows or expired tombstones, or clears guards.
+ */
 final class Sweeper {
-  private static final int PAGE = 2_000;
-  private static final String KEEP_ALIVE = "2m";
 
   private final Connection connection;
   private final Documents documents;
@@ -43,7 +43,7 @@ final class Sweeper {
         .then(
             sweep(
                 target,
-                Map.of("match_all", Map.of()),
+                Scroll.ALL,
                 source -> {
                   Guard guard = StoredGuards.read(source, target);
                   return guard != null
@@ -89,91 +89,54 @@ final class Sweeper {
         source -> true);
   }
 
-  /** A document that changes meanwhile is left to its writer. */
+  /** Rewrites the table's documents without their guards, and removes its tombstones and floor. */
+  Mono<Void> clearGuards(String target, Table table) {
+    Predicate<Object> ofTable =
+        source ->
+            ExactJson.at(source, StoredGuards.FIELD) != null && StoredGuards.isFrom(source, table);
+    return new Scroll(connection, target)
+        .wholeDocuments(Scroll.ALL)
+        .concatMap(
+            hits ->
+                write(
+                    hits.stream()
+                        .filter(hit -> ofTable.test(hit.source()))
+                        .map(Sweeper::withoutGuard)
+                        .toList()),
+            0)
+        .then(sweep(StoredGuards.SIDE_INDEX, Map.of("term", Map.of("target", target)), ofTable));
+  }
+
+  private static Write withoutGuard(Scroll.Hit hit) {
+    Map<?, ?> row = new LinkedHashMap<>((Map<?, ?>) hit.source());
+    row.remove(StoredGuards.FIELD);
+    return new Write(
+        hit.place(), ByteBuffer.wrap(Json.of(row).text().getBytes(UTF_8)), hit.revision());
+  }
+
   private Mono<Void> sweep(String index, Object query, Predicate<Object> doomed) {
-    Map<String, Object> search =
-        Map.of(
-            "query",
-            query,
-            "size",
-            PAGE,
-            "sort",
-            "_doc",
-            "seq_no_primary_term",
-            true,
-            "_source",
-            StoredGuards.FIELD);
-    return connection
-        .json("POST", List.of(index, "_refresh"), Map.of(), null)
-        .doOnNext(Sweeper::checkShards)
-        .then(
-            connection.json(
-                "POST", List.of(index, "_search"), Map.of("scroll", KEEP_ALIVE), search))
-        .expand(
-            page ->
-                hits(page).isEmpty() ? release(page) : delete(index, page, doomed).then(next(page)))
-        .then()
-        .onErrorMap(
-            Refusal.class,
-            refusal ->
-                refusal.status == 404
-                    ? new UnavailableException("a scan of " + index + " was cut off")
-                    : refusal.toSetupFailure(index));
+    return new Scroll(connection, index)
+        .guards(query)
+        .concatMap(
+            hits ->
+                write(
+                    hits.stream()
+                        .filter(hit -> doomed.test(hit.source()))
+                        .map(hit -> new Write(hit.place(), null, hit.revision()))
+                        .toList()),
+            0)
+        .then();
   }
 
-  private Mono<Row> next(Row page) {
-    return connection.json(
-        "POST",
-        List.of("_search", "scroll"),
-        Map.of(),
-        Map.of("scroll", KEEP_ALIVE, "scroll_id", scrollId(page)));
+  /** A document that has changed meanwhile is left to its writer. */
+  Mono<Void> write(List<Write> writes) {
+    return documents
+        .write(writes)
+        .doOnNext(results -> results.forEach(Sweeper::throwIfFailed))
+        .then();
   }
 
-  private Mono<Row> release(Row page) {
-    return connection
-        .json("DELETE", List.of("_search", "scroll"), Map.of(), Map.of("scroll_id", scrollId(page)))
-        .onErrorComplete()
-        .then(Mono.empty());
-  }
-
-  private Mono<?> delete(String index, Row page, Predicate<Object> doomed) {
-    List<Write> deletes =
-        hits(page).stream()
-            .filter(hit -> doomed.test(requireNonNullElse(ExactJson.at(hit, "_source"), Map.of())))
-            .map(
-                hit ->
-                    new Write(
-                        new Place(
-                            index,
-                            String.valueOf(ExactJson.at(hit, "_id")),
-                            (String) ExactJson.at(hit, "_routing")),
-                        null,
-                        new Revision(number(hit, "_seq_no"), number(hit, "_primary_term"))))
-            .toList();
-    return documents.write(deletes).doOnNext(results -> results.forEach(Sweeper::throwIfFailed));
-  }
-
-  private static List<?> hits(Row page) {
-    checkShards(page);
-    return ExactJson.at(page, "hits", "hits") instanceof List<?> hits ? hits : List.of();
-  }
-
-  /** An answer from only some shards is a 200. */
-  private static void checkShards(Row answer) {
-    if (number(answer, "_shards", "failed") > 0) {
-      throw new UnavailableException("some shards did not answer");
-    }
-  }
-
-  private static String scrollId(Row page) {
-    return String.valueOf(page.get("_scroll_id"));
-  }
-
-  private static long number(Object json, String... path) {
-    return ((Number) requireNonNull(ExactJson.at(json, path))).longValue();
-  }
-
-  private static void throwIfFailed(Object item) {
+  static void throwIfFailed(Object item) {
     if (item instanceof Failed failed) {
       throw failed.cause();
     }

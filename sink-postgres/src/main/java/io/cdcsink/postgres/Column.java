@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param index its place in {@link TargetTable#columns()}
  * @param cast turns text into its type. It has no length and is no domain, since an explicit cast
  *     would cut a long value short where an assignment refuses it
+ * @param exactCast to its type with its length or precision, as a stored value has it
  * @param scalar the name of the type that lies under its domains and arrays
  * @param type how the stream encodes that type; null if the stream has no special form for it
  * @param generated computed by the server, so never written
@@ -21,6 +22,7 @@ record Column(
     int index,
     String name,
     String cast,
+    String exactCast,
     String scalar,
     @Nullable ColumnType type,
     boolean isArray,
@@ -36,6 +38,7 @@ record Column(
         Sql.integer(row, "index"),
         Sql.text(row, "name"),
         detour(scalar, isArray ? "[]" : "") + "::" + Sql.text(row, "base"),
+        "::" + Sql.text(row, "spelling") + (isArray ? "[]" : ""),
         scalar,
         type != null && isArray ? type.asArray() : type,
         isArray,

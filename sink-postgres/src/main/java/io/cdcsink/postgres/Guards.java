@@ -163,7 +163,7 @@ final class Guards {
         .toArray(Integer[]::new);
   }
 
-  private static Guard readKnownFormat(Readable row) {
+  static Guard readKnownFormat(Readable row) {
     int format = Sql.integer(row, "format");
     if (format > OwnTables.FORMAT) {
       throw OwnTables.newerFormat("A guard in cdcsink.guards is", format);

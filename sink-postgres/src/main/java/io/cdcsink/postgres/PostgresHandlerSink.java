@@ -117,6 +117,11 @@ public final class PostgresHandlerSink implements Sink {
   }
 
   @Override
+  public @Nullable Duration retention() {
+    return retention;
+  }
+
+  @Override
   public Mono<Void> close() {
     return database.close();
   }

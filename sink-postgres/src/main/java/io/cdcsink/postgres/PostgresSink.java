@@ -8,6 +8,7 @@ import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -91,6 +92,16 @@ public final class PostgresSink implements Sink {
   @Override
   public Mono<Void> truncate(Change truncate) {
     return database.use(session -> writer().truncate(session, truncate));
+  }
+
+  @Override
+  public Copy copy() {
+    return new PostgresCopy(database, target);
+  }
+
+  @Override
+  public @Nullable Duration retention() {
+    return retention;
   }
 
   @Override

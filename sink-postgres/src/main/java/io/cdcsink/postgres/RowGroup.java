@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
+import io.r2dbc.spi.Readable;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,6 +73,10 @@ final class RowGroup {
     return table;
   }
 
+  List<Column> columns() {
+    return columns;
+  }
+
   boolean deletes() {
     return shape.action() == RowWrite.Action.DELETE;
   }
@@ -100,6 +105,13 @@ final class RowGroup {
   /** The writes whose numbers a statement over {@link #input()} returns as {@code n}. */
   Mono<List<RowWrite>> select(Session session, String sql) {
     return session.query(sql, row -> writes.get(Sql.integer(row, "n") - 1), arrays());
+  }
+
+  /** Like {@link #select(Session, String)}, each with what is read from its row. */
+  <T> Mono<List<Map.Entry<RowWrite, T>>> select(
+      Session session, String sql, Function<Readable, T> reader) {
+    return session.query(
+        sql, row -> Map.entry(writes.get(Sql.integer(row, "n") - 1), reader.apply(row)), arrays());
   }
 
   /** SQL for the writes as a table {@code i}, numbered by {@code n}. */

@@ -14,6 +14,8 @@ final class GuardKeys {
   /** Matches every guard of a row. */
   static final String PATTERN = OwnKeys.PREFIX + "g{*";
 
+  static final String PATTERN_WITH_FLOORS = OwnKeys.PREFIX + "[gt]{*";
+
   private static final String[] TAGS = tags();
   private static final byte[][] PREFIXES =
       Arrays.stream(TAGS).map(tag -> OwnKeys.named("g{" + tag + "}")).toArray(byte[][]::new);

@@ -6,6 +6,7 @@ import io.cdcsink.redis.internal.Connection;
 import io.cdcsink.redis.internal.Endpoint;
 import io.cdcsink.redis.internal.Session;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -40,6 +41,7 @@ public final class RedisSink implements Sink {
   private final Layout layout;
   private final Expiry expiry;
   private final int replicas;
+  private final Copy copy;
 
   private RedisSink(Builder builder) {
     name = builder.name;
@@ -48,6 +50,7 @@ public final class RedisSink implements Sink {
     layout = builder.layout;
     expiry = Expiry.of(builder.ttl, builder.tombstoneRetention);
     replicas = builder.replicas;
+    copy = new RedisCopy(connection, builder.key, keys, layout, builder.ttl != null);
   }
 
   /**
@@ -104,6 +107,16 @@ public final class RedisSink implements Sink {
     return connection
         .use(session -> Flux.<Object>concat(work.apply(session), session.awaitReplicas(replicas)))
         .then();
+  }
+
+  @Override
+  public Copy copy() {
+    return copy;
+  }
+
+  @Override
+  public @Nullable Duration retention() {
+    return expiry.tombstone() == 0 ? null : Duration.ofMillis(expiry.tombstone());
   }
 
   @Override

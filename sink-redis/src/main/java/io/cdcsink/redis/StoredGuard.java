@@ -58,6 +58,14 @@ final class StoredGuard {
     throw damaged(table);
   }
 
+  /** Whatever its format, a guard names its owner second. See {@link RowKeys}. */
+  static boolean isOwnedBy(byte[] stored, String owner) {
+    String[] parts = new String(stored, ISO_8859_1).split("\\|", 3);
+    return parts.length == 3
+        && !parts[1].isEmpty()
+        && (parts[1].startsWith(owner) || owner.startsWith(parts[1]));
+  }
+
   private static SetupException damaged(Table table) {
     return new SetupException(
         ("A guard of %s in Redis is damaged: something else wrote to the keys under cdcsink/."

@@ -7,9 +7,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.redis.internal.Script;
 import io.cdcsink.redis.internal.Session;
 import io.lettuce.core.ScanArgs;
-import io.lettuce.core.ScanCursor;
 import io.lettuce.core.cluster.SlotHash;
-import io.lettuce.core.cluster.api.reactive.RedisClusterReactiveCommands;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -25,7 +23,6 @@ final class Truncation {
   private static final Script FLOOR = Script.of(Truncation.class, "guards.lua", "floor.lua");
   private static final Script SWEEP =
       Script.of(Truncation.class, "guards.lua", "keys.lua", "sweep.lua");
-  private static final int KEYS_PER_SCAN = 1_000;
 
   private final Change truncate;
   private final String owner;
@@ -40,7 +37,10 @@ final class Truncation {
   /** Emits as it goes, so that a long sweep is not taken for a server that hangs. */
   Flux<?> apply(Session session) {
     return Flux.concat(
-        raiseFloors(session), session.primaries().concatMap(node -> sweep(session, node)));
+        raiseFloors(session),
+        session
+            .scan(ScanArgs.Builder.matches(GuardKeys.PATTERN))
+            .concatMap(found -> remove(session, found).count(), 0));
   }
 
   private Flux<?> raiseFloors(Session session) {
@@ -49,16 +49,6 @@ final class Truncation {
             .mapToObj(slot -> GuardKeys.floorOf(owner, slot))
             .toList();
     return session.bySlot(floors, Function.identity(), floor -> run(FLOOR, session, floor));
-  }
-
-  private Flux<?> sweep(Session session, RedisClusterReactiveCommands<byte[], byte[]> node) {
-    ScanArgs guards = ScanArgs.Builder.matches(GuardKeys.PATTERN).limit(KEYS_PER_SCAN);
-    Function<ScanCursor, Mono<ScanCursor>> page =
-        cursor ->
-            node.scan(cursor, guards)
-                .flatMap(found -> remove(session, found.getKeys()).then(Mono.just(found)));
-    return page.apply(ScanCursor.INITIAL)
-        .expand(cursor -> cursor.isFinished() ? Mono.empty() : page.apply(cursor));
   }
 
   private Flux<?> remove(Session session, List<byte[]> found) {

@@ -1,8 +1,8 @@
 package io.cdcsink.operations.internal;
 
 import java.util.ArrayList;
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Gathers items, and hands them on in batches of bounded size. Closing hands on the last. */
 public final class Batches<T> implements AutoCloseable {

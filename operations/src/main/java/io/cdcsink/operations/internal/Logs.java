@@ -2,15 +2,15 @@ package io.cdcsink.operations.internal;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
+import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A pipeline's log and checkpoints, as the tools need them. */
 public final class Logs {
@@ -20,13 +20,16 @@ public final class Logs {
   public static SourceLog require(Source source, String tool) {
     SourceLog log = source.openLog();
     if (log == null) {
-      throw new SetupException(tool + " needs a log that can be read again, such as Kafka topics or a file.");
+      throw new SetupException(
+          tool + " needs a log that can be read again, such as Kafka topics or a file.");
     }
     return log;
   }
 
-  public static Map<String, Long> offsets(List<SourceLog.Extent> extents, ToLongFunction<SourceLog.Extent> offset) {
-    return extents.stream().collect(Collectors.toMap(SourceLog.Extent::partition, offset::applyAsLong));
+  public static Map<String, Long> offsets(
+      List<SourceLog.Extent> extents, ToLongFunction<SourceLog.Extent> offset) {
+    return extents.stream()
+        .collect(Collectors.toMap(SourceLog.Extent::partition, offset::applyAsLong));
   }
 
   /** Where a run would start from; null if the pipeline keeps no checkpoints. */
@@ -36,7 +39,9 @@ public final class Logs {
   }
 
   public static boolean isReplaced(Checkpoint checkpoint, SourceLog.Extent extent) {
-    return !checkpoint.logId().isEmpty() && !extent.logId().isEmpty() && !checkpoint.logId().equals(extent.logId());
+    return !checkpoint.logId().isEmpty()
+        && !extent.logId().isEmpty()
+        && !checkpoint.logId().equals(extent.logId());
   }
 
   /** Does work that a running pipeline would undo, with its store open and so locked. */

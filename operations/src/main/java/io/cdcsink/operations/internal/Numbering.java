@@ -1,11 +1,11 @@
 package io.cdcsink.operations.internal;
 
+import io.cdcsink.failure.SetupException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.failure.SetupException;
 
 /** Gives each of a bounded number of values a number, to store in its place. */
 final class Numbering<T> {
@@ -26,7 +26,8 @@ final class Numbering<T> {
     }
     if (values.size() == MAX_VALUES) {
       throw new SetupException(
-          "The log has more than %d different %s. Read fewer topics at a time.".formatted(MAX_VALUES, what));
+          "The log has more than %d different %s. Read fewer topics at a time."
+              .formatted(MAX_VALUES, what));
     }
     numbers.put(value, values.size());
     values.add(value);

@@ -1,26 +1,27 @@
 package io.cdcsink.operations.internal;
-import reactor.util.retry.Retry;
 
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.sink.Batch;
-import io.cdcsink.failure.CdcException;
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
-import java.util.Collections;
-import io.cdcsink.sink.Copy;
-import java.time.Duration;
-import io.cdcsink.internal.lookup.EnrichingSink;
-import java.util.List;
-import reactor.core.publisher.Mono;
-import java.util.Optional;
-import io.cdcsink.sink.Outcome;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.sink.Sink;
-import java.util.stream.Stream;
-import io.cdcsink.change.Table;
 import io.cdcsink.failure.UnavailableException;
-import static java.util.Objects.requireNonNull;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.lookup.EnrichingSink;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /** A sink, opened to look at what it holds. Its calls block, and ride out a short outage. */
 public final class OpenCopy implements AutoCloseable {
@@ -51,8 +52,11 @@ public final class OpenCopy implements AutoCloseable {
         .filter(route -> route.sink().name().equals(name))
         .findAny()
         .orElseThrow(
-            () -> new IllegalArgumentException(
-                    "No sink is named %s, only %s".formatted(name, plan.routes().stream().map(r -> r.sink().name()).toList())));
+            () ->
+                new IllegalArgumentException(
+                    "No sink is named %s, only %s"
+                        .formatted(
+                            name, plan.routes().stream().map(r -> r.sink().name()).toList())));
   }
 
   public boolean expires() {
@@ -67,7 +71,9 @@ public final class OpenCopy implements AutoCloseable {
 
   private List<Optional<Copy.Found>> readInHalves(List<Change> changes) {
     try {
-      return await(Mono.defer(() -> copy.read(new Batch(changes)))).stream().map(Optional::of).toList();
+      return await(Mono.defer(() -> copy.read(new Batch(changes)))).stream()
+          .map(Optional::of)
+          .toList();
     } catch (BadChangeException e) {
       int half = changes.size() / 2;
       return half == 0
@@ -88,7 +94,9 @@ public final class OpenCopy implements AutoCloseable {
         Mono.defer(() -> sink.write(new Batch(changes)))
             .onErrorResume(
                 e -> e instanceof BadChangeException || e instanceof RetryLaterException,
-                e -> Mono.just(Collections.nCopies(changes.size(), Outcome.failed((CdcException) e)))));
+                e ->
+                    Mono.just(
+                        Collections.nCopies(changes.size(), Outcome.failed((CdcException) e)))));
   }
 
   public Iterable<Copy.Entry> scan(String target) {
@@ -105,11 +113,12 @@ public final class OpenCopy implements AutoCloseable {
 
   private <T> T await(Mono<T> call) {
     return requireNonNull(
-        named(limited(call)
-                .retryWhen(
-                    Retry.backoff(RETRIES, Duration.ofMillis(200))
-                        .filter(UnavailableException.class::isInstance)
-                        .onRetryExhaustedThrow((spec, last) -> last.failure())))
+        named(
+                limited(call)
+                    .retryWhen(
+                        Retry.backoff(RETRIES, Duration.ofMillis(200))
+                            .filter(UnavailableException.class::isInstance)
+                            .onRetryExhaustedThrow((spec, last) -> last.failure())))
             .block());
   }
 

@@ -1,16 +1,17 @@
 package io.cdcsink.operations.internal;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Json;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Row;
-import io.cdcsink.change.Schema;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Packs a row as its schema's number and its JSON, and unpacks it with its types as they were. */
 final class PackedRows {
@@ -21,13 +22,18 @@ final class PackedRows {
       return null;
     }
     byte[] json = (hasJsonColumn(row.schema()) ? withJsonAsText(row) : row).toJson();
-    return ByteBuffer.allocate(Integer.BYTES + json.length).putInt(schemas.of(row.schema())).put(json).array();
+    return ByteBuffer.allocate(Integer.BYTES + json.length)
+        .putInt(schemas.of(row.schema()))
+        .put(json)
+        .array();
   }
 
   @Nullable Row unpack(byte @Nullable [] packed) {
     return packed == null
         ? null
-        : new Unpacked(Arrays.copyOfRange(packed, Integer.BYTES, packed.length), schemas.get(ByteBuffer.wrap(packed).getInt()));
+        : new Unpacked(
+            Arrays.copyOfRange(packed, Integer.BYTES, packed.length),
+            schemas.get(ByteBuffer.wrap(packed).getInt()));
   }
 
   private static boolean hasJsonColumn(Schema schema) {
@@ -38,7 +44,8 @@ final class PackedRows {
   /** Nested, a JSON string could not be told from the text of a JSON value. */
   private static Row withJsonAsText(Row row) {
     Map<String, @Nullable Object> values = new LinkedHashMap<>(row.toMap());
-    values.replaceAll((column, value) -> row.schema().types().containsKey(column) ? asText(value) : value);
+    values.replaceAll(
+        (column, value) -> row.schema().types().containsKey(column) ? asText(value) : value);
     return Row.of(values);
   }
 
@@ -64,7 +71,8 @@ final class PackedRows {
       if (known == null) {
         Row row = Row.fromJson(new String(json, UTF_8));
         // A schema of its own, since these values are spelled out whatever the stream's were.
-        known = (schema.hasEncodedColumns() ? row.withTypes(Schema.of(schema.types())) : row).toMap();
+        known =
+            (schema.hasEncodedColumns() ? row.withTypes(Schema.of(schema.types())) : row).toMap();
         values = known;
       }
       return known;

@@ -1,25 +1,25 @@
 package io.cdcsink.operations.internal;
 
-import java.util.concurrent.atomic.AtomicReference;
-import io.cdcsink.failure.BadChangeException;
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
-import java.util.function.Consumer;
-import io.cdcsink.sink.Guard;
-import java.util.HashMap;
-import java.time.Instant;
 import io.cdcsink.change.Key;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.cdcsink.change.Operation;
-import java.util.Optional;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
-import static java.util.Objects.requireNonNull;
-
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.sink.Guard;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Changes in a table of the {@link Scratch} database, numbered as they arrive. */
 public final class Spool {
@@ -41,7 +41,9 @@ public final class Spool {
    */
   public record Spooled(long number, String position, Change change, int bytes) {}
 
-  /** The table has the columns number, tbl, key (null for none), version, operation, time and tx. */
+  /**
+   * The table has the columns number, tbl, key (null for none), version, operation, time and tx.
+   */
   public Spool(Scratch scratch, String name) {
     this.scratch = scratch;
     this.name = name;
@@ -73,7 +75,8 @@ public final class Spool {
         oldRow(change),
         rows.pack(change.after()));
     if (change.operation() == Operation.TRUNCATE) {
-      floors.merge(change.table(), Guard.of(change), (old, next) -> old.refuses(change) ? old : next);
+      floors.merge(
+          change.table(), Guard.of(change), (old, next) -> old.refuses(change) ? old : next);
     }
     return ++size;
   }
@@ -103,7 +106,8 @@ public final class Spool {
 
   /** Visits the changes that SQL picks, from its WHERE on. */
   public void forEach(String which, Consumer<Spooled> visitor, @Nullable Object... parameters) {
-    scratch.forEach("SELECT * FROM " + name + " " + which, row -> visitor.accept(read(row)), parameters);
+    scratch.forEach(
+        "SELECT * FROM " + name + " " + which, row -> visitor.accept(read(row)), parameters);
   }
 
   /** Visits each key's newest change, with partial changes merged over the row before them. */
@@ -141,7 +145,10 @@ public final class Spool {
       return newer;
     }
     Change merged =
-        newer.change.toBuilder().after(newer.change.row().mergedOver(base)).partial(older.change.isPartial()).build();
+        newer.change.toBuilder()
+            .after(newer.change.row().mergedOver(base))
+            .partial(older.change.isPartial())
+            .build();
     return new Spooled(newer.number, newer.position, merged, Math.max(older.bytes, newer.bytes));
   }
 
@@ -150,7 +157,10 @@ public final class Spool {
     Row keyColumns = requireNonNull(rows.unpack(row.getBytes(10)));
     byte[] after = row.getBytes(12);
     Change change =
-        Change.builder(tables.get(row.getInt(2)), OPERATIONS[row.getInt(5)], Version.decode(row.getString(4)))
+        Change.builder(
+                tables.get(row.getInt(2)),
+                OPERATIONS[row.getInt(5)],
+                Version.decode(row.getString(4)))
             .key(id != null && keyColumns.columns().isEmpty() ? Key.ofText(id) : Key.of(keyColumns))
             .partial(row.getBoolean(6))
             .sourceTime(row.getObject(7) == null ? null : Instant.ofEpochMilli(row.getLong(7)))
@@ -158,6 +168,7 @@ public final class Spool {
             .before(rows.unpack(row.getBytes(11)))
             .after(rows.unpack(after))
             .build();
-    return new Spooled(row.getLong(1), row.getString(9), change, after == null ? 0 : 2 * after.length);
+    return new Spooled(
+        row.getLong(1), row.getString(9), change, after == null ? 0 : 2 * after.length);
   }
 }

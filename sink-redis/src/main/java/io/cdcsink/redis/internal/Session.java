@@ -1,6 +1,7 @@
 package io.cdcsink.redis.internal;
 
 import io.cdcsink.failure.UnavailableException;
+import io.lettuce.core.ScanArgs;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
@@ -23,6 +24,7 @@ public final class Session {
   /** A call holds the server up while it runs, and Lua can unpack only 8,000 values. */
   private static final int ITEMS_PER_CALL = 500;
 
+  private static final int KEYS_PER_SCAN = 1_000;
   private static final int CALLS_IN_FLIGHT = 256;
   private static final long REPLICA_WAIT_MILLIS = 2_000;
 
@@ -98,6 +100,17 @@ public final class Session {
         .concatMap(
             uri -> Mono.fromFuture(cluster.getConnectionAsync(uri.getHost(), uri.getPort()), true))
         .map(StatefulRedisConnection::reactive);
+  }
+
+  /** The keys that match, on every primary, in pages that may be empty. */
+  public Flux<List<byte[]>> scan(ScanArgs which) {
+    ScanArgs paged = which.limit(KEYS_PER_SCAN);
+    return primaries()
+        .concatMap(
+            node ->
+                node.scan(paged)
+                    .expand(page -> page.isFinished() ? Mono.empty() : node.scan(page, paged)))
+        .map(page -> page.getKeys());
   }
 
   /** Fails unless so many replicas of each primary have all that this session has written. */

@@ -1,0 +1,276 @@
+package io.cdcsink.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.cdcsink.Branch;
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Row;
+import io.cdcsink.operations.Verification.CopyReport;
+import io.cdcsink.operations.Verification.Difference;
+import io.cdcsink.operations.Verification.Kind;
+import io.cdcsink.postgres.NewColumns;
+import io.cdcsink.postgres.PostgresSink;
+import io.cdcsink.redis.RedisSink;
+import io.cdcsink.shape.Mappings;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.FileSource;
+import io.cdcsink.stores.FileCheckpoints;
+import io.cdcsink.testkit.MemoryDeadLetters;
+import io.cdcsink.testkit.TestChange;
+import io.cdcsink.testkit.internal.Capture;
+import io.cdcsink.testkit.server.PostgresDatabase;
+import io.cdcsink.testkit.server.PostgresServer;
+import io.cdcsink.testkit.server.RedisServer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
+
+class VerifyTest {
+  private static final String EVERY_DESTINATION = "io.cdcsink.operations.Destination#all";
+
+  @TempDir private Path folder;
+
+  private RecordFile log() {
+    return new RecordFile(folder.resolve("log.jsonl"));
+  }
+
+  private CdcPipeline pipeline(Sink sink) {
+    return log()
+        .pipeline()
+        .checkpoints(FileCheckpoints.of(folder.resolve("checkpoints.json")))
+        .to(sink);
+  }
+
+  private static CopyReport report(Verify verify) {
+    return verify.run().copies().get("copy");
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_DESTINATION)
+  void findsAndRepairsAChangedAMissingAndAnExtraRow(Destination copy) {
+    log()
+        .add(
+            copy.order(1, 5),
+            copy.order(2, 6),
+            copy.order(3, 7),
+            copy.order(1, 2),
+            copy.order(4, 8),
+            TestChange.delete(copy.table, 4).at(9));
+    CdcPipeline pipeline = pipeline(copy.sink());
+    pipeline.run().block();
+    assertThat(report(Verify.of(pipeline)))
+        .isEqualTo(new CopyReport(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
+
+    copy.put("1", "edited");
+    copy.delete("2");
+    copy.put("4", "back");
+    copy.put("99", "foreign");
+
+    Verification found = Verify.of(pipeline).run();
+    assertThat(found.isClean()).isFalse();
+    List<Difference> examples = found.copies().get("copy").examples();
+    assertThat(examples.subList(0, 3))
+        .extracting(Difference::kind, Difference::key, Difference::columns)
+        .containsExactly(
+            tuple(Kind.MISSING, "2", List.of()),
+            tuple(Kind.DIFFERENT, "1", List.of("status")),
+            tuple(Kind.EXTRA, "4", List.of()));
+    assertThat(examples.subList(3, examples.size()))
+        .singleElement()
+        .extracting(Difference::key)
+        .asString()
+        .contains("99");
+
+    assertThat(report(Verify.of(pipeline).repair()).left())
+        .as("extra rows stay unless asked")
+        .isEqualTo(2);
+    assertThat(report(Verify.of(pipeline).removeExtra()))
+        .extracting(CopyReport::extra, CopyReport::repaired)
+        .containsExactly(2L, 2L);
+    assertThat(report(Verify.of(pipeline)))
+        .isEqualTo(new CopyReport(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_DESTINATION)
+  void raisesNoAlarmForWhatWasWrittenPastTheCheckpoint(Destination copy) {
+    log()
+        .add(
+            copy.order(1, 1),
+            copy.order(2, 2),
+            copy.order(3, 3),
+            TestChange.delete(copy.table, 3).at(4),
+            copy.order(5, 5));
+    CdcPipeline pipeline = pipeline(copy.sink());
+    pipeline.run().block();
+    log()
+        .add(
+            copy.order(1, 6),
+            TestChange.delete(copy.table, 2).at(7),
+            copy.order(3, 8),
+            copy.order(4, 9),
+            copy.order(5, 1));
+    log().pipeline().to(copy.sink()).run().block();
+    log().add(copy.order(6, 10));
+    copy.put("5", "edited");
+
+    CopyReport report = report(Verify.of(pipeline));
+
+    assertThat(report.inFlight()).isEqualTo(4);
+    assertThat(report.examples())
+        .as("a stale copy explains nothing")
+        .extracting(Difference::key)
+        .containsExactly("5");
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_DESTINATION)
+  void showsAndClearsGuards(Destination copy) {
+    log()
+        .add(
+            TestChange.truncate(copy.table).at(3),
+            copy.order(1, 141),
+            TestChange.delete(copy.table, 2).at(150));
+    CdcPipeline pipeline = pipeline(copy.sink());
+    pipeline.run().block();
+    Guards guards = Guards.of(pipeline);
+
+    Guards.KeyState live = guards.show(copy.table, "1").get("copy");
+    assertThat(live.hasRow()).isTrue();
+    assertThat(live.guard().version()).isEqualTo(copy.order(1, 141).toChange().version());
+    assertThat(live.floor().version())
+        .isEqualTo(TestChange.truncate(copy.table).at(3).toChange().version());
+    assertThat(guards.show("public." + copy.table, "2").get("copy").guard().deleted()).isTrue();
+
+    guards.clear(copy.table);
+
+    assertThat(guards.show(copy.table, "1").get("copy"))
+        .isEqualTo(new Guards.KeyState(true, null, null));
+    assertThat(guards.show(copy.table, "2").get("copy"))
+        .isEqualTo(new Guards.KeyState(false, null, null));
+    assertThat(Verify.of(pipeline).run().isClean()).isTrue();
+    log().add(copy.order(1, 1), copy.order(2, 2));
+    assertThat(pipeline.run().block().sink("copy").applied()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pg-shop", "pg-toast", "pg-types-nulls-kept"})
+  void passesTrueCopiesOfRealCapturesAndRefillsEmptiedOnes(String name) {
+    Capture capture = Capture.named(name);
+    PostgresDatabase db = PostgresServer.shared().newDatabase();
+    db.execute(capture.schemaSql());
+    String prefix = UUID.randomUUID().toString();
+    RedisServer redis = RedisServer.shared();
+    CdcPipeline pipeline =
+        CdcPipeline.from(FileSource.of(capture.file()))
+            .filter(
+                change ->
+                    capture.keys().containsKey(change.table().name())
+                        && !change.table().name().equals("dbz_signal"))
+            .deadLetters(new MemoryDeadLetters())
+            .completePartialChanges(
+                1,
+                change ->
+                    Mono.justOrEmpty(
+                        capture.expected(change.table().name()).get(change.key().id())))
+            .to(
+                PostgresSink.builder(db.url()).newColumns(NewColumns.IGNORE).build(),
+                RedisSink.builder(redis.url()).key(prefix + "[j]:{table}:{id}").build(),
+                RedisSink.builder(redis.url())
+                    .name("hashes")
+                    .asHash()
+                    .key(prefix + "h:{table}:{id}")
+                    .build());
+    pipeline.run().block();
+
+    Verification found = Verify.of(pipeline).run();
+
+    assertThat(found.copies().values()).flatMap(CopyReport::examples).isEmpty();
+    assertThat(found.copies().values()).allMatch(copy -> copy.expected() > 10);
+
+    Supplier<List<List<Row>>> tables =
+        () ->
+            capture.keys().keySet().stream()
+                .map(table -> db.query("SELECT t::text FROM \"" + table + "\" t ORDER BY 1"))
+                .toList();
+    List<List<Row>> before = tables.get();
+    capture.keys().keySet().forEach(table -> db.execute("TRUNCATE \"" + table + "\" CASCADE"));
+    CopyReport refilled =
+        Verify.of(pipeline).sink("postgres").repair().run().copies().get("postgres");
+    assertThat(refilled.missing()).isEqualTo(refilled.expected());
+    assertThat(refilled.left()).isZero();
+    assertThat(tables.get()).isEqualTo(before);
+  }
+
+  @Test
+  void goesThroughTheFiltersMappingsAndLookUps() {
+    var copy = new Destination.RedisJson();
+    log().add(copy.order(1, 1), copy.order(2, 2), copy.order(2, 3));
+    Branch branch =
+        Branch.to(copy.sink())
+            .keepRows(copy.table, row -> !row.text("status").equals("v3"))
+            .map(Mappings.rename(Map.of("status", "state")))
+            .enrich(1, change -> Mono.just(Row.empty().with("looked", "up")));
+    CdcPipeline pipeline =
+        log().pipeline().to(branch, Branch.to(Sink.of("audit", batch -> Mono.empty())));
+    pipeline.run().block();
+
+    Verification found = Verify.of(pipeline).run();
+
+    assertThat(found.copies().get("copy"))
+        .isEqualTo(new CopyReport(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
+    assertThat(found.caveats()).singleElement().asString().contains("audit");
+  }
+
+  @Test
+  void anExpiredCacheEntryIsNoFault() {
+    var copy = new Destination.RedisJson();
+    log().add(copy.order(1, 1), copy.order(2, 2));
+    CdcPipeline pipeline =
+        pipeline(
+            RedisSink.builder(RedisServer.shared().url())
+                .name("copy")
+                .ttl(Duration.ofHours(1))
+                .build());
+    pipeline.run().block();
+    copy.delete("1");
+    copy.put("2", "edited");
+
+    assertThat(report(Verify.of(pipeline)))
+        .extracting(CopyReport::expired, CopyReport::missing, CopyReport::different)
+        .containsExactly(1L, 0L, 1L);
+  }
+
+  @Test
+  void scansATableOfManyPagesWithACompositeKey() {
+    PostgresDatabase db = PostgresServer.shared().newDatabase();
+    db.execute("CREATE TABLE lines (shop text, at timestamptz, PRIMARY KEY (shop, at))");
+    log()
+        .add(
+            TestChange.insert("lines", 0)
+                .key(Row.empty().with("shop", "a:b").with("at", "2026-01-01T00:00:00Z")));
+    CdcPipeline pipeline = pipeline(PostgresSink.builder(db.url()).name("copy").build());
+    pipeline.run().block();
+    db.execute(
+        "INSERT INTO lines SELECT n % 3, now() + n * interval '1 ms' FROM generate_series(1, 12000) n");
+
+    assertThat(report(Verify.of(pipeline).removeExtra()).repaired()).isEqualTo(12_000);
+    assertThat(db.query("SELECT * FROM lines")).hasSize(1);
+    assertThat(
+            Guards.of(pipeline).show("lines", "a\\:b:2026-01-01T00\\:00\\:00Z").get("copy").guard())
+        .isNotNull();
+    assertThatThrownBy(() -> Guards.of(pipeline).show("lines", "a"))
+        .hasMessageContaining("shop:at");
+  }
+}

@@ -1,0 +1,106 @@
+package io.cdcsink.elasticsearch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Row;
+import io.cdcsink.elasticsearch.Documents.Place;
+import io.cdcsink.elasticsearch.Documents.Revision;
+import io.cdcsink.failure.UnavailableException;
+import java.util.List;
+import java.util.Map;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Reads all of an index's documents that match a query, as of a refresh. */
+record Scroll(Connection connection, String index) {
+  static final Map<String, Object> ALL = Map.of("match_all", Map.of());
+
+  private static final String KEEP_ALIVE = "5m";
+
+  /** A document, with as much of its source as was asked for. */
+  record Hit(Place place, Revision revision, Object source) {}
+
+  /** With the guard alone as each source. */
+  Flux<List<Hit>> guards(Object query) {
+    return pages(query, StoredGuards.FIELD, 2_000);
+  }
+
+  Flux<List<Hit>> wholeDocuments(Object query) {
+    return pages(query, true, 100);
+  }
+
+  private Flux<List<Hit>> pages(Object query, Object source, int size) {
+    Map<String, Object> search =
+        Map.of(
+            "query",
+            query,
+            "size",
+            size,
+            "sort",
+            "_doc",
+            "seq_no_primary_term",
+            true,
+            "_source",
+            source);
+    return connection
+        .json("POST", List.of(index, "_refresh"), Map.of(), null)
+        .doOnNext(Scroll::checkShards)
+        .then(
+            connection.json(
+                "POST", List.of(index, "_search"), Map.of("scroll", KEEP_ALIVE), search))
+        .expand(page -> hits(page).isEmpty() ? release(page) : next(page))
+        .map(page -> hits(page).stream().map(this::toHit).toList())
+        .onErrorMap(
+            Refusal.class,
+            refusal ->
+                refusal.status == 404
+                    ? new UnavailableException("a scan of " + index + " was cut off")
+                    : refusal.toSetupFailure(index));
+  }
+
+  private Mono<Row> next(Row page) {
+    return connection.json(
+        "POST",
+        List.of("_search", "scroll"),
+        Map.of(),
+        Map.of("scroll", KEEP_ALIVE, "scroll_id", scrollId(page)));
+  }
+
+  private Mono<Row> release(Row page) {
+    return connection
+        .json("DELETE", List.of("_search", "scroll"), Map.of(), Map.of("scroll_id", scrollId(page)))
+        .onErrorComplete()
+        .then(Mono.empty());
+  }
+
+  private Hit toHit(Object hit) {
+    return new Hit(
+        new Place(
+            index,
+            String.valueOf(ExactJson.at(hit, "_id")),
+            (String) ExactJson.at(hit, "_routing")),
+        new Revision(number(hit, "_seq_no"), number(hit, "_primary_term")),
+        requireNonNullElse(ExactJson.at(hit, "_source"), Map.of()));
+  }
+
+  private static List<?> hits(Row page) {
+    checkShards(page);
+    return ExactJson.at(page, "hits", "hits") instanceof List<?> hits ? hits : List.of();
+  }
+
+  /** An answer from only some shards is a 200. */
+  private static void checkShards(Row answer) {
+    if (number(answer, "_shards", "failed") > 0) {
+      throw new UnavailableException("some shards did not answer");
+    }
+  }
+
+  private static String scrollId(Row page) {
+    return String.valueOf(page.get("_scroll_id"));
+  }
+
+  private static long number(Object json, String... path) {
+    return ((Number) requireNonNull(ExactJson.at(json, path))).longValue();
+  }
+}
