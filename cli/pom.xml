@@ -37,6 +37,10 @@
       <artifactId>checkpoint-stores</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>operations</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

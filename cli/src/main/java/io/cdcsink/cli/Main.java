@@ -3,6 +3,11 @@ package io.cdcsink.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.cli.tools.CheckpointsCommand;
+import io.cdcsink.cli.tools.DeadLettersCommand;
+import io.cdcsink.cli.tools.GuardsCommand;
+import io.cdcsink.cli.tools.InspectCommand;
+import io.cdcsink.cli.tools.VerifyCommand;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -11,12 +16,23 @@ import picocli.CommandLine.Command;
 @Command(
     name = "cdcsink",
     description = "Keeps copies of a database correct from its change stream.",
-    subcommands = RunCommand.class,
+    subcommands = {
+      RunCommand.class,
+      InspectCommand.class,
+      VerifyCommand.class,
+      DeadLettersCommand.class,
+      CheckpointsCommand.class,
+      GuardsCommand.class
+    },
     mixinStandardHelpOptions = true,
     versionProvider = Main.JarVersion.class,
     scope = CommandLine.ScopeType.INHERIT,
     exitCodeListHeading = "%nExit status:%n",
-    exitCodeList = {"0:done", "1:the run failed", "2:bad usage or configuration"})
+    exitCodeList = {
+      "0:done",
+      "1:it failed, or left wrong rows or dead letters",
+      "2:bad usage or configuration"
+    })
 public final class Main {
   private Main() {}
 

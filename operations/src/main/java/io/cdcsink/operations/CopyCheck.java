@@ -72,7 +72,7 @@ final class CopyCheck implements AutoCloseable {
   }
 
   void compare() {
-    try (var batches = new Batches<>(this::compare)) {
+    try (var batches = new Batches<Change>(this::compare)) {
       log.forEachNewest(newest -> batches.add(newest.change(), newest.bytes()));
     }
     strays.find();

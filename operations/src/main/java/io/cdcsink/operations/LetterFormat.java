@@ -12,6 +12,7 @@ import io.cdcsink.change.Version;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
+import io.cdcsink.internal.engine.Declarations;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.operations.internal.Spool;
 import io.cdcsink.source.SourceRecord;

@@ -47,27 +47,30 @@ final class Expression {
   private final Set<String> variables;
   private final CelRuntime.Program program;
 
-  private Expression(Setting setting, CelBuilder environment) {
-    name = setting.name();
+  private static Expression of(Setting setting, CelBuilder environment) {
+    return setting.as(text -> new Expression(setting.name(), text, environment));
+  }
+
+  private Expression(String name, String text, CelBuilder environment) {
+    this.name = name;
     try {
       var cel = environment.build();
-      CelAbstractSyntaxTree tree = cel.compile(setting.text(), name).getAst();
+      CelAbstractSyntaxTree tree = cel.compile(text, name).getAst();
       variables =
           tree.getReferenceMap().values().stream()
               .map(CelReference::name)
               .collect(Collectors.toSet());
       program = cel.createProgram(tree);
     } catch (CelValidationException | CelEvaluationException e) {
-      throw setting.error(
-          name
-              + " is not a valid expression here:\n"
+      throw new IllegalArgumentException(
+          "this is not a valid expression here:\n"
               + e.getMessage()
-              + "\nA filter can use op, table, schema, database, key, before, after and changed; keepRows and compute can use row");
+              + "\nA filter can use op, table, schema, database, key, before, after and changed; keepRows and compute can use row",
+          e);
     }
   }
 
-  /** For {@code filter}. */
-  static Predicate<Change> overChanges(Setting setting) {
+  private static CelBuilder changeEnvironment() {
     CelBuilder cel =
         CelValues.environment()
             .setResultType(SimpleType.BOOL)
@@ -75,7 +78,18 @@ final class Expression {
     Stream.of("op", "table", "schema", "database")
         .forEach(text -> cel.addVar(text, SimpleType.STRING));
     Stream.of("key", "before", "after").forEach(row -> cel.addVar(row, ROW));
-    var expression = new Expression(setting, cel);
+    return cel;
+  }
+
+  /** For a question about changes, which unlike a filter may look at the new row alone. */
+  static Predicate<Change> condition(String name, String text) {
+    var expression = new Expression(name, text, changeEnvironment());
+    return change -> expression.test(variable -> valueOf(variable, change));
+  }
+
+  /** For {@code filter}. */
+  static Predicate<Change> overChanges(Setting setting) {
+    var expression = of(setting, changeEnvironment());
     if (expression.variables.contains("after")
         && Collections.disjoint(expression.variables, Set.of("op", "before", "changed"))) {
       throw setting.error(
@@ -88,14 +102,13 @@ final class Expression {
   /** For {@code keepRows}. */
   static Predicate<Row> overRows(Setting setting) {
     var expression =
-        new Expression(
-            setting, CelValues.environment().addVar("row", ROW).setResultType(SimpleType.BOOL));
+        of(setting, CelValues.environment().addVar("row", ROW).setResultType(SimpleType.BOOL));
     return row -> expression.test(variable -> variable.equals("row") ? CelValues.of(row) : null);
   }
 
   /** For {@code compute}. */
   static Function<Row, @Nullable Object> valueOfRow(Setting setting) {
-    var expression = new Expression(setting, CelValues.environment().addVar("row", ROW));
+    var expression = of(setting, CelValues.environment().addVar("row", ROW));
     return row ->
         CelValues.toColumn(
             expression.evaluate(variable -> variable.equals("row") ? CelValues.of(row) : null));
