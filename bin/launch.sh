@@ -9,7 +9,8 @@ is_built() {
 build() {
   command -v mvn >/dev/null || { echo "cdcsink: building needs Maven (mvn) and a JDK 17 or newer." >&2; exit 2; }
   echo "Building. The first time, this downloads dependencies and takes a minute or two." >&2
-  (cd "$root" && mvn --batch-mode --quiet -Dquick -Dmaven.test.skip package -pl "$module" -am </dev/null >&2) || exit 1
+  (cd "$root" && MAVEN_OPTS="${MAVEN_OPTS:-} -Djansi.noreset=true" \
+    mvn --batch-mode --quiet -Dquick -Dmaven.test.skip package -pl "$module" -am </dev/null >&2) || exit 1
   echo "$root" >"$built"
 }
 

@@ -59,7 +59,7 @@ public final class Inspection implements AutoCloseable {
         showing(visitor),
         spool.numberOf(table(table)),
         key,
-        Operation.TRUNCATE.ordinal());
+        Operation.TRUNCATE.name());
   }
 
   /** One transaction's changes, in the order of their versions. */

@@ -46,7 +46,7 @@ final class Timeline {
             periods
                 .get(row.getInt(1))
                 .operations()
-                .put(Operation.values()[row.getInt(2)], row.getLong(3)),
+                .put(Operation.valueOf(row.getString(2)), row.getLong(3)),
         millis,
         first / millis);
     return periods;

@@ -162,12 +162,11 @@ class WaysOutTest {
     Instant republished = Instant.now();
     publish(
         copy.order(1, 5).sourceTime(restored),
-        TestChange.delete(copy.table, 2).at(6).sourceTime(restored),
-        old,
-        oldOther);
+        TestChange.delete(copy.table, 2).at(6).sourceTime(restored));
 
     assertStops(pipeline().to(copy.sink()), "started over", "new epoch");
 
+    publish(old, oldOther);
     CdcPipeline mended = pipeline().newEpochAt(restored).to(copy.sink());
     assertThat(Checkpoints.of(mended).reset(republished).get(0).to()).isEqualTo(2);
     mended.run().block();

@@ -33,7 +33,9 @@ final class Indices {
 
   private final Connection connection;
   private final Map<String, List<String>> unindexed;
-  private final Set<String> ready = ConcurrentHashMap.newKeySet();
+  // Shared by the lanes: an index can be seen before its creation has started its shards.
+private final Map<String, Mono<Void>> preparing = new ConcurrentHashMap<>();
+private final Set<String> ready = ConcurrentHashMap.newKeySet();
 
   Indices(Connection connection, Map<String, List<String>> unindexed) {
     this.connection = connection;
@@ -68,9 +70,10 @@ final class Indices {
   }
 
   private Mono<Void> prepare(String index, Object creation, Function<Row, Mono<Void>> check) {
-    if (ready.contains(index)) {
-      return Mono.empty();
-    }
+    return Mono.defer(() -> ready.contains(index) ? Mono.empty() : preparing.computeIfAbsent(index, name -> setUp(index, creation, check).doOnTerminate(() -> preparing.remove(index)).cache()));
+}
+
+private Mono<Void> setUp(String index, Object creation, Function<Row, Mono<Void>> check) {
     Mono<Row> describe = connection.json("GET", List.of(index), Map.of(), null);
     Mono<Row> create =
         connection

@@ -75,7 +75,7 @@ final class Printer implements Progress {
     // Held back until there is an item, so that an error before then is all that is printed.
     var opening = new AtomicReference<>(whole.substring(0, whole.length() - "]}".length()));
     items.accept(item -> write(opening.getAndSet(",") + Json.of(asJson.apply(item)).text()));
-    write(opening.get().equals(",") ? "]}\n" : whole + "\n");
+    write(",".equals(opening.get()) ? "]}\n" : whole + "\n");
   }
 
   /** Does nothing for JSON. */
@@ -117,7 +117,7 @@ final class Printer implements Progress {
 
   static String cell(@Nullable Object value) {
     if (value instanceof Long || value instanceof Integer) {
-      return String.format(Locale.ROOT, "%,d", value);
+      return String.format(Locale.ROOT, "%,d", ((Number) value).longValue());
     }
     String text = value instanceof Enum<?> constant ? word(constant) : Objects.toString(value, "-");
     return CONTROL.matcher(text).replaceAll("?").replace("\n", "\\n");

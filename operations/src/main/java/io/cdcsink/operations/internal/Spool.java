@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes in a table of the {@link Scratch} database, numbered as they arrive. */
 public final class Spool {
-  private static final Operation[] OPERATIONS = Operation.values();
+  
 
   private final Scratch scratch;
   private final String name;
@@ -66,7 +66,7 @@ public final class Spool {
         tables.of(change.table()),
         change.key().isNone() ? null : change.key().id(),
         change.version().encode(),
-        change.operation().ordinal(),
+        change.operation().name(),
         change.isPartial(),
         time == null ? null : time.toEpochMilli(),
         change.transactionId(),
@@ -159,7 +159,7 @@ public final class Spool {
     Change change =
         Change.builder(
                 tables.get(row.getInt(2)),
-                OPERATIONS[row.getInt(5)],
+                Operation.valueOf(row.getString(5)),
                 Version.decode(row.getString(4)))
             .key(id != null && keyColumns.columns().isEmpty() ? Key.ofText(id) : Key.of(keyColumns))
             .partial(row.getBoolean(6))
