@@ -34,8 +34,8 @@ final class Indices {
   private final Connection connection;
   private final Map<String, List<String>> unindexed;
   // Shared by the lanes: an index can be seen before its creation has started its shards.
-private final Map<String, Mono<Void>> preparing = new ConcurrentHashMap<>();
-private final Set<String> ready = ConcurrentHashMap.newKeySet();
+  private final Map<String, Mono<Void>> preparing = new ConcurrentHashMap<>();
+  private final Set<String> ready = ConcurrentHashMap.newKeySet();
 
   Indices(Connection connection, Map<String, List<String>> unindexed) {
     this.connection = connection;
@@ -70,10 +70,19 @@ private final Set<String> ready = ConcurrentHashMap.newKeySet();
   }
 
   private Mono<Void> prepare(String index, Object creation, Function<Row, Mono<Void>> check) {
-    return Mono.defer(() -> ready.contains(index) ? Mono.empty() : preparing.computeIfAbsent(index, name -> setUp(index, creation, check).doOnTerminate(() -> preparing.remove(index)).cache()));
-}
+    return Mono.defer(
+        () ->
+            ready.contains(index)
+                ? Mono.empty()
+                : preparing.computeIfAbsent(
+                    index,
+                    name ->
+                        setUp(index, creation, check)
+                            .doOnTerminate(() -> preparing.remove(index))
+                            .cache()));
+  }
 
-private Mono<Void> setUp(String index, Object creation, Function<Row, Mono<Void>> check) {
+  private Mono<Void> setUp(String index, Object creation, Function<Row, Mono<Void>> check) {
     Mono<Row> describe = connection.json("GET", List.of(index), Map.of(), null);
     Mono<Row> create =
         connection

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes in a table of the {@link Scratch} database, numbered as they arrive. */
 public final class Spool {
-  
 
   private final Scratch scratch;
   private final String name;
