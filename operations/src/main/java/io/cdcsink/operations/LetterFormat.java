@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Header;
 import io.cdcsink.change.Operation;
-import io.cdcsink.change.Row;
 import io.cdcsink.change.Version;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.format.Decoder;
@@ -92,14 +91,9 @@ final class LetterFormat implements Format {
             .map(change -> decoded.size() == 1 ? withVersion(change, failed.version()) : change)
             .toList()
         : List.of(
-            withVersion(own.stream().reduce(LetterFormat::merge).orElseThrow(), failed.version()));
-  }
-
-  private static Change merge(Change older, Change newer) {
-    Row base = older.after();
-    return newer.isPartial() && base != null
-        ? newer.toBuilder().after(newer.row().mergedOver(base)).partial(older.isPartial()).build()
-        : newer;
+            withVersion(
+                own.stream().reduce((older, newer) -> newer.mergedOver(older)).orElseThrow(),
+                failed.version()));
   }
 
   /** The stored version was worked out with the format's state, which a letter lacks. */

@@ -36,7 +36,11 @@ final class Suspects {
   void add(Kind kind, Change change, List<String> columns) {
     scratch.update(
         "INSERT INTO suspects VALUES (?, ?, ?, ?, ?, ?)",
-        wanted.add(change, ""),
+        wanted.add(
+            kind == Kind.MISSING && change.mayCreate()
+                ? change.toBuilder().partial(false).build()
+                : change,
+            ""),
         wanted.numberOf(change.table()),
         change.key().id(),
         change.version().encode(),

@@ -112,7 +112,8 @@ class InspectTest {
               found.summary().tables().values().stream()
                   .mapToLong(t -> t.stale() + t.replayed())
                   .sum())
-          .isPositive();
+          .as("the replays that the capture is known to hold")
+          .isEqualTo(731);
       assertThat(found.summary().timeline()).hasSizeBetween(1, 60);
       assertThat(
               capture.wrongRows(

@@ -16,6 +16,7 @@ import io.cdcsink.redis.RedisSink;
 import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.FileSource;
+import io.cdcsink.source.SourceRecord;
 import io.cdcsink.stores.FileCheckpoints;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.internal.Capture;
@@ -27,7 +28,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -208,6 +211,34 @@ class VerifyTest {
     assertThat(refilled.missing()).isEqualTo(refilled.expected());
     assertThat(refilled.left()).isZero();
     assertThat(tables.get()).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_DESTINATION)
+  void aScyllaInsertCreatesARowOrAmendsIt(Destination copy) {
+    String row =
+        "{'cdc$time':'5fe9400a-f5bc-11ea-8000-000000000001','cdc$batch_seq_no':%d,'cdc$operation':2,'id':%d,%s}";
+    Function<String, SourceRecord> record =
+        json ->
+            SourceRecord.of("ks." + copy.table + "_scylla_cdc_log", null, json.replace('\'', '"'));
+    log()
+        .add(
+            Stream.of(
+                    row.formatted(0, 1, "'status':'kept','total':1"),
+                    row.formatted(1, 1, "'total':2"),
+                    row.formatted(2, 2, "'total':3"))
+                .map(record)
+                .toList());
+    CdcPipeline pipeline = log().pipeline().key(copy.table, "id").to(copy.sink());
+
+    assertThat(pipeline.run().block().sink("copy").applied()).isEqualTo(3);
+
+    assertThat(Verify.of(pipeline).run().isClean()).isTrue();
+    copy.put("1", "edited");
+    copy.delete("2");
+    CopyReport report = report(Verify.of(pipeline).repair());
+    assertThat(report.examples()).anyMatch(example -> example.columns().contains("status"));
+    assertThat(report.repaired()).isEqualTo(2);
   }
 
   @Test

@@ -21,6 +21,7 @@ public final class Change {
   private final @Nullable Row before;
   private final @Nullable Row after;
   private final boolean partial;
+  private final boolean mayCreate;
   private final @Nullable Instant sourceTime;
   private final @Nullable String transactionId;
   private final Supplier<Row> metadata;
@@ -35,6 +36,7 @@ public final class Change {
     before = builder.before;
     after = operation.isUpsert() ? builder.after : null;
     partial = operation.isUpsert() && builder.partial;
+    mayCreate = partial && builder.mayCreate;
     sourceTime = builder.sourceTime;
     transactionId = builder.transactionId;
     metadata = builder.metadata;
@@ -94,6 +96,15 @@ public final class Change {
     return partial;
   }
 
+  /**
+   * Whether it is partial, yet is the whole row if there is none to merge into, as a ScyllaDB
+   * insert is. A sink need not look at this: when it rejects such a change, it is sent it again as
+   * a whole row.
+   */
+  public boolean mayCreate() {
+    return mayCreate;
+  }
+
   /** When the source database made the change, if it says. */
   public @Nullable Instant sourceTime() {
     return sourceTime;
@@ -120,6 +131,17 @@ public final class Change {
         .build();
   }
 
+  /** This change, with the columns that it lacks if it is partial taken from its key's last one. */
+  public Change mergedOver(Change older) {
+    return !partial || after == null || older.after == null
+        ? this
+        : toBuilder()
+            .after(after.mergedOver(older.after))
+            .partial(older.partial)
+            .mayCreate(mayCreate || older.mayCreate)
+            .build();
+  }
+
   public Builder toBuilder() {
     return builder(table, operation, version)
         .key(key)
@@ -127,6 +149,7 @@ public final class Change {
         .before(before)
         .after(after)
         .partial(partial)
+        .mayCreate(mayCreate)
         .sourceTime(sourceTime)
         .transactionId(transactionId)
         .metadata(metadata)
@@ -149,6 +172,7 @@ public final class Change {
     private @Nullable Row before;
     private @Nullable Row after;
     private boolean partial;
+    private boolean mayCreate;
     private @Nullable Instant sourceTime;
     private @Nullable String transactionId;
     private Supplier<Row> metadata = Row::empty;
@@ -197,6 +221,12 @@ public final class Change {
     /** See {@link Change#isPartial()}. */
     public Builder partial(boolean partial) {
       this.partial = partial;
+      return this;
+    }
+
+    /** See {@link Change#mayCreate()}. */
+    public Builder mayCreate(boolean mayCreate) {
+      this.mayCreate = mayCreate;
       return this;
     }
 

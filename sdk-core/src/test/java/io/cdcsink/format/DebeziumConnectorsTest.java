@@ -109,7 +109,8 @@ class DebeziumConnectorsTest {
     assertThat(json(update.after())).isEqualTo("{'id':1,'set':7,'cleared':null}");
     topic.restart();
     assertThat(json(scylla("u", "{'id':1,'alone':null}").after())).isEqualTo("{'id':1}");
-    assertThat(scylla("c", "{'id':1,'set':{'value':7},'alone':null}").isPartial()).isFalse();
+    assertThat(scylla("c", "{'id':1,'set':{'value':7},'alone':null}").mayCreate()).isTrue();
+    assertThat(update.mayCreate()).isFalse();
   }
 
   @Test

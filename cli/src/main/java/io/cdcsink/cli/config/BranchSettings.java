@@ -30,12 +30,13 @@ final class BranchSettings {
 
   private BranchSettings() {}
 
-  static Branch read(Setting item, Delivery inherited, ShapingSettings shaping) {
+  static Branch read(Setting item, Delivery inherited, boolean dedupe, ShapingSettings shaping) {
     List<String> kinds = List.copyOf(KINDS.keySet());
     Section section =
         item.section(
             Stream.concat(
-                    kinds.stream(), Stream.of("name", "tables", "filter", "truncates", "delivery"))
+                    kinds.stream(),
+                    Stream.of("name", "tables", "filter", "truncates", "dedupe", "delivery"))
                 .toList());
     Setting destination = section.oneOf(kinds);
     SinkSettings kind = requireNonNull(KINDS.get(destination.name()));
@@ -46,6 +47,9 @@ final class BranchSettings {
     Branch branch =
         Branch.to(kind.build(destination, name, tables))
             .delivery(DeliverySettings.read(section, inherited));
+    if (dedupes(section, dedupe)) {
+      branch = branch.dedupe();
+    }
     if (!tables.isEmpty()) {
       branch = branch.tables(tables.keySet().toArray(String[]::new));
     }
@@ -63,6 +67,10 @@ final class BranchSettings {
       branch = branch.map(mapping);
     }
     return branch;
+  }
+
+  static boolean dedupes(Section section, boolean inherited) {
+    return section.optional("dedupe").map(dedupe -> dedupe.as(Scalars::flag)).orElse(inherited);
   }
 
   /** A mapping of tables to their settings, or just a list of them. */

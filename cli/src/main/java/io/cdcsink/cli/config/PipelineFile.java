@@ -55,9 +55,7 @@ public final class PipelineFile {
     var shaping = new ShapingSettings(file.optional("redactSecret"));
     shaping.filters(file).forEach(pipeline::filter);
     file.optional("tables").ifPresent(tables -> declareTables(tables, pipeline, shaping));
-    if (file.optional("dedupe").map(dedupe -> dedupe.as(Scalars::flag)).orElse(true)) {
-      pipeline.dedupe();
-    }
+
     file.optional("deadLetters")
         .ifPresent(queue -> StateSettings.deadLetters(queue, source, pipeline));
     file.optional("checkpoints").ifPresent(store -> StateSettings.checkpoints(store, pipeline));
@@ -111,7 +109,12 @@ public final class PipelineFile {
     Delivery delivery = DeliverySettings.read(file, Delivery.defaults());
     Setting sinks = file.required("sinks");
     List<Branch> branches =
-        sinks.items().stream().map(sink -> BranchSettings.read(sink, delivery, shaping)).toList();
+        sinks.items().stream()
+            .map(
+                sink ->
+                    BranchSettings.read(
+                        sink, delivery, BranchSettings.dedupes(file, true), shaping))
+            .toList();
     if (branches.isEmpty()) {
       throw sinks.error("sinks needs at least one sink");
     }

@@ -119,7 +119,10 @@ final class StreamText {
   static String verdict(StreamSummary summary) {
     long wrong = total(summary, TableSummary::wrongRows);
     return wrong == 0
-        ? "A consumer that applies changes as they arrive would end with no wrong row."
+        ? "A consumer that applies changes as they arrive would end with no wrong row"
+            + (total(summary, TableSummary::stale) > 0
+                ? ", though each stale change would roll one back for a while."
+                : ".")
         : String.format(
             Locale.ROOT,
             "Rows that a consumer applying changes as they arrive would have wrong: %,d (%,d rolled back, %,d back from a delete, %,d lost).",

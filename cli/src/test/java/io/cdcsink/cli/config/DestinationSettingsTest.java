@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Row;
+import io.cdcsink.status.RunSummary;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
@@ -157,5 +158,21 @@ class DestinationSettingsTest {
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining(message)
         .hasMessageNotContaining("s3cret");
+  }
+
+  @Test
+  void oneSinkCanGoWithoutDedupe() throws IOException {
+    append(TestChange.insert(table, 1), TestChange.insert(table, 1));
+
+    RunSummary summary =
+        load(
+                "sinks: [{redis: {url: '${REDIS}'}}, {redis: {url: '${REDIS}', target: 'b-{table}'}, name: all, dedupe: false}]",
+                "",
+                redis.url())
+            .run()
+            .block();
+
+    assertThat(summary.sink("redis").replayed()).isOne();
+    assertThat(summary.sink("all").replayed()).isZero();
   }
 }

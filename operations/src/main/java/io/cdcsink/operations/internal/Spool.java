@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** Changes in a table of the {@link Scratch} database, numbered as they arrive. */
 public final class Spool {
 
+  private static final int MAY_CREATE = 2;
+
   private final Scratch scratch;
   private final String name;
   private final String insert;
@@ -66,7 +68,7 @@ public final class Spool {
         change.key().isNone() ? null : change.key().id(),
         change.version().encode(),
         change.operation().name(),
-        change.isPartial(),
+        change.mayCreate() ? MAY_CREATE : change.isPartial() ? 1 : 0,
         time == null ? null : time.toEpochMilli(),
         change.transactionId(),
         position,
@@ -139,16 +141,13 @@ public final class Spool {
   }
 
   private Spooled over(Spooled older, Spooled newer) {
-    Row base = older.change.after();
-    if (!newer.change.isPartial() || base == null || isTruncated(older.change)) {
-      return newer;
-    }
-    Change merged =
-        newer.change.toBuilder()
-            .after(newer.change.row().mergedOver(base))
-            .partial(older.change.isPartial())
-            .build();
-    return new Spooled(newer.number, newer.position, merged, Math.max(older.bytes, newer.bytes));
+    return newer.change.isPartial() && !isTruncated(older.change)
+        ? new Spooled(
+            newer.number,
+            newer.position,
+            newer.change.mergedOver(older.change),
+            Math.max(older.bytes, newer.bytes))
+        : newer;
   }
 
   private Spooled read(ResultSet row) throws SQLException {
@@ -161,7 +160,8 @@ public final class Spool {
                 Operation.valueOf(row.getString(5)),
                 Version.decode(row.getString(4)))
             .key(id != null && keyColumns.columns().isEmpty() ? Key.ofText(id) : Key.of(keyColumns))
-            .partial(row.getBoolean(6))
+            .partial(row.getInt(6) > 0)
+            .mayCreate(row.getInt(6) == MAY_CREATE)
             .sourceTime(row.getObject(7) == null ? null : Instant.ofEpochMilli(row.getLong(7)))
             .transactionId(row.getString(8))
             .before(rows.unpack(row.getBytes(11)))

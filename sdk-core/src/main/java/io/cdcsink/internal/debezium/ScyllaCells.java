@@ -41,7 +41,7 @@ final class ScyllaCells {
       return change.before(before).after(after);
     }
     boolean partial =
-        event.operation() == Operation.UPDATE
+        event.operation() != Operation.SNAPSHOT
             && after != null
             && after.json().values().stream().anyMatch(JsonSlice::isNull);
     return change
@@ -50,7 +50,8 @@ final class ScyllaCells {
             after == null
                 ? null
                 : unwrap(partial ? after.keeping((name, value) -> !value.isNull()) : after))
-        .partial(partial);
+        .partial(partial)
+        .mayCreate(event.operation() == Operation.INSERT);
   }
 
   private static Row unwrap(JsonRow row) {

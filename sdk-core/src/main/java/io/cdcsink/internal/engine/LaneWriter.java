@@ -172,6 +172,13 @@ final class LaneWriter {
   }
 
   private void failed(Pending pending, CdcException failure) {
+    if (failure instanceof BadChangeException
+        && pending.change.mayCreate()
+        && !sink.route().sink().wantsEveryChange()) {
+      pending.change = pending.change.toBuilder().partial(false).build();
+      lane.putBack(List.of(pending));
+      return;
+    }
     pending.attempts++;
     if (failure instanceof RetryLaterException && lane.supersede(pending)) {
       return;

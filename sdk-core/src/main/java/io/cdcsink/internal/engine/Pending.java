@@ -3,7 +3,6 @@ package io.cdcsink.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Row;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.failure.BadChangeException;
 import java.util.ArrayList;
@@ -98,16 +97,11 @@ final class Pending {
   }
 
   private boolean merge(Pending follower) {
-    Row older = change.after();
-    if (older == null) {
+    if (change.after() == null) {
       return false;
     }
     try {
-      change =
-          follower.change.toBuilder()
-              .after(follower.change.row().mergedOver(older))
-              .partial(change.isPartial())
-              .build();
+      change = follower.change.mergedOver(change);
     } catch (BadChangeException undecodable) {
       return false; // sent alone, it fails alone
     }

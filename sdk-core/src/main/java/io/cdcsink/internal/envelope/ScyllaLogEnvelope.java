@@ -88,12 +88,12 @@ public final class ScyllaLogEnvelope implements Envelope {
           "the delta changes some elements of the collection %s, which cannot be applied by column. Turn on the table's post-images"
               .formatted(collection));
     }
-    // An insert is taken as the whole row, since a sink refuses a partial change to a new row.
-    boolean partial = operation == Operation.UPDATE && !row.touchesEveryColumn();
+    boolean partial = !row.touchesEveryColumn();
     return List.of(
         start(message, row, operation)
             .after(partial ? row.touched() : row.all())
             .partial(partial)
+            .mayCreate(operation == Operation.INSERT)
             .build());
   }
 
