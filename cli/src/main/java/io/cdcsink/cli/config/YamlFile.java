@@ -92,6 +92,14 @@ final class YamlFile {
       }
       return root;
     } catch (MarkedYAMLException e) {
+      int pasted = text.indexOf('\u00A0');
+      if (pasted >= 0
+          && pasted <= requireNonNullElse(e.getProblemMark(), e.getContextMark()).getIndex()) {
+        throw new ConfigException(
+            path,
+            (int) text.substring(0, pasted + 1).lines().count(),
+            "not valid YAML: it has a no-break space, as text from a web page can. Type a plain one.");
+      }
       // Its own message quotes the line, which may hold a password.
       Mark mark = requireNonNullElse(e.getProblemMark(), e.getContextMark());
       String opened =

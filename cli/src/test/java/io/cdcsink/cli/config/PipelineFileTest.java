@@ -50,6 +50,8 @@ class PipelineFileTest {
             SOURCE + "sinks:\n  - elasticsearch: {url: \"http://me:s3cret@h}\n", "not valid YAML"),
         Arguments.of(SOURCE + "sinks:\n\t- x", "line 3: not valid YAML"),
         Arguments.of(
+            "name:\u00A0shop\n" + SOURCE + SINK, "line 1: not valid YAML: it has a no-break space"),
+        Arguments.of(
             SOURCE + SINK + "    tables: {orders: {target: {table}}}",
             "line 4: target must be one value. If it starts with { or [, put it in quotes"),
         Arguments.of(
