@@ -11,6 +11,7 @@ import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
@@ -246,6 +247,39 @@ class InterleavingsTest {
     running.close();
 
     assertThat(decoder.prepared).isFalse();
+  }
+
+  @Test
+  void aCommitThatTheStoreAnswersWhileClosingGoesNoFurther() {
+    Sinks.Empty<Void> saved = Sinks.empty();
+    MemorySource source = MemorySource.of(order(1, 1));
+    var store =
+        new CheckpointStore() {
+          @Override
+          public Mono<Map<String, Checkpoint>> load(String pipeline) {
+            return Mono.just(Map.of());
+          }
+
+          @Override
+          public Mono<Void> save(String pipeline, Map<String, Checkpoint> checkpoints) {
+            return saved.asMono();
+          }
+
+          @Override
+          public Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints) {
+            return Mono.empty();
+          }
+
+          @Override
+          public Mono<Void> close() {
+            return Mono.fromRunnable(() -> saved.tryEmitEmpty().orThrow());
+          }
+        };
+
+    assertThatThrownBy(() -> Pipelines.from(source).checkpoints(store).to(copy).run().block())
+        .hasMessageContaining("The last checkpoint was not committed");
+
+    assertThat(source.committed()).isZero();
   }
 
   private Source losable(Source source) {

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
 /** Commits the ledgers' checkpoints, to the store and then to the source, one commit at a time. */
@@ -24,6 +25,7 @@ final class Committer {
   private final Context context;
   private final SourceReader reader;
   private final Partitions partitions;
+  private Disposable call = () -> {};
   private boolean due = true;
   private boolean committing;
   private boolean finishing;
@@ -49,6 +51,11 @@ final class Committer {
     return lastCurrent;
   }
 
+  /** A commit that the store answers late must not go on to a source that has closed. */
+  void abandon() {
+    call.dispose();
+  }
+
   boolean isDone() {
     return lastFailure instanceof SetupException
         || (!committing && Ledger.uncommitted(partitions.ledgers()).isEmpty());
@@ -70,12 +77,13 @@ final class Committer {
       return;
     }
     committing = true;
-    context
-        .loop()
-        .call(
-            () -> context.loop().within(TIMEOUT, () -> commit(checkpoints)),
-            done -> succeeded(ledgers, checkpoints),
-            this::failed);
+    call =
+        context
+            .loop()
+            .call(
+                () -> context.loop().within(TIMEOUT, () -> commit(checkpoints)),
+                done -> succeeded(ledgers, checkpoints),
+                this::failed);
   }
 
   private Mono<Void> commit(Map<String, Checkpoint> checkpoints) {

@@ -176,6 +176,9 @@ public final class Run {
     phase = Phase.CLOSING;
     partitions.close();
     Reading parts = reading;
+    if (parts != null) {
+      parts.committer.abandon();
+    }
     loop.call(
         () -> lease.release().then(connections.close(parts == null ? null : parts.reader)),
         done -> end(),
