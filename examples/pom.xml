@@ -42,6 +42,22 @@
       <groupId>io.cdcsink</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
+    <!-- For the live demo's status page, which needs no more of the command than this. -->
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>cli</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -3,6 +3,7 @@ package io.cdcsink.demo;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.examples.ThreeCopies;
 import io.cdcsink.source.SourceRecord;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
@@ -13,16 +14,22 @@ public final class Demo {
   private Demo() {}
 
   public static void main(String[] args) {
-    if (args.length > 0) {
-      System.err.println("Usage: bin/demo");
+    boolean live = List.of(args).equals(List.of("--live"));
+    if (args.length > 0 && !live) {
+      System.err.println("Usage: bin/demo [--live]");
+      System.err.println(
+          "  --live  Keep traffic flowing, and serve the status page, until Ctrl-C.");
       System.exit(2);
     }
     // A retry that a starting server causes is no news, and a failure ends the run with its cause.
     System.setProperty("org.slf4j.simpleLogger.log.io.cdcsink", "off");
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
     try {
-      System.exit(run(System.out) ? 0 : 1);
-    } catch (RuntimeException e) {
+      if (live) {
+        LiveDemo.run(System.out);
+      }
+      System.exit(live || run(System.out) ? 0 : 1);
+    } catch (IOException | RuntimeException e) {
       System.err.println("The demo could not run: " + e.getMessage());
       System.exit(1);
     }
@@ -53,6 +60,7 @@ public final class Demo {
     boolean right = copies.stream().noneMatch(Copy::failsTheDemo);
     out.println(right ? "cdcsink left no wrong row." : "FAILED: cdcsink left wrong rows.");
     out.println("Its pipeline is examples/src/main/java/io/cdcsink/examples/ThreeCopies.java");
+    out.println("To watch a pipeline at work, run bin/demo --live");
     return right;
   }
 

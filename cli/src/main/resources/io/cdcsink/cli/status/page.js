@@ -6,7 +6,7 @@ import { ago, clock, count, duration, plural, rate } from "./words.js";
 
 const SAMPLES_PER_RATE = 3;
 const TONES = { up: "good", down: "bad", failed: "bad", unreachable: "bad" };
-const OPERATIONS = { snapshot: "c5", insert: "c2", update: "c0", delete: "c1", truncate: "c3", "(unknown)": "grey" };
+const OPERATIONS = { snapshot: "c5", insert: "c2", update: "c0", delete: "c1", truncate: "c3" };
 const OUTCOMES = { applied: "applied", superseded: "superseded", filtered: "filtered", replayed: "replayed", stale: "stale", deadLettered: "dead letters" };
 
 const drawLagRecords = chart(byId("lag-records"), NUMBERS, count);
@@ -45,9 +45,9 @@ function showTotals(run) {
     html("div", "card total", html("span", "", name), html("strong", "", figure), html("span", "", detail));
   show(
     byId("totals"),
-    total("Lag of the slowest sink", duration(most((sink) => sink.lagMillis) / 1000), lag ? `${plural(lag, "record")} behind` : "nothing is waiting"),
+    total("Worst lag", duration(most((sink) => sink.lagMillis) / 1000), lag ? `${plural(lag, "record")} behind` : "nothing is waiting"),
     total("Records read", `${rate(rates(run.history, (sample) => sample.records).at(-1))} /s`, `${count(run.records)} in all`),
-    total("Changes dropped", count(replayed + stale), `${count(replayed)} replayed, ${count(stale)} stale`),
+    total("Replays dropped", count(replayed + stale), `${count(replayed)} replayed, ${count(stale)} stale`),
     total("Dead letters", count(run.deadLetters), newest ? `the last ${ago(newest.time, run.time)}` : "none in this run"),
   );
 }
@@ -69,6 +69,7 @@ function sinkCard(sink, i, run) {
     sink.lastError
       ? html("p", "error", html("b", "", `Last error, ${ago(sink.lastErrorTime, run.time)}: `), html("bdi", "", sink.lastError))
       : html("p", "error", "No outage in this run."),
+    !sink.up && usage === 1 && html("p", "error", "Its buffer is full, so reading has paused for every sink."),
   );
 }
 
@@ -118,7 +119,9 @@ function showRun(run) {
   showTotals(run);
   show(byId("sinks"), ...run.sinks.map((sink, i) => sinkCard(sink, i, run)));
   showCharts(run);
-  showList("tables", run.tables.map(tableItem), "No change has been finished yet.");
+  // A record that cannot be decoded has no table or operation, and shows as a dead letter.
+  const tables = run.tables.filter((table) => !table.operations["(unknown)"]);
+  showList("tables", tables.map(tableItem), "No change has been finished yet.");
   showList("dead-letters", run.recentDeadLetters.map((letter) => deadLetterItem(letter, run)), "None in this run.");
 }
 
@@ -130,6 +133,7 @@ function showUnreachable(last) {
     html("b", "", "The pipeline cannot be reached."),
     " It may have ended. This page keeps asking.",
     last && ` What is below is as of ${clock(last.time)}.`,
+    last?.reason && html("bdi", "", ` It last said: ${last.reason}`),
   );
 }
 

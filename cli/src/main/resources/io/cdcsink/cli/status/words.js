@@ -18,4 +18,7 @@ export function duration(seconds) {
   return `${count(Math.floor(seconds / size))} ${unit}${rest ? ` ${rest} ${nextUnit}` : ""}`;
 }
 
-export const ago = (time, now) => `${duration(Math.max(0, Math.round((now - new Date(time)) / 1000)))} ago`;
+export function ago(time, now) {
+  const seconds = Math.round((now - new Date(time)) / 1000);
+  return seconds < 2 ? "just now" : `${duration(seconds)} ago`;
+}

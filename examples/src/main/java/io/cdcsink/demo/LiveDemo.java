@@ -1,0 +1,141 @@
+package io.cdcsink.demo;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.RunningPipeline;
+import io.cdcsink.cli.status.StatusServer;
+import io.cdcsink.deadletter.FileDeadLetters;
+import io.cdcsink.elasticsearch.ElasticsearchSink;
+import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.postgres.PostgresSink;
+import io.cdcsink.redis.RedisSink;
+import io.cdcsink.sink.Delivery;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.testkit.server.KafkaServer;
+import io.cdcsink.testkit.server.RedisServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
+
+/** {@code bin/demo --live}: a pipeline under endless {@link Traffic}, and its status page. */
+final class LiveDemo implements AutoCloseable {
+  private static final int OUTAGE_PERIOD_SECONDS = 90;
+
+  private final Traffic traffic = new Traffic();
+  private final PrintStream out;
+  private final RedisServer redis;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final RunningPipeline running;
+  private final StatusServer status;
+
+  /** Goes on until the process is ended, or the pipeline fails. */
+  static void run(PrintStream out) throws IOException {
+    out.println("Starting Kafka, Elasticsearch, PostgreSQL and Redis. This can take a minute.");
+    try (var demo = new LiveDemo(Servers.start(), out)) {
+      Flux.interval(Duration.ofSeconds(1).dividedBy(Traffic.STEPS_A_SECOND))
+          .onBackpressureDrop()
+          .publishOn(Schedulers.boundedElastic(), 1)
+          .doOnNext(tick -> demo.step())
+          .takeUntilOther(demo.running.completion())
+          .blockLast();
+    }
+  }
+
+  LiveDemo(Servers servers, PrintStream out) throws IOException {
+    this.out = out;
+    redis = servers.redis();
+    servers.postgres().execute(Traffic.TABLES);
+    createTopics(servers.kafka());
+    producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", servers.kafka().bootstrapServers()),
+            new ByteArraySerializer(),
+            new ByteArraySerializer());
+    var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    status = StatusServer.onLoopback();
+    running = pipeline(servers, metrics).start();
+    status.serve(running, metrics);
+    out.printf(
+        """
+        A made-up shop is now sending changes through Kafka to all three, with replays and a bad
+        record now and then. Every %d seconds Redis runs out of memory for a while.
+
+        Status page: %s
+
+        Ctrl-C ends it all.
+        """,
+        OUTAGE_PERIOD_SECONDS, status.url());
+  }
+
+  /** They keep a few minutes, so that a demo left running does not fill the disk. */
+  private static void createTopics(KafkaServer kafka) {
+    Map<String, String> brief = Map.of("retention.ms", "600000", "segment.ms", "300000");
+    try (Admin admin = kafka.admin()) {
+      admin
+          .createTopics(
+              Traffic.TOPICS.stream()
+                  .map(name -> new NewTopic(name, 2, (short) 1).configs(brief))
+                  .toList())
+          .all()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join();
+    }
+  }
+
+  private static CdcPipeline pipeline(Servers servers, MeterRegistry metrics) throws IOException {
+    Path deadLetters = Files.createTempFile("cdcsink-demo-", ".jsonl");
+    deadLetters.toFile().deleteOnExit();
+    var source =
+        KafkaSource.builder()
+            .bootstrapServers(servers.kafka().bootstrapServers())
+            .groupId("shop")
+            .topics(Traffic.TOPICS.toArray(String[]::new))
+            .connectTimeout(Duration.ofMinutes(1))
+            .build();
+    return CdcPipeline.from(source)
+        .dedupe()
+        .delivery(Delivery.defaults().withBackoff(Duration.ofMillis(100), Duration.ofSeconds(2)))
+        .deadLetters(FileDeadLetters.of(deadLetters))
+        .metrics(metrics)
+        .to(
+            ElasticsearchSink.builder(servers.elasticsearch().url()).index("live-{table}").build(),
+            PostgresSink.builder(servers.postgres().url()).build(),
+            RedisSink.builder(servers.redis().url()).build());
+  }
+
+  /** A tenth of a second in the life of the shop. */
+  void step() {
+    for (SourceRecord record : traffic.next()) {
+      // A record that is lost here leaves only a made-up shop a change short.
+      var unused =
+          producer.send(new ProducerRecord<>(record.topic(), record.key(), record.value()));
+    }
+    if (traffic.isAt(40, OUTAGE_PERIOD_SECONDS)) {
+      redis.command("CONFIG", "SET", "maxmemory", "1");
+      out.println("Redis is out of memory. Watch its lag grow.");
+    } else if (traffic.isAt(55, OUTAGE_PERIOD_SECONDS)) {
+      redis.command("CONFIG", "SET", "maxmemory", "0");
+      out.println("Redis has room again, and catches up by itself.");
+    }
+  }
+
+  @Override
+  public void close() {
+    producer.close();
+    running.close();
+    status.close();
+  }
+}
