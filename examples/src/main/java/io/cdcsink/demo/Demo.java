@@ -26,6 +26,8 @@ public final class Demo {
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
     try {
       if (live) {
+        // Ctrl-C reaches the servers too, and their drivers would complain.
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
         LiveDemo.run(System.out);
       }
       System.exit(live || run(System.out) ? 0 : 1);

@@ -20,8 +20,9 @@ const pill = (state) => html("span", `pill ${TONES[state] ?? "waiting"}`, state)
 
 /** By how much a count grew a second, at each sample. */
 function rates(history, counted) {
-  return history.map((sample, i) => {
-    const earlier = history[Math.max(0, i - SAMPLES_PER_RATE)];
+  return history.map((_, i) => {
+    const from = Math.max(0, i - SAMPLES_PER_RATE);
+    const [earlier, sample] = [history[from], history[from + SAMPLES_PER_RATE] ?? history.at(-1)];
     const seconds = (sample.time - earlier.time) / 1000;
     return seconds > 0 ? (counted(sample) - counted(earlier)) / seconds : 0;
   });
