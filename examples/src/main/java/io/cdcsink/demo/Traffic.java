@@ -88,6 +88,6 @@ final class Traffic {
 
   /** Whether the step just taken begins this second of a period. */
   boolean isAt(int second, int periodSeconds) {
-    return step % (periodSeconds * STEPS_A_SECOND) == second * STEPS_A_SECOND;
+    return step % STEPS_A_SECOND == 0 && (step / STEPS_A_SECOND) % periodSeconds == second;
   }
 }
