@@ -21,6 +21,8 @@ class StatusPageCheck {
       TestChange update = TestChange.update(HOSTILE, 1);
       run.publish(update.at(2), update.at(2), update.at(1), TestChange.delete(HOSTILE, 2));
       run.publishBadChange(HOSTILE);
+      // A browser that is starting can starve a run that is connecting.
+      patiently().until(() -> run.cache.rows("orders").size() == 40);
       browser.open(run.url());
 
       sees(browser, "h1, #state", run.name + "\nup");
