@@ -23,7 +23,7 @@ final class Containers {
         "kafka",
         name -> {
           // A broker must know its outside port before it starts.
-          int port = ServerProcess.freePort();
+          int port = Server.freePort();
           var container = new GenericContainer<>("apache/kafka:4.4.0");
           container.setPortBindings(List.of("127.0.0.1:" + port + ":" + port));
           KafkaServer.settings("0.0.0.0", port, 9093)

@@ -73,12 +73,12 @@ public final class ElasticsearchServer extends Server {
       Map<String, String> overrides, @Nullable Certificate certificate) throws IOException {
     Path folder = Workspace.newFolder("elasticsearch");
     Path home = unzip(folder);
-    int port = ServerProcess.freePort();
+    int port = Server.freePort();
     Map<String, String> settings = new TreeMap<>();
     settings.put("discovery.type", "single-node");
     settings.put("network.host", "127.0.0.1");
     settings.put("http.port", String.valueOf(port));
-    settings.put("transport.port", String.valueOf(ServerProcess.freePort()));
+    settings.put("transport.port", String.valueOf(Server.freePort()));
     settings.put("cluster.routing.allocation.disk.threshold_enabled", "false");
     settings.put("xpack.security.enabled", String.valueOf(certificate != null));
     if (certificate != null) {

@@ -53,9 +53,9 @@ public final class KafkaServer extends Server {
    */
   public static KafkaServer start(Map<String, String> settings) {
     Path folder = Workspace.newFolder("kafka");
-    int port = ServerProcess.freePort();
+    int port = Server.freePort();
     var properties = new Properties();
-    properties.putAll(settings("127.0.0.1", port, ServerProcess.freePort()));
+    properties.putAll(settings("127.0.0.1", port, Server.freePort()));
     properties.put("log.dirs", folder.resolve("data").toString());
     settings.forEach(
         (name, value) ->

@@ -88,7 +88,7 @@ public final class PostgresServer extends Server {
             "--encoding=UTF8",
             "--locale=C",
             "--no-sync"));
-    int port = ServerProcess.freePort();
+    int port = Server.freePort();
     Map<String, String> settings = new TreeMap<>(DEFAULTS);
     settings.put("port", String.valueOf(port));
     if (certificate != null) {

@@ -73,7 +73,7 @@ public final class RedisCluster implements AutoCloseable {
 
   private static RedisServer startNode(String timeoutMillis) {
     int port =
-        IntStream.generate(ServerProcess::freePort)
+        IntStream.generate(Server::freePort)
             .filter(candidate -> isFree(candidate + BUS_PORT_OFFSET))
             .findFirst()
             .orElseThrow();

@@ -54,7 +54,7 @@ public final class RedisServer extends Server {
    * keeps nothing across a restart unless {@code appendonly} is {@code yes}.
    */
   public static RedisServer start(Map<String, String> settings) {
-    return start(ServerProcess.freePort(), settings);
+    return start(Server.freePort(), settings);
   }
 
   static RedisServer start(int port, Map<String, String> settings) {
@@ -66,8 +66,8 @@ public final class RedisServer extends Server {
   /** Like {@link #start}, with a {@link #url()} that speaks TLS with the loopback certificate. */
   public static RedisServer startWithTls(Map<String, String> settings) {
     String password = settings.get("requirepass");
-    int port = ServerProcess.freePort();
-    int tlsPort = ServerProcess.freePort();
+    int port = Server.freePort();
+    int tlsPort = Server.freePort();
     List<String> lines = lines(settings);
     lines.add("tls-port " + tlsPort);
     lines.add("tls-auth-clients no");
@@ -86,7 +86,7 @@ public final class RedisServer extends Server {
   public static RedisServer startSentinel(
       String name, RedisServer primary, Map<String, String> settings) {
     String password = settings.get("requirepass");
-    int port = ServerProcess.freePort();
+    int port = Server.freePort();
     List<String> lines = new ArrayList<>();
     lines.add("sentinel monitor %s 127.0.0.1 %d 1".formatted(name, primary.port()));
     lines.add("sentinel down-after-milliseconds " + name + " 1000");

@@ -1,5 +1,10 @@
 package io.cdcsink.testkit.server;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** A real server for tests. A shared one serves the whole build, so it cannot be stopped. */
@@ -8,6 +13,25 @@ public abstract class Server implements AutoCloseable {
 
   Server(@Nullable ServerProcess process) {
     this.process = process;
+  }
+
+  /**
+   * A port for a listener, which this build gives to no other. It lies below those that the system
+   * hands out, so no connection takes it while its server starts or restarts.
+   */
+  public static int freePort() {
+    IOException last = null;
+    for (int tries = 0; tries < 100; tries++) {
+      int port = ThreadLocalRandom.current().nextInt(10_000, 20_000);
+      try {
+        Files.createFile(Workspace.root().resolve(port + ".port"));
+        new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+        return port;
+      } catch (IOException taken) {
+        last = taken;
+      }
+    }
+    throw new IllegalStateException("No port from 10000 to 20000 is free", last);
   }
 
   /** Kills a server of one's own with SIGKILL, and keeps its data. */

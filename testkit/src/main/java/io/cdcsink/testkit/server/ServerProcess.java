@@ -3,8 +3,6 @@ package io.cdcsink.testkit.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,15 +32,6 @@ final class ServerProcess {
     this.command = builder(folder, command);
     this.command.environment().putAll(environment);
     this.ready = ready;
-  }
-
-  static int freePort() {
-    return Workspace.unchecked(
-        () -> {
-          try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-          }
-        });
   }
 
   /** For a server that refuses root: as root, gives its folder to "nobody" and runs it as that. */
