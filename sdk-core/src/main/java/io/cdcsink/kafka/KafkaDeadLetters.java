@@ -46,7 +46,7 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
   private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
 
   private KafkaDeadLetters(String servers, String topic, Map<String, ?> properties) {
-    this.servers = servers;
+    this.servers = KafkaSettings.checkServers(servers);
     this.topic = topic;
     this.properties = new HashMap<>(properties);
     this.properties.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);

@@ -88,7 +88,7 @@ final class KafkaLog implements SourceLog {
         for (var fetched : polled.nextOffsets().entrySet()) {
           TopicPartition partition = fetched.getKey();
           long next = Math.min(fetched.getValue().offset(), requireNonNull(unread.get(partition)));
-          if (!wantsMore.test(Poller.page(polled, partition, next))) {
+          if (!wantsMore.test(Harvest.page(polled, partition, next))) {
             return;
           }
           if (unread.remove(partition, next)) {

@@ -37,7 +37,19 @@ record KafkaSettings(
           ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG,
           ByteArrayDeserializer.class.getName());
 
+  /** Addresses are quoted in messages and in Kafka's own log, so they must hold no password. */
+  static String checkServers(String servers) {
+    if (servers.contains("@")) {
+      throw new IllegalArgumentException(
+          "Kafka's addresses are host:port, with no user or password. Give those in sasl.jaas.config");
+    }
+    return servers;
+  }
+
   static void checkAllowed(String name, Object value) {
+    if (name.equals(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG)) {
+      checkServers(value.toString());
+    }
     String fixed = FIXED.get(name);
     if (fixed != null && !fixed.equals(value.toString())) {
       String instead =
@@ -67,7 +79,7 @@ record KafkaSettings(
     Map<String, Object> all = new HashMap<>();
     all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2_000);
+    all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Harvest.RECORDS_PER_POLL);
     all.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
     all.put(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 30_000);
     // Kafka's default assignor gives every one-partition topic to the same instance.

@@ -1,29 +1,21 @@
 package io.cdcsink.kafka;
 
-import static java.util.Objects.requireNonNull;
-
-import io.cdcsink.change.Header;
 import io.cdcsink.checkpoint.Checkpoint;
-import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Page;
-import io.cdcsink.source.SourceRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +60,7 @@ final class Poller implements AutoCloseable {
   /** Stays in the group, and follows its rebalances, while nothing can be taken. */
   void idle() {
     pauseAllBut(owned -> false);
-    rewind(poll(Duration.ZERO));
+    rewind(harvest(Duration.ZERO));
   }
 
   /** The next pages, which may be none; null once a bounded read has ended. */
@@ -85,13 +77,13 @@ final class Poller implements AutoCloseable {
       return null;
     }
     pauseAllBut(owned -> !isAtStop(owned) && !paused.contains(owned.partition.toString()));
-    ConsumerRecords<byte[], byte[]> polled = poll(POLL);
+    Harvest polled = harvest(POLL);
     if (bounds.isOutdated()) {
       rewind(polled);
       return List.of();
     }
     // Nothing may fail between here and the return while there are pages, or they would be lost.
-    List<Page> pages = pages(polled);
+    List<Page> pages = polled.takePages();
     CdcException trouble = watch.trouble();
     if (pages.isEmpty() && trouble != null) {
       throw trouble;
@@ -99,20 +91,28 @@ final class Poller implements AutoCloseable {
     return pages;
   }
 
-  private ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+  /** Waits for the first records only, and then takes those that are at hand. */
+  private Harvest harvest(Duration timeout) {
     watch.tick(
         () ->
             membership.started().values().stream()
                 .collect(Collectors.toMap(o -> o.partition, o -> o.topicId)));
-    return consumer.poll(timeout);
+    var harvest = new Harvest(membership.started(), bounds);
+    try {
+      Duration wait = timeout;
+      while (harvest.add(consumer.poll(wait))) {
+        wait = Duration.ZERO;
+      }
+      return harvest;
+    } catch (RuntimeException e) {
+      rewind(harvest);
+      throw e;
+    }
   }
 
   /** Gives back what was polled, to be polled again. */
-  private void rewind(ConsumerRecords<byte[], byte[]> polled) {
-    polled.nextOffsets().keySet().stream()
-        .map(partition -> membership.started().get(partition.toString()))
-        .filter(Objects::nonNull)
-        .forEach(owned -> consumer.seek(owned.partition, owned.position));
+  private void rewind(Harvest polled) {
+    polled.partitions().forEach(owned -> consumer.seek(owned.partition, owned.position));
   }
 
   private void pauseAllBut(Predicate<Membership.Owned> wanted) {
@@ -132,40 +132,6 @@ final class Poller implements AutoCloseable {
     if (!resume.isEmpty()) {
       consumer.resume(resume);
     }
-  }
-
-  private List<Page> pages(ConsumerRecords<byte[], byte[]> polled) {
-    List<Page> pages = new ArrayList<>();
-    // Not the last record's offset: these also pass transaction markers and compacted gaps.
-    polled
-        .nextOffsets()
-        .forEach(
-            (partition, fetchedTo) -> {
-              Membership.Owned owned =
-                  requireNonNull(membership.started().get(partition.toString()));
-              long next = Math.min(fetchedTo.offset(), bounds.stop(partition));
-              if (next > owned.position) {
-                pages.add(page(polled, partition, next));
-                owned.position = next;
-              }
-            });
-    return pages;
-  }
-
-  /** A partition's records before {@code next}. */
-  static Page page(ConsumerRecords<byte[], byte[]> polled, TopicPartition partition, long next) {
-    List<SourceRecord> records =
-        polled.records(partition).stream()
-            .filter(record -> record.offset() < next)
-            .map(Poller::convert)
-            .toList();
-    return new Page(partition.toString(), records, Position.at(next));
-  }
-
-  private static SourceRecord convert(ConsumerRecord<byte[], byte[]> record) {
-    List<Header> headers = new ArrayList<>();
-    record.headers().forEach(header -> headers.add(new Header(header.key(), header.value())));
-    return new SourceRecord(record.topic(), record.offset(), record.key(), record.value(), headers);
   }
 
   private boolean isAtStop(Membership.Owned owned) {

@@ -7,16 +7,18 @@ import static org.assertj.core.util.Throwables.getStackTrace;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.kafka.KafkaDeadLetters;
 import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.status.Health;
+import io.cdcsink.status.RunSummary;
 import io.cdcsink.testkit.MemorySink;
+import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.server.Certificate;
 import io.cdcsink.testkit.server.KafkaServer;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,9 +36,7 @@ class SecuredKafkaTest {
 
   @BeforeAll
   static void startBroker() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      secureAddress = "127.0.0.1:" + socket.getLocalPort();
-    }
+    secureAddress = "127.0.0.1:" + KafkaServer.freePort();
     Certificate certificate = Certificate.loopback();
     kafka =
         KafkaServer.start(
@@ -103,6 +103,29 @@ class SecuredKafkaTest {
                     .run()
                     .block())
         .hasMessageContaining("SSL handshake failed");
+  }
+
+  @Test
+  void sendsDeadLettersWithSaslOverTlsAndNamesAWrongLogin() {
+    assertThat(sendDeadLetter("right").sink("memory").deadLettered()).isOne();
+    assertThatThrownBy(() -> sendDeadLetter("s3cret"))
+        .hasMessageContainingAll("dead-letter queue", "refused the login")
+        .satisfies(e -> assertThat(getStackTrace(e)).doesNotContain("s3cret"));
+  }
+
+  private RunSummary sendDeadLetter(String password) {
+    Map<String, String> properties =
+        Map.of(
+            "security.protocol", "SASL_SSL",
+            "sasl.mechanism", "PLAIN",
+            "sasl.jaas.config", LOGIN + "username=\"app\" password=\"" + password + "\";",
+            "ssl.truststore.type", "PEM",
+            "ssl.truststore.location", Certificate.loopback().pem().toString());
+    return Pipelines.from(MemorySource.of(List.of(Pipelines.garbage())))
+        .deadLetters(KafkaDeadLetters.of(secureAddress, topic.name, properties))
+        .to(sink)
+        .run()
+        .block();
   }
 
   @Test

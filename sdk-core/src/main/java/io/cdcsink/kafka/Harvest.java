@@ -1,0 +1,99 @@
+package io.cdcsink.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Header;
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.source.Page;
+import io.cdcsink.source.SourceRecord;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Makes one read's pages out of many small polls. Kafka limits a poll in records and a fetch in
+ * compressed bytes, so only this bounds a read in the bytes that it takes in memory (G6).
+ */
+final class Harvest {
+  /** Few, since each may be large. */
+  static final int RECORDS_PER_POLL = 32;
+
+  private static final int MAX_RECORDS = 2_000;
+  private static final long MAX_BYTES = 4 << 20;
+
+  private final Map<String, Membership.Owned> started;
+  private final Bounds bounds;
+  private final Map<Membership.Owned, Growing> growing = new LinkedHashMap<>();
+  private int records;
+  private long bytes;
+
+  private static final class Growing {
+    final List<SourceRecord> records = new ArrayList<>();
+    long next;
+  }
+
+  /** {@code started} is live: any poll can change it. */
+  Harvest(Map<String, Membership.Owned> started, Bounds bounds) {
+    this.started = started;
+    this.bounds = bounds;
+  }
+
+  /** Returns whether to poll for more. */
+  boolean add(ConsumerRecords<byte[], byte[]> polled) {
+    // Not the last record's offset: these also pass transaction markers and compacted gaps.
+    polled
+        .nextOffsets()
+        .forEach(
+            (partition, fetchedTo) -> {
+              Growing page =
+                  growing.computeIfAbsent(
+                      requireNonNull(started.get(partition.toString())), owned -> new Growing());
+              page.next = Math.min(fetchedTo.offset(), bounds.stop(partition));
+              List<SourceRecord> more = page(polled, partition, page.next).records();
+              page.records.addAll(more);
+              bytes += more.stream().mapToLong(SourceRecord::size).sum();
+            });
+    records += polled.count();
+    return !polled.isEmpty() && records < MAX_RECORDS && bytes < MAX_BYTES;
+  }
+
+  /** A partition's records before {@code next}. */
+  static Page page(ConsumerRecords<byte[], byte[]> polled, TopicPartition partition, long next) {
+    List<SourceRecord> records =
+        polled.records(partition).stream()
+            .filter(record -> record.offset() < next)
+            .map(Harvest::convert)
+            .toList();
+    return new Page(partition.toString(), records, Position.at(next));
+  }
+
+  private static SourceRecord convert(ConsumerRecord<byte[], byte[]> record) {
+    List<Header> headers = new ArrayList<>();
+    record.headers().forEach(header -> headers.add(new Header(header.key(), header.value())));
+    return new SourceRecord(record.topic(), record.offset(), record.key(), record.value(), headers);
+  }
+
+  /** The partitions that were polled from, less those that a later poll took away. */
+  List<Membership.Owned> partitions() {
+    return growing.keySet().stream()
+        .filter(owned -> owned.equals(started.get(owned.partition.toString())))
+        .toList();
+  }
+
+  /** Moves each partition's position past its page. */
+  List<Page> takePages() {
+    List<Page> pages = new ArrayList<>();
+    for (Membership.Owned owned : partitions()) {
+      Growing page = requireNonNull(growing.get(owned));
+      if (page.next > owned.position) {
+        pages.add(new Page(owned.partition.toString(), page.records, Position.at(page.next)));
+        owned.position = page.next;
+      }
+    }
+    return pages;
+  }
+}
