@@ -18,7 +18,9 @@ import reactor.core.publisher.Mono;
 /** Opens and closes what a run writes to: its sinks, dead-letter queue and checkpoint store. */
 final class Connections {
   private static final Logger log = LoggerFactory.getLogger(Connections.class);
-  private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(20);
+  // A backstop: each client has shorter limits of its own. It includes loading their classes, which
+  // takes half a minute on a tenth of a core.
+  private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(60);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
   private final Loop loop;

@@ -16,7 +16,8 @@ import reactor.core.scheduler.Schedulers;
  * runs that share it share the session, until the last of them closes.
  */
 public final class Connection {
-  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(15);
+  // Includes loading Lettuce, which is slow on a starved CPU. The handshake has a shorter limit.
+  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(45);
 
   private final Endpoint endpoint;
   private final Duration timeout;

@@ -13,20 +13,27 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** A Lua script that answers with a list. Users' text reaches it only as keys and arguments. */
 public final class Script {
-  private final byte[] source;
-  private final String digest;
+  private final Mono<Loaded> loaded;
 
-  private Script(String text) {
-    source = text.getBytes(UTF_8);
-    digest = Base16.digest(source);
+  private record Loaded(String source, String digest) {}
+
+  private Script(Mono<String> source) {
+    loaded = source.map(text -> new Loaded(text, Base16.digest(text.getBytes(UTF_8)))).cache();
   }
 
-  /** The resources beside a class, one after another. */
+  /**
+   * The resources beside a class, one after another. They are read on first use, where blocking is
+   * allowed.
+   */
   public static Script of(Class<?> beside, String... resources) {
-    return new Script(Stream.of(resources).map(name -> read(beside, name)).collect(joining("\n")));
+    return new Script(
+        Mono.fromSupplier(
+                () -> Stream.of(resources).map(name -> read(beside, name)).collect(joining("\n")))
+            .subscribeOn(Schedulers.boundedElastic()));
   }
 
   private static String read(Class<?> beside, String name) {
@@ -39,16 +46,23 @@ public final class Script {
 
   /** The keys must share a slot. The answer holds Long and byte[]. */
   public Mono<List<Object>> run(Session session, List<byte[]> keys, List<byte[]> arguments) {
+    return loaded.flatMap(script -> run(script, session, keys, arguments));
+  }
+
+  private static Mono<List<Object>> run(
+      Loaded script, Session session, List<byte[]> keys, List<byte[]> arguments) {
     byte[][] keyArray = keys.toArray(byte[][]::new);
     byte[][] argumentArray = arguments.toArray(byte[][]::new);
     return session
         .commands()
-        .<List<Object>>evalsha(digest, ScriptOutputType.MULTI, keyArray, argumentArray)
+        .<List<Object>>evalsha(script.digest, ScriptOutputType.MULTI, keyArray, argumentArray)
         // A restart or a failover empties the script cache. EVAL fills it, on the right node.
         .onErrorResume(
             RedisNoScriptException.class,
             unknown ->
-                session.commands().eval(source, ScriptOutputType.MULTI, keyArray, argumentArray))
+                session
+                    .commands()
+                    .eval(script.source, ScriptOutputType.MULTI, keyArray, argumentArray))
         .singleOrEmpty()
         .defaultIfEmpty(List.of());
   }
