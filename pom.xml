@@ -21,6 +21,7 @@
     <module>source-debezium</module>
     <module>operations</module>
     <module>cli</module>
+    <module>crash-test</module>
     <module>examples</module>
     <module>simulation</module>
   </modules>

@@ -1,0 +1,83 @@
+package io.cdcsink.crashtest.bounds;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.crashtest.rig.Waits;
+import io.cdcsink.testkit.MemorySink;
+import io.cdcsink.testkit.MemorySource;
+import io.cdcsink.testkit.TestChange;
+import io.netty.channel.DefaultEventLoop;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
+import reactor.blockhound.BlockHound;
+
+/** BlockHound cannot be taken out of a JVM again, so it gets one of its own. */
+class BlockingTest {
+  private static final String BLOCKED = "Blocked on ";
+  private static final String PLANTED = "From here on, calls block on purpose";
+
+  @Test
+  void nothingBlocksAReactorOrNettyThread(@TempDir Path folder) throws Exception {
+    String[] output =
+        Tour.inChild(
+                Child.class,
+                List.of("-XX:+AllowRedefinitionToAddDeleteMethods"),
+                Sites.create(1),
+                folder)
+            .split(PLANTED, -1);
+
+    assertThat(output[0].lines().filter(line -> line.contains(BLOCKED))).isEmpty();
+    assertThat(output[1]).contains(BLOCKED + "cdcsink-planted", BLOCKED + "defaultEventLoop");
+  }
+
+  static final class Child {
+    private Child() {}
+
+    public static void main(String[] args) {
+      BlockHound.install(
+          hound ->
+              hound
+                  // Where a log goes is the application's choice.
+                  .allowBlockingCallsInside("org.slf4j.simple.SimpleLogger", "write")
+                  // TLS reads /dev/urandom, which never waits.
+                  .allowBlockingCallsInside("sun.security.provider.NativePRNG", "engineNextBytes")
+                  .blockingMethodCallback(
+                      method ->
+                          LoggerFactory.getLogger(Child.class)
+                              .error(
+                                  BLOCKED + "{} in {}",
+                                  Thread.currentThread().getName(),
+                                  method,
+                                  new Throwable())));
+      int status = 1;
+      try {
+        new Tour(Sites.parse(args), Path.of(args[5])).run();
+        System.err.println(PLANTED);
+        plant();
+        status = 0;
+      } catch (RuntimeException e) {
+        Tour.showError(e);
+      } finally {
+        System.exit(status);
+      }
+    }
+
+    private static void plant() {
+      CdcPipeline.from(MemorySource.of(TestChange.insert("t", 1)))
+          .name("planted")
+          .filter(
+              change -> {
+                Waits.pause(1);
+                return true;
+              })
+          .to(MemorySink.create())
+          .run()
+          .block();
+      new DefaultEventLoop().submit(() -> Waits.pause(1)).syncUninterruptibly();
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.cdcsink.crashtest.bounds;
+
+import static io.cdcsink.crashtest.bounds.Sites.FULL;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cdcsink.crashtest.rig.ChildJvm;
+import io.cdcsink.crashtest.rig.Proxy;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.testkit.server.KafkaServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** G6 and G7 in a JVM with a 256 MB heap, which ends if that runs out. */
+@Timeout(value = 40, unit = TimeUnit.MINUTES)
+class MemoryTest {
+  private static final int SAMPLES = 10;
+  private static final int SLACK_MEGABYTES = 8;
+  private static final Duration STEP_LIMIT = Duration.ofMinutes(5);
+
+  private Process child;
+
+  @AfterEach
+  void killChild() {
+    if (child != null) {
+      child.destroyForcibly();
+    }
+  }
+
+  @Test
+  void distinctKeysWithDedupe() throws IOException {
+    int keys = FULL ? 10_000_000 : 600_000;
+    start(String.valueOf(keys));
+
+    staysFlatWhileItApplies("distinct keys", keys);
+  }
+
+  @Test
+  void aSinkIsDownWhileABacklogWaits() throws IOException {
+    int backlog = FULL ? 1_000_000 : 120_000;
+    Sites sites = Sites.create(4);
+    try (var proxied = new Proxied(sites)) {
+      Proxy redis = proxied.proxies().get(2);
+      start(proxied.sites().words(FULL ? "3" : "1"));
+      await().atMost(STEP_LIMIT).until(() -> ask("up") == 1);
+      redis.cut();
+      sites.publish(rows(sites, backlog, "x".repeat(300)), "none");
+      await().atMost(STEP_LIMIT).until(() -> ask("buffer") >= 100);
+
+      long read = ask("read");
+      long before = ask("heap");
+      Duration outage = Duration.ofSeconds(FULL ? 60 : 1);
+      await().during(outage).atMost(outage.plus(STEP_LIMIT)).until(() -> ask("read") == read);
+      long after = ask("heap");
+      System.out.printf(
+          "sink down: %,d of %,d read; live MB %d, then %d%n", read, backlog, before, after);
+      assertThat(read).isLessThan(backlog / 2);
+      assertThat(after).isLessThan(before + 2 * SLACK_MEGABYTES);
+
+      redis.heal();
+      if (FULL) {
+        staysFlatWhileItApplies("backlog", backlog);
+      } else {
+        // Too few to fill the memory of dedupe(), which grows until then.
+        await().atMost(STEP_LIMIT).until(() -> ask("applied") == backlog);
+      }
+    }
+  }
+
+  /** Compressed, a whole heap of them fits in one fetch. */
+  @ParameterizedTest
+  @MethodSource("compressions")
+  void rowsOfOneMegabyte(String compression) throws IOException {
+    int count = FULL ? 1_000 : 300;
+    Sites sites = Sites.create(4);
+    sites.publish(rows(sites, count, "x".repeat(1_000_000)), compression);
+    start(sites.words(FULL ? "3" : "2"));
+
+    staysFlatWhileItApplies("1 MB rows, compression " + compression, count);
+  }
+
+  static List<String> compressions() {
+    return FULL ? List.of("zstd", "none") : List.of("zstd");
+  }
+
+  @Test
+  void manyPartitions() throws IOException {
+    int partitions = FULL ? 1_000 : 100;
+    int count = FULL ? 1_000_000 : 10_000;
+    Sites sites = Sites.create(partitions);
+    sites.publish(rows(sites, count, "x".repeat(300)), "none");
+    start(sites.words("1"));
+
+    staysFlatWhileItApplies(partitions + " partitions", count);
+    await().atMost(STEP_LIMIT).until(() -> KafkaServer.shared().committed(sites.name()) == count);
+  }
+
+  private static Stream<SourceRecord> rows(Sites sites, int count, String body) {
+    return IntStream.range(0, count).mapToObj(id -> MeasuredMain.record(sites.name(), id, body));
+  }
+
+  /**
+   * Buffers fill and empty, so a leak shows as the lowest late sample above the highest early one.
+   */
+  private void staysFlatWhileItApplies(String what, long count) throws IOException {
+    List<Long> live = new ArrayList<>();
+    for (int sample = 1; sample <= SAMPLES; sample++) {
+      long wanted = count * sample / SAMPLES;
+      await()
+          .atMost(STEP_LIMIT)
+          .pollInterval(Duration.ofMillis(20))
+          .until(() -> ask("applied") >= wanted);
+      live.add(ask("heap"));
+    }
+    System.out.printf("%s: %,d applied; live MB at each tenth %s%n", what, count, live);
+    assertThat(Collections.min(live.subList(SAMPLES - 3, SAMPLES)))
+        .isLessThan(Collections.max(live.subList(0, SAMPLES / 2)) + SLACK_MEGABYTES);
+    assertThat(ask("applied")).isEqualTo(count);
+  }
+
+  private void start(String... arguments) throws IOException {
+    child =
+        ChildJvm.of(MeasuredMain.class, List.of(), arguments).redirectError(log().toFile()).start();
+  }
+
+  private static Path log() {
+    return Path.of("target", "measured.log");
+  }
+
+  private long ask(String question) throws IOException {
+    if (child.isAlive()) {
+      child.outputWriter(UTF_8).append(question).append('\n').flush();
+    }
+    String answer = child.inputReader(UTF_8).readLine();
+    if (answer == null || !answer.matches("\\d+")) {
+      throw new AssertionError("The child ended: " + answer + "\n" + Files.readString(log()));
+    }
+    return Long.parseLong(answer);
+  }
+}
