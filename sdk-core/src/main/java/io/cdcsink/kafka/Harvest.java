@@ -22,11 +22,11 @@ final class Harvest {
   /** Few, since each may be large. */
   static final int RECORDS_PER_POLL = 32;
 
-  private static final int MAX_RECORDS = 2_000;
   private static final long MAX_BYTES = 4 << 20;
 
   private final Map<String, Membership.Owned> started;
   private final Bounds bounds;
+  private final int maxRecords;
   private final Map<Membership.Owned, Growing> growing = new LinkedHashMap<>();
   private int records;
   private long bytes;
@@ -37,7 +37,8 @@ final class Harvest {
   }
 
   /** {@code started} is live: any poll can change it. */
-  Harvest(Map<String, Membership.Owned> started, Bounds bounds) {
+  Harvest(Map<String, Membership.Owned> started, Bounds bounds, int maxRecords) {
+    this.maxRecords = maxRecords;
     this.started = started;
     this.bounds = bounds;
   }
@@ -58,7 +59,7 @@ final class Harvest {
               bytes += more.stream().mapToLong(SourceRecord::size).sum();
             });
     records += polled.count();
-    return !polled.isEmpty() && records < MAX_RECORDS && bytes < MAX_BYTES;
+    return !polled.isEmpty() && records < maxRecords && bytes < MAX_BYTES;
   }
 
   /** A partition's records before {@code next}. */

@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -75,11 +76,17 @@ record KafkaSettings(
     return !"read_uncommitted".equals(properties.get(ConsumerConfig.ISOLATION_LEVEL_CONFIG));
   }
 
+  /** The user's max.poll.records limits a whole read, which is made of smaller polls. */
+  int recordsPerRead() {
+    String name = ConsumerConfig.MAX_POLL_RECORDS_CONFIG;
+    return (Integer)
+        ConfigDef.parseType(name, properties.getOrDefault(name, 2_000), ConfigDef.Type.INT);
+  }
+
   Map<String, Object> consumerProperties() {
     Map<String, Object> all = new HashMap<>();
     all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Harvest.RECORDS_PER_POLL);
     all.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
     all.put(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 30_000);
     // Kafka's default assignor gives every one-partition topic to the same instance.
@@ -90,6 +97,9 @@ record KafkaSettings(
     }
     all.putAll(properties);
     all.putAll(FIXED);
+    all.put(
+        ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+        Math.min(Harvest.RECORDS_PER_POLL, recordsPerRead()));
     return all;
   }
 

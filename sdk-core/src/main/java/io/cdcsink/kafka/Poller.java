@@ -29,8 +29,10 @@ final class Poller implements AutoCloseable {
   private final Watch watch;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Membership membership;
+  private final int recordsPerRead;
 
   Poller(KafkaSettings settings, Assignments assignments) {
+    recordsPerRead = settings.recordsPerRead();
     topics = new Topics(settings);
     try {
       bounds = new Bounds(settings, topics);
@@ -97,7 +99,7 @@ final class Poller implements AutoCloseable {
         () ->
             membership.started().values().stream()
                 .collect(Collectors.toMap(o -> o.partition, o -> o.topicId)));
-    var harvest = new Harvest(membership.started(), bounds);
+    var harvest = new Harvest(membership.started(), bounds, recordsPerRead);
     try {
       Duration wait = timeout;
       while (harvest.add(consumer.poll(wait))) {

@@ -12,7 +12,7 @@ public final class Delivery {
   private int lanes = 2;
   private int batchRecords = 2_000;
   private long batchBytes = 8 << 20;
-  private int bufferRecords = 50_000;
+  private int bufferRecords = 20_000;
   private long bufferBytes = 32 << 20;
   private Duration firstBackoff = Duration.ofMillis(100);
   private Duration maxBackoff = Duration.ofSeconds(10);
@@ -42,7 +42,10 @@ public final class Delivery {
         });
   }
 
-  /** How much may be unfinished before reading pauses. Default 50,000 changes and 32 MiB. */
+  /**
+   * How much may be unfinished before reading pauses. Each change takes about 2 KB of heap beside
+   * its record. Default 20,000 changes and 32 MiB.
+   */
   public Delivery withBuffer(int records, long bytes) {
     require(records > 0 && bytes > 0, "a buffer's limits must be above 0");
     return copy(

@@ -51,7 +51,7 @@ class MemoryTest {
 
   @Test
   void aSinkIsDownWhileABacklogWaits() throws IOException {
-    int backlog = FULL ? 1_000_000 : 120_000;
+    int backlog = FULL ? 1_000_000 : 60_000;
     Sites sites = Sites.create(4);
     try (var proxied = new Proxied(sites)) {
       Proxy redis = proxied.proxies().get(2);
