@@ -67,6 +67,8 @@ class LeakTest {
             });
     assertThat(meters.getMeters())
         .containsExactlyInAnyOrderElementsOf(kept)
+        // Counts outlive a run. This registry shows their buckets as gauges.
+        .filteredOn(meter -> !meter.getId().getName().endsWith(".histogram"))
         .noneMatch(Gauge.class::isInstance);
     System.out.printf(
         "%d cycles: open files and sockets %d, then %d; meters %d, then %d%n",
