@@ -24,7 +24,8 @@ import reactor.core.scheduler.Schedulers;
  */
 public final class Database {
   private static final Logger log = LoggerFactory.getLogger(Database.class);
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+  // Includes loading the driver, which is slow on a starved CPU. TCP has a shorter limit.
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration MIN_PURGE_PAUSE = Duration.ofMillis(100);
   private static final Duration MAX_PURGE_PAUSE = Duration.ofMinutes(1);
   private static final int MAX_CONNECTIONS = 32;
