@@ -31,7 +31,7 @@ import reactor.core.scheduler.Schedulers;
 
 /** The client for a URL. It asks the server whether it is a Cluster. */
 final class OwnClient implements Endpoint.Connector {
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(8);
   private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(30);
 
   private final RedisURI uri;

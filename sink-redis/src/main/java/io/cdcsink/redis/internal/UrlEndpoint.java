@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An endpoint given as a URL, for which we make the client. */
 final class UrlEndpoint implements Endpoint {
-  private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
 
   // Strict, or part of a password with a bare "/" or "#" would be shown as the host.
   private static final Pattern SHAPE =
