@@ -3,6 +3,7 @@ package io.cdcsink.redis.internal;
 import io.cdcsink.failure.UnavailableException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -47,12 +48,21 @@ public final class Connection {
     return Flux.defer(
         () -> {
           CompletableFuture<Session> attempt = session();
+          var answered = new AtomicBoolean();
           // A copy, so that a caller who gives up neither cancels it nor has its failure logged.
           return Mono.fromFuture(attempt.copy())
               .timeout(CONNECT_LIMIT)
               .flatMapMany(session -> Flux.<T>from(work.apply(session)).timeout(timeout))
               .onErrorMap(error -> RedisFailures.sort(error, endpoint))
-              .doOnError(UnavailableException.class, outage -> discard(attempt));
+              .doOnError(UnavailableException.class, outage -> discard(attempt))
+              .doOnNext(answer -> answered.set(true))
+              // The caller's own timeout may be the shorter, and would meet this silence for ever.
+              .doOnCancel(
+                  () -> {
+                    if (!answered.get()) {
+                      discard(attempt);
+                    }
+                  });
         });
   }
 
