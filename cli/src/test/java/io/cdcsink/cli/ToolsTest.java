@@ -196,6 +196,8 @@ class ToolsTest {
         .isEqualTo("invalid");
     assertThat(cdcsink("inspect", yaml, "--match", "bad=after.").status).isEqualTo(2);
     assertThat(cdcsink("inspect", yaml, "--redact", "typo.email", "--rows", table).out).isEmpty();
+    assertThat(cdcsink("inspect", yaml, "--redact", table + ".emial", "--rows", table).err)
+        .contains("column emial");
     assertThat(cdcsink("inspect").err).contains("--bootstrap-servers");
   }
 }

@@ -1,7 +1,7 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.Plan;
@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class CopyCheck implements AutoCloseable {
   private final OpenCopy copy;
   private final Scratch scratch = new Scratch();
   private final Spool log = new Spool(scratch, "log");
+  private final Spool spared = new Spool(scratch, "spared");
   private final Suspects suspects = new Suspects(scratch);
   private final Strays strays;
   private final Batches<Change> excusing;
@@ -38,6 +40,7 @@ final class CopyCheck implements AutoCloseable {
   private long unjudged;
   private long inFlight;
   private long failed;
+  private boolean hasGaps;
   private boolean unscannable;
 
   CopyCheck(Plan.Route route, boolean wholeLog, Progress progress) {
@@ -60,7 +63,10 @@ final class CopyCheck implements AutoCloseable {
 
   void expect(Change change) {
     Shaped shaped = Shaped.by(route.steps(), change);
-    failed += shaped.failed() ? 1 : 0;
+    if (shaped.failed()) {
+      failed++;
+      spare(change);
+    }
     Change kept = shaped.change();
     try {
       if (kept != null) {
@@ -68,14 +74,31 @@ final class CopyCheck implements AutoCloseable {
       }
     } catch (BadChangeException e) {
       failed++;
+      spare(change);
     }
   }
 
-  void compare() {
+  /** Takes a change that could not be mapped. The log has its key, so its row is not extra. */
+  void spare(Change change) {
+    spared.add(OpenCopy.probe(change.table(), change.key()), "");
+  }
+
+  void compare(boolean logHasUnreadable) {
+    hasGaps = !wholeLog || logHasUnreadable || failed > 0;
     try (var batches = new Batches<Change>(this::compare)) {
       log.forEachNewest(newest -> batches.add(newest.change(), newest.bytes()));
     }
-    strays.find();
+    Set<Table> tables = Set.copyOf(log.tables());
+    try (var batches = new Batches<Change>(this::claim)) {
+      tables.forEach(table -> spared.forEachNewest(table, key -> batches.add(key.change(), 0)));
+    }
+    strays.find(tables);
+  }
+
+  private void claim(List<Change> probes) {
+    copy.read(probes).stream()
+        .flatMap(Optional::stream)
+        .forEach(found -> strays.note(null, found.id()));
   }
 
   private void compare(List<Change> changes) {
@@ -96,7 +119,7 @@ final class CopyCheck implements AutoCloseable {
     progress.at("comparing " + sink(), compared);
   }
 
-  /** {@code found} is null for a row that the sink cannot hold. */
+  /** {@code found} is null for a key that the sink cannot hold. */
   private void judge(Change change, Copy.@Nullable Found found) {
     boolean present = found != null && found.id() != null;
     List<String> differing = found == null ? List.of() : found.differing();
@@ -106,14 +129,14 @@ final class CopyCheck implements AutoCloseable {
             : !present ? Kind.MISSING : differing.isEmpty() ? null : Kind.DIFFERENT;
     if (kind == Kind.MISSING && copy.expires()) {
       expired++;
-    } else if (kind != null && !wholeLog && found != null && isNewer(found, change)) {
+    } else if (kind != null && hasGaps && found != null && isNewer(found, change)) {
       unjudged++;
     } else if (kind != null) {
       suspects.add(kind, change, differing);
     }
   }
 
-  /** What is left of a log can hold a late copy of a change, but not the newer one. */
+  /** The newer change may be one that the log has lost, or that cannot be read now. */
   private static boolean isNewer(Copy.Found found, Change change) {
     return Stream.of(found.guard(), found.floor()).anyMatch(g -> g != null && g.refuses(change));
   }
@@ -130,9 +153,7 @@ final class CopyCheck implements AutoCloseable {
     }
     inFlight += suspects.excuse(kept);
     if (strays.count() > 0 && kept.after() != null && !kept.key().isNone()) {
-      excusing.add(
-          kept.toBuilder().operation(Operation.DELETE).before(kept.row()).build(),
-          kept.row().toJson().length);
+      excusing.add(OpenCopy.probe(kept), kept.row().toJson().length);
     }
   }
 
@@ -156,12 +177,22 @@ final class CopyCheck implements AutoCloseable {
         suspects.count(Kind.EXTRA) + (wholeLog ? unknownRows : 0),
         inFlight,
         expired,
-        unjudged + (wholeLog ? 0 : unknownRows),
+        unjudged + strays.foreign() + (wholeLog ? 0 : unknownRows),
         repaired,
         List.copyOf(examples));
   }
 
   private void addCaveats(List<String> caveats) {
+    if (compared == 0) {
+      caveats.add(
+          "Nothing was compared in %s: up to the checkpoint, the log has no row for it."
+              .formatted(sink()));
+    }
+    if (strays.foreign() > 0) {
+      caveats.add(
+          "%d rows in the targets of %s may be those of other source tables or sinks, and are not judged."
+              .formatted(strays.foreign(), sink()));
+    }
     if (failed > 0) {
       caveats.add(
           "%d changes could not be mapped for %s, and count for nothing. See the dead letters."

@@ -3,9 +3,7 @@ package io.cdcsink.operations;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
-import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
-import io.cdcsink.change.Version;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.operations.internal.OpenCopy;
@@ -60,10 +58,7 @@ public final class Guards {
     Change probe;
     try (SourceLog log = plan.source().openLog()) {
       TableSample sample = TableSample.find(plan, log, table);
-      probe =
-          Change.builder(sample.table(), Operation.DELETE, Version.of("probe", 0))
-              .key(sample.key(key))
-              .build();
+      probe = OpenCopy.probe(sample.table(), sample.key(key));
     }
     Map<String, KeyState> states = new LinkedHashMap<>();
     for (Plan.Route route : routes) {

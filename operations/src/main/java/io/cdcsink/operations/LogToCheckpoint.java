@@ -63,9 +63,13 @@ final class LogToCheckpoint {
     return whole;
   }
 
-  /** Gives the number of records. */
-  long readSettled(Consumer<Change> changes) {
-    read("reading the log", firsts, settled, changes);
+  boolean hasUnreadable() {
+    return unreadable > 0;
+  }
+
+  /** Gives the number of records. A change on which a filter or mapping threw is unmapped. */
+  long readSettled(Consumer<Change> changes, Consumer<Change> unmapped) {
+    read("reading the log", firsts, settled, changes, unmapped);
     if (unreadable > 0) {
       caveats.add(
           unreadable
@@ -77,11 +81,20 @@ final class LogToCheckpoint {
   void readRest(Consumer<Change> changes) {
     List<SourceLog.Extent> now = log.extents();
     Map<String, Long> from = Logs.offsets(now, e -> settled.getOrDefault(e.partition(), e.first()));
-    read("reading past the checkpoint", from, Logs.offsets(now, SourceLog.Extent::end), changes);
+    read(
+        "reading past the checkpoint",
+        from,
+        Logs.offsets(now, SourceLog.Extent::end),
+        changes,
+        unmapped -> {});
   }
 
   private void read(
-      String step, Map<String, Long> from, Map<String, Long> to, Consumer<Change> changes) {
+      String step,
+      Map<String, Long> from,
+      Map<String, Long> to,
+      Consumer<Change> changes,
+      Consumer<Change> unmapped) {
     log.read(
         from,
         to,
@@ -90,7 +103,7 @@ final class LogToCheckpoint {
               page,
               decoded -> {
                 unreadable += decoded.failure() == null ? 0 : 1;
-                decoded.changes().forEach(change -> shape(change, changes));
+                decoded.changes().forEach(change -> shape(change, changes, unmapped));
               });
           records += page.records().size();
           progress.at(step, records);
@@ -98,10 +111,12 @@ final class LogToCheckpoint {
         });
   }
 
-  private void shape(Change change, Consumer<Change> changes) {
+  private void shape(Change change, Consumer<Change> changes, Consumer<Change> unmapped) {
     Shaped shaped = Shaped.by(plan.steps(), change);
-    unreadable += shaped.failed() ? 1 : 0;
-    if (shaped.change() != null) {
+    if (shaped.failed()) {
+      unreadable++;
+      unmapped.accept(change);
+    } else if (shaped.change() != null) {
       changes.accept(shaped.change());
     }
   }

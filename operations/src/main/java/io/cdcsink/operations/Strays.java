@@ -1,12 +1,14 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.operations.internal.Batches;
 import io.cdcsink.operations.internal.OpenCopy;
 import io.cdcsink.operations.internal.Scratch;
 import io.cdcsink.sink.Copy;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +19,9 @@ final class Strays {
   private final OpenCopy copy;
   private final LongConsumer progress;
   private @Nullable String lastTarget;
+  private Set<Table> tables = Set.of();
   private long count;
+  private long foreign;
 
   Strays(Scratch scratch, OpenCopy copy, LongConsumer progress) {
     this.scratch = scratch;
@@ -25,8 +29,9 @@ final class Strays {
     this.progress = progress;
     scratch.update("CREATE TEMP TABLE targets (name PRIMARY KEY)");
     scratch.update("CREATE TEMP TABLE claimed (id)");
-    scratch.update("CREATE TEMP TABLE scanned (target, id, revision)");
-    scratch.update("CREATE TEMP TABLE strays (id PRIMARY KEY, target, revision, seen_again)");
+    scratch.update("CREATE TEMP TABLE scanned (target, id, revision, is_foreign)");
+    scratch.update(
+        "CREATE TEMP TABLE strays (id PRIMARY KEY, target, revision, is_foreign, seen_again)");
   }
 
   /** Notes a target to scan, and a row in it that a key of the log accounts for. */
@@ -41,25 +46,32 @@ final class Strays {
   }
 
   /** By sorting the two lists together, since a look-up per row would be a seek per row. */
-  void find() {
+  void find(Set<Table> verified) {
+    tables = verified;
     scan(
         "targets",
         (target, entry) ->
             scratch.update(
-                "INSERT INTO scanned VALUES (?, ?, ?)", target, entry.id(), entry.revision()));
+                "INSERT INTO scanned VALUES (?, ?, ?, ?)",
+                target,
+                entry.id(),
+                entry.revision(),
+                entry.foreign() ? 1 : 0));
     count =
         scratch.update(
             """
-            INSERT INTO strays SELECT id, target, revision, false
-            FROM (SELECT id, target, revision FROM scanned UNION ALL SELECT id, NULL, NULL FROM claimed)
+            INSERT INTO strays SELECT id, target, revision, is_foreign, false
+            FROM (SELECT * FROM scanned UNION ALL SELECT NULL, id, NULL, NULL FROM claimed)
             GROUP BY id HAVING count(target) = count(*)
             """);
+    foreign = scratch.update("DELETE FROM strays WHERE is_foreign");
+    count -= foreign;
   }
 
   private void scan(String targets, BiConsumer<String, Copy.Entry> visitor) {
     long done = 0;
     for (String target : scratch.list("SELECT * FROM " + targets, row -> row.getString(1))) {
-      for (Copy.Entry entry : copy.scan(target)) {
+      for (Copy.Entry entry : copy.scan(target, tables)) {
         visitor.accept(target, entry);
         progress.accept(++done);
       }
@@ -68,6 +80,11 @@ final class Strays {
 
   long count() {
     return count;
+  }
+
+  /** The rows that are left out, since they may be another source table's. */
+  long foreign() {
+    return foreign;
   }
 
   /** Lets go of the rows of these keys, and gives their number. */
@@ -113,7 +130,7 @@ final class Strays {
       try (var batches = new Batches<Copy.Entry>(entries -> copy.remove(target, entries))) {
         scratch.forEach(
             "SELECT id, revision FROM strays WHERE target = ?",
-            row -> batches.add(new Copy.Entry(row.getString(1), row.getString(2)), 0),
+            row -> batches.add(new Copy.Entry(row.getString(1), row.getString(2), false), 0),
             target);
       }
     }

@@ -2,6 +2,7 @@ package io.cdcsink.operations;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
@@ -16,6 +17,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,45 +26,60 @@ import org.jspecify.annotations.Nullable;
 /** A table's whole name and its key's columns, which an operator should not have to spell out. */
 record TableSample(Table table, List<String> keyColumns) {
   private static final long GLANCE_RECORDS = 1_000;
+  private static final int TABLES_SHOWN = 20;
   private static final Pattern PART =
       Pattern.compile("((?:\\\\.|[^\\\\:])*+)(?::|$)", Pattern.DOTALL);
 
-  /** Looks in the log, and failing that takes the name as origin.database.schema.table. */
+  /**
+   * Looks in the log. A table of which that has nothing is named as origin.database.schema.table.
+   */
   static TableSample find(Plan plan, @Nullable SourceLog log, String name) {
     Map<Table, TableSample> found = new HashMap<>();
+    Set<String> others = new TreeSet<>();
     if (log != null) {
       List<SourceLog.Extent> extents = log.extents();
       Map<String, Long> firsts = Logs.offsets(extents, SourceLog.Extent::first);
       log.read(
           firsts,
           Logs.offsets(extents, e -> Math.min(e.end(), e.first() + GLANCE_RECORDS)),
-          looker(plan, name, found).or(page -> true));
+          looker(plan, name, found, others).or(page -> true));
       if (found.isEmpty()) {
-        log.read(firsts, Logs.offsets(extents, SourceLog.Extent::end), looker(plan, name, found));
+        log.read(
+            firsts,
+            Logs.offsets(extents, SourceLog.Extent::end),
+            looker(plan, name, found, others));
       }
     }
     if (found.size() > 1) {
       throw new IllegalArgumentException(
           "Several tables are called %s: %s".formatted(name, found.keySet()));
     }
+    if (found.isEmpty() && !others.isEmpty() && name.split("\\.", 4).length < 4) {
+      throw new IllegalArgumentException(
+          "The log has no row of %s, only of %s. Name a table that it no longer has as origin.database.schema.table"
+              .formatted(name, others));
+    }
     return found.values().stream().findAny().orElseGet(() -> named(plan, name));
   }
 
   /** Takes pages for as long as it has found nothing. */
-  private static Predicate<Page> looker(Plan plan, String name, Map<Table, TableSample> found) {
+  private static Predicate<Page> looker(
+      Plan plan, String name, Map<Table, TableSample> found, Set<String> others) {
     var rereading = new Rereading(plan.format(), plan.declared());
     return page -> {
       rereading.decode(
           page,
-          decoded ->
-              decoded.changes().stream()
-                  .filter(change -> change.table().isCalled(name) && !change.key().isNone())
-                  .forEach(
-                      c ->
-                          found.put(
-                              c.table(),
-                              new TableSample(
-                                  c.table(), List.copyOf(c.key().columns().columns())))));
+          decoded -> {
+            for (Change change : decoded.changes()) {
+              Table table = change.table();
+              if (table.isCalled(name) && !change.key().isNone()) {
+                found.put(
+                    table, new TableSample(table, List.copyOf(change.key().columns().columns())));
+              } else if (!change.key().isNone() && others.size() < TABLES_SHOWN) {
+                others.add(table.toString());
+              }
+            }
+          });
       return found.isEmpty();
     };
   }

@@ -24,7 +24,8 @@ public record Verification(long records, Map<String, CopyReport> copies, List<St
    * @param expected the rows that the log says it should hold
    * @param inFlight rows that are not as expected, but have a newer change past the checkpoint
    * @param expired rows that are absent from a cache, which is no fault
-   * @param unjudged rows that may come from records that the log no longer has
+   * @param unjudged rows that may come from another source table, or from records that the log no
+   *     longer has or that cannot be read
    * @param repaired how many of the missing, different and extra rows have been put right
    * @param examples up to ten of each kind
    */

@@ -74,8 +74,11 @@ public final class Verify {
       for (Plan.Route route : chosen.isEmpty() ? readable(caveats) : chosen) {
         checks.add(new CopyCheck(route, reading.isWhole(), progress));
       }
-      long records = reading.readSettled(change -> checks.forEach(check -> check.expect(change)));
-      checks.forEach(CopyCheck::compare);
+      long records =
+          reading.readSettled(
+              change -> checks.forEach(check -> check.expect(change)),
+              change -> checks.forEach(check -> check.spare(change)));
+      checks.forEach(check -> check.compare(reading.hasUnreadable()));
       // Only now, so that whatever a running pipeline had written by then is in this part.
       if (checks.stream().anyMatch(CopyCheck::hasSuspects)) {
         reading.readRest(change -> checks.forEach(check -> check.excuse(change)));

@@ -211,6 +211,7 @@ class DeadLettersTest {
                 KafkaDeadLetters.of(
                     KafkaServer.shared().bootstrapServers(), "dead-" + UUID.randomUUID()))
             .to(search.failing(refusing(change -> true)));
+    assertThat(DeadLetters.of(pipeline).list().groups()).as("before the topic is made").isEmpty();
     pipeline.run().block();
     search.failing(refusing(change -> change.key().id().equals("2")));
 

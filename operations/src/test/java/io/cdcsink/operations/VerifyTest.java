@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.operations.Verification.CopyReport;
 import io.cdcsink.operations.Verification.Difference;
@@ -18,6 +19,7 @@ import io.cdcsink.sink.Sink;
 import io.cdcsink.source.FileSource;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.stores.FileCheckpoints;
+import io.cdcsink.testkit.MemoryDeadLetters;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.internal.Capture;
 import io.cdcsink.testkit.server.PostgresDatabase;
@@ -30,6 +32,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -239,6 +242,78 @@ class VerifyTest {
     CopyReport report = report(Verify.of(pipeline).repair());
     assertThat(report.examples()).anyMatch(example -> example.columns().contains("status"));
     assertThat(report.repaired()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_DESTINATION)
+  void sparesTheRowsOfChangesThatCannotBeMappedNow(Destination copy) {
+    log().add(copy.order(1, 1), copy.order(1, 2), copy.order(2, 2), copy.order(3, 3));
+    pipeline(copy.sink()).run().block();
+    copy.put("99", "foreign");
+    UnaryOperator<Change> broken =
+        change -> change.row().text("status").equals("v2") ? null : change;
+
+    assertThat(
+            List.of(
+                log().pipeline().map(broken).to(copy.sink()),
+                log().pipeline().to(Branch.to(copy.sink()).map(broken))))
+        .extracting(pipeline -> report(Verify.of(pipeline).repair().removeExtra()))
+        .extracting(CopyReport::different, CopyReport::extra, CopyReport::unjudged)
+        .containsExactly(tuple(0L, 1L, 1L), tuple(0L, 0L, 1L));
+    assertThat(report(Verify.of(pipeline(copy.sink()))))
+        .isEqualTo(new CopyReport(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_DESTINATION)
+  void sparesAnotherSourceTablesRowsUntilItsGuardsAreCleared(Destination copy) {
+    CdcPipeline other =
+        new RecordFile(folder.resolve("other.jsonl"))
+            .add(copy.order(2, 1).schema("other"))
+            .pipeline()
+            .to(copy.sink());
+    other.run().block();
+    log().add(copy.order(1, 1));
+    CdcPipeline pipeline = pipeline(copy.sink());
+    pipeline.run().block();
+
+    assertThat(report(Verify.of(pipeline).removeExtra()))
+        .isEqualTo(new CopyReport(1, 0, 0, 0, 0, 0, 1, 0, List.of()));
+
+    Guards.of(other).clear(copy.table);
+    assertThat(report(Verify.of(pipeline).removeExtra()).repaired()).isOne();
+  }
+
+  @Test
+  void theOlderRowOfAKeyWithADeadLetterIsNotExtra() {
+    var copy = new Destination.Postgres();
+    Supplier<CdcPipeline> pipeline =
+        () -> log().pipeline().deadLetters(new MemoryDeadLetters()).to(copy.sink());
+    log().add(copy.order(1, 1), copy.order(2, 1), copy.order(3, 1));
+    pipeline.get().run().block();
+    log().add(copy.order(1, 2).with("total", "no number"), copy.order(2, 2).with("status", "\0"));
+    pipeline.get().run().block();
+
+    assertThat(report(Verify.of(pipeline.get()).repair().removeExtra()))
+        .extracting(
+            CopyReport::missing, CopyReport::different, CopyReport::extra, CopyReport::repaired)
+        .containsExactly(0L, 2L, 0L, 0L);
+  }
+
+  @Test
+  void saysWhenThereWasNothingToCompareOrNoSuchTable() {
+    var copy = new Destination.RedisJson();
+    log().add(List.of());
+    CdcPipeline pipeline = pipeline(copy.sink());
+    assertThat(Verify.of(pipeline).run().caveats())
+        .singleElement()
+        .asString()
+        .contains("Nothing was compared");
+
+    log().add(copy.order(1, 1));
+    assertThatThrownBy(() -> Guards.of(pipeline).clear("ordrs"))
+        .hasMessageContainingAll("no row of ordrs", copy.table);
+    assertThat(Guards.of(pipeline).show("a.b.c.expired", "1").get("copy").hasRow()).isFalse();
   }
 
   @Test

@@ -15,12 +15,14 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** A {@link KafkaSource}'s log, read by a consumer that has no group. */
 final class KafkaLog implements SourceLog {
@@ -145,6 +147,16 @@ final class KafkaLog implements SourceLog {
             !Topics.failsWith(groups, GroupIdNotFoundException.class)
                 && Topics.await(groups).values().stream()
                     .anyMatch(group -> !group.members().isEmpty()));
+  }
+
+  /** False only if Kafka says that there is no such topic, not if this user may not see it. */
+  boolean has(String topic) {
+    var options = new DescribeTopicsOptions().timeoutMs((int) settings.connectTimeout().toMillis());
+    return ask(
+        () ->
+            !Topics.failsWith(
+                topics.admin().describeTopics(List.of(topic), options).allTopicNames(),
+                UnknownTopicOrPartitionException.class));
   }
 
   /** Deletes each partition's records before an offset. */

@@ -7,6 +7,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.source.SourceLog;
 import io.cdcsink.source.SourceRecord;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -22,7 +23,9 @@ final class TopicBacklog implements Backlog {
     this.queue = queue;
     log = new KafkaLog(settings);
     try {
-      for (SourceLog.Extent extent : log.extents()) {
+      // The topic is made by the first run.
+      boolean exists = log.has(settings.topics().get(0));
+      for (SourceLog.Extent extent : exists ? log.extents() : List.<SourceLog.Extent>of()) {
         firsts.put(extent.partition(), extent.first());
         ends.put(extent.partition(), extent.end());
       }

@@ -5,6 +5,7 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -20,8 +21,12 @@ public interface Copy {
    */
   Mono<List<Found>> read(Batch batch);
 
-  /** Every row in a target that {@link #read} named, whoever wrote it. */
-  Flux<Entry> scan(String target);
+  /**
+   * Every row in a target that {@link #read} named, whoever wrote it.
+   *
+   * @param tables the source tables that are being verified
+   */
+  Flux<Entry> scan(String target, Set<Table> tables);
 
   /** Removes those of a target's rows that have not changed since they were scanned. */
   Mono<Void> remove(String target, List<Entry> entries);
@@ -54,8 +59,9 @@ public interface Copy {
    *
    * @param id tells it from every other row of the sink, and can be shown to an operator
    * @param revision any text that changes when the row does
+   * @param foreign whether a sink may have written it for a table that is not being verified
    */
-  record Entry(String id, String revision) {}
+  record Entry(String id, String revision, boolean foreign) {}
 
   /** Whether two values are the same as JSON, in which 1.50 and 1.5 are one number. */
   static boolean same(@Nullable Object expected, @Nullable Object stored) {

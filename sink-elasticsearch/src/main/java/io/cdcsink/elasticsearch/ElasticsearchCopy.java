@@ -101,7 +101,7 @@ record ElasticsearchCopy(Supplier<Session> session) implements Copy {
   }
 
   @Override
-  public Flux<Entry> scan(String index) {
+  public Flux<Entry> scan(String index, Set<Table> tables) {
     return Flux.defer(() -> new Scroll(session.get().connection(), index).guards(Scroll.ALL))
         .concatMapIterable(hits -> hits, 1)
         .map(
@@ -114,7 +114,13 @@ record ElasticsearchCopy(Supplier<Session> session) implements Copy {
                                 hit.place().routing(),
                                 hit.revision().seqNo(),
                                 hit.revision().primaryTerm()))
-                        .text()));
+                        .text(),
+                    isForeign(hit.source(), tables)));
+  }
+
+  private static boolean isForeign(Object source, Set<Table> tables) {
+    return ExactJson.at(source, StoredGuards.FIELD) != null
+        && tables.stream().noneMatch(table -> StoredGuards.isFrom(source, table));
   }
 
   @Override

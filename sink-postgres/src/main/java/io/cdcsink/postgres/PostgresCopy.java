@@ -33,7 +33,8 @@ final class PostgresCopy implements Copy {
   private static final String CLEAR =
       """
       WITH target AS (
-        UPDATE cdcsink.targets SET truncated_version = NULL, truncated_micros = NULL
+        UPDATE cdcsink.targets
+        SET truncated_version = NULL, truncated_micros = NULL, sources = array_remove(sources, $2::text)
         WHERE name = $1 RETURNING id)
       DELETE FROM cdcsink.guards WHERE target = (SELECT id FROM target)
       """;
@@ -92,23 +93,29 @@ final class PostgresCopy implements Copy {
   }
 
   @Override
-  public Flux<Entry> scan(String target) {
+  public Flux<Entry> scan(String target, Set<Table> tables) {
+    return database
+        .use(session -> Sources.hasOthers(session, target, tables))
+        .flatMapMany(shared -> scan(target, shared));
+  }
+
+  private Flux<Entry> scan(String target, boolean shared) {
     return database
         .use(session -> catalog.find(session, target))
         .flatMapMany(
             table ->
-                page(table, List.of())
+                page(table, shared, List.of())
                     .expand(
                         rows ->
                             rows.size() < ROWS_PER_PAGE
                                 ? Mono.empty()
-                                : page(table, rows.get(rows.size() - 1).key)))
+                                : page(table, shared, rows.get(rows.size() - 1).key)))
         .concatMapIterable(rows -> rows, 1)
         .map(Scanned::entry);
   }
 
   /** By key, so that no transaction stays open for the whole scan. */
-  private Mono<List<Scanned>> page(TargetTable table, List<String> after) {
+  private Mono<List<Scanned>> page(TargetTable table, boolean shared, List<String> after) {
     List<Column> key = table.named(table.keys().get(0).columns());
     String columns = Sql.columns("t", table.keys().get(0).columns());
     String sql =
@@ -134,7 +141,9 @@ final class PostgresCopy implements Copy {
                 row ->
                     new Scanned(
                         new Entry(
-                            table.name() + " " + Sql.text(row, "id"), Sql.text(row, "revision")),
+                            table.name() + " " + Sql.text(row, "id"),
+                            Sql.text(row, "revision"),
+                            shared),
                         Sql.texts(row, "key")),
                 after.toArray()));
   }
@@ -172,6 +181,6 @@ final class PostgresCopy implements Copy {
                 .find(session, targets.only(table))
                 .switchIfEmpty(
                     Mono.error(() -> SchemaChanges.missingTable(targets.only(table), table)))
-                .flatMap(target -> session.execute(CLEAR, target.name())));
+                .flatMap(target -> session.execute(CLEAR, target.name(), Sources.nameOf(table))));
   }
 }

@@ -4,6 +4,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
+import java.util.Set;
 import reactor.core.publisher.Mono;
 
 /**
@@ -32,6 +33,17 @@ final class Sources {
   static boolean isSame(String stored, Table table) {
     String name = nameOf(table);
     return stored.isEmpty() || ("." + stored).endsWith("." + name) || name.endsWith("." + stored);
+  }
+
+  /** Whether the target has a source that is none of these. */
+  static Mono<Boolean> hasOthers(Session session, String target, Set<Table> tables) {
+    return session
+        .query(
+            "SELECT unnest(sources) AS source FROM cdcsink.targets WHERE name = $1",
+            row -> Sql.text(row, "source"),
+            target)
+        .flatMapIterable(sources -> sources)
+        .any(source -> tables.stream().noneMatch(table -> isSame(source, table)));
   }
 
   /** In a truncate's transaction, which then keeps other tables from being entered. */

@@ -22,6 +22,7 @@ import io.lettuce.core.ScanArgs;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -87,7 +88,8 @@ record RedisCopy(Connection connection, Naming naming, RowKeys keys, Layout layo
 
   /** A row's revision is its guard, which every write of ours replaces. */
   @Override
-  public Flux<Entry> scan(String pattern) {
+  public Flux<Entry> scan(String pattern, Set<Table> tables) {
+    List<String> owners = tables.stream().map(keys::ownerOf).toList();
     ScanArgs rows = KeyScanArgs.Builder.type(layout.type()).match(pattern);
     return connection
         .use(
@@ -98,18 +100,25 @@ record RedisCopy(Connection connection, Naming naming, RowKeys keys, Layout layo
                         found ->
                             Flux.fromIterable(found)
                                 .filter(key -> !new String(key, UTF_8).startsWith(OwnKeys.PREFIX))
-                                .flatMap(key -> entry(session, key), READS_IN_FLIGHT)
+                                .flatMap(key -> entry(session, key, owners), READS_IN_FLIGHT)
                                 .collectList(),
                         0))
         .concatMapIterable(entries -> entries, 1);
   }
 
-  private static Mono<Entry> entry(Session session, byte[] key) {
+  private static Mono<Entry> entry(Session session, byte[] key, List<String> owners) {
     return session
         .commands()
         .get(GuardKeys.guardOf(key))
         .defaultIfEmpty(new byte[0])
-        .map(guard -> new Entry(new String(key, UTF_8), new String(guard, UTF_8)));
+        .map(
+            guard ->
+                new Entry(
+                    new String(key, UTF_8),
+                    new String(guard, UTF_8),
+                    guard.length > 0
+                        && owners.stream()
+                            .noneMatch(owner -> StoredGuard.isOwnedBy(guard, owner))));
   }
 
   @Override

@@ -7,10 +7,10 @@ import io.cdcsink.cli.config.Flags;
 import io.cdcsink.operations.Inspect;
 import io.cdcsink.operations.Inspection;
 import io.cdcsink.operations.Inspection.Seen;
-import io.cdcsink.operations.StreamSummary;
 import io.cdcsink.shape.Mappings;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +111,7 @@ public final class InspectCommand extends Tool {
   int run(Printer out) {
     BiConsumer<Inspection, Consumer<Seen>> asked = question.prepare(conditions.keySet());
     try (Inspection found = inspect().progress(out).run()) {
-      checkRedactions(found.summary());
+      redacted.forEach(column -> checkRedaction(found, column));
       Map<String, List<Seen>> matches = new LinkedHashMap<>();
       conditions.keySet().forEach(name -> matches.put(name, firstMatches(found, name)));
       if (html != null) {
@@ -151,14 +151,23 @@ public final class InspectCommand extends Tool {
     return inspect;
   }
 
-  /** A misspelt table would be shown in the clear. */
-  private void checkRedactions(StreamSummary summary) {
-    for (String column : redacted) {
-      String table = StreamOptions.tableOf(column);
-      StreamOptions.require(
-          summary.tables().keySet().stream().anyMatch(name -> ("." + name).endsWith("." + table)),
-          "The stream has no table " + table + " to redact");
-    }
+  /**
+   * With a name that is misspelt, or that a mapping has changed, it would be shown in the clear.
+   */
+  private static void checkRedaction(Inspection found, String redaction) {
+    String table = StreamOptions.tableOf(redaction);
+    String column = StreamOptions.columnOf(redaction);
+    List<String> names =
+        found.summary().tables().keySet().stream()
+            .filter(name -> ("." + name).endsWith("." + table))
+            .toList();
+    StreamOptions.require(!names.isEmpty(), "The stream has no table " + table + " to redact");
+    Set<Boolean> hasColumn = new HashSet<>();
+    names.forEach(name -> found.rows(name, seen -> hasColumn.add(seen.change().row().has(column))));
+    StreamOptions.require(
+        hasColumn.isEmpty() || hasColumn.contains(true),
+        "No row of %s has a column %s to redact. Name it as it is after any rename"
+            .formatted(table, column));
   }
 
   private static List<Seen> firstMatches(Inspection found, String name) {

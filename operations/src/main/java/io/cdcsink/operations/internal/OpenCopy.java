@@ -3,7 +3,10 @@ package io.cdcsink.operations.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
@@ -19,6 +22,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
@@ -63,7 +67,19 @@ public final class OpenCopy implements AutoCloseable {
     return copy.expires();
   }
 
-  /** Compares rows as the sink would write them now. One that it cannot hold has no answer. */
+  /** A change that asks what is stored for a key, whatever the row. */
+  public static Change probe(Table table, Key key) {
+    return Change.builder(table, Operation.DELETE, Version.of("probe", 0)).key(key).build();
+  }
+
+  /** The same with the change's row, since a mapping may have renamed or changed the key there. */
+  public static Change probe(Change change) {
+    return change.after() == null
+        ? change
+        : change.toBuilder().operation(Operation.DELETE).before(change.row()).build();
+  }
+
+  /** Compares rows as the sink would write them now. A key that it cannot hold has no answer. */
   public List<Optional<Copy.Found>> read(List<Change> changes) {
     List<Change> enriched = await(EnrichingSink.enrich(sink, changes).collectList());
     return readInHalves(enriched);
@@ -77,10 +93,26 @@ public final class OpenCopy implements AutoCloseable {
     } catch (BadChangeException e) {
       int half = changes.size() / 2;
       return half == 0
-          ? List.of(Optional.empty())
+          ? List.of(readByKey(changes.get(0)))
           : Stream.of(changes.subList(0, half), changes.subList(half, changes.size()))
               .flatMap(part -> readInHalves(part).stream())
               .toList();
+    }
+  }
+
+  /** The sink cannot hold this row, but may have an older one, which is then not extra. */
+  private Optional<Copy.Found> readByKey(Change change) {
+    try {
+      Copy.Found found = read(probe(change));
+      return Optional.of(
+          new Copy.Found(
+              found.target(),
+              found.id(),
+              List.of("(a value that it cannot hold)"),
+              found.guard(),
+              found.floor()));
+    } catch (BadChangeException e) {
+      return Optional.empty();
     }
   }
 
@@ -99,8 +131,8 @@ public final class OpenCopy implements AutoCloseable {
                         Collections.nCopies(changes.size(), Outcome.failed((CdcException) e)))));
   }
 
-  public Iterable<Copy.Entry> scan(String target) {
-    return copy.scan(target).onErrorMap(this::name).toIterable(1_000);
+  public Iterable<Copy.Entry> scan(String target, Set<Table> tables) {
+    return copy.scan(target, tables).onErrorMap(this::name).toIterable(1_000);
   }
 
   public void remove(String target, List<Copy.Entry> entries) {
