@@ -23,6 +23,7 @@
     <module>cli</module>
     <module>crash-test</module>
     <module>examples</module>
+    <module>benchmarks</module>
     <module>simulation</module>
   </modules>
 

@@ -1,0 +1,47 @@
+package io.cdcsink.benchmark;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.regex.Matcher;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What processes have used, from Linux's /proc. Elsewhere, and for one that has gone, it is 0. */
+final class Usage {
+  private static final double TICKS_PER_SECOND = 100;
+
+  private Usage() {}
+
+  /** With that of its descendants, running or ended. */
+  static double cpuSeconds(ProcessHandle root) {
+    return Stream.concat(Stream.of(root), root.descendants())
+        // After its name come its state, ten other fields, and four times.
+        .map(process -> read(process.pid() + "/stat").replaceFirst("(?s).*\\) ", ""))
+        .mapToDouble(fields -> seconds(Stream.of(fields.split(" ", -1)).skip(11).limit(4)))
+        .sum();
+  }
+
+  /** Of all the machine's processes. */
+  static double machineCpuSeconds() {
+    return seconds(Stream.of(read("stat").split(" +", -1)).skip(1).limit(3));
+  }
+
+  /** The most that it has had in RAM since it started. */
+  static double peakMegabytes(ProcessHandle process) {
+    Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)").matcher(read(process.pid() + "/status"));
+    return peak.find() ? Long.parseLong(peak.group(1)) / 1024.0 : 0;
+  }
+
+  private static double seconds(Stream<String> ticks) {
+    return ticks.mapToLong(Long::parseLong).sum() / TICKS_PER_SECOND;
+  }
+
+  private static String read(String file) {
+    try {
+      return Files.readString(Path.of("/proc", file));
+    } catch (IOException gone) {
+      return "";
+    }
+  }
+}

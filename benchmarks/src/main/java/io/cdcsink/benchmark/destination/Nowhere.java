@@ -1,0 +1,37 @@
+package io.cdcsink.benchmark.destination;
+
+import io.cdcsink.benchmark.workload.ChangeLog;
+import java.util.List;
+import java.util.Map;
+import io.cdcsink.benchmark.workload.Workload;
+
+import com.fasterxml.jackson.databind.JsonNode;
+
+/** No destination, and so no rows to be wrong. */
+final class Nowhere implements Destination {
+  @Override
+  public String url() {
+    return "";
+  }
+
+  @Override
+  public void reset(Workload workload) {}
+
+  @Override
+  public Map<Integer, JsonNode> read(String table, List<Integer> keys) {
+    return Map.of();
+  }
+
+  @Override
+  public long bytes() {
+    return 0;
+  }
+
+  @Override
+  public int wrongRows(ChangeLog log) {
+    return 0;
+  }
+
+  @Override
+  public void close() {}
+}

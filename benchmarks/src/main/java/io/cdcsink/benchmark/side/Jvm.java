@@ -1,0 +1,89 @@
+package io.cdcsink.benchmark.side;
+
+import java.util.ArrayList;
+import java.io.BufferedReader;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import io.cdcsink.benchmark.worker.Signals;
+import java.util.concurrent.TimeUnit;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** A side's process. Its {@link Signals} can be waited for, and its other output goes to a log. */
+public final class Jvm implements AutoCloseable {
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(3);
+  private static final String EXITED = "@exited";
+
+  private final Process process;
+  private final Path log;
+  private final BlockingQueue<String> signals = new LinkedBlockingQueue<>();
+  private final Thread killer;
+
+  Jvm(Path log, List<String> options, String classPath, String... mainAndArguments) throws IOException {
+    this.log = log;
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options);
+    command.addAll(List.of("-cp", classPath));
+    command.addAll(List.of(mainAndArguments));
+    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    killer = new Thread(process::destroyForcibly);
+    Runtime.getRuntime().addShutdownHook(killer);
+    new Thread(this::listen).start();
+  }
+
+  private void listen() {
+    try (BufferedReader output = process.inputReader();
+        var file = new PrintWriter(Files.newBufferedWriter(log), true)) {
+      output.lines().forEach(line -> route(line, file));
+    } catch (IOException | UncheckedIOException closed) {
+      // The process has been ended.
+    }
+    signals.add(EXITED);
+  }
+
+  private void route(String line, PrintWriter file) {
+    if (line.startsWith("@")) {
+      signals.add(line);
+    } else {
+      file.println(line);
+    }
+  }
+
+  public ProcessHandle process() {
+    return process.toHandle();
+  }
+
+  void tell(String line) throws IOException {
+    process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+    process.getOutputStream().flush();
+  }
+
+  /** Passes over other signals until this one comes. */
+  public void await(String wanted) throws InterruptedException {
+    for (String signal = ""; !wanted.equals(signal); ) {
+      signal = signals.poll(LONGEST_SILENCE.toSeconds(), TimeUnit.SECONDS);
+      if (signal == null || signal.equals(EXITED)) {
+        throw failure(signal == null ? "is stuck" : "has ended");
+      }
+    }
+  }
+
+  IllegalStateException failure(String what) {
+    return new IllegalStateException("A side " + what + ". See " + log);
+  }
+
+  @Override
+  public void close() {
+    process.destroy();
+    process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join().destroyForcibly();
+    Runtime.getRuntime().removeShutdownHook(killer);
+  }
+}

@@ -1,0 +1,21 @@
+package io.cdcsink.benchmark.side;
+
+import java.io.IOException;
+import io.cdcsink.benchmark.worker.Job;
+import io.cdcsink.benchmark.worker.Signals;
+import io.cdcsink.benchmark.worker.Worker;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/** cdcsink or the plain loop, in a {@link Worker}. */
+record WorkerSide(String name, boolean isOurs, Jvm jvm) implements Side {
+  @Override
+  public void begin(Job job) throws IOException {
+    jvm.tell(new ObjectMapper().writeValueAsString(job));
+  }
+
+  @Override
+  public void end(Job job) throws InterruptedException {
+    jvm.await(Signals.ENDED + job.group());
+  }
+}

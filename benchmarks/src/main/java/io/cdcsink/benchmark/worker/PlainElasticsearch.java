@@ -1,0 +1,43 @@
+package io.cdcsink.benchmark.worker;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+
+/** One bulk request for each poll. */
+final class PlainElasticsearch implements PlainLoop.Writer {
+  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final URI bulk;
+
+  PlainElasticsearch(URI url) {
+    bulk = url.resolve("/_bulk?filter_path=errors");
+  }
+
+  @Override
+  public void write(List<PlainLoop.Write> writes) throws IOException, InterruptedException {
+    var body = new ByteArrayOutputStream();
+    for (PlainLoop.Write write : writes) {
+      String action = write.row().isNull() ? "{\"delete\"" : "{\"index\"";
+      body.write((action + ":{\"_index\":\"" + write.table() + "\",\"_id\":\"" + write.id() + "\"}}\n").getBytes(UTF_8));
+      if (!write.row().isNull()) {
+        body.write(PlainLoop.json(write.row()));
+        body.write('\n');
+      }
+    }
+    HttpRequest request =
+        HttpRequest.newBuilder(bulk)
+            .header("Content-Type", "application/x-ndjson")
+            .POST(HttpRequest.BodyPublishers.ofByteArray(body.toByteArray()))
+            .build();
+    String answer = http.send(request, HttpResponse.BodyHandlers.ofString()).body();
+    if (!answer.equals("{\"errors\":false}")) {
+      throw new IOException("The bulk request failed: " + answer);
+    }
+  }
+}

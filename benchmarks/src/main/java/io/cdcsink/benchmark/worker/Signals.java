@@ -1,0 +1,49 @@
+package io.cdcsink.benchmark.worker;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Sits in every side's Kafka consumer, and prints when it first gets records and what it commits.
+ * So all sides are timed alike, with no help from their own code.
+ */
+public final class Signals implements ConsumerInterceptor<Object, Object> {
+  public static final String READING = "@reading ";
+  public static final String COMMITTED = "@committed ";
+  public static final String ENDED = "@ended ";
+
+  // Shared, since each task of a Connect sink has a consumer of its own.
+  private static final Map<String, Map<TopicPartition, Long>> OFFSETS = new ConcurrentHashMap<>();
+
+  private String group = "";
+  private boolean reading;
+
+  @Override
+  public void configure(Map<String, ?> settings) {
+    group = String.valueOf(settings.get("group.id"));
+  }
+
+  @Override
+  public ConsumerRecords<Object, Object> onConsume(ConsumerRecords<Object, Object> records) {
+    if (!reading && !records.isEmpty()) {
+      reading = true;
+      System.out.println(READING + group);
+    }
+    return records;
+  }
+
+  @Override
+  public void onCommit(Map<TopicPartition, OffsetAndMetadata> committed) {
+    Map<TopicPartition, Long> offsets = OFFSETS.computeIfAbsent(group, first -> new ConcurrentHashMap<>());
+    committed.forEach((partition, next) -> offsets.merge(partition, next.offset(), Math::max));
+    System.out.println(COMMITTED + group + " " + offsets.values().stream().mapToLong(n -> n).sum());
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,57 @@
+package io.cdcsink.benchmark.workload;
+
+import java.util.stream.IntStream;
+import java.util.List;
+
+/**
+ * Describes a stream of Debezium PostgreSQL changes.
+ *
+ * @param keys as many as {@code changes} gives each change a key of its own
+ * @param lateShare the share of records that are late copies of older changes
+ */
+public record Workload(
+    String name, int changes, int keys, double lateShare, int tables, int columns, boolean schemas) {
+  public static Workload distinct(int changes) {
+    return new Workload("distinct", changes, changes, 0, 1, Rows.COLUMNS, false);
+  }
+
+  public static Workload hot(int changes) {
+    return new Workload("hot", changes, changes / 10, 0, 1, Rows.COLUMNS, false);
+  }
+
+  public static Workload staleReplay() {
+    return new Workload("stale", 20_000, 3_000, 0.03, 1, Rows.COLUMNS, false);
+  }
+
+  public Workload named(String newName) {
+    return new Workload(newName, changes, keys, lateShare, tables, columns, schemas);
+  }
+
+  public Workload shaped(int tableCount, int columnCount) {
+    return new Workload(name, changes, keys, lateShare, tableCount, columnCount, schemas);
+  }
+
+  public Workload withSchemas(boolean wanted) {
+    return new Workload(name, changes, keys, lateShare, tables, columns, wanted);
+  }
+
+  public String tableOf(int key) {
+    return tables == 1 ? "orders" : "orders_" + key % tables;
+  }
+
+  public List<String> tableNames() {
+    return IntStream.range(0, tables).mapToObj(this::tableOf).toList();
+  }
+
+  public String topicOf(String table) {
+    return "%s-%d-%s.public.%s".formatted(name, changes, schemas ? "schemas" : "bare", table);
+  }
+
+  public List<String> topics() {
+    return tableNames().stream().map(this::topicOf).toList();
+  }
+
+  public String label() {
+    return schemas ? name + ", schemas" : name;
+  }
+}
