@@ -93,7 +93,7 @@ public final class ElasticsearchServer extends Server {
         Map.of(
             "ES_JAVA_HOME", System.getProperty("java.home"),
             "ES_TMPDIR", Files.createDirectory(folder.resolve("tmp")).toString(),
-            "ES_JAVA_OPTS", "-Xms512m -Xmx512m -XX:-AlwaysPreTouch -XX:TieredStopAtLevel=1");
+            "ES_JAVA_OPTS", "-XX:-AlwaysPreTouch " + Workspace.jvmOptions());
     String url = (certificate == null ? "http" : "https") + "://127.0.0.1:" + port;
     var probe = new ElasticsearchServer(null, url, certificate);
     var process =

@@ -115,16 +115,12 @@ public final class KafkaServer extends Server {
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
             .collect(Collectors.joining(File.pathSeparator));
-    return Stream.concat(
-            Stream.of(
-                Workspace.java(),
-                "-Xmx512m",
-                "-XX:TieredStopAtLevel=1",
+    return Stream.of(Stream.of(Workspace.java()), Stream.of(Workspace.jvmOptions().split(" ", -1)), Stream.of(
                 "-XX:+UseSerialGC",
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                 "-cp",
                 classPath),
-            Stream.of(mainAndArguments))
+            Stream.of(mainAndArguments)).flatMap(words -> words)
         .toList();
   }
 

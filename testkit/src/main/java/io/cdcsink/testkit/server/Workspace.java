@@ -122,6 +122,11 @@ final class Workspace {
     return file;
   }
 
+  /** For a server's JVM. Tests are short, so the first JIT tier alone gets through them sooner. */
+  static String jvmOptions() {
+    return System.getProperty("servers.jvm", "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1");
+  }
+
   static String java() {
     return jdkTool("java");
   }
