@@ -1,11 +1,11 @@
 package io.cdcsink.benchmark;
 
-import java.util.Arrays;
-import io.cdcsink.benchmark.destination.Destination;
-import java.io.PrintStream;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcsink.benchmark.destination.Destination;
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.Set;
 import picocli.CommandLine;
 
 /** What bin/benchmark runs. Tables go to standard output, and progress to standard error. */
@@ -57,7 +57,8 @@ public final class Benchmark {
   }
 
   private static void run(Options.Case wanted, Rig rig, Report report) throws Exception {
-    boolean needsRows = Set.of(Options.Case.REPLAY, Options.Case.STORAGE, Options.Case.LATENCY).contains(wanted);
+    boolean needsRows =
+        Set.of(Options.Case.REPLAY, Options.Case.STORAGE, Options.Case.LATENCY).contains(wanted);
     if (needsRows && rig.kind == Destination.Kind.NONE) {
       return;
     }

@@ -1,26 +1,26 @@
 package io.cdcsink.benchmark;
 
-import java.util.ArrayList;
-import io.cdcsink.benchmark.workload.ChangeLog;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.concurrent.Future;
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.benchmark.side.Side;
+import io.cdcsink.benchmark.side.Sides;
 import io.cdcsink.benchmark.worker.Job;
+import io.cdcsink.benchmark.worker.Signals;
+import io.cdcsink.benchmark.workload.ChangeLog;
+import io.cdcsink.benchmark.workload.Workload;
+import io.cdcsink.source.SourceRecord;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.cdcsink.benchmark.side.Side;
-import io.cdcsink.benchmark.side.Sides;
-import io.cdcsink.benchmark.worker.Signals;
-import io.cdcsink.source.SourceRecord;
 import java.util.UUID;
-import io.cdcsink.benchmark.workload.Workload;
-import static java.util.Objects.requireNonNull;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /**
  * From produce to applied, at 1,000 changes a second. Every tenth change is watched for in the
@@ -39,18 +39,25 @@ record Latency(Rig rig, Report report) {
       Map<Side, List<Sample>> runs = new LinkedHashMap<>();
       for (int i = 0; i < rig.options.runs; i++) {
         for (Side side : sides.all()) {
-          measure(side).ifPresent(run -> runs.computeIfAbsent(side, first -> new ArrayList<>()).add(run));
+          measure(side)
+              .ifPresent(run -> runs.computeIfAbsent(side, first -> new ArrayList<>()).add(run));
         }
       }
       runs.forEach(
           (side, samples) ->
-              report.row(side.name(), samples.size(), Sample.of(samples, Sample::median), Sample.of(samples, run -> run.percentile(99))));
+              report.row(
+                  side.name(),
+                  samples.size(),
+                  Sample.of(samples, Sample::median),
+                  Sample.of(samples, run -> run.percentile(99))));
     }
   }
 
   private Optional<Sample> measure(Side side) throws Exception {
     Workload workload =
-        Workload.distinct(SETTLING_CHANGES + 1_000 * rig.options.seconds).named("live-" + UUID.randomUUID()).withSchemas(rig.schemas());
+        Workload.distinct(SETTLING_CHANGES + 1_000 * rig.options.seconds)
+            .named("live-" + UUID.randomUUID())
+            .withSchemas(rig.schemas());
     ChangeLog log = rig.topics.empty(workload);
     rig.destination.reset(workload);
     Job job = rig.job(workload, true);
@@ -60,15 +67,20 @@ record Latency(Rig rig, Report report) {
     try (var producer = rig.topics.producer(Duration.ZERO)) {
       Topics.send(producer, log.record(0));
       side.jvm().await(Signals.READING + job.group());
-      var producing = CompletableFuture.runAsync(() -> produce(log, sentAt, record -> Topics.send(producer, record)));
+      var producing =
+          CompletableFuture.runAsync(
+              () -> produce(log, sentAt, record -> Topics.send(producer, record)));
       millis = watch(workload.tableOf(0), sentAt, producing);
       producing.join();
     }
     rig.finish(side, job);
-    return report.counts(side, rig.destination.wrongRows(log)) ? Optional.of(Sample.of(millis, one -> one)) : Optional.empty();
+    return report.counts(side, rig.destination.wrongRows(log))
+        ? Optional.of(Sample.of(millis, one -> one))
+        : Optional.empty();
   }
 
-  private static void produce(ChangeLog log, Map<Integer, Long> sentAt, Consumer<SourceRecord> send) {
+  private static void produce(
+      ChangeLog log, Map<Integer, Long> sentAt, Consumer<SourceRecord> send) {
     long start = System.nanoTime();
     for (int key = 1; key < log.workload().changes(); key++) {
       SourceRecord record = log.record(key);
@@ -80,7 +92,8 @@ record Latency(Rig rig, Report report) {
     }
   }
 
-  private List<Double> watch(String table, Map<Integer, Long> sentAt, Future<?> producing) throws Exception {
+  private List<Double> watch(String table, Map<Integer, Long> sentAt, Future<?> producing)
+      throws Exception {
     List<Double> millis = new ArrayList<>();
     while (!producing.isDone() || !sentAt.isEmpty()) {
       LockSupport.parkNanos(NANOS_APART);

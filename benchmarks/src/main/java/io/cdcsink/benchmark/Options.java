@@ -1,31 +1,51 @@
 package io.cdcsink.benchmark;
 
-import java.util.ArrayList;
 import io.cdcsink.benchmark.destination.Destination;
+import io.cdcsink.benchmark.worker.OurPipeline;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.cdcsink.benchmark.worker.OurPipeline;
-import java.nio.file.Path;
-
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** The command line. */
-@Command(name = "benchmark", sortOptions = false, showDefaultValues = true,
-    description = "Measures cdcsink and its peers on real servers. 'benchmark micro' runs JMH instead.")
+@Command(
+    name = "benchmark",
+    sortOptions = false,
+    showDefaultValues = true,
+    description =
+        "Measures cdcsink and its peers on real servers. 'benchmark micro' runs JMH instead.")
 final class Options {
-  enum Case { SPEED, REPLAY, STORAGE, LATENCY, GROWTH, SHAPES }
+  enum Case {
+    SPEED,
+    REPLAY,
+    STORAGE,
+    LATENCY,
+    GROWTH,
+    SHAPES
+  }
 
-  enum Peer { PLAIN, DEBEZIUM, NONE }
+  enum Peer {
+    PLAIN,
+    DEBEZIUM,
+    NONE
+  }
 
   /** A Kafka Connect sink of the user's. */
   static final class Connect {
-    @Option(names = "--plugin", required = true, description = "A folder with a Connect sink's jars.")
+    @Option(
+        names = "--plugin",
+        required = true,
+        description = "A folder with a Connect sink's jars.")
     Path plugin = Path.of("");
 
-    @Option(names = "--properties", required = true, description = "Its settings, in which {{host}} and {{port}} stand for the destination's.")
+    @Option(
+        names = "--properties",
+        required = true,
+        description = "Its settings, in which {{host}} and {{port}} stand for the destination's.")
     Path properties = Path.of("");
   }
 
@@ -35,7 +55,11 @@ final class Options {
   @Option(names = "--to", split = ",", paramLabel = "DESTINATION", description = "Where to write.")
   List<Destination.Kind> destinations = List.of(Destination.Kind.values());
 
-  @Option(names = "--against", split = ",", paramLabel = "PEER", description = "The peers, or none.")
+  @Option(
+      names = "--against",
+      split = ",",
+      paramLabel = "PEER",
+      description = "The peers, or none.")
   List<Peer> against = List.of(Peer.PLAIN, Peer.DEBEZIUM);
 
   @Option(names = "--runs", description = "Measured runs of each side.")
@@ -50,7 +74,11 @@ final class Options {
   @Option(names = "--seconds", description = "The length of a latency run.")
   int seconds = 20;
 
-  @Option(names = "--schemas", arity = "1", paramLabel = "true|false", description = "Only envelopes with schemas, or only those without.")
+  @Option(
+      names = "--schemas",
+      arity = "1",
+      paramLabel = "true|false",
+      description = "Only envelopes with schemas, or only those without.")
   @Nullable Boolean schemas;
 
   @Option(names = "--heap", description = "Each side's largest heap.")
@@ -59,17 +87,25 @@ final class Options {
   @Option(names = "--jvm-option", paramLabel = "OPTION", description = "For each side's JVM.")
   List<String> jvmOptions = new ArrayList<>();
 
-  @Option(names = "--tuned", paramLabel = "LANES:BATCH:BUFFER", description = "Adds cdcsink with these settings as one more side.")
+  @Option(
+      names = "--tuned",
+      paramLabel = "LANES:BATCH:BUFFER",
+      description = "Adds cdcsink with these settings as one more side.")
   List<String> tunings = new ArrayList<>();
 
   @ArgGroup(exclusive = false)
   @Nullable Connect connect;
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Shows this.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this.")
   boolean help;
 
   void check() {
-    require(runs > 0 && seconds > 0 && warmUps >= 0, "--runs and --seconds must be above 0, and --warm-ups not below");
+    require(
+        runs > 0 && seconds > 0 && warmUps >= 0,
+        "--runs and --seconds must be above 0, and --warm-ups not below");
     require(changes >= 1_000 && changes <= 10_000_000, "--changes must be from 1000 to 10000000");
     require(heap.matches("(?i)\\d+[mg]"), "--heap takes a size such as 512m or 2g");
     tunings.forEach(OurPipeline::delivery);

@@ -1,13 +1,14 @@
 package io.cdcsink.benchmark;
 
+import static java.util.stream.Collectors.joining;
+
+import io.cdcsink.benchmark.side.Side;
+import io.cdcsink.benchmark.workload.Workload;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.io.PrintStream;
-import io.cdcsink.benchmark.side.Side;
 import java.util.stream.Stream;
-import io.cdcsink.benchmark.workload.Workload;
-import static java.util.stream.Collectors.joining;
 
 /** Prints Markdown tables as the figures come, and remembers whether cdcsink left a wrong row. */
 final class Report {
@@ -31,7 +32,11 @@ final class Report {
   void row(Object... cells) {
     out.println(
         Stream.of(cells)
-            .map(cell -> cell instanceof Double number ? String.format(Locale.ROOT, "%.2f", number) : cell.toString())
+            .map(
+                cell ->
+                    cell instanceof Double number
+                        ? String.format(Locale.ROOT, "%.2f", number)
+                        : cell.toString())
             .collect(joining(" | ", "| ", " |")));
   }
 
@@ -46,8 +51,19 @@ final class Report {
   }
 
   void speedTable(String title) {
-    table(title, "Workload", "Side", "Runs", "Thousand changes a second", "cdcsink's ratio", "CPU s", "CPU µs a change",
-        "Destination's CPU µs a change", "Peak MB", "Wrong rows", "Other load");
+    table(
+        title,
+        "Workload",
+        "Side",
+        "Runs",
+        "Thousand changes a second",
+        "cdcsink's ratio",
+        "CPU s",
+        "CPU µs a change",
+        "Destination's CPU µs a change",
+        "Peak MB",
+        "Wrong rows",
+        "Other load");
   }
 
   /** A row for each side. The first is cdcsink. */
@@ -56,13 +72,21 @@ final class Report {
     boolean first = true;
     for (Map.Entry<Side, List<Rig.Run>> entry : runsBySide.entrySet()) {
       Side side = entry.getKey();
-      List<Rig.Run> runs = entry.getValue().stream().filter(run -> counts(side, run.wrongRows())).toList();
+      List<Rig.Run> runs =
+          entry.getValue().stream().filter(run -> counts(side, run.wrongRows())).toList();
       if (!runs.isEmpty()) {
         Sample rate = Sample.of(runs, run -> workload.changes() / run.seconds() / 1e3);
         ours = first ? rate.median() : ours;
         double cpu = Sample.of(runs, Rig.Run::cpu).median();
         double micros = 1e6 / workload.changes();
-        row(label, side.name(), runs.size(), rate, first ? "" : ours / rate.median(), cpu, cpu * micros,
+        row(
+            label,
+            side.name(),
+            runs.size(),
+            rate,
+            first ? "" : ours / rate.median(),
+            cpu,
+            cpu * micros,
             Sample.of(runs, Rig.Run::destinationCpu).median() * micros,
             Math.round(Sample.of(runs, Rig.Run::peakMegabytes).max()),
             Math.round(Sample.of(runs, Rig.Run::wrongRows).max()),

@@ -1,16 +1,16 @@
 package io.cdcsink.benchmark;
 
-import io.cdcsink.benchmark.workload.ChangeLog;
 import io.cdcsink.benchmark.destination.Destination;
-import java.io.IOException;
-import io.cdcsink.benchmark.worker.Job;
-import java.util.List;
 import io.cdcsink.benchmark.side.Side;
 import io.cdcsink.benchmark.side.Sides;
+import io.cdcsink.benchmark.worker.Job;
 import io.cdcsink.benchmark.worker.Signals;
-import java.util.stream.Stream;
-import java.util.UUID;
+import io.cdcsink.benchmark.workload.ChangeLog;
 import io.cdcsink.benchmark.workload.Workload;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Kafka and one destination, on which sides take turns. */
 final class Rig implements AutoCloseable {
@@ -25,7 +25,13 @@ final class Rig implements AutoCloseable {
    *
    * @param otherLoad the cores that programs other than the benchmark's kept busy
    */
-  record Run(double seconds, double cpu, double destinationCpu, double peakMegabytes, double otherLoad, int wrongRows) {}
+  record Run(
+      double seconds,
+      double cpu,
+      double destinationCpu,
+      double peakMegabytes,
+      double otherLoad,
+      int wrongRows) {}
 
   Rig(Options options, Topics topics, Destination.Kind kind) throws Exception {
     this.options = options;
@@ -38,7 +44,10 @@ final class Rig implements AutoCloseable {
 
   /** cdcsink, and those asked for with --tuned. */
   Sides ours(String heap) throws IOException {
-    var sides = new Sides(topics.servers(), Stream.concat(Stream.of("-Xmx" + heap), options.jvmOptions.stream()).toList());
+    var sides =
+        new Sides(
+            topics.servers(),
+            Stream.concat(Stream.of("-Xmx" + heap), options.jvmOptions.stream()).toList());
     sides.addOurs("");
     for (String tuning : options.tunings) {
       sides.addOurs(tuning);
@@ -49,7 +58,9 @@ final class Rig implements AutoCloseable {
   /** Ours, and the peers that can read such a stream into this destination. */
   Sides everyone(boolean schemas) throws IOException, InterruptedException {
     Sides sides = ours(options.heap);
-    if (options.against.contains(Options.Peer.DEBEZIUM) && kind == Destination.Kind.POSTGRES && schemas) {
+    if (options.against.contains(Options.Peer.DEBEZIUM)
+        && kind == Destination.Kind.POSTGRES
+        && schemas) {
       sides.addDebezium();
     }
     if (options.against.contains(Options.Peer.PLAIN)) {
@@ -67,7 +78,15 @@ final class Rig implements AutoCloseable {
   }
 
   Job job(Workload workload, boolean live) {
-    return new Job(topics.servers(), "run-" + UUID.randomUUID(), workload.topics(), workload.changes(), live, workload.schemas(), kind, destination.url());
+    return new Job(
+        topics.servers(),
+        "run-" + UUID.randomUUID(),
+        workload.topics(),
+        workload.changes(),
+        live,
+        workload.schemas(),
+        kind,
+        destination.url());
   }
 
   void warmUp(Sides sides, Workload workload) throws Exception {
@@ -109,9 +128,16 @@ final class Rig implements AutoCloseable {
     side.end(job);
     double seconds = end.time - start.time;
     var run =
-        new Run(seconds, end.side - start.side, end.destination - start.destination, Usage.peakMegabytes(process),
-            Math.max(0, end.others - start.others) / seconds, destination.wrongRows(log));
-    System.err.printf("%s, %s, %s: %.2f s, %.2f CPU s, %d wrong%n", kind, workload.label(), side.name(), seconds, run.cpu, run.wrongRows);
+        new Run(
+            seconds,
+            end.side - start.side,
+            end.destination - start.destination,
+            Usage.peakMegabytes(process),
+            Math.max(0, end.others - start.others) / seconds,
+            destination.wrongRows(log));
+    System.err.printf(
+        "%s, %s, %s: %.2f s, %.2f CPU s, %d wrong%n",
+        kind, workload.label(), side.name(), seconds, run.cpu, run.wrongRows);
     return run;
   }
 

@@ -1,13 +1,13 @@
 package io.cdcsink.benchmark;
 
-import java.util.ArrayList;
 import io.cdcsink.benchmark.destination.Destination;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import io.cdcsink.benchmark.side.Side;
 import io.cdcsink.benchmark.side.Sides;
 import io.cdcsink.benchmark.workload.Workload;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The cases that read a full topic as fast as they can. */
 record Throughput(Rig rig, Report report) {
@@ -19,7 +19,9 @@ record Throughput(Rig rig, Report report) {
 
   void speed() throws Exception {
     report.speedTable("Speed: " + rig.kind);
-    boolean both = rig.options.schemas == null && (rig.kind == Destination.Kind.NONE || rig.kind == Destination.Kind.REDIS);
+    boolean both =
+        rig.options.schemas == null
+            && (rig.kind == Destination.Kind.NONE || rig.kind == Destination.Kind.REDIS);
     for (boolean schemas : both ? List.of(false, true) : List.of(rig.schemas())) {
       try (Sides sides = rig.everyone(schemas)) {
         Workload hot = Workload.hot(rig.options.changes).withSchemas(schemas);
@@ -61,9 +63,13 @@ record Throughput(Rig rig, Report report) {
       rig.warmUp(sides, stale);
       compare(sides, stale);
       List<Side> ours = sides.all().stream().filter(Side::isOurs).toList();
-      for (Workload workload : List.of(distinct, Workload.hot(rig.options.changes).withSchemas(rig.schemas()))) {
+      for (Workload workload :
+          List.of(distinct, Workload.hot(rig.options.changes).withSchemas(rig.schemas()))) {
         report.counts(ours.get(0), rig.run(ours.get(0), workload).wrongRows());
-        report.speeds(workload.label() + ", already applied", workload, inTurns(ours, side -> rig.runOverWhatIsThere(side, workload)));
+        report.speeds(
+            workload.label() + ", already applied",
+            workload,
+            inTurns(ours, side -> rig.runOverWhatIsThere(side, workload)));
       }
     }
   }
@@ -85,7 +91,8 @@ record Throughput(Rig rig, Report report) {
   }
 
   private void compare(Sides sides, Workload workload) throws Exception {
-    report.speeds(workload.label(), workload, inTurns(sides.all(), side -> rig.run(side, workload)));
+    report.speeds(
+        workload.label(), workload, inTurns(sides.all(), side -> rig.run(side, workload)));
   }
 
   /** Sides alternate, so that a machine that drifts slows them all. */

@@ -1,13 +1,12 @@
 package io.cdcsink.benchmark;
 
 import io.cdcsink.benchmark.workload.ChangeLog;
+import io.cdcsink.benchmark.workload.Workload;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.testkit.server.KafkaServer;
 import java.time.Duration;
 import java.util.HashMap;
-import io.cdcsink.testkit.server.KafkaServer;
 import java.util.Map;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.benchmark.workload.Workload;
-
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -17,7 +16,8 @@ final class Topics implements AutoCloseable {
   private static final int PARTITIONS = 6;
 
   // The delay lets a Connect sink's tasks join in one rebalance. It is over before a run is timed.
-  private final KafkaServer kafka = KafkaServer.start(Map.of("group.initial.rebalance.delay.ms", "300"));
+  private final KafkaServer kafka =
+      KafkaServer.start(Map.of("group.initial.rebalance.delay.ms", "300"));
   private final Map<Workload, ChangeLog> published = new HashMap<>();
 
   String servers() {
@@ -47,7 +47,15 @@ final class Topics implements AutoCloseable {
   KafkaProducer<byte[], byte[]> producer(Duration linger) {
     // One request at a time: a new partition can refuse the first, and take the second.
     Map<String, Object> settings =
-        Map.of("bootstrap.servers", servers(), "batch.size", 128 << 10, "linger.ms", linger.toMillis(), "max.in.flight.requests.per.connection", 1);
+        Map.of(
+            "bootstrap.servers",
+            servers(),
+            "batch.size",
+            128 << 10,
+            "linger.ms",
+            linger.toMillis(),
+            "max.in.flight.requests.per.connection",
+            1);
     return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
   }
 

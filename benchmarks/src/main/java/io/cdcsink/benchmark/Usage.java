@@ -1,9 +1,9 @@
 package io.cdcsink.benchmark;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.regex.Matcher;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 

@@ -1,14 +1,13 @@
 package io.cdcsink.benchmark.destination;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.cdcsink.benchmark.workload.ChangeLog;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import io.cdcsink.benchmark.workload.Workload;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.cdcsink.benchmark.workload.Workload;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A durable server of the benchmark's own. */
 public interface Destination extends AutoCloseable {
@@ -57,7 +56,8 @@ public interface Destination extends AutoCloseable {
               .collect(Collectors.groupingBy(workload::tableOf));
       for (Map.Entry<String, List<Integer>> table : tables.entrySet()) {
         Map<Integer, JsonNode> rows = read(table.getKey(), table.getValue());
-        wrong += (int) table.getValue().stream().filter(key -> !log.isRight(key, rows.get(key))).count();
+        wrong +=
+            (int) table.getValue().stream().filter(key -> !log.isRight(key, rows.get(key))).count();
       }
     }
     return wrong;

@@ -1,16 +1,16 @@
 package io.cdcsink.benchmark.destination;
 
-import io.cdcsink.testkit.server.ElasticsearchServer;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.benchmark.workload.Rows;
-import io.cdcsink.benchmark.workload.Workload;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcsink.benchmark.workload.Rows;
+import io.cdcsink.benchmark.workload.Workload;
+import io.cdcsink.testkit.server.ElasticsearchServer;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** One Elasticsearch node, which syncs its translog on each request. An index has one shard. */
 final class Elasticsearch implements Destination {
@@ -45,8 +45,12 @@ final class Elasticsearch implements Destination {
 
   @Override
   public Map<Integer, JsonNode> read(String table, List<Integer> keys) throws IOException {
-    String ids = JSON.writeValueAsString(Map.of("ids", keys.stream().map(String::valueOf).toList()));
-    String answer = server.request("POST", "/" + table + "/_mget?filter_path=docs._id,docs._source", ids).body();
+    String ids =
+        JSON.writeValueAsString(Map.of("ids", keys.stream().map(String::valueOf).toList()));
+    String answer =
+        server
+            .request("POST", "/" + table + "/_mget?filter_path=docs._id,docs._source", ids)
+            .body();
     Map<Integer, JsonNode> rows = new HashMap<>();
     for (JsonNode document : JSON.readTree(answer).required("docs")) {
       if (document.has("_source")) {

@@ -1,11 +1,10 @@
 package io.cdcsink.benchmark.destination;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.cdcsink.benchmark.workload.ChangeLog;
+import io.cdcsink.benchmark.workload.Workload;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.benchmark.workload.Workload;
-
-import com.fasterxml.jackson.databind.JsonNode;
 
 /** No destination, and so no rows to be wrong. */
 final class Nowhere implements Destination {

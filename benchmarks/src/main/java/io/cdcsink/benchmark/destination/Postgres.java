@@ -1,29 +1,30 @@
 package io.cdcsink.benchmark.destination;
 
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.testkit.server.PostgresDatabase;
-import io.cdcsink.testkit.server.PostgresServer;
-import io.cdcsink.benchmark.workload.Rows;
-import io.cdcsink.benchmark.workload.Workload;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcsink.benchmark.workload.Rows;
+import io.cdcsink.benchmark.workload.Workload;
+import io.cdcsink.testkit.server.PostgresDatabase;
+import io.cdcsink.testkit.server.PostgresServer;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** PostgreSQL with fsync and synchronous commit on. */
 final class Postgres implements Destination {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final PostgresServer server =
-      PostgresServer.start(Map.of("wal_level", "replica", "shared_buffers", "512MB", "max_wal_size", "4GB"));
+      PostgresServer.start(
+          Map.of("wal_level", "replica", "shared_buffers", "512MB", "max_wal_size", "4GB"));
   private final PostgresDatabase database = server.database("postgres");
   private final Connection reader;
 
@@ -51,10 +52,12 @@ final class Postgres implements Destination {
   }
 
   @Override
-  public Map<Integer, JsonNode> read(String table, List<Integer> keys) throws SQLException, IOException {
+  public Map<Integer, JsonNode> read(String table, List<Integer> keys)
+      throws SQLException, IOException {
     // LIMIT keeps this to a look-up per key, though the table has no statistics yet.
     String sql =
-        "SELECT id, to_json(t) FROM unnest(?) k, LATERAL (SELECT * FROM %s WHERE id = k LIMIT 1) t".formatted(table);
+        "SELECT id, to_json(t) FROM unnest(?) k, LATERAL (SELECT * FROM %s WHERE id = k LIMIT 1) t"
+            .formatted(table);
     try (PreparedStatement select = reader.prepareStatement(sql)) {
       select.setArray(1, reader.createArrayOf("integer", keys.toArray()));
       Map<Integer, JsonNode> rows = new HashMap<>();

@@ -1,14 +1,13 @@
 package io.cdcsink.benchmark.destination;
 
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.testkit.server.RedisServer;
-import io.cdcsink.benchmark.workload.Workload;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcsink.benchmark.workload.Workload;
+import io.cdcsink.testkit.server.RedisServer;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import redis.clients.jedis.Jedis;
 
 /** Redis with an append-only file that is synced each second. */
@@ -32,7 +31,8 @@ final class Redis implements Destination {
 
   @Override
   public Map<Integer, JsonNode> read(String table, List<Integer> keys) throws IOException {
-    List<String> values = jedis.mget(keys.stream().map(key -> table + ":" + key).toArray(String[]::new));
+    List<String> values =
+        jedis.mget(keys.stream().map(key -> table + ":" + key).toArray(String[]::new));
     Map<Integer, JsonNode> rows = new HashMap<>();
     for (int i = 0; i < keys.size(); i++) {
       if (values.get(i) != null) {

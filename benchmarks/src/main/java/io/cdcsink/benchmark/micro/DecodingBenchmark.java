@@ -1,28 +1,27 @@
 package io.cdcsink.benchmark.micro;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.benchmark.workload.ChangeLog;
+import io.cdcsink.benchmark.workload.Workload;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Formats;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.cdcsink.source.SourceRecord;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-import io.cdcsink.benchmark.workload.Workload;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Blackhole;
 
 /** Nanoseconds a record, from bytes to a change. */

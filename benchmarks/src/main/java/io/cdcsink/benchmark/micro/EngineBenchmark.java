@@ -1,33 +1,32 @@
 package io.cdcsink.benchmark.micro;
 
 import io.cdcsink.CdcPipeline;
-import io.cdcsink.change.Change;
 import io.cdcsink.benchmark.workload.ChangeLog;
-import reactor.core.publisher.Flux;
-import io.cdcsink.source.FluxSource;
-import io.cdcsink.format.Formats;
-import java.util.stream.IntStream;
-import java.util.List;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.status.RunSummary;
-import io.cdcsink.sink.Sink;
-import io.cdcsink.source.SourceRecord;
-import java.util.concurrent.TimeUnit;
 import io.cdcsink.benchmark.workload.Workload;
-
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
+import io.cdcsink.change.Change;
+import io.cdcsink.format.Formats;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.FluxSource;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.status.RunSummary;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Nanoseconds a change through a pipeline whose source, format and sink cost next to nothing. */
 @State(Scope.Thread)
@@ -48,9 +47,11 @@ public class EngineBenchmark {
 
   @Setup
   public void decodeBeforehand() {
-    var log = new ChangeLog(keys.equals("hot") ? Workload.hot(CHANGES) : Workload.distinct(CHANGES));
+    var log =
+        new ChangeLog(keys.equals("hot") ? Workload.hot(CHANGES) : Workload.distinct(CHANGES));
     records = IntStream.range(0, CHANGES).mapToObj(log::record).toList();
-    decoded = records.stream().map(Formats.auto().decoder("shop.public.orders", null)::decode).toList();
+    decoded =
+        records.stream().map(Formats.auto().decoder("shop.public.orders", null)::decode).toList();
   }
 
   @Benchmark

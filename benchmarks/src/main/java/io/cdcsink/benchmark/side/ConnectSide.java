@@ -1,24 +1,23 @@
 package io.cdcsink.benchmark.side;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import io.cdcsink.benchmark.worker.Job;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Properties;
-import io.cdcsink.benchmark.worker.Signals;
-import java.net.URI;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcsink.benchmark.worker.Job;
+import io.cdcsink.benchmark.worker.Signals;
+import java.io.IOException;
 import java.io.Reader;
 import java.net.ConnectException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
 
 /** A Kafka Connect sink in a standalone worker. Each run is a new connector. */
 final class ConnectSide implements Side {
@@ -28,7 +27,8 @@ final class ConnectSide implements Side {
   private final Jvm jvm;
   private final URI rest;
   private final Properties settings = new Properties();
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   ConnectSide(String name, Jvm jvm, URI rest, Path properties) throws IOException {
     this.name = name;
@@ -81,7 +81,9 @@ final class ConnectSide implements Side {
     for (String setting : settings.stringPropertyNames()) {
       connector.put(
           setting,
-          settings.getProperty(setting).strip()
+          settings
+              .getProperty(setting)
+              .strip()
               .replace("{{host}}", String.valueOf(url.getHost()))
               .replace("{{port}}", String.valueOf(url.getPort())));
     }
@@ -89,7 +91,11 @@ final class ConnectSide implements Side {
     connector.put("name", job.group());
     connector.put("topics", String.join(",", job.topics()));
     connector.put("consumer.override.group.id", job.group());
-    require(send("PUT", "/connectors/" + job.group() + "/config", new ObjectMapper().writeValueAsString(connector)));
+    require(
+        send(
+            "PUT",
+            "/connectors/" + job.group() + "/config",
+            new ObjectMapper().writeValueAsString(connector)));
   }
 
   @Override
@@ -115,7 +121,8 @@ final class ConnectSide implements Side {
     }
   }
 
-  private HttpResponse<String> send(String method, String path, String body) throws IOException, InterruptedException {
+  private HttpResponse<String> send(String method, String path, String body)
+      throws IOException, InterruptedException {
     HttpRequest request =
         HttpRequest.newBuilder(rest.resolve(path))
             .timeout(START_TIMEOUT)

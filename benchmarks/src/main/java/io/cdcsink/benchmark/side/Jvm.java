@@ -1,20 +1,20 @@
 package io.cdcsink.benchmark.side;
 
-import java.util.ArrayList;
-import java.io.BufferedReader;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import io.cdcsink.benchmark.worker.Signals;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcsink.benchmark.worker.Signals;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 
 /** A side's process. Its {@link Signals} can be waited for, and its other output goes to a log. */
 public final class Jvm implements AutoCloseable {
@@ -26,7 +26,8 @@ public final class Jvm implements AutoCloseable {
   private final BlockingQueue<String> signals = new LinkedBlockingQueue<>();
   private final Thread killer;
 
-  Jvm(Path log, List<String> options, String classPath, String... mainAndArguments) throws IOException {
+  Jvm(Path log, List<String> options, String classPath, String... mainAndArguments)
+      throws IOException {
     this.log = log;
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

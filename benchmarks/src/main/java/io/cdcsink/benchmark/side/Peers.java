@@ -1,12 +1,13 @@
 package io.cdcsink.benchmark.side;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The jars of Kafka Connect and of Debezium's sink, which Maven fetches when first needed. */
 final class Peers {
-  static final Path MODULE = Path.of(System.getProperty("cdcsink.root", "."), "benchmarks").toAbsolutePath();
+  static final Path MODULE =
+      Path.of(System.getProperty("cdcsink.root", "."), "benchmarks").toAbsolutePath();
 
   private Peers() {}
 
@@ -23,9 +24,12 @@ final class Peers {
     Path partial = jars.resolveSibling("partial");
     Process maven =
         new ProcessBuilder(
-                "mvn", "--batch-mode", "--quiet",
+                "mvn",
+                "--batch-mode",
+                "--quiet",
                 "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies",
-                "-DincludeScope=runtime", "-DoutputDirectory=" + partial)
+                "-DincludeScope=runtime",
+                "-DoutputDirectory=" + partial)
             .directory(folder(peer).toFile())
             .inheritIO()
             .start();

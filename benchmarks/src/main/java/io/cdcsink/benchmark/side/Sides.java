@@ -1,18 +1,17 @@
 package io.cdcsink.benchmark.side;
 
-import java.util.ArrayList;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
 import io.cdcsink.benchmark.worker.OurPipeline;
-import java.nio.file.Path;
+import io.cdcsink.benchmark.worker.Worker;
+import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
-import io.cdcsink.benchmark.worker.Worker;
-
-import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The sides of one comparison, all with the same JVM options. Closing ends their JVMs. */
 public final class Sides implements AutoCloseable {
@@ -26,7 +25,8 @@ public final class Sides implements AutoCloseable {
   public Sides(String kafka, List<String> jvmOptions) throws IOException {
     this.kafka = kafka;
     this.jvmOptions = jvmOptions;
-    folder = Files.createTempDirectory(Files.createDirectories(Peers.MODULE.resolve("target/runs")), "");
+    folder =
+        Files.createTempDirectory(Files.createDirectories(Peers.MODULE.resolve("target/runs")), "");
   }
 
   public List<Side> all() {
@@ -35,18 +35,25 @@ public final class Sides implements AutoCloseable {
 
   /** See {@link OurPipeline#delivery} for the tuning. */
   public void addOurs(String tuning) throws IOException {
-    sides.add(new WorkerSide(("cdcsink " + tuning).strip(), true, jvm(CLASS_PATH, Worker.class.getName(), tuning)));
+    sides.add(
+        new WorkerSide(
+            ("cdcsink " + tuning).strip(), true, jvm(CLASS_PATH, Worker.class.getName(), tuning)));
   }
 
   public void addPlainLoop() throws IOException {
-    sides.add(new WorkerSide(Worker.PLAIN, false, jvm(CLASS_PATH, Worker.class.getName(), Worker.PLAIN)));
+    sides.add(
+        new WorkerSide(Worker.PLAIN, false, jvm(CLASS_PATH, Worker.class.getName(), Worker.PLAIN)));
   }
 
   public void addDebezium() throws IOException, InterruptedException {
-    addConnect("Debezium JDBC", Peers.jars("debezium-jdbc"), Peers.folder("debezium-jdbc").resolve("sink.properties"));
+    addConnect(
+        "Debezium JDBC",
+        Peers.jars("debezium-jdbc"),
+        Peers.folder("debezium-jdbc").resolve("sink.properties"));
   }
 
-  public void addConnect(String name, Path plugin, Path properties) throws IOException, InterruptedException {
+  public void addConnect(String name, Path plugin, Path properties)
+      throws IOException, InterruptedException {
     // Connect wants a folder of plug-in folders.
     Path plugins = Files.createTempDirectory(folder, "plugins");
     Files.createSymbolicLink(plugins.resolve("sink"), plugin.toAbsolutePath());
@@ -55,13 +62,15 @@ public final class Sides implements AutoCloseable {
     try (Writer file = Files.newBufferedWriter(worker)) {
       ConnectSide.workerSettings(kafka, rest, plugins, folder.resolve("offsets")).store(file, null);
     }
-    String classPath = Peers.jars("connect") + "/*" + File.pathSeparator + Peers.MODULE.resolve("target/classes");
+    String classPath =
+        Peers.jars("connect") + "/*" + File.pathSeparator + Peers.MODULE.resolve("target/classes");
     Jvm jvm = jvm(classPath, "org.apache.kafka.connect.cli.ConnectStandalone", worker.toString());
     sides.add(new ConnectSide(name, jvm, rest, properties));
   }
 
   private Jvm jvm(String classPath, String... mainAndArguments) throws IOException {
-    return new Jvm(folder.resolve("side-" + sides.size() + ".log"), jvmOptions, classPath, mainAndArguments);
+    return new Jvm(
+        folder.resolve("side-" + sides.size() + ".log"), jvmOptions, classPath, mainAndArguments);
   }
 
   private static int freePort() throws IOException {

@@ -1,11 +1,10 @@
 package io.cdcsink.benchmark.side;
 
-import java.io.IOException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.benchmark.worker.Job;
 import io.cdcsink.benchmark.worker.Signals;
 import io.cdcsink.benchmark.worker.Worker;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
 
 /** cdcsink or the plain loop, in a {@link Worker}. */
 record WorkerSide(String name, boolean isOurs, Jvm jvm) implements Side {

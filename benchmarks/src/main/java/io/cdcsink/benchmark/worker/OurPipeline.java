@@ -1,19 +1,19 @@
 package io.cdcsink.benchmark.worker;
 
 import io.cdcsink.CdcPipeline;
-import io.cdcsink.sink.Delivery;
+import io.cdcsink.RunningPipeline;
 import io.cdcsink.benchmark.destination.Destination;
+import io.cdcsink.benchmark.workload.Rows;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
-import io.cdcsink.status.Health;
 import io.cdcsink.kafka.KafkaSource;
-import java.util.Map;
-import reactor.core.publisher.Mono;
 import io.cdcsink.postgres.PostgresSink;
 import io.cdcsink.redis.RedisSink;
-import io.cdcsink.benchmark.workload.Rows;
-import io.cdcsink.RunningPipeline;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.status.Health;
+import java.util.Map;
 import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
 
 /** cdcsink as the README sets it up. */
 public final class OurPipeline {
@@ -43,7 +43,9 @@ public final class OurPipeline {
             .topics(job.topics().toArray(String[]::new))
             .property("interceptor.classes", Signals.class.getName());
     CdcPipeline.Builder builder =
-        CdcPipeline.from((job.live() ? source : source.stopAtEnd()).build()).dedupe().delivery(delivery);
+        CdcPipeline.from((job.live() ? source : source.stopAtEnd()).build())
+            .dedupe()
+            .delivery(delivery);
     if (job.destination() == Destination.Kind.POSTGRES && !job.schemas()) {
       job.topics().stream()
           .map(topic -> topic.substring(topic.lastIndexOf('.') + 1))
@@ -51,7 +53,8 @@ public final class OurPipeline {
     }
     try (RunningPipeline running = builder.to(sink(job)).start()) {
       if (job.live()) {
-        while (running.summary().records() < job.changes() && running.health().state() != Health.State.FAILED) {
+        while (running.summary().records() < job.changes()
+            && running.health().state() != Health.State.FAILED) {
           Thread.sleep(100);
         }
         running.stop();

@@ -1,18 +1,19 @@
 package io.cdcsink.benchmark.worker;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.util.List;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
 
 /** One bulk request for each poll. */
 final class PlainElasticsearch implements PlainLoop.Writer {
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final URI bulk;
 
   PlainElasticsearch(URI url) {
@@ -24,7 +25,9 @@ final class PlainElasticsearch implements PlainLoop.Writer {
     var body = new ByteArrayOutputStream();
     for (PlainLoop.Write write : writes) {
       String action = write.row().isNull() ? "{\"delete\"" : "{\"index\"";
-      body.write((action + ":{\"_index\":\"" + write.table() + "\",\"_id\":\"" + write.id() + "\"}}\n").getBytes(UTF_8));
+      body.write(
+          (action + ":{\"_index\":\"" + write.table() + "\",\"_id\":\"" + write.id() + "\"}}\n")
+              .getBytes(UTF_8));
       if (!write.row().isNull()) {
         body.write(PlainLoop.json(write.row()));
         body.write('\n');

@@ -1,15 +1,14 @@
 package io.cdcsink.benchmark.worker;
 
-import java.util.ArrayList;
-import java.io.Closeable;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.net.URI;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -34,13 +33,21 @@ final class PlainLoop {
   static void run(Job job) throws Exception {
     Map<String, Object> settings =
         Map.of(
-            "bootstrap.servers", job.kafka(),
-            "group.id", job.group(),
-            "auto.offset.reset", "earliest",
-            "enable.auto.commit", false,
-            "max.poll.records", 2_000,
-            "interceptor.classes", Signals.class.getName());
-    try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+            "bootstrap.servers",
+            job.kafka(),
+            "group.id",
+            job.group(),
+            "auto.offset.reset",
+            "earliest",
+            "enable.auto.commit",
+            false,
+            "max.poll.records",
+            2_000,
+            "interceptor.classes",
+            Signals.class.getName());
+    try (var consumer =
+            new KafkaConsumer<>(
+                settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         Writer writer = writer(job)) {
       consumer.subscribe(job.topics());
       for (int read = 0; read < job.changes(); ) {

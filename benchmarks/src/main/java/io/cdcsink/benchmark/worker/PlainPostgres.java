@@ -1,23 +1,23 @@
 package io.cdcsink.benchmark.worker;
 
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.testkit.server.PostgresServer;
-import io.cdcsink.benchmark.workload.Rows;
-import java.util.Set;
-import java.net.URI;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cdcsink.benchmark.workload.Rows;
+import io.cdcsink.testkit.server.PostgresServer;
+import java.io.IOException;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** One transaction of JDBC batches for each poll, with the last change of each key. */
 final class PlainPostgres implements PlainLoop.Writer {
@@ -70,7 +70,9 @@ final class PlainPostgres implements PlainLoop.Writer {
                       write.table(),
                       String.join(", ", names),
                       String.join(", ", Collections.nCopies(names.size(), "?")),
-                      names.stream().map(name -> name + " = excluded." + name).collect(joining(", "))));
+                      names.stream()
+                          .map(name -> name + " = excluded." + name)
+                          .collect(joining(", "))));
       upserts.put(write.table(), upsert);
     }
     int index = 1;
@@ -84,7 +86,9 @@ final class PlainPostgres implements PlainLoop.Writer {
     if (column.equals(Rows.TIME)) {
       return Rows.time(value.asLong());
     }
-    return value.isNumber() ? value.numberValue() : value.isBoolean() ? value.asBoolean() : value.asText();
+    return value.isNumber()
+        ? value.numberValue()
+        : value.isBoolean() ? value.asBoolean() : value.asText();
   }
 
   @Override

@@ -1,10 +1,10 @@
 package io.cdcsink.benchmark.worker;
 
-import java.io.IOException;
-import java.util.List;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 

@@ -1,8 +1,7 @@
 package io.cdcsink.benchmark.worker;
 
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Map;
-
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -39,7 +38,8 @@ public final class Signals implements ConsumerInterceptor<Object, Object> {
 
   @Override
   public void onCommit(Map<TopicPartition, OffsetAndMetadata> committed) {
-    Map<TopicPartition, Long> offsets = OFFSETS.computeIfAbsent(group, first -> new ConcurrentHashMap<>());
+    Map<TopicPartition, Long> offsets =
+        OFFSETS.computeIfAbsent(group, first -> new ConcurrentHashMap<>());
     committed.forEach((partition, next) -> offsets.merge(partition, next.offset(), Math::max));
     System.out.println(COMMITTED + group + " " + offsets.values().stream().mapToLong(n -> n).sum());
   }

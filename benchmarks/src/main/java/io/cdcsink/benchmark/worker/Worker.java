@@ -1,9 +1,9 @@
 package io.cdcsink.benchmark.worker;
 
-import java.io.BufferedReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
 import java.io.InputStreamReader;
 
 /** The JVM of cdcsink or of the plain loop. It does each job that comes on its standard input. */

@@ -1,15 +1,14 @@
 package io.cdcsink.benchmark.workload;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.cdcsink.source.SourceRecord;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.source.SourceRecord;
 import java.util.SplittableRandom;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A workload's records, the same every time, and the rows that a right copy holds after them. */
 public final class ChangeLog {
@@ -36,7 +35,8 @@ public final class ChangeLog {
     lastChangeOfKey = new int[workload.keys()];
     Arrays.fill(lastChangeOfKey, NO_ROW);
     var random = new SplittableRandom(7);
-    double[] zipf = IntStream.rangeClosed(1, workload.keys()).mapToDouble(rank -> 1.0 / rank).toArray();
+    double[] zipf =
+        IntStream.rangeClosed(1, workload.keys()).mapToDouble(rank -> 1.0 / rank).toArray();
     Arrays.parallelPrefix(zipf, Double::sum);
     boolean distinct = workload.keys() == workload.changes();
     for (int place = 0; place < changes.length; place++) {
@@ -55,7 +55,8 @@ public final class ChangeLog {
   }
 
   private static int draw(double[] cumulative, SplittableRandom random) {
-    int found = Arrays.binarySearch(cumulative, random.nextDouble(cumulative[cumulative.length - 1]));
+    int found =
+        Arrays.binarySearch(cumulative, random.nextDouble(cumulative[cumulative.length - 1]));
     return found >= 0 ? found : -found - 1;
   }
 

@@ -1,7 +1,7 @@
 package io.cdcsink.benchmark.workload;
 
-import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 /** Writes keys and values as Debezium's PostgreSQL connector and Connect's JSON converter do. */
 final class Envelopes {
@@ -44,7 +44,9 @@ final class Envelopes {
     String row =
         "{\"type\":\"struct\",\"fields\":[%s],\"optional\":true,\"name\":\"shop.public.%s.Value\""
             .formatted(
-                Rows.columns(workload.columns()).stream().map(Envelopes::field).collect(joining(",")),
+                Rows.columns(workload.columns()).stream()
+                    .map(Envelopes::field)
+                    .collect(joining(",")),
                 table);
     valueSchema =
         """

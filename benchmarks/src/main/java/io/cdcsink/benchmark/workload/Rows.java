@@ -1,16 +1,15 @@
 package io.cdcsink.benchmark.workload;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.SplittableRandom;
-import java.time.ZoneOffset;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** The table's columns, and the row that each change leaves. */
 public final class Rows {
@@ -57,7 +56,13 @@ public final class Rows {
             .put("customer_id", customer)
             .put("status", STATUSES.get(random.nextInt(STATUSES.size())))
             .put("email", "customer" + customer + "@example.com")
-            .put("address", random.nextInt(1_000) + " Long Harbour Road, flat " + random.nextInt(100) + ", Northfield " + random.nextInt(100_000))
+            .put(
+                "address",
+                random.nextInt(1_000)
+                    + " Long Harbour Road, flat "
+                    + random.nextInt(100)
+                    + ", Northfield "
+                    + random.nextInt(100_000))
             .put("total_cents", random.nextInt(1_000_000))
             .put("gift", random.nextBoolean())
             .put(TIME, microsOf(change))

@@ -1,7 +1,7 @@
 package io.cdcsink.benchmark.workload;
 
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Describes a stream of Debezium PostgreSQL changes.
@@ -10,7 +10,13 @@ import java.util.List;
  * @param lateShare the share of records that are late copies of older changes
  */
 public record Workload(
-    String name, int changes, int keys, double lateShare, int tables, int columns, boolean schemas) {
+    String name,
+    int changes,
+    int keys,
+    double lateShare,
+    int tables,
+    int columns,
+    boolean schemas) {
   public static Workload distinct(int changes) {
     return new Workload("distinct", changes, changes, 0, 1, Rows.COLUMNS, false);
   }

@@ -1,15 +1,15 @@
 package io.cdcsink.benchmark.workload;
 
-import io.cdcsink.change.Change;
-import io.cdcsink.format.Decoder;
-import io.cdcsink.format.Formats;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcsink.change.Change;
+import io.cdcsink.format.Decoder;
+import io.cdcsink.format.Formats;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -25,12 +25,14 @@ class ChangeLogTest {
     for (int place = 0; place < log.workload().changes(); place++) {
       Change change = decoder.decode(log.record(place)).get(0);
       lastToArrive.put(change.key().id(), change);
-      newest.merge(change.key().id(), change, (a, b) -> a.version().compareTo(b.version()) > 0 ? a : b);
+      newest.merge(
+          change.key().id(), change, (a, b) -> a.version().compareTo(b.version()) > 0 ? a : b);
     }
 
     assertThat(wrongRows(log, newest)).isZero();
     assertThat(wrongRows(log, lastToArrive)).isPositive();
-    assertThat(wrongRows(log, Map.of())).isEqualTo(newest.values().stream().filter(change -> change.after() != null).count());
+    assertThat(wrongRows(log, Map.of()))
+        .isEqualTo(newest.values().stream().filter(change -> change.after() != null).count());
   }
 
   private static long wrongRows(ChangeLog log, Map<String, Change> copy) throws IOException {
@@ -38,7 +40,8 @@ class ChangeLogTest {
     long wrong = 0;
     for (int key = 0; key < log.workload().keys(); key++) {
       Change change = copy.get(String.valueOf(key));
-      JsonNode row = change == null || change.after() == null ? null : json.readTree(change.after().toJson());
+      JsonNode row =
+          change == null || change.after() == null ? null : json.readTree(change.after().toJson());
       wrong += log.isRight(key, row) ? 0 : 1;
     }
     return wrong;

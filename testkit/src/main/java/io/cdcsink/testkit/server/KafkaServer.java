@@ -115,12 +115,16 @@ public final class KafkaServer extends Server {
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
             .collect(Collectors.joining(File.pathSeparator));
-    return Stream.of(Stream.of(Workspace.java()), Stream.of(Workspace.jvmOptions().split(" ", -1)), Stream.of(
+    return Stream.of(
+            Stream.of(Workspace.java()),
+            Stream.of(Workspace.jvmOptions().split(" ", -1)),
+            Stream.of(
                 "-XX:+UseSerialGC",
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                 "-cp",
                 classPath),
-            Stream.of(mainAndArguments)).flatMap(words -> words)
+            Stream.of(mainAndArguments))
+        .flatMap(words -> words)
         .toList();
   }
 
