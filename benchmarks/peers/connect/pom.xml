@@ -13,5 +13,10 @@
       <artifactId>connect-runtime</artifactId>
       <version>4.4.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
   </dependencies>
 </project>

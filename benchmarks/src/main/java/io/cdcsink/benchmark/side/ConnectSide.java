@@ -71,7 +71,6 @@ final class ConnectSide implements Side {
 
   @Override
   public void begin(Job job) throws IOException, InterruptedException {
-    awaitWorker();
     Map<String, String> connector = new HashMap<>();
     for (String part : List.of("key", "value")) {
       connector.put(part + ".converter", "org.apache.kafka.connect.json.JsonConverter");
@@ -103,7 +102,7 @@ final class ConnectSide implements Side {
     require(send("DELETE", "/connectors/" + job.group(), ""));
   }
 
-  private void awaitWorker() throws IOException, InterruptedException {
+  void awaitWorker() throws IOException, InterruptedException {
     Instant deadline = Instant.now().plus(START_TIMEOUT);
     while (!isUp()) {
       if (!jvm.process().isAlive() || Instant.now().isAfter(deadline)) {

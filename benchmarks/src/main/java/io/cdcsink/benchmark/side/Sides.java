@@ -65,7 +65,9 @@ public final class Sides implements AutoCloseable {
     String classPath =
         Peers.jars("connect") + "/*" + File.pathSeparator + Peers.MODULE.resolve("target/classes");
     Jvm jvm = jvm(classPath, "org.apache.kafka.connect.cli.ConnectStandalone", worker.toString());
-    sides.add(new ConnectSide(name, jvm, rest, properties));
+    var side = new ConnectSide(name, jvm, rest, properties);
+    sides.add(side);
+    side.awaitWorker(); // or its start would slow another side's run
   }
 
   private Jvm jvm(String classPath, String... mainAndArguments) throws IOException {

@@ -79,7 +79,7 @@ public final class Rows {
         .allMatch(
             column -> {
               JsonNode value = found.path(column.getKey());
-              return column.getKey().equals(TIME) && value.isTextual()
+              return (column.getKey().equals(TIME) && value.isTextual())
                   ? time(column.getValue().asLong()).equals(LocalDateTime.parse(value.asText()))
                   : column.getValue().asText().equals(value.asText());
             });
