@@ -66,7 +66,7 @@ final class Options {
   int runs = 5;
 
   @Option(names = "--warm-ups", description = "Unmeasured runs before them.")
-  int warmUps = 1;
+  int warmUps = 3;
 
   @Option(names = "--changes", description = "The size of a workload.")
   int changes = 300_000;
