@@ -51,7 +51,8 @@ public final class Inspect {
 
   /**
    * With a pipeline's source, format, keys and types. All changes are counted, whatever it filters.
-   * Rows are shown after its own mappings and the redactions of all its sinks.
+   * Rows are shown after its own mappings and the redactions of all its sinks, but not a sink's
+   * other mappings: a column that a sink renames must be redacted before that.
    */
   public static Inspect of(CdcPipeline pipeline) {
     Plan plan = Plan.of(pipeline);
