@@ -11,11 +11,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.status.Health;
@@ -325,5 +327,32 @@ class FailuresTest {
         .block();
 
     assertThat(sink.rows("items")).hasSize(1000);
+  }
+
+  @Test
+  void aKeyWaitsForItsDeadLetterSoThatACrashCannotHideTheChange() {
+    var queue = new MemoryDeadLetters();
+    queue.goDown();
+    MemorySink copy =
+        MemorySink.create()
+            .failing(change -> change.row().has("bad") ? new BadChangeException("no") : null);
+    copy.write(new Batch(List.of(order(1, 1).toChange()))).block();
+    MemorySource log =
+        MemorySource.open()
+            .add(order(1, 2).with("bad", 1), order(1, 3).with("body", TestChange.UNCHANGED));
+    CdcPipeline pipeline =
+        Pipelines.from(log).deadLetters(queue).shutdownTimeout(Duration.ZERO).to(copy);
+    try (var run = pipeline.start()) {
+      await().until(() -> run.health().state() == Health.State.DOWN);
+      log.add(order(2, 4));
+      await().until(() -> copy.rows("orders").containsKey("2"));
+    }
+    queue.comeBack();
+    log.end();
+
+    pipeline.run().block();
+
+    assertThat(queue.letters()).hasSize(1);
+    assertThat(copy.rows("orders").get("1").get("v")).isEqualTo(3L);
   }
 }

@@ -11,6 +11,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.Branch;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.FluxSource;
 import io.cdcsink.source.SourceRecord;
@@ -19,6 +21,8 @@ import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
@@ -164,5 +168,36 @@ class LifecycleTest {
           .hasMessageNotContaining("s3cret");
     }
     assertThat(sink.rows("orders")).hasSize(2000);
+  }
+
+  @Test
+  void aStopDoesNotWaitOutASinkThatNeverOpens() {
+    var closed = new AtomicBoolean();
+    Sink hanging =
+        new Sink() {
+          @Override
+          public Mono<List<Outcome>> write(Batch batch) {
+            return Mono.never();
+          }
+
+          @Override
+          public Mono<Void> open() {
+            return Mono.never();
+          }
+
+          @Override
+          public Mono<Void> close() {
+            return Mono.fromRunnable(() -> closed.set(true));
+          }
+        };
+    RunningPipeline run =
+        Pipelines.from(MemorySource.open()).shutdownTimeout(Duration.ZERO).to(hanging).start();
+
+    run.stop();
+
+    assertThat(run.completion().block().records())
+        .as("it ends as asked, not by the opening's timeout")
+        .isZero();
+    assertThat(closed).isTrue();
   }
 }

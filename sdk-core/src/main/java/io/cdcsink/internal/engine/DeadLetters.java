@@ -45,8 +45,11 @@ final class DeadLetters {
         context.plan().metrics().counter("cdcsink.dead.letters", "pipeline", context.plan().name());
   }
 
-  /** Takes over a sink's failed change. Returns false if that has stopped the run instead. */
-  boolean reject(String sink, Pending pending, CdcException failure) {
+  /**
+   * Takes over a sink's failed change, and runs {@code afterwards} once its letter is done with.
+   * Returns false if that has stopped the run instead.
+   */
+  boolean reject(String sink, Pending pending, CdcException failure, Runnable afterwards) {
     if (!accepts(sink, pending.originals(), pending.sequence(), failure)) {
       pending.settle(Fate.UNFINISHED);
       return false;
@@ -57,7 +60,10 @@ final class DeadLetters {
         pending.originals(),
         Math.max(1, pending.attempts),
         failure,
-        pending::settle);
+        fate -> {
+          pending.settle(fate);
+          afterwards.run();
+        });
     return true;
   }
 

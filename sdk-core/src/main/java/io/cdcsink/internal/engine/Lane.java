@@ -120,7 +120,7 @@ final class Lane {
     held.computeIfAbsent(pending.id, id -> new ArrayList<>()).add(markWaiting(pending));
   }
 
-  /** Holds a key back for good, so that nothing overtakes a change that stopped the run. */
+  /** Holds a key back until {@link #release}, behind a change that has left the lane unapplied. */
   void block(RowId id) {
     held.putIfAbsent(id, new ArrayList<>());
   }

@@ -196,10 +196,12 @@ final class LaneWriter {
       return;
     }
     lane.finish(pending, follower -> false);
-    if (!sink.deadLetters().reject(sink.name(), pending, failure)) {
+    // Its key waits for the letter. If a later partial change went first and the letter were lost
+    // in a crash, this one would be stale when read again, and its columns missing in silence.
+    lane.block(pending.id);
+    if (!sink.deadLetters().reject(sink.name(), pending, failure, () -> lane.release(pending.id))) {
       stoppedRun = true;
       halted |= failure instanceof SetupException;
-      lane.block(pending.id);
     }
   }
 

@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
@@ -68,6 +69,7 @@ public final class Run {
   private volatile @Nullable Instant endedAt;
   private volatile boolean paused;
   private volatile boolean sourceIsUp;
+  private Disposable opening = () -> {};
   private boolean stopping;
 
   private Run(Plan plan, Environment environment) {
@@ -95,11 +97,18 @@ public final class Run {
 
   public static Run start(Plan plan, Environment environment) {
     var run = new Run(plan, environment);
-    run.loop.post(() -> run.loop.call(run.connections::open, done -> run.read(), run::abort));
+    run.loop.post(run::open);
     return run;
   }
 
+  private void open() {
+    opening = loop.call(connections::open, done -> read(), this::abort);
+  }
+
   private void read() {
+    if (phase != Phase.OPENING) {
+      return;
+    }
     SourceReader reader = context.plan().source().open(partitions);
     var intake = new Intake(context, reader, partitions, dispatcher, sinks);
     var committer = new Committer(context, reader, partitions);
@@ -224,7 +233,23 @@ public final class Run {
   }
 
   public void stop() {
-    loop.post(() -> stopping = true);
+    loop.post(
+        () -> {
+          if (!stopping && phase == Phase.OPENING) {
+            loop.after(
+                context.plan().timing().shutdownTimeout().plus(LAST_COMMIT_TIMEOUT),
+                this::giveUpOpening);
+          }
+          stopping = true;
+        });
+  }
+
+  /** Not at once, since what is closed halfway through its opening may be left open. */
+  private void giveUpOpening() {
+    if (phase == Phase.OPENING) {
+      opening.dispose();
+      close();
+    }
   }
 
   public void setPaused(boolean value) {

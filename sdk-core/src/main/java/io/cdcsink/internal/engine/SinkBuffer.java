@@ -74,7 +74,7 @@ final class SinkBuffer {
       return true;
     } catch (RuntimeException e) {
       CdcException failure = Failures.ofFunction("a filter or mapping", e);
-      return sink.deadLetters().reject(name(), new Pending(id, change, receipt), failure);
+      return sink.deadLetters().reject(name(), new Pending(id, change, receipt), failure, () -> {});
     }
   }
 

@@ -11,8 +11,7 @@ final class Liveness extends Checker {
   /** Far less than the longest checkpoint interval, whose timer would hide a stall. */
   private static final long RECOVERY = 900_000;
 
-  private static final long OPENING = 20_000;
-  private static final long COMMITTING_AND_CLOSING = 10_000;
+  private static final long COMMITTING_AND_CLOSING = 11_000;
 
   private final Map<Instance, Long> thaws = new HashMap<>();
   private final Map<List<Object>, Long> lastDecoded = new HashMap<>();
@@ -56,10 +55,7 @@ final class Liveness extends Checker {
   @Override
   void stopping(Instance instance) {
     long asked = world.clock.now();
-    long limit =
-        (instance.member == null ? OPENING : 0)
-            + world.settings.shutdownTimeout()
-            + COMMITTING_AND_CLOSING;
+    long limit = world.settings.shutdownTimeout() + COMMITTING_AND_CLOSING;
     world.clock.after(
         limit + 1,
         () ->
@@ -79,7 +75,7 @@ final class Liveness extends Checker {
   void ended(Instance instance, Throwable failure) {
     boolean allDone =
         instance.run.summary().sinks().values().stream().allMatch(sink -> sink.unfinished() == 0);
-    if (failure == null && allDone) {
+    if (failure == null && allDone && instance.member != null) {
       for (String name : instance.member.owned()) {
         Checkpoint kept = world.checkpoints.get(Log.partition(name));
         long read = lastDecoded.getOrDefault(List.of(instance, name), -1L);
