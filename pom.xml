@@ -371,6 +371,24 @@
       </build>
     </profile>
 
+    <!-- Adds the checks that need programs from the system, which .ci/run installs. -->
+    <profile>
+      <id>system-checks</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*Test.java</include>
+                <include>**/*Check.java</include>
+              </includes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Spotless refuses the older formatter on JDK 25. -->
     <profile>
       <id>newer-jdk</id>

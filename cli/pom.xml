@@ -146,24 +146,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Adds the checks that need chromedriver, prometheus and promtool. .ci/run turns it on. -->
-    <profile>
-      <id>system-checks</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <includes>
-                <include>**/*Test.java</include>
-                <include>**/*Check.java</include>
-              </includes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -13,9 +13,8 @@ import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 final class PostgresBinaries {
   private PostgresBinaries() {}
 
-  static String program(String name) {
-    return Path.of(Workspace.once("postgres-binaries", PostgresBinaries::unpack), "bin", name)
-        .toString();
+  static Path home() {
+    return Path.of(Workspace.once("postgres-binaries", PostgresBinaries::unpack));
   }
 
   private static String unpack() throws IOException {

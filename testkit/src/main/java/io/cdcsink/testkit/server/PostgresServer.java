@@ -44,11 +44,20 @@ public final class PostgresServer extends Server {
             : Workspace.once("postgres", () -> start(Map.of("fsync", "off")).address));
   }
 
+  /** Like {@link #shared()}, from the PostgreSQL that is installed in the folder {@code home}. */
+  public static PostgresServer shared(Path home) {
+    return new PostgresServer(
+        null,
+        Workspace.once(
+            "postgres-" + home.hashCode(),
+            () -> launch(home, Map.of("fsync", "off"), null).address));
+  }
+
   /**
    * A durable server of one's own, to kill or to configure. {@code settings} go over the defaults.
    */
   public static PostgresServer start(Map<String, String> settings) {
-    return Workspace.unchecked(() -> launch(settings, null));
+    return Workspace.unchecked(() -> launch(PostgresBinaries.home(), settings, null));
   }
 
   /**
@@ -56,7 +65,8 @@ public final class PostgresServer extends Server {
    * passwords.
    */
   public static PostgresServer startSecured(Map<String, String> settings) {
-    return Workspace.unchecked(() -> launch(settings, Certificate.loopback()));
+    return Workspace.unchecked(
+        () -> launch(PostgresBinaries.home(), settings, Certificate.loopback()));
   }
 
   private static String container() {
@@ -72,7 +82,8 @@ public final class PostgresServer extends Server {
   }
 
   private static PostgresServer launch(
-      Map<String, String> overrides, @Nullable Certificate certificate) throws IOException {
+      Path home, Map<String, String> overrides, @Nullable Certificate certificate)
+      throws IOException {
     Path folder = Workspace.newFolder("postgres");
     Path data = folder.resolve("data");
     Files.writeString(folder.resolve("password"), PASSWORD);
@@ -80,7 +91,7 @@ public final class PostgresServer extends Server {
         folder,
         ServerProcess.unprivileged(
             folder,
-            PostgresBinaries.program("initdb"),
+            home.resolve("bin/initdb").toString(),
             "--pgdata=" + data,
             "--username=" + USER,
             "--pwfile=password",
@@ -107,9 +118,9 @@ public final class PostgresServer extends Server {
         new ServerProcess(
             folder,
             ServerProcess.unprivileged(
-                folder, PostgresBinaries.program("postgres"), "-D", data.toString()),
-            // On macOS the server refuses to start without a valid locale.
-            Map.of("LC_ALL", "C"),
+                folder, home.resolve("bin/postgres").toString(), "-D", data.toString()),
+            // On macOS the server refuses to start without a valid locale. PostGIS needs PROJ_DATA.
+            Map.of("LC_ALL", "C", "PROJ_DATA", home.resolve("share/proj").toString()),
             () -> !new PostgresDatabase(address, "postgres").query("SELECT 1").isEmpty());
     process.start();
     return new PostgresServer(process, address);
