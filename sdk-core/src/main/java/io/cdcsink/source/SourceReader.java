@@ -3,6 +3,7 @@ package io.cdcsink.source;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.status.Notice;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,14 @@ public interface SourceReader {
   /** The last known end of each partition, for lag. Called from any thread. */
   default Map<String, Long> endOffsets() {
     return Map.of();
+  }
+
+  /**
+   * The latest migrations that the source's catalog has shown to change old rows, a bounded number.
+   * The pipeline logs each once. Called from any thread.
+   */
+  default List<Notice> notices() {
+    return List.of();
   }
 
   /** Releases its connections when the run ends. */
