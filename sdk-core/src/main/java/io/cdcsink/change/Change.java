@@ -2,8 +2,11 @@ package io.cdcsink.change;
 
 import io.cdcsink.failure.BadChangeException;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,7 @@ public final class Change {
   private final @Nullable Row before;
   private final @Nullable Row after;
   private final Completeness completeness;
+  private final Set<String> missingColumns;
   private final @Nullable Instant sourceTime;
   private final @Nullable String transactionId;
   private final Supplier<Row> metadata;
@@ -35,6 +39,7 @@ public final class Change {
     before = builder.before;
     after = operation.isUpsert() ? builder.after : null;
     completeness = operation.isUpsert() ? builder.completeness : Completeness.WHOLE;
+    missingColumns = completeness == Completeness.WHOLE ? Set.of() : builder.missingColumns;
     sourceTime = builder.sourceTime;
     transactionId = builder.transactionId;
     metadata = builder.metadata;
@@ -104,6 +109,11 @@ public final class Change {
     return completeness;
   }
 
+  /** The columns that a partial change lacks; empty if the source does not say which they are. */
+  public Set<String> missingColumns() {
+    return missingColumns;
+  }
+
   /** When the source database made the change, if it says. */
   public @Nullable Instant sourceTime() {
     return sourceTime;
@@ -132,6 +142,20 @@ public final class Change {
         .build();
   }
 
+  /**
+   * Like {@link #mapRows}, for a mapping that keeps, drops, renames or converts each column by
+   * itself. A partial change becomes whole if the mapping drops all of its {@link #missingColumns}.
+   */
+  public Change mapColumns(UnaryOperator<Row> mapping) {
+    Change mapped = mapRows(mapping);
+    if (missingColumns.isEmpty()) {
+      return mapped;
+    }
+    Map<String, @Nullable Object> nulls = new LinkedHashMap<>();
+    missingColumns.forEach(column -> nulls.put(column, null));
+    return mapped.toBuilder().after(mapped.row(), mapping.apply(Row.of(nulls)).columns()).build();
+  }
+
   /** This change, with the columns that it lacks if it is partial taken from its key's last one. */
   public Change mergedOver(Change older) {
     return !isPartial() || after == null || older.after == null
@@ -149,7 +173,7 @@ public final class Change {
         .key(key)
         .logPosition(logPosition)
         .before(before)
-        .after(after)
+        .after(after, missingColumns)
         .completeness(completeness)
         .sourceTime(sourceTime)
         .transactionId(transactionId)
@@ -173,6 +197,7 @@ public final class Change {
     private @Nullable Row before;
     private @Nullable Row after;
     private Completeness completeness = Completeness.WHOLE;
+    private Set<String> missingColumns = Set.of();
     private @Nullable Instant sourceTime;
     private @Nullable String transactionId;
     private Supplier<Row> metadata = Row::empty;
@@ -220,7 +245,15 @@ public final class Change {
     /** Required for an upsert, and else ignored. */
     public Builder after(@Nullable Row after) {
       this.after = after;
+      missingColumns = Set.of();
       return this;
+    }
+
+    /** A row that lacks exactly these columns, so it is partial unless there are none. */
+    public Builder after(@Nullable Row after, Set<String> missingColumns) {
+      this.after = after;
+      this.missingColumns = Set.copyOf(missingColumns);
+      return completeness(missingColumns.isEmpty() ? Completeness.WHOLE : Completeness.PARTIAL);
     }
 
     /** Default {@link Completeness#WHOLE}. */

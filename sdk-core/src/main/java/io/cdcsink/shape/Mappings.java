@@ -3,11 +3,14 @@ package io.cdcsink.shape;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.shape.Redacting;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -30,30 +33,41 @@ public final class Mappings {
   /** Keeps only these columns. */
   public static UnaryOperator<Change> select(String... columns) {
     List<String> kept = List.of(columns);
-    return change -> change.mapRows(row -> row.select(kept));
+    return change -> {
+      Change selected = change.mapColumns(row -> row.select(kept));
+      return selected.isPartial() && selected.row().columns().containsAll(kept)
+          ? selected.toBuilder().completeness(Completeness.WHOLE).build()
+          : selected;
+    };
   }
 
   /** Keeps all but these columns. */
   public static UnaryOperator<Change> drop(String... columns) {
     String[] dropped = columns.clone();
-    return change -> change.mapRows(row -> row.without(dropped));
+    return change -> change.mapColumns(row -> row.without(dropped));
   }
 
   /** Renames columns, all at once, from each key of {@code names} to its value. */
   public static UnaryOperator<Change> rename(Map<String, String> names) {
     Map<String, String> copy = Map.copyOf(names);
-    return change -> change.mapRows(row -> row.rename(copy));
+    return change -> change.mapColumns(row -> row.rename(copy));
   }
 
   /** Sets a column of the new row. Reading a column that a partial change lacks is an error. */
   public static UnaryOperator<Change> compute(
       String column, Function<Row, @Nullable Object> value) {
-    return change ->
-        change.after() == null
-            ? change
-            : change.toBuilder()
-                .after(change.row().with(column, value.apply(StrictRow.after(change))))
-                .build();
+    return change -> {
+      if (change.after() == null) {
+        return change;
+      }
+      Row computed = change.row().with(column, value.apply(StrictRow.after(change)));
+      Set<String> missing = new HashSet<>(change.missingColumns());
+      if (missing.isEmpty()) {
+        return change.toBuilder().after(computed).build();
+      }
+      missing.remove(column);
+      return change.toBuilder().after(computed, missing).build();
+    };
   }
 
   /**

@@ -44,7 +44,7 @@ final class Redaction implements Redacting {
                 .formatted(column, change.table()));
       }
     }
-    return change.mapRows(this::redact);
+    return change.mapColumns(this::redact);
   }
 
   private Row redact(Row row) {

@@ -1,9 +1,9 @@
 package io.cdcsink.internal.debezium;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
 import io.cdcsink.internal.decode.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
@@ -11,7 +11,9 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,13 +45,21 @@ final class Placeholders {
       Operation operation,
       @Nullable JsonRow before,
       @Nullable JsonRow after) {
+    change.before(before == null ? null : strip(before));
     // A snapshot reads whole rows, so there the text is the column's real value.
-    JsonRow known = after == null || operation == Operation.SNAPSHOT ? after : strip(after);
-    boolean partial = known != null && after != null && known.json().size() < after.json().size();
-    return change
-        .before(before == null ? null : strip(before))
-        .after(known)
-        .completeness(partial ? Completeness.PARTIAL : Completeness.WHOLE);
+    if (after == null || operation == Operation.SNAPSHOT) {
+      return change.after(after, Set.of());
+    }
+    JsonRow known = strip(after);
+    boolean partial = known.json().size() < after.json().size();
+    return change.after(known, partial ? placeholderColumns(after.json()) : Set.of());
+  }
+
+  private static Set<String> placeholderColumns(JsonSlice row) {
+    return IntStream.range(0, row.size())
+        .filter(i -> isPlaceholder(row.value(i)))
+        .mapToObj(row::name)
+        .collect(toSet());
   }
 
   /** The row without its placeholders. */

@@ -51,7 +51,7 @@ public final class Declarations {
   }
 
   private static Change typed(Change change, Schema types) {
-    Change typed = change.mapRows(row -> row.withTypes(types));
+    Change typed = change.mapColumns(row -> row.withTypes(types));
     Row key = change.key().columns();
     return Collections.disjoint(key.columns(), types.types().keySet())
         ? typed
