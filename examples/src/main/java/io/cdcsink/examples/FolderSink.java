@@ -8,6 +8,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Guard;
@@ -91,8 +92,7 @@ public final class FolderSink implements Sink {
     Row row = change.after();
     if (change.isPartial()) {
       if (old == null || old.row == null) {
-        return Outcome.failed(
-            new BadChangeException("it is partial, and there is no row to merge it into"));
+        return Outcome.failed(new MissingRowException());
       }
       row = change.row().mergedOver(Row.of(old.row));
     }

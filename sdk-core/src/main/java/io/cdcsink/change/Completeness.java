@@ -8,7 +8,7 @@ public enum Completeness {
   PARTIAL,
   /**
    * Partial, yet the whole row if there is none to merge into, as a ScyllaDB insert is. A sink that
-   * rejects it is sent it again as a whole row.
+   * answers with a {@link io.cdcsink.failure.MissingRowException} is sent it again as a whole row.
    */
   PARTIAL_OR_NEW
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * One change can never succeed: it becomes a dead letter at once. When a whole batch fails with
  * this, the engine splits the batch until it has found the change.
  */
-public final class BadChangeException extends CdcException {
+public sealed class BadChangeException extends CdcException permits MissingRowException {
   private static final long serialVersionUID = 1;
 
   /** The message must hold no row contents. */

@@ -18,6 +18,7 @@ import io.cdcsink.elasticsearch.Documents.Result;
 import io.cdcsink.elasticsearch.Documents.Stored;
 import io.cdcsink.elasticsearch.Documents.Write;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Outcome;
 import java.util.List;
@@ -128,10 +129,7 @@ final class Attempt {
   /** Only the second time, since the tombstone may have been read just before a delete. */
   private void missRow() {
     if (missedRow) {
-      outcome =
-          Outcome.failed(
-              new BadChangeException(
-                  "the change is partial, and there is no document to merge it into"));
+      outcome = Outcome.failed(new MissingRowException());
     }
     missedRow = true;
   }

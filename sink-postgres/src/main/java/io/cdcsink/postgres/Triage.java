@@ -2,8 +2,8 @@ package io.cdcsink.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
@@ -63,9 +63,7 @@ final class Triage {
 
   private Mono<Void> recover(List<RowWrite> writes, Attempt attempt, Throwable error) {
     if (error instanceof Attempt.Unfit unmerged) {
-      fail(
-          unmerged.writes,
-          new BadChangeException("the change is partial, and there is no row to merge it into"));
+      fail(unmerged.writes, new MissingRowException());
       return write(without(writes, unmerged.writes));
     }
     CdcException failure = SqlFailures.classify(error);

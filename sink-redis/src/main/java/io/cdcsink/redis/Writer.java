@@ -4,6 +4,7 @@ import static io.cdcsink.redis.internal.Script.argument;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.redis.internal.Session;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
@@ -102,17 +103,20 @@ final class Writer {
       outcomes[write.place] =
           refusals.get(i + 1) instanceof byte[] guard
               ? Outcome.stale(StoredGuard.read(guard, write.change.table()))
-              : Outcome.failed(new BadChangeException(reason((Long) refusals.get(i + 1))));
+              : Outcome.failed(failure((Long) refusals.get(i + 1)));
     }
   }
 
-  private String reason(Long code) {
+  private BadChangeException failure(Long code) {
     return switch (code.intValue()) {
       case WRONG_TYPE ->
-          "its Redis key holds something other than a %s. Delete that key, or name rows otherwise"
-              .formatted(layout.type());
-      case NO_ROW -> "the change is partial, and there is no row to merge it into";
-      default -> "the change is partial, and its Redis key holds no JSON object to merge it into";
+          new BadChangeException(
+              "its Redis key holds something other than a %s. Delete that key, or name rows otherwise"
+                  .formatted(layout.type()));
+      case NO_ROW -> new MissingRowException();
+      default ->
+          new BadChangeException(
+              "the change is partial, and its Redis key holds no JSON object to merge it into");
     };
   }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
-import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Outcome;
@@ -95,8 +95,7 @@ public final class MemorySink implements Sink {
     }
     Row stored = table.get(id);
     if (change.isPartial() && stored == null) {
-      return Outcome.failed(
-          new BadChangeException("the change is partial, and there is no row to merge it into"));
+      return Outcome.failed(new MissingRowException());
     }
     if (change.after() == null) {
       table.remove(id);

@@ -4,6 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
@@ -182,7 +183,7 @@ final class LaneWriter {
   }
 
   private void failed(Pending pending, CdcException failure) {
-    if (failure instanceof BadChangeException
+    if (failure instanceof MissingRowException
         && pending.change.completeness() == Completeness.PARTIAL_OR_NEW
         && !sink.route().sink().wantsEveryChange()) {
       pending.change = pending.change.toBuilder().completeness(Completeness.WHOLE).build();

@@ -46,7 +46,9 @@ public final class CompletingSink extends ForwardingSink {
             .boxed()
             .toList();
     return Flux.fromIterable(rejected)
-        .flatMapSequential(i -> complete(changes.get(i)), lookup.concurrency())
+        .flatMapSequential(
+            i -> complete(changes.get(i), ((Outcome.Failed) first.get(i)).cause()),
+            lookup.concurrency())
         .collectList()
         .flatMap(this::writePrepared)
         .doOnNext(
@@ -56,7 +58,7 @@ public final class CompletingSink extends ForwardingSink {
         .map(second -> outcomes);
   }
 
-  private Mono<Prepared> complete(Change partial) {
+  private Mono<Prepared> complete(Change partial, CdcException rejection) {
     return lookup
         .call(partial)
         .mapNotNull(
@@ -76,11 +78,7 @@ public final class CompletingSink extends ForwardingSink {
                         .completeness(Completeness.WHOLE)
                         .build(),
                     null))
-        .switchIfEmpty(
-            Mono.error(
-                () ->
-                    new BadChangeException(
-                        "the change is partial, and the look-up gave no row to complete it")))
+        .defaultIfEmpty(new Prepared(partial, rejection))
         .onErrorResume(
             RuntimeException.class,
             e ->
