@@ -2,6 +2,7 @@ package io.cdcsink.cli.internal.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.cli.internal.cel.CelProgram;
 import dev.cel.bundle.CelBuilder;
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelValidationException;
@@ -44,8 +45,7 @@ final class Expression {
           "t");
 
   private final String name;
-  private final Set<String> variables;
-  private final CelRuntime.Program program;
+  private final CelProgram program;
 
   private static Expression of(Setting setting, CelBuilder environment) {
     return setting.as(text -> new Expression(setting.name(), text, environment));
@@ -54,13 +54,7 @@ final class Expression {
   private Expression(String name, String text, CelBuilder environment) {
     this.name = name;
     try {
-      var cel = environment.build();
-      CelAbstractSyntaxTree tree = cel.compile(text, name).getAst();
-      variables =
-          tree.getReferenceMap().values().stream()
-              .map(CelReference::name)
-              .collect(Collectors.toSet());
-      program = cel.createProgram(tree);
+      program = new CelProgram(name, text, environment.build());
     } catch (CelValidationException | CelEvaluationException e) {
       throw new IllegalArgumentException(
           "this is not a valid expression here:\n"
@@ -72,7 +66,7 @@ final class Expression {
 
   private static CelBuilder changeEnvironment() {
     CelBuilder cel =
-        CelValues.environment()
+        CelProgram.environment()
             .setResultType(SimpleType.BOOL)
             .addVar("changed", ListType.create(SimpleType.STRING));
     Stream.of("op", "table", "schema", "database")
@@ -90,8 +84,8 @@ final class Expression {
   /** For {@code filter}. */
   static Predicate<Change> overChanges(Setting setting) {
     var expression = of(setting, changeEnvironment());
-    if (expression.variables.contains("after")
-        && Collections.disjoint(expression.variables, Set.of("op", "before", "changed"))) {
+    if (expression.program.reads("after")
+        && Stream.of("op", "before", "changed").noneMatch(expression.program::reads)) {
       throw setting.error(
           "this filter looks only at the new row, so a row that stopped matching would stay in the copy. Use keepRows (with row in place of after)"
               + " under the table, or say which operations the filter is for, as in op == \"c\" && ...");
@@ -102,16 +96,14 @@ final class Expression {
   /** For {@code keepRows}. */
   static Predicate<Row> overRows(Setting setting) {
     var expression =
-        of(setting, CelValues.environment().addVar("row", ROW).setResultType(SimpleType.BOOL));
-    return row -> expression.test(variable -> variable.equals("row") ? CelValues.of(row) : null);
+        of(setting, CelProgram.environment().addVar("row", ROW).setResultType(SimpleType.BOOL));
+    return row -> expression.test(Map.of("row", row)::get);
   }
 
   /** For {@code compute}. */
   static Function<Row, @Nullable Object> valueOfRow(Setting setting) {
-    var expression = of(setting, CelValues.environment().addVar("row", ROW));
-    return row ->
-        CelValues.toColumn(
-            expression.evaluate(variable -> variable.equals("row") ? CelValues.of(row) : null));
+    var expression = of(setting, CelProgram.environment().addVar("row", ROW));
+    return row -> expression.evaluate(Map.of("row", row)::get);
   }
 
   private static @Nullable Object valueOf(String variable, Change change) {
@@ -120,30 +112,31 @@ final class Expression {
       case "table" -> change.table().name();
       case "schema" -> change.table().schema();
       case "database" -> change.table().database();
-      case "key" -> CelValues.of(change.key().columns());
-      case "before" -> CelValues.of(requireNonNullElse(change.before(), Row.empty()));
-      case "after" -> CelValues.of(requireNonNullElse(change.after(), Row.empty()));
+      case "key" -> change.key().columns();
+      case "before" -> requireNonNullElse(change.before(), Row.empty());
+      case "after" -> requireNonNullElse(change.after(), Row.empty());
       case "changed" -> Filters.changedColumns(change);
       default -> null;
     };
   }
 
+  /** Null does not match, as in SQL. */
   private boolean test(Function<String, @Nullable Object> values) {
-    if (evaluate(values) instanceof Boolean result) {
+    if (requireNonNullElse(evaluate(values), false) instanceof Boolean result) {
       return result;
     }
     throw new BadChangeException("the " + name + " expression gave neither true nor false");
   }
 
-  private Object evaluate(Function<String, @Nullable Object> values) {
+  private @Nullable Object evaluate(Function<String, @Nullable Object> values) {
     try {
-      return program.eval(variable -> Optional.ofNullable(values.apply(variable)));
+      return program.evaluate(values);
     } catch (CelEvaluationException e) {
       if (e.getCause() instanceof BadChangeException undecodable) {
         throw undecodable;
       }
       throw new BadChangeException(
-          "the %s expression failed with %s. Test for a missing column with has(), and for a null with != null"
+          "the %s expression failed with %s. Test for a missing column with has(), and check the types of the columns that it reads"
               .formatted(name, e.getErrorCode()),
           e.getMessage());
     }
