@@ -17,6 +17,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -158,7 +160,13 @@ final class CopyCheck implements AutoCloseable {
     }
   }
 
-  Verification.CopyReport conclude(boolean repair, boolean removeExtra, List<String> caveats) {
+  void forEachIncomplete(Consumer<Change> visitor) {
+    suspects.forEachIncomplete(visitor);
+  }
+
+  Verification.CopyReport conclude(
+      boolean repair, boolean removeExtra, SourceRows sourceRows, List<String> caveats) {
+    UnaryOperator<Change> complete = partial -> sourceRows.complete(partial, route.steps());
     excusing.close();
     inFlight += strays.excuseChanged();
     long unknownRows = strays.count();
@@ -167,8 +175,8 @@ final class CopyCheck implements AutoCloseable {
       examples.addAll(strays.examples());
     }
     long repaired =
-        (repair ? suspects.rewrite(copy, Kind.MISSING, Kind.DIFFERENT) : 0)
-            + (removeExtra ? suspects.rewrite(copy, Kind.EXTRA) : 0)
+        (repair ? suspects.rewrite(copy, complete, Kind.MISSING, Kind.DIFFERENT) : 0)
+            + (removeExtra ? suspects.rewrite(copy, complete, Kind.EXTRA) : 0)
             + (removeExtra && wholeLog ? strays.remove() : 0);
     addCaveats(caveats);
     return new CopyReportValue(

@@ -13,6 +13,7 @@ import io.cdcsink.source.SourceLog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** A pipeline's log in two parts: what its sinks have finished, and what they may be writing. */
@@ -77,6 +78,20 @@ final class LogToCheckpoint {
               + " records could not be decoded or mapped, and count for nothing. See the dead letters.");
     }
     return records;
+  }
+
+  /** Gives the changes as they are before any filter or mapping. */
+  void readSettledAgain(Consumer<Change> unshaped) {
+    var again = new Rereading(plan.format(), plan.declared());
+    var done = new AtomicLong();
+    log.read(
+        firsts,
+        settled,
+        page -> {
+          again.decode(page, decoded -> decoded.changes().forEach(unshaped));
+          progress.at("completing partial changes", done.addAndGet(page.records().size()));
+          return true;
+        });
   }
 
   void readRest(Consumer<Change> changes) {

@@ -15,6 +15,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The keys of the log whose rows in one copy are not as expected, each with its newest change. */
@@ -89,15 +91,33 @@ final class Suspects {
         kind.name());
   }
 
+  /** Visits the missing rows of which only a part is known. */
+  void forEachIncomplete(Consumer<Change> visitor) {
+    wanted.forEach(
+        OF_KIND + " AND completeness = 'PARTIAL'",
+        next -> visitor.accept(next.change()),
+        Kind.MISSING.name());
+  }
+
   /** Sends their changes again, and gives the number that were applied. */
-  long rewrite(OpenCopy copy, Kind... kinds) {
+  long rewrite(OpenCopy copy, UnaryOperator<Change> complete, Kind... kinds) {
     var applied = new AtomicLong();
     try (var batches = new Batches<Change>(changes -> applied.addAndGet(write(copy, changes)))) {
       for (Kind kind : kinds) {
-        wanted.forEach(OF_KIND, next -> batches.add(next.change(), next.bytes()), kind.name());
+        wanted.forEach(OF_KIND, next -> add(batches, next, complete), kind.name());
       }
     }
     return applied.get();
+  }
+
+  private static void add(
+      Batches<Change> batches, Spool.Spooled next, UnaryOperator<Change> complete) {
+    if (next.change().isPartial()) {
+      Change completed = complete.apply(next.change());
+      batches.add(completed, completed.row().toJson().length);
+    } else {
+      batches.add(next.change(), next.bytes());
+    }
   }
 
   private long write(OpenCopy copy, List<Change> changes) {

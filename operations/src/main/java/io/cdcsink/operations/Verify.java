@@ -69,7 +69,8 @@ public final class Verify {
   public Verification run() {
     List<String> caveats = new ArrayList<>();
     List<CopyCheck> checks = new ArrayList<>();
-    try (SourceLog log = Logs.require(plan.source(), "Verifying")) {
+    try (SourceLog log = Logs.require(plan.source(), "Verifying");
+        var sourceRows = new SourceRows(plan.steps())) {
       var reading = new LogToCheckpoint(plan, log, caveats, progress);
       for (Plan.Route route : chosen.isEmpty() ? readable(caveats) : chosen) {
         checks.add(new CopyCheck(route, reading.isWhole(), progress));
@@ -83,9 +84,16 @@ public final class Verify {
       if (checks.stream().anyMatch(CopyCheck::hasSuspects)) {
         reading.readRest(change -> checks.forEach(check -> check.excuse(change)));
       }
+      if (repair) {
+        checks.forEach(check -> check.forEachIncomplete(sourceRows::want));
+      }
+      if (!sourceRows.wantsNone()) {
+        reading.readSettledAgain(sourceRows::offer);
+      }
       Map<String, Verification.CopyReport> copies = new LinkedHashMap<>();
       checks.forEach(
-          check -> copies.put(check.sink(), check.conclude(repair, removeExtra, caveats)));
+          check ->
+              copies.put(check.sink(), check.conclude(repair, removeExtra, sourceRows, caveats)));
       return new VerificationValue(
           records, Collections.unmodifiableMap(copies), List.copyOf(caveats));
     } finally {

@@ -65,6 +65,29 @@ class VerifyTest {
 
   @ParameterizedTest
   @MethodSource(EVERY_DESTINATION)
+  void repairsARowThatReturnedToKeepRowsWithoutItsLargeColumn(Destination copy) {
+    TestChange kept = copy.order(1, 4).with("status", TestChange.UNCHANGED);
+    log().add(copy.order(1, 1), copy.order(1, 2).with("total", 0), kept);
+    var letters = new MemoryDeadLetters();
+    CdcPipeline pipeline =
+        log()
+            .pipeline()
+            .deadLetters(letters)
+            .to(Branch.to(copy.sink()).keepRows(copy.table, row -> !row.text("total").equals("0")));
+    pipeline.run().block();
+    assertThat(letters.letters()).hasSize(1);
+
+    assertThat(report(Verify.of(pipeline).repair()))
+        .extracting(CopyReport::missing, CopyReport::repaired)
+        .containsExactly(1L, 1L);
+
+    var whole = new RecordFile(folder.resolve("whole.jsonl")).add(kept.with("status", "v2"));
+    assertThat(report(Verify.of(whole.pipeline().to(copy.sink()))))
+        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_DESTINATION)
   void findsAndRepairsAChangedAMissingAndAnExtraRow(Destination copy) {
     log()
         .add(

@@ -119,6 +119,18 @@ public final class Spool {
     forEachNewest("true", visitor);
   }
 
+  /** The change's row as it stood at its version, merged as in {@link #forEachNewest}. */
+  public Optional<Change> asOf(Change change) {
+    var found = new AtomicReference<@Nullable Change>();
+    forEachNewest(
+        "tbl = ? AND key = ? AND version <= ?",
+        newest -> found.set(newest.change),
+        numberOf(change.table()),
+        change.key().id(),
+        change.version().encode());
+    return Optional.ofNullable(found.get());
+  }
+
   private void forEachNewest(String which, Consumer<Spooled> visitor, Object... parameters) {
     var newest = new AtomicReference<@Nullable Spooled>();
     forEach(
