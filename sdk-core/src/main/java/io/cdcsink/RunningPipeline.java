@@ -4,6 +4,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
+import io.cdcsink.status.Notice;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
 import java.util.List;
@@ -36,6 +37,11 @@ public final class RunningPipeline implements AutoCloseable {
   /** This run's last 50 dead letters, newest first. */
   public List<DeadLetterNote> recentDeadLetters() {
     return run.recentDeadLetters();
+  }
+
+  /** The last 50 migrations that this run saw change old rows, newest first. */
+  public List<Notice> notices() {
+    return run.notices();
   }
 
   /** The counts so far. */

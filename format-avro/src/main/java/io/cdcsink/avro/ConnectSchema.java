@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
+import org.apache.avro.JsonProperties;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -89,11 +90,16 @@ final class ConnectSchema {
       json.set("items", describe(avro.getElementType(), level));
     } else if (avro.getType() == Schema.Type.RECORD && level < TYPED_LEVELS) {
       ArrayNode fields = json.putArray("fields");
-      avro.getFields()
-          .forEach(
-              field -> fields.add(describe(field.schema(), level + 1).put("field", field.name())));
+      avro.getFields().forEach(field -> fields.add(describe(field, level + 1)));
     }
     return json;
+  }
+
+  /** Only whether there is a default matters, and not its value. */
+  private static ObjectNode describe(Schema.Field field, int level) {
+    ObjectNode json = describe(field.schema(), level).put("field", field.name());
+    boolean hasDefault = field.hasDefaultValue() && field.defaultVal() != JsonProperties.NULL_VALUE;
+    return json.put("optional", field.schema().isNullable()).put("default", hasDefault ? "" : null);
   }
 
   private static @Nullable String name(Schema avro) {

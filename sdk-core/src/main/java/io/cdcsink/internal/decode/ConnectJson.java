@@ -21,13 +21,16 @@ public final class ConnectJson {
   private final JsonReader reader = new JsonReader();
   private byte[] lastPrefix = {};
   private Map<String, Schema> lastSchemas = Map.of();
+  private @Nullable JsonSlice lastConnectSchema;
 
   /**
    * The value without its wrapper.
    *
    * @param schemas of the payload, under "", and of each struct in it, under its field's name
+   * @param connectSchema the wrapper's schema as it is written
    */
-  public record Payload(JsonSlice json, Map<String, Schema> schemas) {
+  public record Payload(
+      JsonSlice json, Map<String, Schema> schemas, @Nullable JsonSlice connectSchema) {
     Schema schemaOf(String field, Schema untyped) {
       return schemas.getOrDefault(field, untyped);
     }
@@ -58,7 +61,7 @@ public final class ConnectJson {
             && json.has("payload")
             && (schema == null ? json.has("schema") : schema.has("type"));
     if (!wrapped) {
-      return new Payload(json, Map.of());
+      return new Payload(json, Map.of(), null);
     }
     Map<String, Schema> schemas = schema == null ? Map.of() : ConnectSchemas.read(schema);
     boolean schemaFirst = json.name(1).equals("payload");
@@ -66,8 +69,9 @@ public final class ConnectJson {
     if (schemaFirst) {
       lastPrefix = Arrays.copyOf(bytes, payload.start());
       lastSchemas = schemas;
+      lastConnectSchema = schema;
     }
-    return new Payload(payload, schemas);
+    return new Payload(payload, schemas, schema);
   }
 
   /** A file's first line keeps its mark when it is piped into a topic. */
@@ -80,7 +84,8 @@ public final class ConnectJson {
       return null;
     }
     try {
-      return new Payload(reader.parse(bytes, from, bytes.length - 1), lastSchemas);
+      return new Payload(
+          reader.parse(bytes, from, bytes.length - 1), lastSchemas, lastConnectSchema);
     } catch (BadChangeException e) {
       return null; // the full read says what is wrong, if anything is
     }

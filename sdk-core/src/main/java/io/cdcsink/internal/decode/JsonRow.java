@@ -17,11 +17,22 @@ public final class JsonRow extends Row {
 
   private final JsonSlice json;
   private final Schema schema;
+  private final @Nullable JsonSlice connectSchema;
   private volatile @Nullable Map<String, @Nullable Object> decoded;
 
   public JsonRow(JsonSlice json, Schema schema) {
+    this(json, schema, null);
+  }
+
+  JsonRow(JsonSlice json, Schema schema, @Nullable JsonSlice connectSchema) {
     this.json = json;
     this.schema = schema;
+    this.connectSchema = connectSchema;
+  }
+
+  /** Its record's schema, which says more of a column than its type. */
+  public @Nullable JsonSlice connectSchema() {
+    return connectSchema;
   }
 
   public JsonSlice json() {
@@ -32,7 +43,7 @@ public final class JsonRow extends Row {
   public JsonRow keeping(BiPredicate<String, JsonSlice> keep) {
     Map<String, JsonSlice> kept = json.byName();
     kept.entrySet().removeIf(column -> !keep.test(column.getKey(), column.getValue()));
-    return new JsonRow(JsonSlice.object(kept), schema);
+    return new JsonRow(JsonSlice.object(kept), schema, connectSchema);
   }
 
   @Override

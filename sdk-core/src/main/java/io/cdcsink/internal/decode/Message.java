@@ -80,12 +80,14 @@ public final class Message {
 
   private @Nullable JsonRow row(String field, Schema untyped) {
     JsonSlice row = Fields.object(payload(), field);
-    return row == null ? null : new JsonRow(row, value.schemaOf(field, untyped));
+    return row == null
+        ? null
+        : new JsonRow(row, value.schemaOf(field, untyped), value.connectSchema());
   }
 
   /** The payload itself as a row, with {@code untyped} as its schema if the record has none. */
   public JsonRow asRow(Schema untyped) {
-    return new JsonRow(payload(), value.schemaOf("", untyped));
+    return new JsonRow(payload(), value.schemaOf("", untyped), value.connectSchema());
   }
 
   /** Starts a change with this record's headers, and its fields but the rows as metadata. */

@@ -2,6 +2,7 @@ package io.cdcsink.internal.engine;
 
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.migration.Notices;
 import io.cdcsink.sink.Delivery;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -16,7 +17,8 @@ import reactor.core.publisher.Mono;
  *
  * @param fail stops the run with a cause, after draining what can be drained
  */
-record Context(Plan plan, Loop loop, Outages outages, Consumer<CdcException> fail) {
+record Context(
+    Plan plan, Loop loop, Outages outages, Notices notices, Consumer<CdcException> fail) {
   /** The limit for one call to a dead-letter queue or a registry. */
   static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
 

@@ -7,6 +7,8 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
+import io.cdcsink.internal.migration.ColumnWatch;
+import io.cdcsink.internal.migration.Notices;
 import io.cdcsink.source.SourceRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** One partition's decoders, one for each topic in it, and their state. */
@@ -26,9 +29,17 @@ final class Decoding {
   private final Set<String> touched = new HashSet<>();
   private Map<String, String> state;
 
+  private @Nullable ColumnWatch columns;
+
   Decoding(Format format, Map<String, String> state) {
     this.format = format;
     this.state = state;
+  }
+
+  /** Also looks for migrations in what it decodes. */
+  Decoding reportingTo(Notices notices) {
+    columns = new ColumnWatch(notices, state.get(ColumnWatch.STATE_KEY));
+    return this;
   }
 
   Mono<Void> prepare(List<SourceRecord> records) {
@@ -50,7 +61,11 @@ final class Decoding {
     }
     Decoder decoder = decoder(record.topic());
     touched.add(record.topic());
-    return requireNonNull(decoder.decode(record));
+    List<Change> changes = requireNonNull(decoder.decode(record));
+    if (columns != null) {
+      changes.forEach(columns::observe);
+    }
+    return changes;
   }
 
   private Decoder decoder(String topic) {
@@ -73,6 +88,10 @@ final class Decoding {
       now.compute(topic, (name, before) -> decoder(name).state());
     }
     touched.clear();
+    String watched = columns == null ? null : columns.state();
+    if (watched != null) {
+      now.put(ColumnWatch.STATE_KEY, watched);
+    }
     state = now;
     return now;
   }

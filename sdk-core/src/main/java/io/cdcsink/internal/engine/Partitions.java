@@ -100,7 +100,10 @@ final class Partitions implements Assignments {
       var ledger = new Ledger(partition, start, sinkNames, context.loop().now());
       taken.put(
           partition.name(),
-          new Owned(ledger, new Decoding(context.plan().format(), ledger.formatState())));
+          new Owned(
+              ledger,
+              new Decoding(context.plan().format(), ledger.formatState())
+                  .reportingTo(context.notices())));
     }
     drop(taken.keySet());
     owned.putAll(taken);

@@ -7,9 +7,11 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.engine.Results.HealthValue;
 import io.cdcsink.internal.engine.Results.RunSummaryValue;
+import io.cdcsink.internal.migration.Notices;
 import io.cdcsink.source.SourceReader;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
+import io.cdcsink.status.Notice;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
@@ -76,7 +78,7 @@ public final class Run {
 
   private Run(Plan plan, Environment environment) {
     loop = new Loop(environment, this::advance, this::crash);
-    context = new Context(plan, loop, new Outages(loop::now), this::fail);
+    context = new Context(plan, loop, new Outages(loop::now), new Notices(loop::now), this::fail);
     connections = new Connections(plan, loop);
     lease = new Lease(plan, loop);
     deadLetters = new DeadLetters(context);
@@ -129,6 +131,7 @@ public final class Run {
     if (phase == Phase.READING && !stopping && !paused) {
       parts.intake.advance();
     }
+    context.notices().addFromSource(parts.reader.notices());
     sourceIsUp |= parts.intake.hasAnswered() || partitions.wereEverAssigned();
     if (phase == Phase.READING && stopping) {
       drain(parts);
@@ -290,6 +293,10 @@ public final class Run {
 
   public List<DeadLetterNote> recentDeadLetters() {
     return deadLetters.recent();
+  }
+
+  public List<Notice> notices() {
+    return context.notices().recent();
   }
 
   private Map<String, Long> endOffsets() {

@@ -2,29 +2,22 @@ package io.cdcsink.cli.internal.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.cdcsink.cli.internal.cel.CelProgram;
 import dev.cel.bundle.CelBuilder;
-import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelValidationException;
-import dev.cel.common.ast.CelReference;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.ListType;
 import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.runtime.CelEvaluationException;
-import dev.cel.runtime.CelRuntime;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.cel.CelProgram;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.shape.Filters;
-import java.util.Collections;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -51,6 +51,7 @@ record PageData(RunningPipeline running, MeterRegistry metrics, History history)
         .with("tables", tables())
         .with("deadLetters", (long) deadLetters.count())
         .with("recentDeadLetters", running.recentDeadLetters())
+        .with("notices", running.notices())
         .with("history", history.samples());
   }
 

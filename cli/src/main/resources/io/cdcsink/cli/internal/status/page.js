@@ -108,6 +108,15 @@ function deadLetterItem(letter, run) {
   );
 }
 
+function noticeItem(notice, run) {
+  return html(
+    "li",
+    "",
+    html("div", "line", html("bdi", "name", notice.table), html("span", "", ago(notice.time, run.time))),
+    html("p", "", html("bdi", "", notice.message)),
+  );
+}
+
 function showList(id, items, ifEmpty) {
   show(byId(id), ...(items.length ? items : [html("li", "empty", ifEmpty)]));
 }
@@ -117,6 +126,8 @@ function showRun(run) {
   const outlook = run.state === "down" && ". The pipeline keeps trying, and goes on by itself when that ends.";
   showState(run.pipeline, run.state, run.reason && html("bdi", "", run.reason), outlook);
   show(byId("elapsed"), `running for ${duration(Math.round(run.elapsedMillis / 1000))}`);
+  byId("migrations").hidden = !run.notices.length;
+  show(byId("notices"), ...run.notices.map((notice) => noticeItem(notice, run)));
   showTotals(run);
   show(byId("sinks"), ...run.sinks.map((sink, i) => sinkCard(sink, i, run)));
   showCharts(run);

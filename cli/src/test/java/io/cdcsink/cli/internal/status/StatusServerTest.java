@@ -173,6 +173,18 @@ class StatusServerTest {
   }
 
   @Test
+  void showsAMigrationThatChangedOldRows() throws Exception {
+    source.add(
+        TestChange.insert("orders", 1).with("note", "s3cret"),
+        TestChange.update("orders", 1).at(2));
+    patiently().until(() -> source.committed() == 2);
+
+    assertThat(Http.json(server.url() + "page.json").at("/notices/0").toString())
+        .contains("public.orders", "Column note was dropped or renamed")
+        .doesNotContain("s3cret");
+  }
+
+  @Test
   void aFailedRunFailsBothProbesWithItsReason() throws Exception {
     first.failing(change -> new SetupException("the password is wrong"));
     source.add(TestChange.insert("orders", 1));

@@ -1,0 +1,131 @@
+package io.cdcsink.internal.migration;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.json.StoredJson;
+import io.cdcsink.support.PerTable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares the columns of each of one partition's rows with those of its table's last row. Its
+ * state is checkpointed, so that a migration during a stop is seen too.
+ */
+public final class ColumnWatch {
+  /** Its key among the format states of a checkpoint. No Kafka topic can have this name. */
+  public static final String STATE_KEY = "(columns)";
+
+  private static final int FORMAT = 1;
+  private static final int MAX_TABLES = 10_000;
+  // Kafka keeps 4,096 characters with an offset. The tables past this are watched within a run.
+  private static final int MAX_STATE_LENGTH = 1500;
+  // Debezium's relational connectors, whose every row has every column.
+  private static final Set<String> SCHEMES = Set.of("pg", "binlog", "mssql", "scn");
+
+  private final Notices notices;
+  private final Map<String, Seen> tables = new LinkedHashMap<>();
+  private final PerTable<String> names = new PerTable<>(Table::toString);
+  private @Nullable String state;
+
+  /** {@code schema} is the very one that gave the columns, if a record did so in this run. */
+  private record Seen(Columns columns, Version since, @Nullable JsonSlice schema) {}
+
+  public ColumnWatch(Notices notices, @Nullable String state) {
+    this.notices = notices;
+    this.state = state;
+    if (state != null) {
+      restore(state);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // records with equal schemas share one
+  public void observe(Change change) {
+    if (!(change.after() instanceof JsonRow row) || !SCHEMES.contains(change.version().scheme())) {
+      return;
+    }
+    String table = names.get(change.table());
+    Seen seen = tables.get(table);
+    JsonSlice schema = row.connectSchema();
+    boolean unchanged =
+        seen != null
+            && (schema == null
+                ? seen.columns.areNamesOf(row.json(), change)
+                : schema == seen.schema);
+    if (unchanged || (seen == null ? tables.size() == MAX_TABLES : isReplay(change, seen))) {
+      return;
+    }
+    Columns now = schema == null ? Columns.ofNames(row.json(), change) : Columns.ofSchema(schema);
+    if (seen != null && now.equals(seen.columns)) {
+      tables.put(table, new Seen(now, seen.since, schema));
+      return;
+    }
+    // A snapshot sends every row again.
+    if (seen != null && change.operation() != Operation.SNAPSHOT) {
+      report(change.table(), now.effectsSince(seen.columns));
+    }
+    tables.put(table, new Seen(now, change.version(), schema));
+    state = null;
+  }
+
+  private static boolean isReplay(Change change, Seen seen) {
+    return change.version().isComparableTo(seen.since)
+        && change.version().compareTo(seen.since) < 0;
+  }
+
+  private void report(Table table, List<String> effects) {
+    if (!effects.isEmpty()) {
+      notices.addFromStream(
+          table,
+          String.join(" ", effects)
+              + " The log has no record of what that did to older rows, so each stays as it was in"
+              + " the copies until it changes or the table is snapshotted again.");
+    }
+  }
+
+  /** Null if no table is watched. */
+  public @Nullable String state() {
+    if (state == null && !tables.isEmpty()) {
+      Map<String, Object> stored = new LinkedHashMap<>();
+      int room = MAX_STATE_LENGTH;
+      for (var table : tables.entrySet()) {
+        Map<String, String> columns = new LinkedHashMap<>();
+        table.getValue().columns.byName().forEach((name, c) -> columns.put(name, c.toStored()));
+        List<Object> entry = List.of(table.getValue().since.encode(), columns);
+        room -= table.getKey().length() + Json.of(entry).text().length();
+        if (room < 0) {
+          break;
+        }
+        stored.put(table.getKey(), entry);
+      }
+      state = "{\"format\":" + FORMAT + ",\"tables\":" + Json.of(stored).text() + "}";
+    }
+    return state;
+  }
+
+  private void restore(String text) {
+    try {
+      JsonSlice json = StoredJson.parse(text, FORMAT, "The checkpoint's list of columns");
+      StoredJson.member(json, "tables").byName().forEach(this::restore);
+    } catch (BadChangeException | IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw new SetupException(
+          "The checkpoint's list of columns is damaged. Reset the checkpoint.", e);
+    }
+  }
+
+  private void restore(String table, JsonSlice entry) {
+    List<JsonSlice> parts = entry.values();
+    Map<String, Columns.Column> columns = new LinkedHashMap<>();
+    parts.get(1).byName().forEach((name, c) -> columns.put(name, Columns.Column.parse(c.text())));
+    tables.put(table, new Seen(new Columns(columns), Version.decode(parts.get(0).text()), null));
+  }
+}
