@@ -112,7 +112,7 @@ final class LiveDemo implements AutoCloseable {
         .metrics(metrics)
         .to(
             ElasticsearchSink.builder(servers.elasticsearch().url()).target("live-{table}").build(),
-            PostgresSink.builder(servers.postgres().url()).build(),
+            PostgresSink.builder(servers.postgres().url()).sameTypesAsSource().build(),
             RedisSink.builder(servers.redis().url()).build());
   }
 

@@ -22,11 +22,11 @@ public final class ReadReplica {
             .topicPattern("shop\\.public\\..*")
             .build();
 
-    // No type is declared: values are read by the types of the replica's columns.
+    // The stream has no schemas, so the replica's columns say how to decode its values.
     CdcPipeline.from(source)
         .dedupe()
         .checkpoints(PostgresCheckpoints.of(args[1]))
-        .to(PostgresSink.builder(args[1]).build())
+        .to(PostgresSink.builder(args[1]).sameTypesAsSource().build())
         .run()
         .block();
   }

@@ -38,7 +38,7 @@ public final class ThreeCopies {
         .dedupe()
         .to(
             ElasticsearchSink.builder(elasticsearch).target("shop-{table}").build(),
-            PostgresSink.builder(postgres).build(),
+            PostgresSink.builder(postgres).sameTypesAsSource().build(),
             RedisSink.builder(redis).build());
   }
 }

@@ -33,7 +33,8 @@ class AllDestinationsTest {
   private final String prefix = "all" + UUID.randomUUID().toString().substring(0, 8) + "-";
   private final ElasticsearchSink.Builder index =
       ElasticsearchSink.builder(elasticsearch.url()).target(prefix + "{table}");
-  private final PostgresSink.Builder replica = PostgresSink.builder(postgres.url());
+  private final PostgresSink.Builder replica =
+      PostgresSink.builder(postgres.url()).sameTypesAsSource();
   private final RedisSink.Builder cache =
       RedisSink.builder(redis.url()).target(prefix + "{table}:{id}");
 

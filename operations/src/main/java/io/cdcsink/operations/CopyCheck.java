@@ -73,6 +73,7 @@ final class CopyCheck implements AutoCloseable {
     Change kept = shaped.change();
     try {
       if (kept != null) {
+        copy.rememberEnvelope(kept);
         log.add(kept.after() == null ? kept : kept.toBuilder().before(null).build(), "");
       }
     } catch (BadChangeException e) {

@@ -213,7 +213,10 @@ class VerifyTest {
                 change ->
                     !(change.table().name().equals("articles") && change.key().id().equals("30")))
             .to(
-                PostgresSink.builder(db.url()).newColumns(NewColumns.IGNORE).build(),
+                PostgresSink.builder(db.url())
+                    .sameTypesAsSource()
+                    .newColumns(NewColumns.IGNORE)
+                    .build(),
                 RedisSink.builder(redis.url()).target(prefix + "[j]:{table}:{id}").build(),
                 RedisSink.builder(redis.url())
                     .name("hashes")

@@ -23,10 +23,13 @@ public final class ColumnType {
   private static final Map<String, Integer> IMPLIED_PRECISION =
       Map.of("datetime", 3, "datetime2", 7);
 
+  private static final String HEX = "hex";
+
   private final Kind kind;
   private final int precision;
   private final int scale;
   private final boolean isArray;
+  private final boolean isHex;
 
   /** The types, each with the names that {@link #parse} accepts. A later release can add one. */
   @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable
@@ -42,7 +45,7 @@ public final class ColumnType {
     TIMETZ("timetz", "time with time zone"),
     TIMESTAMPTZ("timestamptz", "timestamp with time zone"),
     DECIMAL("decimal", "numeric"),
-    BYTES("bytea", "bytes", "binary", "varbinary", "blob"),
+    BYTES("bytea", "bytes", "binary", "varbinary", "blob", HEX),
     BITS("varbit", "bit", "bit varying"),
     JSON("json", "jsonb"),
     DATE("date"),
@@ -58,6 +61,11 @@ public final class ColumnType {
   }
 
   ColumnType(Kind kind, int precision, int scale, boolean isArray) {
+    this(kind, precision, scale, isArray, false);
+  }
+
+  private ColumnType(Kind kind, int precision, int scale, boolean isArray, boolean isHex) {
+    this.isHex = isHex;
     this.kind = kind;
     this.precision = precision;
     this.scale = scale;
@@ -75,7 +83,8 @@ public final class ColumnType {
   }
 
   /**
-   * Reads a type as SQL spells it: "decimal(12,2)", "timestamp(3)", "date[]", "jsonb".
+   * Reads a type as SQL spells it: "decimal(12,2)", "timestamp(3)", "date[]", "jsonb". The type
+   * "hex" is bytes that the stream writes as hexadecimal digits.
    *
    * @throws IllegalArgumentException if it is not one, listing those that are
    */
@@ -92,7 +101,11 @@ public final class ColumnType {
       for (Kind kind : Kind.values()) {
         if (kind.names.contains(name)) {
           return new ColumnType(
-              kind, precision, kind == Kind.DECIMAL ? scale : -1, match.group(5) != null);
+              kind,
+              precision,
+              kind == Kind.DECIMAL ? scale : -1,
+              match.group(5) != null,
+              name.equals(HEX));
         }
       }
     }
@@ -127,7 +140,11 @@ public final class ColumnType {
 
   /** The type of an array of these. */
   public ColumnType asArray() {
-    return new ColumnType(kind, precision, scale, true);
+    return new ColumnType(kind, precision, scale, true, isHex);
+  }
+
+  boolean isHex() {
+    return isHex;
   }
 
   /** Whether the stream's form of a value differs from the value, as base64 does from a decimal. */
@@ -144,18 +161,21 @@ public final class ColumnType {
         && kind == that.kind
         && precision == that.precision
         && scale == that.scale
-        && isArray == that.isArray;
+        && isArray == that.isArray
+        && isHex == that.isHex;
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(kind, precision, scale, isArray);
+    return Objects.hash(kind, precision, scale, isArray, isHex);
   }
 
   /** As SQL spells it. */
   @Override
   public String toString() {
     String size = kind == Kind.DECIMAL ? precision + "," + scale : String.valueOf(precision);
-    return kind.names.get(0) + (precision < 0 ? "" : "(" + size + ")") + (isArray ? "[]" : "");
+    return (isHex ? HEX : kind.names.get(0))
+        + (precision < 0 ? "" : "(" + size + ")")
+        + (isArray ? "[]" : "");
   }
 }

@@ -4,26 +4,35 @@ import io.cdcsink.change.ColumnType.Kind;
 import io.cdcsink.failure.BadChangeException;
 import java.time.DateTimeException;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The types of a row's columns, as far as they are known. Immutable. */
 public final class Schema {
-  private static final Schema NONE = new Schema(Map.of(), false);
+  private static final Schema NONE = new Schema(Map.of(), Encoding.SPELLED_OUT);
 
   private final Map<String, ColumnType> types;
-  private final boolean base64Decimals;
+  private final Encoding encoding;
   private final boolean decodes;
   // Rows of one table share their schemas, so the last merge is nearly always the next one.
   private volatile @Nullable Merge lastMerge;
 
   private record Merge(Schema over, Schema result) {}
 
-  private Schema(Map<String, ColumnType> types, boolean base64Decimals) {
+  /** How a record writes the values that JSON lacks. */
+  private enum Encoding {
+    SPELLED_OUT,
+    CONNECT_WITH_SCHEMA,
+    CONNECT_WITHOUT_SCHEMA
+  }
+
+  private Schema(Map<String, ColumnType> types, Encoding encoding) {
     this.types = Collections.unmodifiableMap(types);
-    this.base64Decimals = base64Decimals;
+    this.encoding = encoding;
     this.decodes = types.values().stream().anyMatch(ColumnType::isEncoded);
   }
 
@@ -34,7 +43,7 @@ public final class Schema {
 
   /** These types, by column. */
   public static Schema of(Map<String, ColumnType> types) {
-    return new Schema(new LinkedHashMap<>(types), false);
+    return new Schema(new LinkedHashMap<>(types), Encoding.SPELLED_OUT);
   }
 
   /**
@@ -42,7 +51,16 @@ public final class Schema {
    * as "1234", which is both base64 and a number.
    */
   public Schema withBase64Decimals() {
-    return new Schema(types, true);
+    return new Schema(
+        types, types.isEmpty() ? Encoding.CONNECT_WITHOUT_SCHEMA : Encoding.CONNECT_WITH_SCHEMA);
+  }
+
+  /**
+   * Whether the row is Kafka Connect's JSON with no schema, in which any text of unknown type may
+   * be base64.
+   */
+  public boolean isConnectWithoutSchema() {
+    return encoding == Encoding.CONNECT_WITHOUT_SCHEMA;
   }
 
   /** By column. One of unknown type is absent. */
@@ -66,7 +84,9 @@ public final class Schema {
       return value;
     }
     try {
-      return EncodedValues.decode(type, value, base64Decimals);
+      return type.isHex()
+          ? fromHex(value)
+          : EncodedValues.decode(type, value, encoding != Encoding.SPELLED_OUT);
     } catch (IllegalArgumentException
         | ArithmeticException
         | DateTimeException
@@ -74,6 +94,13 @@ public final class Schema {
       throw new BadChangeException(
           "column " + column + " does not hold a value of type " + type, e.getMessage());
     }
+  }
+
+  private static Object fromHex(Object value) {
+    if (value instanceof List<?> items) {
+      return items.stream().map(item -> item == null ? null : fromHex(item)).toList();
+    }
+    return value instanceof byte[] ? value : HexFormat.of().parseHex(value.toString());
   }
 
   /** These types for the columns that {@code over} does not decode, and its types for the rest. */
@@ -85,7 +112,7 @@ public final class Schema {
     }
     Map<String, ColumnType> merged = new LinkedHashMap<>(over.types);
     types.forEach((column, type) -> merged.merge(column, type, Schema::choose));
-    var result = new Schema(merged, over.base64Decimals);
+    var result = new Schema(merged, over.encoding);
     lastMerge = new Merge(over, result);
     return result;
   }
@@ -111,14 +138,12 @@ public final class Schema {
             renamed.put(name, type);
           }
         });
-    return new Schema(renamed, base64Decimals);
+    return new Schema(renamed, encoding);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Schema that
-        && base64Decimals == that.base64Decimals
-        && types.equals(that.types);
+    return other instanceof Schema that && encoding == that.encoding && types.equals(that.types);
   }
 
   @Override

@@ -53,7 +53,7 @@ final class Catalog {
         FROM step JOIN pg_type t ON t.oid = type WHERE typtype = 'd' OR (typcategory = 'A' AND typelem <> 0))
       SELECT (row_number() OVER (ORDER BY attnum))::int - 1 AS index, attname::text AS name,
         format_type(base, -1) AS base, typname::text AS scalar, format_type(type, modifier) AS spelling,
-        is_array, attgenerated <> '' AS generated, attidentity = 'a' AS fixed
+        is_array, typdelim::text AS delimiter, attgenerated <> '' AS generated, attidentity = 'a' AS fixed
       FROM (SELECT DISTINCT ON (attnum) * FROM step ORDER BY attnum, depth DESC) last
         JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
       WHERE attrelid = $1::text::regclass ORDER BY attnum

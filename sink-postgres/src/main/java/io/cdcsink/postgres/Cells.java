@@ -1,32 +1,36 @@
 package io.cdcsink.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.ColumnType.Kind;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.postgres.internal.Sql;
 import java.math.BigDecimal;
-import java.time.Duration;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a row's values as the text that PostgreSQL reads for their columns' types. */
+/**
+ * Writes a row's values as the text that PostgreSQL reads for their columns' types. A value that
+ * the server would round or cut without a word is refused.
+ */
 final class Cells {
-  private static final Pattern SIGNED_YEAR =
-      Pattern.compile("([-+]\\d{4,9}|0000)(-\\d\\d-\\d\\d.*)");
   private static final int MAX_PLAIN_SCALE = 1000;
+  private static final int MAX_NAME_BYTES = 63;
+  private static final int UUID_BYTES = 16;
 
   private Cells() {}
 
@@ -39,10 +43,14 @@ final class Cells {
     if (value == null) {
       return null;
     }
-    String text =
-        column.isArray() && value instanceof List<?> items
-            ? array(column, items)
-            : scalar(column, value);
+    String text;
+    if (!column.isArray()) {
+      text = scalar(column, value);
+    } else if (value instanceof List<?> items) {
+      text = array(column, items);
+    } else {
+      text = value instanceof byte[] literal ? utf8(column, literal) : plain(value);
+    }
     if (text.indexOf(0) >= 0) {
       throw new BadChangeException(
           "column " + column.name() + " holds a NUL character, which PostgreSQL cannot store");
@@ -51,105 +59,99 @@ final class Cells {
   }
 
   private static String array(Column column, List<?> items) {
-    var out = new StringJoiner(",", "{", "}");
+    var out = new StringJoiner(column.delimiter(), "{", "}");
     for (Object item : items) {
       out.add(
-          item instanceof List<?> inner
+          item instanceof List<?> inner && !StructCells.isVector(column)
               ? array(column, inner)
               : Sql.element(item == null ? null : scalar(column, item)));
     }
     return out.toString();
   }
 
-  private static String scalar(Column column, Object value) {
+  private static String scalar(Column column, Object sent) {
+    Object value = sent instanceof byte[] bytes ? fromBytes(column, bytes) : sent;
     return switch (column.kind()) {
       case JSON -> Json.of(value).text();
-      case BYTES ->
-          value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : plain(value);
-      case SMALLINT, INTEGER, BIGINT, BITS ->
-          value instanceof Boolean flag ? (flag ? "1" : "0") : plain(value);
-      case DECIMAL -> decimal(column, value);
-      case DATE, TIMESTAMP, TIMESTAMPTZ -> moment(column, value);
-      case TIME -> value instanceof Duration span ? clock(span) : plain(value);
-      case INTERVAL -> value instanceof Duration span ? interval(span) : plain(value);
-      default -> other(column, value);
+      case BOOLEAN -> flag(column, value);
+      case UUID -> uuid(value);
+      case BITS -> bits(column, value);
+      case SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, DOUBLE -> NumberCells.text(column, value);
+      case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> TimeCells.text(column, value);
+      case BYTES -> plain(value);
+      case TEXT -> uncut(column, StructCells.text(column, value));
     };
   }
 
-  private static String decimal(Column column, Object value) {
-    ColumnType type = requireNonNull(column.type());
-    if (value instanceof BigDecimal number
-        && type.precision() >= 0
-        && number.scale() > type.scale()
-        && number.signum() != 0
-        && number.stripTrailingZeros().scale() > type.scale()) {
-      throw new BadChangeException(
-          "column %s is %s, which would round the value. Widen it, or round in a mapping"
-              .formatted(column.name(), type));
+  /** With include.unknown.datatypes, Debezium sends the bytes of a value's text. */
+  private static Object fromBytes(Column column, byte[] bytes) {
+    if (column.kind() == Kind.BYTES) {
+      return "\\x" + HexFormat.of().formatHex(bytes);
     }
-    return plain(value);
+    if (column.kind() == Kind.UUID && bytes.length == UUID_BYTES) {
+      return HexFormat.of().formatHex(bytes);
+    }
+    boolean holdsBase64 =
+        column.type() != null && (column.kind() == Kind.TEXT || column.kind() == Kind.JSON);
+    return holdsBase64 ? bytes : utf8(column, bytes);
   }
 
-  /** ISO-8601 has a year 0 and signs, where PostgreSQL has BC. */
-  private static String moment(Column column, Object value) {
-    if (value instanceof Number) {
-      throw new BadChangeException(
-          "column %s holds a number of unknown unit. Declare its type in the source, such as timestamp(3)"
-              .formatted(column.name()));
+  private static String utf8(Column column, byte[] bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw column.refusal("cannot hold these bytes. Make it bytea, or convert them in a mapping");
     }
+  }
+
+  private static String flag(Column column, Object value) {
     String text = plain(value);
-    if (text.isEmpty() || text.charAt(0) > '0') {
-      return text;
+    if (value instanceof Number && !text.equals("0") && !text.equals("1")) {
+      throw column.refusal(
+          "cannot hold a number other than 0 and 1. Make it smallint, or convert the value in a mapping");
     }
-    Matcher date = SIGNED_YEAR.matcher(text);
-    if (!date.matches()) {
-      return text;
-    }
-    int year = Integer.parseInt(date.group(1));
-    return year > 0
-        ? year + date.group(2)
-        : String.format(Locale.ROOT, "%04d%s BC", 1 - year, date.group(2));
+    return text;
   }
 
-  private static String interval(Duration span) {
-    return span.toDays() + " days " + clock(span.minusDays(span.toDays()));
+  /** Sixteen bytes in base64 look like no other spelling of a uuid. */
+  private static String uuid(Object value) {
+    String text = plain(value);
+    return text.length() == 24 && text.endsWith("==") && Encodings.isBase64(text)
+        ? HexFormat.of().formatHex(Base64.getDecoder().decode(text))
+        : text;
   }
 
-  private static String clock(Duration span) {
-    Duration size = span.abs();
-    return String.format(
-        Locale.ROOT,
-        "%s%02d:%02d:%02d.%09d",
-        span.isNegative() ? "-" : "",
-        size.toHours(),
-        size.toMinutesPart(),
-        size.toSecondsPart(),
-        size.toNanosPart());
-  }
-
-  /** Debezium writes an hstore as JSON and a point as a struct. */
-  private static String other(Column column, Object value) {
-    if (column.scalar().equals("hstore") && asObject(value) instanceof Map<?, ?> pairs) {
-      return pairs.entrySet().stream()
-          .map(
-              pair ->
-                  Sql.element(plain(pair.getKey()))
-                      + "=>"
-                      + Sql.element(pair.getValue() == null ? null : plain(pair.getValue())))
-          .collect(joining(","));
+  /** Maxwell sends bits as the number that they spell. */
+  private static String bits(Column column, Object value) {
+    if (value instanceof Boolean flag) {
+      return flag ? "1" : "0";
     }
-    if (column.scalar().equals("point") && value instanceof Map<?, ?> point) {
-      return "(" + point.get("x") + "," + point.get("y") + ")";
+    if (value instanceof Long || value instanceof Integer || value instanceof BigInteger) {
+      String digits = new BigInteger(value.toString()).toString(2);
+      return "0".repeat(Math.max(0, column.size() - digits.length())) + digits;
     }
     return plain(value);
   }
 
-  private static @Nullable Object asObject(Object value) {
-    Object parsed = value instanceof String text && text.startsWith("{") ? Json.parse(text) : value;
-    return parsed instanceof Json json ? json.value() : parsed;
+  /** The server cuts a varchar's trailing spaces, and a name or a "char" anywhere. */
+  private static String uncut(Column column, String text) {
+    boolean fits =
+        switch (column.scalar()) {
+          case "varchar" ->
+              column.size() < 0
+                  || text.length() <= column.size()
+                  || text.codePointCount(0, text.length()) <= column.size();
+          case "name" -> text.getBytes(UTF_8).length <= MAX_NAME_BYTES;
+          case "char" -> text.getBytes(UTF_8).length <= 1 || text.matches("\\\\[0-7]{3}");
+          default -> true;
+        };
+    if (!fits) {
+      throw column.refusal("would cut a value that is too long. Widen it");
+    }
+    return text;
   }
 
-  private static String plain(Object value) {
+  static String plain(Object value) {
     if (value instanceof String text) {
       return text;
     }

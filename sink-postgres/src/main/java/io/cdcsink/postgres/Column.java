@@ -2,8 +2,11 @@ package io.cdcsink.postgres;
 
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.ColumnType.Kind;
+import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.spi.Readable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  *     would cut a long value short where an assignment refuses it
  * @param exactCast to its type with its length or precision, as a stored value has it
  * @param scalar the name of the type that lies under its domains and arrays
+ * @param spelling that type as SQL spells it, with its length or precision
+ * @param size that length or precision; -1 if it has none
+ * @param delimiter between the items of an array of that type
  * @param type how the stream encodes that type; null if the stream has no special form for it
  * @param generated computed by the server, so never written
  * @param fixed an identity that takes our value in an insert, but cannot be updated
@@ -24,22 +30,31 @@ record Column(
     String cast,
     String exactCast,
     String scalar,
+    String spelling,
+    int size,
+    String delimiter,
     @Nullable ColumnType type,
     boolean isArray,
     boolean generated,
     boolean fixed) {
+  private static final Pattern SIZE = Pattern.compile("\\((\\d+)");
 
   /** Reads a row of {@link Catalog}'s query. */
   static Column read(Readable row) {
     String scalar = Sql.text(row, "scalar");
     boolean isArray = Sql.flag(row, "is_array");
-    ColumnType type = typeOf(scalar, Sql.text(row, "spelling"));
+    String spelling = Sql.text(row, "spelling");
+    ColumnType type = typeOf(scalar, spelling);
+    Matcher size = SIZE.matcher(spelling);
     return new Column(
         Sql.integer(row, "index"),
         Sql.text(row, "name"),
         detour(scalar, isArray ? "[]" : "") + "::" + Sql.text(row, "base"),
-        "::" + Sql.text(row, "spelling") + (isArray ? "[]" : ""),
+        "::" + spelling + (isArray ? "[]" : ""),
         scalar,
+        spelling,
+        size.find() ? Integer.parseInt(size.group(1)) : -1,
+        Sql.text(row, "delimiter"),
         type != null && isArray ? type.asArray() : type,
         isArray,
         Sql.flag(row, "generated"),
@@ -60,6 +75,7 @@ record Column(
           switch (scalar) {
             case "money" -> "decimal(19,2)";
             case "interval" -> "interval"; // in microseconds, whatever its fields and precision
+            case "bpchar", "varchar", "citext", "name" -> "text";
             default -> spelling;
           });
     } catch (IllegalArgumentException hasOnlyATextForm) {
@@ -69,6 +85,11 @@ record Column(
 
   String quoted() {
     return Sql.quote(name);
+  }
+
+  /** The refusal of a value. {@code why} follows "which", and must not quote the value. */
+  BadChangeException refusal(String why) {
+    return new BadChangeException("column %s is %s, which %s".formatted(name, spelling, why));
   }
 
   Kind kind() {

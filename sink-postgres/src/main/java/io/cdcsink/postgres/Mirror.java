@@ -16,13 +16,13 @@ final class Mirror {
   private final int id;
   private final TargetTable table;
   private final List<Column> key;
-  private final List<String> keyNames;
+  private final SourceValues values;
 
-  Mirror(int id, TargetTable table, List<Column> key) {
+  Mirror(int id, TargetTable table, List<Column> key, boolean sameTypes) {
+    values = new SourceValues(table, sameTypes);
     this.id = id;
     this.table = table;
     this.key = key;
-    keyNames = key.stream().map(Column::name).toList();
   }
 
   int id() {
@@ -37,8 +37,8 @@ final class Mirror {
     return key;
   }
 
-  List<String> keyNames() {
-    return keyNames;
+  SourceValues values() {
+    return values;
   }
 
   /**

@@ -28,11 +28,13 @@ final class Mirrors {
 
   private final Map<Pair, Mirror> known = new ConcurrentHashMap<>();
   private final String retention;
+  private final boolean sameTypes;
 
   private record Pair(Table source, String target) {}
 
   /** The retention is stored with each target, so one sink never purges by another's setting. */
-  Mirrors(@Nullable Duration retention) {
+  Mirrors(@Nullable Duration retention, boolean sameTypes) {
+    this.sameTypes = sameTypes;
     this.retention = retention == null ? "" : retention.toMillis() + " ms";
   }
 
@@ -59,7 +61,7 @@ final class Mirrors {
             Sources.nameOf(source));
     return session
         .transaction("", () -> registered)
-        .map(ids -> new Mirror(ids.get(0), table, key))
+        .map(ids -> new Mirror(ids.get(0), table, key, sameTypes))
         .doOnNext(fresh -> known.put(pair, fresh));
   }
 }

@@ -41,14 +41,16 @@ final class PostgresCopy implements Copy {
 
   private final Database database;
   private final Targets targets;
+  private final boolean sameTypes;
   private final Catalog catalog = new Catalog();
 
-  private record Route(String target, Set<String> sourceKey) {}
+  private record Route(String target, Table source, Set<String> sourceKey) {}
 
   /** A row of a scan, with its key's values to go on after. */
   private record Scanned(Entry entry, List<String> key) {}
 
-  PostgresCopy(Database database, Naming target) {
+  PostgresCopy(Database database, Naming target, boolean sameTypes) {
+    this.sameTypes = sameTypes;
     this.database = database;
     targets = new Targets(target, (table, key) -> key.id());
   }
@@ -75,7 +77,8 @@ final class PostgresCopy implements Copy {
   }
 
   private Route route(Change change) {
-    return new Route(targets.address(change).target(), change.key().columns().columns());
+    return new Route(
+        targets.address(change).target(), change.table(), change.key().columns().columns());
   }
 
   private Mono<Map<Change, Found>> read(Session session, Route route, List<Change> changes) {
@@ -83,7 +86,8 @@ final class PostgresCopy implements Copy {
         .find(session, route.target)
         .flatMap(
             table ->
-                new Comparison(session, new Mirror(0, table, table.keyFor(route.sourceKey)))
+                new Comparison(
+                        session, new Mirror(0, table, table.keyFor(route.sourceKey), sameTypes))
                     .of(changes));
   }
 

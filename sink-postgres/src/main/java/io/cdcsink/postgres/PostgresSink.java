@@ -40,6 +40,7 @@ public final class PostgresSink implements Sink {
   private final Database database;
   private final Naming target;
   private final SchemaChanges schemaChanges;
+  private final boolean sameTypes;
   private final @Nullable Duration retention;
   private volatile @Nullable MirrorWriter writer;
 
@@ -48,6 +49,7 @@ public final class PostgresSink implements Sink {
     database = new Database(builder.endpoint);
     target = builder.qualifiedTarget().except(builder.exceptions);
     schemaChanges = new SchemaChanges(builder.newColumns, builder.createTables);
+    sameTypes = builder.sameTypes;
     retention = builder.retention;
   }
 
@@ -79,7 +81,7 @@ public final class PostgresSink implements Sink {
         .open(OwnTables::prepareGuards)
         .doOnSuccess(
             opened -> {
-              writer = new MirrorWriter(target, schemaChanges, new Mirrors(retention));
+              writer = new MirrorWriter(target, schemaChanges, new Mirrors(retention, sameTypes));
               if (retention != null) {
                 database.keepPurging(retention, Guards::purge);
               }
@@ -98,7 +100,7 @@ public final class PostgresSink implements Sink {
 
   @Override
   public Copy copy() {
-    return new PostgresCopy(database, target);
+    return new PostgresCopy(database, target, sameTypes);
   }
 
   @Override
@@ -129,6 +131,7 @@ public final class PostgresSink implements Sink {
     private Naming table = Naming.template("{table}");
     private NewColumns newColumns = NewColumns.STOP;
     private boolean createTables;
+    private boolean sameTypes;
     private @Nullable Duration retention;
 
     private Builder(Endpoint endpoint) {
@@ -218,6 +221,16 @@ public final class PostgresSink implements Sink {
      */
     public Builder createTables() {
       createTables = true;
+      return this;
+    }
+
+    /**
+     * Declares that the tables have a PostgreSQL source's own definitions, and that its connector's
+     * modes are the defaults. The columns then say how to decode a stream without schemas. By
+     * default an encoded value of unknown type, such as a decimal in base64, stops the pipeline.
+     */
+    public Builder sameTypesAsSource() {
+      sameTypes = true;
       return this;
     }
 

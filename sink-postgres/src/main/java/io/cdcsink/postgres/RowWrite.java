@@ -3,12 +3,12 @@ package io.cdcsink.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -51,21 +51,20 @@ final class RowWrite {
     var present = new BitSet(cells.length);
     Row after = change.after();
     Row row = after != null ? after : oldKey(change, mirror);
-    (table.types().hasEncodedColumns() ? row.withTypes(table.types()) : row)
-        .toMap()
+    row.toMap()
         .forEach(
             (name, value) -> {
-              Column column = table.byName().get(name);
+              Column column = table.columnFor(name, row.columns());
               if (column == null) {
                 unknown.accept(name);
               } else {
-                cells[column.index()] = Cells.text(column, value);
+                cells[column.index()] = mirror.values().cell(change, row, name, column);
                 present.set(column.index());
               }
             });
     for (Column column : mirror.key()) {
       if (cells[column.index()] == null) {
-        cells[column.index()] = fromKey(change.key(), mirror, column);
+        cells[column.index()] = fromKey(change, mirror, column);
         present.set(column.index());
       }
     }
@@ -73,8 +72,9 @@ final class RowWrite {
         after == null ? Action.DELETE : change.isPartial() ? Action.MERGE : Action.UPSERT;
     if (action == Action.UPSERT && present.cardinality() < cells.length) {
       // A field that has left a document becomes null. The target's own columns are left alone.
-      oldRow(change).columns().stream()
-          .map(table.byName()::get)
+      Set<String> old = oldRow(change).columns();
+      old.stream()
+          .map(name -> table.columnFor(name, old))
           .filter(Objects::nonNull)
           .forEach(column -> present.set(column.index()));
     }
@@ -83,7 +83,18 @@ final class RowWrite {
 
   /** From the old row, which has been through the user's mappings as the stored row has. */
   private static Row oldKey(Change change, Mirror mirror) {
-    return oldRow(change).select(mirror.keyNames());
+    Row old = oldRow(change);
+    return old.select(
+        mirror.key().stream().map(c -> nameIn(old, mirror, c)).filter(Objects::nonNull).toList());
+  }
+
+  private static @Nullable String nameIn(Row row, Mirror mirror, Column column) {
+    return row.has(column.name())
+        ? column.name()
+        : row.columns().stream()
+            .filter(name -> column.equals(mirror.table().columnFor(name, row.columns())))
+            .findFirst()
+            .orElse(null);
   }
 
   private static Row oldRow(Change change) {
@@ -95,15 +106,14 @@ final class RowWrite {
     }
   }
 
-  private static String fromKey(Key key, Mirror mirror, Column column) {
-    Row columns = key.columns();
-    if (!columns.has(column.name()) && mirror.key().size() == 1) {
-      columns =
-          columns.columns().isEmpty()
-              ? Row.of(Map.of(column.name(), key.id()))
-              : columns.rename(Map.of(columns.columns().iterator().next(), column.name()));
+  private static String fromKey(Change change, Mirror mirror, Column column) {
+    Row key = change.key().columns();
+    String name = nameIn(key, mirror, column);
+    if (name == null && mirror.key().size() == 1) {
+      key = key.columns().isEmpty() ? Row.of(Map.of(column.name(), change.key().id())) : key;
+      name = key.columns().iterator().next();
     }
-    String text = Cells.text(column, columns.withTypes(mirror.table().types()).get(column.name()));
+    String text = name == null ? null : mirror.values().cell(change, key, name, column);
     if (text == null) {
       throw new BadChangeException(
           "the change has no value for %s, a key column of %s"

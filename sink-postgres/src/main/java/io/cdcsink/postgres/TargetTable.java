@@ -1,6 +1,7 @@
 package io.cdcsink.postgres;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Schema;
@@ -8,7 +9,9 @@ import io.cdcsink.failure.SetupException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the catalog says of a target.
@@ -44,7 +47,23 @@ record TargetTable(
         types.put(column.name(), column.type());
       }
     }
-    return new TargetTable(name, fingerprint, columns, byName, Schema.of(types), keys, parents);
+    return new TargetTable(
+        name, fingerprint, columns, byName, Schema.of(types).withBase64Decimals(), keys, parents);
+  }
+
+  /**
+   * The column for one of a row's: the one of that name, or else the only one that differs from it
+   * in case alone, as Oracle's ID does from id.
+   */
+  @Nullable Column columnFor(String source, Set<String> allSources) {
+    Column exact = byName.get(source);
+    if (exact != null) {
+      return exact;
+    }
+    List<Column> alike = columns.stream().filter(c -> c.name().equalsIgnoreCase(source)).toList();
+    return alike.size() == 1 && allSources.stream().filter(source::equalsIgnoreCase).count() == 1
+        ? alike.get(0)
+        : null;
   }
 
   /**
@@ -52,11 +71,17 @@ record TargetTable(
    * renamed or plain-text key, the primary key. Any other choice could merge rows or strand them.
    */
   List<Column> keyFor(Set<String> sourceKey) {
-    boolean byOwnNames = !sourceKey.isEmpty() && byName.keySet().containsAll(sourceKey);
+    Set<String> own =
+        sourceKey.stream()
+            .map(source -> columnFor(source, sourceKey))
+            .filter(Objects::nonNull)
+            .map(Column::name)
+            .collect(toSet());
+    boolean byOwnNames = !sourceKey.isEmpty() && own.size() == sourceKey.size();
     for (UniqueKey key : keys) {
       boolean fits =
           byOwnNames
-              ? Set.copyOf(key.columns).equals(sourceKey)
+              ? Set.copyOf(key.columns).equals(own)
               : key.primary && (sourceKey.isEmpty() || key.columns.size() == sourceKey.size());
       if (fits && !key.deferrable) {
         return named(key.columns);

@@ -122,7 +122,7 @@ final class Truncation {
         .map(rows -> rows.get(0))
         .filter(key -> !key.isEmpty()) // else we have never written to it
         // Key columns that have been renamed since then are found as the primary key.
-        .map(key -> new Mirror(id, table, table.keyFor(Set.copyOf(key))))
+        .map(key -> new Mirror(id, table, table.keyFor(Set.copyOf(key)), false))
         .flatMap(
             mirror ->
                 session.execute(

@@ -41,7 +41,7 @@ class CapturesTest extends DatabaseTest {
 
   @ParameterizedTest
   @MethodSource("ordering")
-  void redeliveredWithNoDeclaredTypesItEndsEqualInEveryCell(String name) {
+  void redeliveredIntoTheSameTypesItEndsEqualInEveryCell(String name) {
     Capture capture = Capture.named(name);
     db.execute(capture.schemaSql());
 
@@ -49,7 +49,7 @@ class CapturesTest extends DatabaseTest {
     CdcPipeline.from(MemorySource.of(Redelivery.of(capture.records(), 1)))
         .filter(change -> !change.table().name().equals("dbz_signal"))
         .delivery(Delivery.defaults().withBuffer(200, 1 << 20))
-        .to(sink().build())
+        .to(sink().sameTypesAsSource().build())
         .run()
         .block();
 
@@ -80,7 +80,7 @@ class CapturesTest extends DatabaseTest {
             .toList();
 
     CdcPipeline.from(MemorySource.of(records))
-        .to(sink().newColumns(NewColumns.IGNORE).build())
+        .to(sink().sameTypesAsSource().newColumns(NewColumns.IGNORE).build())
         .run()
         .block();
 
@@ -127,7 +127,7 @@ class CapturesTest extends DatabaseTest {
 
     from(FileSource.of(capture.file()))
         .filter(change -> capture.keys().containsKey(change.table().name()))
-        .to(sink().build())
+        .to(sink().sameTypesAsSource().build())
         .run()
         .block();
 

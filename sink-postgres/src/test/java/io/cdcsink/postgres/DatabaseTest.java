@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -62,6 +63,15 @@ abstract class DatabaseTest {
 
   static List<Outcome> write(TestChange... changes) {
     return write(sink().build(), List.of(changes));
+  }
+
+  /** What verify is told of the change's key. */
+  static Copy.Found read(Sink sink, TestChange change) {
+    var batch = new Batch(List.of(change.toChange()));
+    return Mono.usingWhen(
+            sink.open().thenReturn(sink), open -> open.copy().read(batch), Sink::close)
+        .block()
+        .get(0);
   }
 
   /** The values of a query's only column, as PostgreSQL spells them. */

@@ -55,6 +55,10 @@ class MySqlCapturesTest extends DatabaseTest {
 
     // Small batches, so that the guards decide and not the engine's compaction.
     CdcPipeline.from(MemorySource.of(Redelivery.of(capture.records(), 1)))
+        .types("customers", Map.of("updated_at", "datetime(6)"))
+        .types("order_items", Map.of("unit_price", "decimal(10,2)"))
+        .types("orders", Map.of("total", "decimal(12,2)"))
+        .types("products", Map.of("price", "decimal(10,2)"))
         .filter(change -> !change.table().name().equals("dbz_signal"))
         .delivery(Delivery.defaults().withBuffer(200, 1 << 20))
         .to(sink().build())
@@ -81,7 +85,7 @@ class MySqlCapturesTest extends DatabaseTest {
   }
 
   @Test
-  void everyTypeLandsWithoutSchemasOnceTheTimesAreDeclared() throws IOException {
+  void everyTypeLandsWithoutSchemasOnceTheEncodedOnesAreDeclared() throws IOException {
     Capture capture = Capture.named("mysql-types");
     db.execute(SAMPLES);
     List<SourceRecord> records =
@@ -90,7 +94,10 @@ class MySqlCapturesTest extends DatabaseTest {
             .toList();
 
     CdcPipeline.from(MemorySource.of(records))
-        .types("samples", Map.of("t", "time", "dt", "datetime", "dt6", "datetime(6)"))
+        .types(
+            "samples", Map.of("t", "time", "dt", "datetime", "dt6", "datetime(6)", "day", "date"))
+        .types("samples", Map.of("price", "decimal(12,2)", "wide", "decimal(38,10)"))
+        .types("samples", Map.of("bin", "bytea", "bits", "bit(10)"))
         .to(sink().newColumns(NewColumns.IGNORE).build())
         .run()
         .block();

@@ -86,6 +86,18 @@ class TablesTest extends DatabaseTest {
   }
 
   @Test
+  void aColumnThatDiffersInCaseAloneIsTheSameColumn() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, name text)");
+    Row one = Row.of(Map.of("ID", 1));
+    Row two = Row.of(Map.of("ID", 2));
+    deliver(insert("t", 0).key(one).with("NAME", "Aino"), insert("t", 0).key(two));
+    deliver(delete("t", 0).key(two).at(2));
+
+    assertThat(values("SELECT t FROM t")).containsExactly("(1,Aino)");
+    assertStops("lacks the columns [NAME]", insert("t", 3).with("name", "a").with("NAME", "b"));
+  }
+
+  @Test
   void writesATableThatIsAllKey() {
     db.execute("CREATE TABLE t (a int, b int, PRIMARY KEY (a, b))");
     Row one = Row.of(Map.of("a", 1, "b", 2));

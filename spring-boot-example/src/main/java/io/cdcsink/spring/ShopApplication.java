@@ -44,7 +44,7 @@ public class ShopApplication {
             .dedupe()
             .to(
                 ElasticsearchSink.builder(shop.elasticsearch()).build(),
-                PostgresSink.builder(shop.postgres()).build(),
+                PostgresSink.builder(shop.postgres()).sameTypesAsSource().build(),
                 RedisSink.builder(shop.redis()).build()));
   }
 }

@@ -67,7 +67,7 @@ public final class OurPipeline {
     return switch (job.destination()) {
       case NONE -> Sink.of("none", batch -> Mono.empty());
       case REDIS -> RedisSink.builder(job.url()).build();
-      case POSTGRES -> PostgresSink.builder(job.url()).build();
+      case POSTGRES -> PostgresSink.builder(job.url()).sameTypesAsSource().build();
       case ELASTICSEARCH -> ElasticsearchSink.builder(job.url()).build();
     };
   }

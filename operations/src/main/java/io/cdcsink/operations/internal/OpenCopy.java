@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
@@ -19,7 +20,9 @@ import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -33,6 +36,7 @@ public final class OpenCopy implements AutoCloseable {
 
   private final Sink sink;
   private final Copy copy;
+  private final Map<Table, Row> envelopes = new HashMap<>();
 
   public OpenCopy(Sink sink) {
     this.sink = sink;
@@ -53,6 +57,26 @@ public final class OpenCopy implements AutoCloseable {
     return copy.expires();
   }
 
+  /**
+   * Keeps one envelope of each table, for its changes that come back from a spool without theirs. A
+   * sink may read the producer from it.
+   */
+  public void rememberEnvelope(Change change) {
+    envelopes.computeIfAbsent(change.table(), table -> change.metadata());
+  }
+
+  private List<Change> inEnvelopes(List<Change> changes) {
+    return changes.stream()
+        .map(
+            change -> {
+              Row envelope = envelopes.get(change.table());
+              return envelope == null
+                  ? change
+                  : change.toBuilder().metadata(() -> envelope).build();
+            })
+        .toList();
+  }
+
   /** A change that asks what is stored for a key, whatever the row. */
   public static Change probe(Table table, Key key) {
     return Change.builder(table, Operation.DELETE, Version.of("probe", 0)).key(key).build();
@@ -68,7 +92,7 @@ public final class OpenCopy implements AutoCloseable {
   /** Compares rows as the sink would write them now. A key that it cannot hold has no answer. */
   public List<Optional<Copy.Found>> read(List<Change> changes) {
     List<Change> enriched = await(EnrichingSink.enrich(sink, changes).collectList());
-    return readInHalves(enriched);
+    return readInHalves(inEnvelopes(enriched));
   }
 
   private List<Optional<Copy.Found>> readInHalves(List<Change> changes) {
@@ -109,7 +133,7 @@ public final class OpenCopy implements AutoCloseable {
   /** Writes through the guards, and gives the outcomes. */
   public List<Outcome> write(List<Change> changes) {
     return await(
-        Mono.defer(() -> sink.write(new Batch(changes)))
+        Mono.defer(() -> sink.write(new Batch(inEnvelopes(changes))))
             .onErrorResume(
                 e -> e instanceof BadChangeException || e instanceof RetryLaterException,
                 e ->

@@ -144,7 +144,7 @@ class ByUpdatedAtTest extends PollingTest {
         """);
 
     from(poll("Odd; 'one' $1").byUpdatedAt("changed at").pageSize(2).stopAtEnd())
-        .to(PostgresSink.builder(db.url()).target("copy.{table}").build())
+        .to(PostgresSink.builder(db.url()).sameTypesAsSource().target("copy.{table}").build())
         .run()
         .block();
 

@@ -17,7 +17,8 @@ final class PostgresSettings implements SinkSettings {
   public Sink build(Setting destination, String name, Map<String, Section> tables) {
     Section section =
         destination.section(
-            Access.keysAnd("target", "newColumns", "createTables", "tombstoneRetention"));
+            Access.keysAnd(
+                "target", "newColumns", "createTables", "sameTypesAsSource", "tombstoneRetention"));
     PostgresSink.Builder sink =
         Access.read(
             section,
@@ -32,10 +33,17 @@ final class PostgresSettings implements SinkSettings {
         .optional("newColumns")
         .map(policy -> policy.choice("stop", "ignore", "add").toUpperCase(Locale.ROOT))
         .ifPresent(policy -> sink.newColumns(NewColumns.valueOf(policy)));
-    if (section.optional("createTables").map(flag -> flag.as(Scalars::flag)).orElse(false)) {
+    if (isOn(section, "createTables")) {
       sink.createTables();
+    }
+    if (isOn(section, "sameTypesAsSource")) {
+      sink.sameTypesAsSource();
     }
     section.give("tombstoneRetention", text -> sink.tombstoneRetention(Scalars.duration(text)));
     return sink.build();
+  }
+
+  private static boolean isOn(Section section, String key) {
+    return section.optional(key).map(flag -> flag.as(Scalars::flag)).orElse(false);
   }
 }
