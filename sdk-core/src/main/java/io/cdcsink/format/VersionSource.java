@@ -1,19 +1,16 @@
 package io.cdcsink.format;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Header;
 import io.cdcsink.change.Operation;
-import io.cdcsink.change.Row;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.BlankRows;
 import io.cdcsink.internal.json.IsoTimes;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -23,10 +20,6 @@ import reactor.core.publisher.Mono;
  * Immutable.
  */
 public final class VersionSource {
-  // What Debezium makes up for a NOT NULL column when the database logs no old row.
-  private static final Pattern MADE_UP =
-      Pattern.compile("false|\\{}|\\[]|AA==|PT0S|(1970-01-01)?[-0:.TZ]*");
-
   private final Reader reader;
 
   private interface Reader {
@@ -70,10 +63,8 @@ public final class VersionSource {
 
   /** Such a delete would lose to its own row, in silence. */
   private static boolean isMadeUp(Change delete, String version) {
-    Row row = delete.row();
-    return row.columns().stream()
-        .filter(column -> column.equals(version) || !delete.key().columns().has(column))
-        .allMatch(column -> MADE_UP.matcher(requireNonNullElse(row.text(column), "")).matches());
+    return BlankRows.isBlank(
+        delete.row(), column -> column.equals(version) || !delete.key().columns().has(column));
   }
 
   private static long tieBreak(Change change) {

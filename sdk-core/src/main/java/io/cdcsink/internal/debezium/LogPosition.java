@@ -1,5 +1,6 @@
 package io.cdcsink.internal.debezium;
 
+import io.cdcsink.change.Operation;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.ChangeIds;
@@ -53,10 +54,13 @@ record LogPosition(Version version, @Nullable String id) {
     long file = Fields.binlogNumber(required(source, "file"), "source.file");
     long pos = Fields.number(required(source, "pos"), "source.pos");
     long streamed = event.isFromInitialSnapshot() ? 0 : 1;
-    return new LogPosition(
+    Version version =
         Version.of(
-            "binlog", file, pos, streamed, event.totalOrder(), Fields.numberOrZero(source, "row")),
-        null);
+            "binlog", file, pos, streamed, event.totalOrder(), Fields.numberOrZero(source, "row"));
+    // Above the delete of the same row event, which together with it is a change of key.
+    return event.operation() == Operation.INSERT
+        ? new LogPosition(version.followedBy(0), version.encode())
+        : new LogPosition(version, null);
   }
 
   private static LogPosition sqlServer(JsonSlice source) {

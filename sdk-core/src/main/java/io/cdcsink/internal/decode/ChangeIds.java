@@ -2,6 +2,8 @@ package io.cdcsink.internal.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Version;
 import io.cdcsink.internal.json.JsonSlice;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -25,5 +27,13 @@ public final class ChangeIds {
       requireNonNullElse(part, JsonSlice.NULL).addTo(checksum);
     }
     return place + "#" + Long.toHexString(checksum.getValue());
+  }
+
+  /** The change with another version in the same epoch, and the id that it had. */
+  public static Change keeping(Change change, Version version) {
+    String id = change.id();
+    String end = "/" + change.operation() + "/" + change.table() + "/" + change.key().id();
+    String position = id.substring(id.indexOf('/') + 1, id.length() - end.length());
+    return change.toBuilder().version(version).logPosition(position).build();
   }
 }

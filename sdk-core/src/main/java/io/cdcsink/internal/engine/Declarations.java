@@ -6,6 +6,7 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.Keying;
 import io.cdcsink.support.PerTable;
 import java.time.Instant;
 import java.util.Collections;
@@ -24,7 +25,7 @@ public final class Declarations {
     facts = new PerTable<>(t -> new Facts(t.findIn(declared.keys()), t.findIn(declared.types())));
   }
 
-  /** The change as declared; two changes if it is an update of a declared key. */
+  /** The change as declared; two changes if it is an update of its key. */
   public List<Change> apply(Change decoded) {
     Change change = epochs.isEmpty() ? decoded : inEpoch(decoded);
     Facts known = facts.get(change.table());
@@ -34,7 +35,7 @@ public final class Declarations {
     if (known.types != null) {
       change = typed(change, known.types);
     }
-    return known.key == null ? List.of(change) : keyed(change, known.key);
+    return known.key == null ? Keying.byRecordKey(change) : Keying.byColumns(change, known.key);
   }
 
   /** An epoch is named by when it began, so that declaring another renumbers none. */
@@ -56,35 +57,5 @@ public final class Declarations {
     return Collections.disjoint(key.columns(), types.types().keySet())
         ? typed
         : typed.toBuilder().key(Key.of(key.withTypes(types))).build();
-  }
-
-  private static List<Change> keyed(Change change, List<String> columns) {
-    Row recordKey = change.key().columns();
-    if (recordKey.columns().containsAll(columns)) {
-      return List.of(change.toBuilder().key(Key.of(recordKey.select(columns))).build());
-    }
-    Row row = change.row();
-    if (!row.columns().containsAll(columns)) {
-      // A plain-text key stands for the columns, and is all that a bare delete has.
-      if (!change.key().isNone() && recordKey.columns().isEmpty() && change.after() == null) {
-        return List.of(change);
-      }
-      throw new BadChangeException(
-          "the record lacks some of the key columns %s of %s".formatted(columns, change.table()));
-    }
-    Key key = Key.of(row.select(columns));
-    Change keyed = change.toBuilder().key(key).build();
-    Row before = change.before();
-    if (change.after() == null
-        || before == null
-        || columns.stream().anyMatch(c -> before.get(c) == null)) {
-      return List.of(keyed);
-    }
-    Key oldKey = Key.of(before.select(columns));
-    return oldKey.equals(key)
-        ? List.of(keyed)
-        : List.of(
-            change.toBuilder().operation(Operation.DELETE).key(oldKey).build(),
-            keyed.toBuilder().operation(Operation.INSERT).before(null).build());
   }
 }

@@ -266,6 +266,11 @@ public final class JsonSlice {
     return copy;
   }
 
+  /** Whether the other has the same bytes. */
+  public boolean isWrittenLike(@Nullable JsonSlice other) {
+    return other != null && Arrays.equals(bytes, start, end, other.bytes, other.start, other.end);
+  }
+
   public void addTo(Checksum checksum) {
     checksum.update(bytes, start, length());
   }
