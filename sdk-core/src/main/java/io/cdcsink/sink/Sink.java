@@ -51,8 +51,10 @@ public interface Sink {
   }
 
   /**
-   * Removes the rows of the table that are older than the truncate, and refuses older ones from
-   * then on. No batch is in flight meanwhile. By default it stops the pipeline.
+   * Removes the table's rows whose versions are lower than the truncate's or equal to it, and
+   * refuses lower versions from then on. So a change with the truncate's own version goes by
+   * arrival: it is removed if it came first, and applied if it comes afterwards. No batch is in
+   * flight meanwhile. By default it stops the pipeline.
    */
   default Mono<Void> truncate(Change truncate) {
     return Mono.error(

@@ -38,7 +38,6 @@ final class Sweeper {
 
   /** Raises the floor first, so that nothing older is written behind the sweep. */
   Mono<Void> truncate(String target, Change truncate) {
-    Guard floor = Guard.of(truncate);
     return raiseFloor(target, truncate)
         .then(
             sweep(
@@ -48,7 +47,7 @@ final class Sweeper {
                   Guard guard = StoredGuards.read(source, target);
                   return guard != null
                       && StoredGuards.isFrom(source, truncate.table())
-                      && Attempt.isBelow(guard, floor);
+                      && !guard.refuses(truncate);
                 }));
   }
 

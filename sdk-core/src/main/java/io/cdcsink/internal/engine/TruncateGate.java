@@ -3,6 +3,7 @@ package io.cdcsink.internal.engine;
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Guard;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -69,7 +70,7 @@ final class TruncateGate {
     Predicate<Pending> sameTable = held -> held.id.table().equals(pending.id.table());
     if (!sink.route().sink().wantsEveryChange()) {
       Predicate<Pending> removed =
-          sameTable.and(held -> isOlder(held.newest().change, pending.change));
+          sameTable.and(held -> !Guard.of(held.newest().change).refuses(pending.change));
       writers.forEach(writer -> writer.lane().extract(removed, held -> held.yieldAllTo(pending)));
     } else if (writers.stream().anyMatch(writer -> writer.lane().holds(sameTable))) {
       return;
@@ -87,11 +88,6 @@ final class TruncateGate {
                     .then(Mono.<SetupException>empty())
                     .onErrorResume(SetupException.class, Mono::just),
             this::finish);
-  }
-
-  private static boolean isOlder(Change change, Change other) {
-    return change.version().isComparableTo(other.version())
-        && change.version().compareTo(other.version()) < 0;
   }
 
   private void finish(@Nullable SetupException failure) {

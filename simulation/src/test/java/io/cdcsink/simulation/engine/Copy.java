@@ -129,7 +129,8 @@ final class Copy extends Destination {
     rows.keySet()
         .removeIf(
             key ->
-                key.startsWith(truncate.table()) && guards.get(key).version() < truncate.version());
+                key.startsWith(truncate.table())
+                    && guards.get(key).version() <= truncate.version());
     world.simulation.note(() -> "copy has " + truncate);
     world.checkers.forEach(checker -> checker.stored(truncate));
   }

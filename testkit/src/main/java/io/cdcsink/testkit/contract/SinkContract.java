@@ -225,6 +225,15 @@ public abstract class SinkContract {
     assertThat(column("name")).isEqualTo(Map.of("2", "newer", "4", "new"));
   }
 
+  @Test
+  public void ordersAChangeAndATruncateOfOneVersionByArrival() {
+    deliver(named(1, "before", 5), named(2, "before", 5));
+    deliver(named(3, "before", 5), truncate(table).at(5), named(2, "after", 5));
+    deliver(named(4, "after", 5));
+
+    assertThat(column("name")).isEqualTo(Map.of("2", "after", "4", "after"));
+  }
+
   /** The namesake lands on the same default target. Stopping the run is a right answer too. */
   @Test
   public void aTruncateSparesAnotherTablesRows() {
