@@ -121,7 +121,7 @@ final class Attempt {
     }
   }
 
-  static boolean isBelow(Guard guard, Guard floor) {
+  private static boolean isBelow(Guard guard, Guard floor) {
     return guard.version().isComparableTo(floor.version())
         && guard.version().compareTo(floor.version()) < 0;
   }
@@ -151,9 +151,10 @@ final class Attempt {
 
   private void planPut(@Nullable Found found) {
     try {
-
       Row row =
-          change.isPartial() && found != null ? change.row().mergedOver(found.row()) : change.row();
+          change.isPartial() && found != null
+              ? StoredRows.merged(change, found.row())
+              : change.row();
       guard = guardAfter(found);
       documentWrite =
           new Write(place, StoredGuards.document(row, change.table(), guard), conditionFor(found));

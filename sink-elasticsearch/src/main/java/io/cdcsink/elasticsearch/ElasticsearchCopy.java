@@ -87,7 +87,8 @@ record ElasticsearchCopy(Supplier<Session> session) implements Copy {
         ? new Found(
             place.index(),
             id(place),
-            JsonRows.differences(change, stored.row()),
+            JsonRows.differences(
+                StoredRows.withAllowedNumbers(StoredRows.withAllowedNames(change)), stored.row()),
             guard,
             guard(floor))
         : new Found(place.index(), null, List.of(), guard, guard(floor));

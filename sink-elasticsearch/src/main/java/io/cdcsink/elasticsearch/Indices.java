@@ -1,9 +1,7 @@
 package io.cdcsink.elasticsearch;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.cdcsink.change.Row;
-import io.cdcsink.change.Table;
+import io.cdcsink.elasticsearch.internal.mapping.Mapping;
 import io.cdcsink.failure.SetupException;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +10,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -20,26 +20,18 @@ import reactor.core.publisher.Mono;
 final class Indices {
   private static final int MAX_REMEMBERED = 10_000;
   private static final Map<String, Object> UNINDEXED = Map.of("type", "object", "enabled", false);
-  private static final Map<String, Object> SIDE_INDEX =
-      Map.of(
-          "settings", Map.of("auto_expand_replicas", "0-1", "refresh_interval", "30s"),
-          "mappings",
-              Map.of(
-                  "dynamic",
-                  false,
-                  "properties",
-                  Map.of(
-                      "target", Map.of("type", "keyword"), "deletedAt", Map.of("type", "date"))));
+  private static final Map<String, Object> UNINDEXED_IF_FLAT =
+      Map.of("type", "flattened", "index", false, "doc_values", false);
 
   private final Connection connection;
-  private final Map<String, List<String>> unindexed;
+  private final IndexCreation creation;
   // Shared by the lanes: an index can be seen before its creation has started its shards.
   private final Map<String, Mono<Void>> preparing = new ConcurrentHashMap<>();
   private final Set<String> ready = ConcurrentHashMap.newKeySet();
 
-  Indices(Connection connection, Map<String, List<String>> unindexed) {
+  Indices(Connection connection) {
     this.connection = connection;
-    this.unindexed = unindexed;
+    creation = new IndexCreation(connection);
   }
 
   Set<String> ready() {
@@ -50,26 +42,21 @@ final class Indices {
     return ready.contains(index);
   }
 
-  /** It has been deleted, so the next write sets it up again. */
   void forget(String index) {
     ready.remove(index);
   }
 
   Mono<Void> prepareSideIndex() {
-    return prepare(StoredGuards.SIDE_INDEX, SIDE_INDEX, description -> Mono.empty());
+    return prepare(StoredGuards.SIDE_INDEX, creation::sideIndex, description -> Mono.empty());
   }
 
-  Mono<Void> prepare(String index, Table table) {
-    Map<String, Object> fields = new HashMap<>(Map.of(StoredGuards.FIELD, UNINDEXED));
-    requireNonNullElse(table.findIn(unindexed), List.<String>of())
-        .forEach(column -> fields.put(column, UNINDEXED));
+  Mono<Void> prepare(String index, List<String> unindexed) {
     return prepare(
-        index,
-        Map.of("mappings", Map.of("properties", fields)),
-        description -> adopt(index, description, fields));
+        index, () -> creation.target(index), description -> adopt(index, description, unindexed));
   }
 
-  private Mono<Void> prepare(String index, Object creation, Function<Row, Mono<Void>> check) {
+  private Mono<Void> prepare(
+      String index, Supplier<Mono<?>> create, Function<Row, Mono<Void>> check) {
     return Mono.defer(
         () ->
             ready.contains(index)
@@ -77,25 +64,18 @@ final class Indices {
                 : preparing.computeIfAbsent(
                     index,
                     name ->
-                        setUp(index, creation, check)
+                        setUp(index, create, check)
                             .doOnTerminate(() -> preparing.remove(index))
                             .cache()));
   }
 
-  private Mono<Void> setUp(String index, Object creation, Function<Row, Mono<Void>> check) {
+  private Mono<Void> setUp(
+      String index, Supplier<Mono<?>> create, Function<Row, Mono<Void>> check) {
     Mono<Row> describe = connection.json("GET", List.of(index), Map.of(), null);
-    Mono<Row> create =
-        connection
-            .json("PUT", List.of(index), Map.of(), creation)
-            // Another lane or instance was quicker.
-            .onErrorComplete(
-                e ->
-                    e instanceof Refusal refusal
-                        && refusal.type.equals("resource_already_exists_exception"));
     return describe
         .onErrorResume(
             e -> e instanceof Refusal refusal && refusal.isMissingIndex(),
-            e -> create.then(describe))
+            e -> create.get().then(describe))
         .flatMap(check)
         .onErrorMap(Refusal.class, refusal -> refusal.toSetupFailure(index))
         .then(Mono.fromRunnable(() -> remember(index)));
@@ -108,8 +88,13 @@ final class Indices {
     ready.add(index);
   }
 
-  private Mono<Void> adopt(String index, Row description, Map<String, Object> fields) {
-    Object only = description.toMap().values().stream().findFirst().orElse(null);
+  /** An answer is by the name of the index, which an alias does not tell. */
+  static @Nullable Object only(Row description) {
+    return description.toMap().values().stream().findFirst().orElse(null);
+  }
+
+  private Mono<Void> adopt(String index, Row description, List<String> unindexed) {
+    Object only = only(description);
     if (description.columns().size() != 1
         || ExactJson.at(only, "data_stream") != null
         || ExactJson.at(only, "settings", "index", "lifecycle", "rollover_alias") != null) {
@@ -119,9 +104,13 @@ final class Indices {
     }
     Object mappings = ExactJson.at(only, "mappings");
     checkSourceHoldsGuard(index, ExactJson.at(mappings, "_source"));
-    Map<String, Object> missing = new HashMap<>(fields);
-    missing.keySet().removeIf(field -> ExactJson.at(mappings, "properties", field) != null);
-    if (missing.isEmpty()) {
+    var mapping = new Mapping(index, mappings);
+    Map<String, Object> missing = new HashMap<>();
+    Stream.concat(Stream.of(StoredGuards.FIELD), unindexed.stream())
+        .filter(field -> ExactJson.at(mappings, "properties", field) == null)
+        .forEach(field -> missing.put(field, mapping.isFlat() ? UNINDEXED_IF_FLAT : UNINDEXED));
+    // A flat mapping that the sink manages indexes nothing unasked.
+    if (missing.isEmpty() || (mapping.isManaged() && mapping.isFlat())) {
       return Mono.empty();
     }
     boolean strict = "strict".equals(ExactJson.at(mappings, "dynamic"));

@@ -8,6 +8,10 @@ import io.cdcsink.elasticsearch.Documents.Place;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Targets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +21,10 @@ final class Places {
   private static final int MAX_ID_BYTES = 512;
   private static final int MAX_INDEX_BYTES = 255;
   // Elasticsearch's own rules, which also keep a name from being read as a pattern or a list.
+  private static final String FORBIDDEN_CHARACTERS = "\\\\/*?\"<>|,#:\\s\\p{Cntrl}";
+  private static final Pattern FORBIDDEN = Pattern.compile("[" + FORBIDDEN_CHARACTERS + "]");
   private static final Pattern INDEX =
-      Pattern.compile("(?!cdcsink-|[-_+.])[^\\\\/*?\"<>|,#:\\s\\p{Cntrl}]+");
+      Pattern.compile("(?!cdcsink-|[-_+.])[^" + FORBIDDEN_CHARACTERS + "]+");
 
   private final Targets targets;
   private final @Nullable Naming routing;
@@ -26,19 +32,35 @@ final class Places {
   record Settings(Naming index, Naming id, @Nullable Naming routing) {}
 
   Places(Settings settings) {
-    Naming index = (table, key) -> settings.index.name(table, key).toLowerCase(Locale.ROOT);
+    Naming index = (table, key) -> indexName(settings.index.name(table, key), table);
     targets = new Targets(index, settings.id);
     routing = settings.routing;
   }
 
   Place of(Change change) {
     Targets.Address address = targets.address(change);
-    if (address.id().isEmpty() || !fits(address.id(), MAX_ID_BYTES)) {
-      throw new BadChangeException(
-          "its id is empty or longer than Elasticsearch's limit of 512 bytes. Choose another id");
-    }
+    String id =
+        address.id().isEmpty() || !fits(address.id(), MAX_ID_BYTES)
+            ? "sha256-" + HexFormat.of().formatHex(sha256(address.id()))
+            : address.id();
     String route = routing == null ? "" : Targets.name(routing, change.table(), change.key());
-    return new Place(address.target(), address.id(), route.isEmpty() ? null : route);
+    return new Place(address.target(), id, route.isEmpty() ? null : route);
+  }
+
+  /** Mends what the table's own names bring. The rest of a target is the user's to get right. */
+  private static String indexName(String target, Table table) {
+    String index = target.toLowerCase(Locale.ROOT);
+    if (INDEX.matcher(index).matches()) {
+      return index;
+    }
+    for (String name : List.of(table.name(), table.schema(), table.database(), table.origin())) {
+      String part = name.toLowerCase(Locale.ROOT);
+      String mended = FORBIDDEN.matcher(part).replaceAll("-");
+      boolean badStart =
+          !part.isEmpty() && index.startsWith(part) && !INDEX.matcher(mended).matches();
+      index = (badStart ? "table-" : "") + index.replace(part, mended);
+    }
+    return index;
   }
 
   String only(Table table) {
@@ -60,6 +82,14 @@ final class Places {
           ("the index name for table %s is not allowed: it must not hold a space or any of \\/*?\"<>|,#: nor start"
                   + " with any of -_+. or cdcsink-. Choose another target")
               .formatted(table));
+    }
+  }
+
+  static byte[] sha256(String text) {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("Every JVM has SHA-256", e);
     }
   }
 

@@ -1,11 +1,15 @@
 package io.cdcsink.elasticsearch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.elasticsearch.Mappings.Incoming;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
+import io.cdcsink.support.PerTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,7 +37,9 @@ final class Session {
 
   private final Connection connection;
   private final Places places;
+  private final PerTable<List<String>> unindexed;
   private final Indices indices;
+  private final Mappings mappings;
   private final GuardedWrite guardedWrite;
   private final Sweeper sweeper;
   private final Disposable.Swap purging = Disposables.swap();
@@ -41,8 +47,15 @@ final class Session {
   Session(Connection connection, Places places, Map<String, List<String>> unindexed) {
     this.connection = connection;
     this.places = places;
-    indices = new Indices(connection, unindexed);
-    var documents = new ClientDocuments(connection, indices::forget);
+    this.unindexed =
+        new PerTable<>(
+            table ->
+                requireNonNullElse(table.findIn(unindexed), List.<String>of()).stream()
+                    .map(StoredRows::nameOf)
+                    .toList());
+    indices = new Indices(connection);
+    mappings = new Mappings(connection);
+    var documents = new ClientDocuments(connection, this::forget);
     guardedWrite = new GuardedWrite(documents);
     sweeper = new Sweeper(connection, documents);
   }
@@ -81,6 +94,7 @@ final class Session {
     Outcome[] outcomes = new Outcome[changes.size()];
     List<Attempt> attempts = new ArrayList<>();
     Map<String, Table> unready = new HashMap<>();
+    Map<String, List<Incoming>> incoming = new HashMap<>();
     for (int i = 0; i < changes.size(); i++) {
       Change change = changes.get(i);
       try {
@@ -89,14 +103,36 @@ final class Session {
           Places.checkIndex(place.index(), change.table());
           unready.put(place.index(), change.table());
         }
-        attempts.add(new Attempt(change, place));
+        Change named = StoredRows.withAllowedNames(change);
+        attempts.add(new Attempt(StoredRows.withAllowedNumbers(named), place));
+        if (named.after() != null) {
+          incoming
+              .computeIfAbsent(place.index(), index -> new ArrayList<>())
+              .add(new Incoming(named.row(), unindexed.get(change.table())));
+        }
       } catch (CdcException e) {
         outcomes[i] = Outcome.failed(e);
       }
     }
     return prepare(unready)
+        .thenMany(Flux.fromIterable(incoming.entrySet()))
+        .concatMap(rows -> fitMapping(rows.getKey(), rows.getValue()))
         .then(guardedWrite.apply(attempts))
         .map(applied -> fillGaps(outcomes, applied));
+  }
+
+  private Mono<Void> fitMapping(String index, List<Incoming> rows) {
+    return mappings
+        .fit(index, rows)
+        .doOnError(
+            e -> e instanceof Refusal refusal && refusal.isMissingIndex(), e -> forget(index))
+        .onErrorMap(Refusal.class, refusal -> refusal.toSetupFailure(index));
+  }
+
+  /** The index has been deleted, so the next write sets it up again. */
+  private void forget(String index) {
+    indices.forget(index);
+    mappings.forget(index);
   }
 
   private static List<Outcome> fillGaps(Outcome[] outcomes, List<Outcome> applied) {
@@ -109,7 +145,8 @@ final class Session {
         .prepareSideIndex()
         .thenMany(
             Flux.fromIterable(unready.entrySet())
-                .concatMap(index -> indices.prepare(index.getKey(), index.getValue())))
+                .concatMap(
+                    index -> indices.prepare(index.getKey(), unindexed.get(index.getValue()))))
         .then();
   }
 

@@ -8,21 +8,22 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.elasticsearch.Documents.Place;
+import io.cdcsink.elasticsearch.internal.mapping.InfiniteDates;
+import io.cdcsink.elasticsearch.internal.mapping.Mapping;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.support.PerTable;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The stored forms: the guard in a document, and the tombstones and floors in the side index. */
 final class StoredGuards {
-  static final String FIELD = "_cdc";
+  static final String FIELD = Mapping.OWN_FIELD;
   static final String SIDE_INDEX = "cdcsink-tombstones";
   private static final String FENCE = "fence";
   private static final int FORMAT = 1;
@@ -45,13 +46,8 @@ final class StoredGuards {
 
   // A digest, since the parts together can be longer than an id may be.
   private static Place sidePlace(String name) {
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8));
-      return new Place(
-          SIDE_INDEX, Base64.getUrlEncoder().encodeToString(Arrays.copyOf(digest, 18)), null);
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JVM has SHA-256", e);
-    }
+    byte[] digest = Arrays.copyOf(Places.sha256(name), 18);
+    return new Place(SIDE_INDEX, Base64.getUrlEncoder().encodeToString(digest), null);
   }
 
   /** The fence is the {@code _version} that the delete is about to get. */
@@ -78,7 +74,7 @@ final class StoredGuards {
     return document(Row.empty().with("target", target), table, guard);
   }
 
-  /** The row's own bytes with the guard spliced in, so that the row is never parsed. */
+  /** The row's own bytes with the guard spliced in. */
   static ByteBuffer document(Row row, Table table, Guard guard) {
     byte[] json = row.toJson();
     int end = json.length - 1;
@@ -86,6 +82,7 @@ final class StoredGuards {
       end--;
     }
     Instant time = guard.sourceTime();
+    Map<String, Object> farDates = InfiniteDates.of(row);
     byte[] member =
         ((end == 1 ? "\"" : ",\"")
                 + FIELD
@@ -96,6 +93,9 @@ final class StoredGuards {
                 + ",\"version\":\""
                 + guard.version().encode() // needs no escaping
                 + (time == null ? "\"" : "\",\"time\":" + time.toEpochMilli())
+                + (farDates.isEmpty()
+                    ? ""
+                    : ",\"" + InfiniteDates.MEMBER + "\":" + Json.of(farDates).text())
                 + (guard.deleted() ? ",\"deleted\":true}}" : "}}"))
             .getBytes(UTF_8);
     return ByteBuffer.allocate(end + member.length).put(json, 0, end).put(member);

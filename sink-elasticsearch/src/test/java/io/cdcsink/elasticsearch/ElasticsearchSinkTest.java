@@ -104,19 +104,66 @@ class ElasticsearchSinkTest {
             sink(),
             update(table, 1).with("n", 1),
             update(table, 2).with("n", "s3cret"),
-            update(table, "x".repeat(513)),
-            update(table, ""),
             update(table, 3).with("n", 3));
 
     assertThat(server.rows(table)).containsOnlyKeys("1", "3");
-    assertThat(letters).hasSize(3);
+    assertThat(letters).hasSize(1);
     assertThat(letters.get(0).reason()).contains("400", "column n").doesNotContain("s3cret");
     assertThat(letters.get(0).detail()).contains("s3cret");
-    assertThat(letters.get(1).reason()).contains("512 bytes");
   }
 
   @Test
-  void jsonOfVaryingShapeCanBeKeptUnindexed() {
+  void aKeyThatCannotBeAnIdGetsADigest() {
+    String longest = "é".repeat(256);
+    deliver(
+        sink(),
+        update(table, ""),
+        update(table, longest),
+        update(table, longest + "a"),
+        update(table, longest + "b"));
+    deliver(sink(), delete(table, longest + "a").at(2));
+
+    Map<String, Row> rows = server.rows(table);
+    assertThat(rows)
+        .containsKeys(
+            longest, "sha256-e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+    assertThat(rows.values())
+        .extracting(row -> row.get("id"))
+        .containsExactlyInAnyOrder("", longest, longest + "b");
+  }
+
+  @Test
+  void aTableWhoseNameCannotBeAnIndexsGetsAMendedOne() {
+    deliver(sink(), update("_" + table, 1), update(table + " Order,*#s", 2));
+
+    assertThat(server.rows("table-_" + table)).containsOnlyKeys("1");
+    assertThat(server.rows(table + "-order---s")).containsOnlyKeys("2");
+    assertThatThrownBy(() -> deliver(sink(), update(table + "A", 1), update(table + "a", 2)))
+        .hasMessageContaining("overwrite each other");
+  }
+
+  @Test
+  void aPartialChangeRemovesADroppedColumnButNotTheOnlyCopyOfARenamedOne() {
+    deliver(
+        sink(),
+        update(table, 1).with("dropped", "x").with("body", "large"),
+        update(table, 2).with("old_name", "large"));
+
+    deliver(
+        sink(),
+        update(table, 1).at(2).with("body", TestChange.UNCHANGED),
+        update(table, 2).at(2).with("new_name", TestChange.UNCHANGED));
+
+    assertThat(server.rows(table).values())
+        .containsExactly(
+            Row.fromJson("{\"id\":1,\"body\":\"large\"}"),
+            Row.fromJson("{\"id\":2,\"old_name\":\"large\"}"));
+  }
+
+  @Test
+  void jsonOfVaryingShapeCanBeKeptUnindexedInTheUsersIndex() {
+    server.call("PUT", "/" + table, "");
+    server.call("PUT", "/" + table + "-indexed", "");
     TestChange[] changes = {
       update(table, 1).with("attrs", Map.of("a", 1)),
       update(table, 2).with("attrs", "text"),
@@ -153,11 +200,11 @@ class ElasticsearchSinkTest {
 
     List<DeadLetter> letters =
         deadLettersOf(
-            sink(),
+            sink().target((source, key) -> key.id().equals(id) ? table : key.id()),
             update(table, id),
-            update("*", 1),
-            update(table + ",other", 1),
-            update("cdcsink-tombstones", 1));
+            update(table, "*"),
+            update(table, table + ",other"),
+            update(table, "cdcsink-tombstones"));
 
     assertThat(server.rows(table)).containsOnlyKeys(id, "b", "c");
     assertThat(letters).hasSize(3).allMatch(letter -> letter.reason().contains("index name"));

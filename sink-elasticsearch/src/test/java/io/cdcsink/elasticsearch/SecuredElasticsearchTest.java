@@ -88,10 +88,12 @@ class SecuredElasticsearchTest {
         update(table, 1).at(1),
         update(table, 2).at(1),
         TestChange.truncate(table).at(2),
-        update(table, 3).at(3),
+        update(table, 3).at(3).with("price", 1.5),
         delete(table, 4).at(3));
 
     assertThat(server.rows(table)).containsOnlyKeys("3");
+    assertThat(server.request("GET", "/" + table + "/_mapping/field/price", "").body())
+        .contains("\"double\"");
     assertThatThrownBy(() -> deliver(limited, update("other-" + table, 1)))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("privilege");
@@ -146,11 +148,13 @@ class SecuredElasticsearchTest {
         "PUT",
         "/" + table,
         "{\"mappings\":{\"properties\":{\"_cdc\":{\"type\":\"object\",\"enabled\":false}}},\"settings\":{\"blocks.read_only_allow_delete\":true}}");
+    server.call(
+        "PUT", "/" + table + "-b", "{\"mappings\":{\"properties\":{\"n\":{\"type\":\"long\"}}}}");
     var deadLetters = new MemoryDeadLetters();
     var source =
         MemorySource.of(
             update(table, 1),
-            update(table + "-b", 1).with("_id", "not allowed"),
+            update(table + "-b", 1).with("n", "no number"),
             update(table + "-b", 2));
     try (RunningPipeline run =
         CdcPipeline.from(source)

@@ -1,0 +1,61 @@
+package io.cdcsink.elasticsearch.internal.mapping;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The types that fields get. Every server has them, and none of them refuses a value. */
+enum FieldType {
+  TEXT("text"),
+  KEYWORD("keyword"),
+  BOOLEAN("boolean"),
+  LONG("long"),
+  DOUBLE("number"),
+  DATE("date"),
+  DATE_NANOS("nanos");
+
+  // A term has at most 32,766 bytes, and a character up to four.
+  private static final int MAX_KEYWORD_LENGTH = 8191;
+
+  // No built-in format reads a year such as +10000.
+  private static final String DATE_FORMAT =
+      IntStream.iterate(9, digits -> digits > 0, digits -> digits - 1)
+          .mapToObj(digits -> "[." + "S".repeat(digits) + "]")
+          .collect(
+              joining(
+                  "", "strict_date_optional_time||epoch_millis||uuuu-MM-dd['T'HH:mm:ss", "[XXX]]"));
+
+  /** What a sub-field of this type is called. */
+  final String subField;
+
+  FieldType(String subField) {
+    this.subField = subField;
+  }
+
+  static FieldType named(String name) {
+    return valueOf(name.toUpperCase(Locale.ROOT));
+  }
+
+  Map<String, Object> indexed() {
+    Map<String, Object> definition = runtime();
+    if (this == KEYWORD) {
+      definition.put("ignore_above", MAX_KEYWORD_LENGTH);
+    } else if (this != TEXT) {
+      definition.put("ignore_malformed", true);
+    }
+    return definition;
+  }
+
+  /** With no script, a runtime field reads its value from {@code _source}. */
+  Map<String, Object> runtime() {
+    Map<String, Object> definition = new HashMap<>();
+    definition.put("type", name().toLowerCase(Locale.ROOT));
+    if (this == DATE) {
+      definition.put("format", DATE_FORMAT);
+    }
+    return definition;
+  }
+}

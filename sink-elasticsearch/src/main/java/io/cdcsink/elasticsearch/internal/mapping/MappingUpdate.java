@@ -1,0 +1,188 @@
+package io.cdcsink.elasticsearch.internal.mapping;
+
+import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.Row;
+import io.cdcsink.failure.SetupException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a managed mapping lacks for some rows. Not thread-safe. */
+public final class MappingUpdate {
+  /** For the index's own limit: room for the most fields, their sub-fields and a wide table. */
+  public static final int TOTAL_FIELDS_LIMIT = 25_000;
+
+  // JSON can have new keys without end, and each field costs the whole cluster memory.
+  private static final int MAX_FIELDS_IN_COLUMN = 1_000;
+  private static final int MAX_UNTYPED_FIELDS = 5_000;
+  private static final int MAX_PATH_LENGTH = 1_000;
+
+  private final String index;
+  private final Mapping mapping;
+  private final boolean flat;
+  private final Map<String, Field> changed = new HashMap<>();
+  private final Map<String, Integer> addedByColumn = new HashMap<>();
+  private final Set<String> partlyIndexed = new TreeSet<>();
+
+  public MappingUpdate(String index, Mapping mapping) {
+    this.index = index;
+    this.mapping = mapping;
+    flat = mapping.isFlat();
+  }
+
+  /**
+   * Makes room for a row's values.
+   *
+   * @throws SetupException if a column has a type for which its field would give wrong answers
+   */
+  public void add(Row row, Collection<String> unindexed) {
+    Map<String, ColumnType> types = row.schema().types();
+    Contents.Visitor visitor = this::add;
+    row.toMap()
+        .forEach(
+            (column, value) -> {
+              if (!unindexed.contains(column)) {
+                Contents.visit(column, value, types.get(column), visitor);
+              }
+            });
+  }
+
+  private void add(String path, Content content, @Nullable ColumnType type) {
+    Field old = changed.containsKey(path) ? changed.get(path) : mapping.field(path);
+    if (old == null) {
+      if (admits(path, content, type)) {
+        addedByColumn.merge(Mapping.columnOf(path), 1, Integer::sum);
+        changed.put(path, withFreeNames(path, Field.of(content)));
+      }
+    } else if (old.holds() != content) {
+      if (type != null && !old.canHold(content)) {
+        throw retyped(path, old, type);
+      }
+      Field next = old.with(content);
+      if (!next.equals(old)) {
+        next = withFreeNames(path, mapping.has(path) ? next : next.retyped());
+      }
+      if (!next.equals(old)) {
+        changed.put(path, next);
+      }
+    }
+  }
+
+  private boolean admits(String path, Content content, @Nullable ColumnType type) {
+    // In a mapping that is not flat, objects are left to Elasticsearch.
+    if (!flat && (content == Content.OBJECTS || path.contains("."))) {
+      return false;
+    }
+    if (mapping.has(path) && !isSubField(path)) {
+      return false;
+    }
+    String column = Mapping.columnOf(path);
+    boolean hasRoom =
+        type != null
+            || (mapping.fieldsIn(column) + addedByColumn.getOrDefault(column, 0)
+                    < MAX_FIELDS_IN_COLUMN
+                && mapping.size() + changed.size() < MAX_UNTYPED_FIELDS
+                && path.length() <= MAX_PATH_LENGTH);
+    if (hasRoom && !isSubField(path)) {
+      return true;
+    }
+    partlyIndexed.add(column);
+    return false;
+  }
+
+  private boolean isSubField(String path) {
+    int dot = path.lastIndexOf('.');
+    String parent = dot < 0 ? null : path.substring(0, dot);
+    Field field = parent == null ? null : changed.getOrDefault(parent, mapping.field(parent));
+    return field != null
+        && field.subFields().stream().anyMatch(sub -> path.endsWith("." + sub.subField));
+  }
+
+  /** A JSON key can have taken a sub-field's name. */
+  private Field withFreeNames(String path, Field field) {
+    return field.withoutSubFields(
+        sub -> {
+          String name = path + "." + sub.subField;
+          return changed.containsKey(name) || mapping.hasProperty(name);
+        });
+  }
+
+  private SetupException retyped(String column, Field field, ColumnType type) {
+    return new SetupException(
+        ("column %s has the type %s, but index %s maps it as %s, so searches of it would be wrong. Rename the"
+                + " column for this sink, or create a new index with a mapping for it, and fill that one")
+            .formatted(column, type, index, field.type().name().toLowerCase(Locale.ROOT)));
+  }
+
+  /** A new index always needs one update, which turns its dynamic mapping off. */
+  public boolean isNeeded() {
+    return !changed.isEmpty() || mapping.revision() == 0;
+  }
+
+  /** The columns with values for which there is no field, nor room for one. */
+  public Set<String> partlyIndexedColumns() {
+    return partlyIndexed;
+  }
+
+  /** The columns in which a runtime field is to answer from this update on. */
+  public Set<String> runtimeColumns() {
+    Set<String> columns = new TreeSet<>();
+    runtime()
+        .forEach(
+            (path, definition) -> {
+              if (definition != null) {
+                columns.add(Mapping.columnOf(path));
+              }
+            });
+    return columns;
+  }
+
+  /** The body of the request. It is refused if another writer has made the same revision first. */
+  public Map<String, Object> request() {
+    Map<String, Object> properties = new HashMap<>();
+    changed.forEach(
+        (path, field) -> {
+          Field old = mapping.field(path);
+          properties.put(path, field.definition(old == null ? Set.of() : old.subFields()));
+          properties.putAll(flat ? InfiniteDates.propertyFor(path, field) : Map.of());
+        });
+    // Mappings have no conditional update, but a field's null_value cannot be changed.
+    properties.put(
+        Mapping.OWN_FIELD + ".revision." + (mapping.revision() + 1),
+        unindexed(Map.of("null_value", UUID.randomUUID().toString())));
+    Map<String, Object> request = new HashMap<>();
+    if (flat) {
+      properties.put(Mapping.OWN_FIELD, unindexed(Map.of()));
+      request.putAll(Map.of("subobjects", false, "dynamic", false));
+    }
+    request.putAll(
+        Map.of("_meta", mapping.nextMeta(), "properties", properties, "runtime", runtime()));
+    return request;
+  }
+
+  /** The runtime fields that change. A null removes one. */
+  private Map<String, @Nullable Object> runtime() {
+    Map<String, @Nullable Object> runtime = new HashMap<>();
+    changed.forEach(
+        (path, field) -> {
+          Field old = mapping.field(path);
+          FieldType type = field.runtimeType();
+          if (!Objects.equals(type, old == null ? null : old.runtimeType())) {
+            runtime.put(path, type == null ? null : type.runtime());
+          }
+        });
+    return runtime;
+  }
+
+  static Map<String, Object> unindexed(Map<String, Object> parameters) {
+    Map<String, Object> definition = new HashMap<>(parameters);
+    definition.putAll(Map.of("type", "keyword", "index", false, "doc_values", false));
+    return definition;
+  }
+}
