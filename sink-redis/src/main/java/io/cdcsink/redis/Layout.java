@@ -6,7 +6,9 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.redis.internal.Script;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -19,14 +21,22 @@ import java.util.function.Function;
 record Layout(
     String type, Script script, List<String> commands, Function<Change, List<byte[]>> arguments) {
 
-  static final Layout JSON =
-      new Layout("string", script("json.lua"), List.of(), change -> List.of(change.row().toJson()));
+  static final Layout JSON = new Layout("string", script("json.lua"), List.of(), Layout::json);
 
   static final Layout HASH =
       new Layout("hash", script("hash.lua"), List.of("hset", "hdel", "pexpire"), Layout::fields);
 
   private static Script script(String layout) {
     return Script.of(Layout.class, "guards.lua", "keys.lua", layout, "write.lua");
+  }
+
+  private static List<byte[]> json(Change change) {
+    if (!change.isPartial()) {
+      return List.of(change.row().toJson());
+    }
+    Map<String, Boolean> missing = new HashMap<>();
+    change.missingColumns().forEach(column -> missing.put(column, true));
+    return List.of(change.row().toJson(), Row.of(missing).toJson());
   }
 
   /** A hash has no null, so such a column is left out, or removed by a partial change. */
@@ -44,8 +54,12 @@ record Layout(
       }
     }
     list.add(0, argument(list.size()));
-    list.add(argument(removed.size()));
-    list.addAll(removed);
+    if (change.isPartial()) {
+      list.add(argument(removed.size()));
+      list.addAll(removed);
+      list.add(argument(change.missingColumns().size()));
+      change.missingColumns().forEach(column -> list.add(argument(column)));
+    }
     return list;
   }
 }

@@ -19,6 +19,8 @@ import reactor.core.publisher.Mono;
 /** Compares rows in Redis with those of changes. */
 final class StoredRows {
   private static final List<String> NOT_A_ROW = List.of("(the whole value)");
+  // See hash.lua.
+  private static final String EMPTY_ROW_FIELD = "cdcsink/empty";
 
   private StoredRows() {}
 
@@ -58,6 +60,7 @@ final class StoredRows {
     return Stream.concat(
             row.columns().stream(), change.isPartial() ? Stream.empty() : fields.keySet().stream())
         .distinct()
+        .filter(column -> !column.equals(EMPTY_ROW_FIELD))
         .filter(column -> !holds(fields.get(column), row, column))
         .toList();
   }

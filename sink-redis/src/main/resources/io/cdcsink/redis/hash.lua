@@ -1,13 +1,17 @@
 -- Rows as hashes. A change's arguments, unless it is a delete: a count and so many names and
--- values, then a count and the names of so many null columns.
+-- values. If it is partial, two more lists follow, each after its count: the names of its null
+-- columns, and those of the columns that it is known to lack.
 local TYPE = 'hash'
+
+-- Redis removes a hash with no field, so a row whose columns are all null has this one.
+local EMPTY = 'cdcsink/empty'
 
 local function skipList(at)
   return at + 1 + tonumber(ARGV[at])
 end
 
-local function skipRow(at)
-  return skipList(skipList(at))
+local function skipRow(at, isPartial)
+  return isPartial and skipList(skipList(skipList(at))) or skipList(at)
 end
 
 local function prepare()
@@ -22,15 +26,48 @@ local function callWithList(command, key, at)
   end
 end
 
--- Sets the fields of rows, given as a list of key, place in ARGV, key, place...
+local function finish(key, isEmpty, ttl)
+  if isEmpty then
+    redis.call('HSET', key, EMPTY, '')
+  end
+  if ttl ~= '0' then
+    redis.call('PEXPIRE', key, ttl)
+  end
+end
+
+-- If the hash has all the columns that the change lacks, its others were dropped at the source.
+local function removeDropped(key, at, missingAt)
+  local dropped = {}
+  -- With no right to HKEYS, the answer is an error, which lists no field.
+  for _, name in ipairs(redis.pcall('HKEYS', key)) do
+    dropped[name] = true
+  end
+  for i = missingAt + 1, skipList(missingAt) - 1 do
+    if not dropped[ARGV[i]] then
+      return
+    end
+    dropped[ARGV[i]] = nil
+  end
+  for i = at + 1, skipList(at) - 1, 2 do
+    dropped[ARGV[i]] = nil
+  end
+  for name in pairs(dropped) do
+    redis.call('HDEL', key, name)
+  end
+end
+
+-- Both take rows as a list of key, place in ARGV, key, place...
 local function mergeRows(rows, ttl)
   for i = 1, #rows, 2 do
     local key, at = rows[i], rows[i + 1]
+    local missingAt = skipList(skipList(at))
+    if ARGV[missingAt] ~= '0' then
+      removeDropped(key, at, missingAt)
+    end
+    redis.call('HDEL', key, EMPTY)
     callWithList('HSET', key, at)
     callWithList('HDEL', key, skipList(at))
-    if ttl ~= '0' then
-      redis.call('PEXPIRE', key, ttl)
-    end
+    finish(key, redis.call('EXISTS', key) == 0, ttl)
   end
 end
 
@@ -40,5 +77,8 @@ local function writeRows(rows, ttl)
     keys[#keys + 1] = rows[i]
   end
   deleteAll(keys)
-  mergeRows(rows, ttl)
+  for i = 1, #rows, 2 do
+    callWithList('HSET', rows[i], rows[i + 1])
+    finish(rows[i], ARGV[rows[i + 1]] == '0', ttl)
+  end
 end

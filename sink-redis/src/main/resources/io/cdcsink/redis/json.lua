@@ -1,4 +1,5 @@
--- Rows as JSON strings. A change's arguments: the row, unless it is a delete.
+-- Rows as JSON strings. A change's arguments, unless it is a delete: the row, and if that is
+-- partial, an object with the names of the columns that it is known to lack.
 local TYPE = 'string'
 
 local function closingQuote(json, at)
@@ -40,24 +41,36 @@ local function eachMember(json, visit)
   end
 end
 
-local function merge(stored, partial)
-  local members, places = {}, {}
+-- If the stored row has all the columns that the change lacks, its others were dropped at the source.
+local function merge(stored, partial, missing)
+  local names, members, current = {}, {}, {}
   local function put(name, member)
-    places[name] = places[name] or #members + 1
-    members[places[name]] = member
+    names[#names + 1] = not members[name] and name or nil
+    members[name] = member
   end
   eachMember(stored, put)
-  eachMember(partial, put)
-  return '{' .. table.concat(members, ',') .. '}'
+  local hasMissing = missing ~= '{}'
+  eachMember(missing, function(name)
+    current[name], hasMissing = true, hasMissing and members[name] ~= nil
+  end)
+  eachMember(partial, function(name, member)
+    current[name] = true
+    put(name, member)
+  end)
+  local kept = {}
+  for _, name in ipairs(names) do
+    kept[#kept + 1] = (current[name] or not hasMissing) and members[name] or nil
+  end
+  return '{' .. table.concat(kept, ',') .. '}'
 end
 
-local function skipRow(at)
-  return at + 1
+local function skipRow(at, isPartial)
+  return at + (isPartial and 2 or 1)
 end
 
 -- Gets a partial change ready, and says whether it can be applied.
 local function prepare(key, at)
-  local ok, merged = pcall(merge, redis.call('GET', key), ARGV[at])
+  local ok, merged = pcall(merge, redis.call('GET', key), ARGV[at], ARGV[at + 1])
   ARGV[at] = merged
   return ok
 end

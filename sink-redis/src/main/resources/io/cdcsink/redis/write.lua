@@ -60,7 +60,7 @@ for i = 1, n do
   if reason then
     add(refused, i - 1, reason)
   end
-  at = kind == DELETE and at or skipRow(at)
+  at = kind == DELETE and at or skipRow(at, kind == PARTIAL)
 end
 
 -- Guards go first: a full Redis refuses only a script's first write, and would let a DEL pass.

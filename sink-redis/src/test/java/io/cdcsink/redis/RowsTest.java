@@ -12,18 +12,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Row;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.MemoryDeadLetters;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.RedisCluster;
 import io.cdcsink.testkit.server.RedisServer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,6 +59,53 @@ class RowsTest {
     deliver(hash, update(table, 1).at(3).with("c", UNCHANGED).with("d", null));
 
     assertThat(redis.rows(table).get("1").toMap()).isEqualTo(Map.of("id", "1", "c", "[1,\"x\"]"));
+  }
+
+  @Test
+  void aHashWhoseColumnsAreAllNullIsStillARow() {
+    List<Change> changes =
+        Stream.of(
+                insert(table, 1).with("a", null),
+                update(table, 1).at(2).with("a", "x"),
+                update(table, 1).at(3).with("a", null))
+            .map(change -> change.toChange().mapRows(row -> row.without("id")))
+            .toList();
+    List<Object> stored = new ArrayList<>();
+    hash.open().block();
+    for (Change change : changes) {
+      Completeness how = stored.isEmpty() ? Completeness.WHOLE : Completeness.PARTIAL;
+      var batch = new Batch(List.of(change.toBuilder().completeness(how).build()));
+      assertThat(hash.write(batch).block()).isEqualTo(batch.allApplied());
+      Copy.Found found = hash.copy().read(new Batch(List.of(change))).block().get(0);
+      assertThat(found.id()).isEqualTo(key);
+      assertThat(found.differing()).isEmpty();
+      stored.add(redis.rows(table).get("1").toMap());
+    }
+    hash.close().block();
+
+    Map<String, String> empty = Map.of("cdcsink/empty", "");
+    assertThat(stored).containsExactly(empty, Map.of("a", "x"), empty);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPartialChangeRemovesADroppedColumnButNotTheOnlyCopyOfARenamedOne(boolean asHash) {
+    Sink sink = asHash ? hash : json;
+    String odd = "a \"b\"\\.\n\0é";
+    deliver(
+        sink,
+        insert(table, 1).with("dropped", "x").with(odd, "large").with("", "old"),
+        insert(table, 2).with("old_name", "large"));
+
+    deliver(
+        sink,
+        update(table, 1).at(2).with(odd, UNCHANGED).with("", "</\u2028\\u0041"),
+        update(table, 2).at(2).with("new_name", UNCHANGED));
+
+    Map<String, Row> rows = redis.rows(table);
+    assertThat(rows.get("1").without("id").toMap())
+        .isEqualTo(Map.of(odd, "large", "", "</\u2028\\u0041"));
+    assertThat(rows.get("2").get("old_name")).isEqualTo("large");
   }
 
   @Test
@@ -90,7 +141,12 @@ class RowsTest {
 
     deliver(
         json,
-        update(table, 1).with("big", UNCHANGED).with("é", "new").with("n", null).with("z", "{"));
+        update(table, 1)
+            .with("big", UNCHANGED)
+            .with("deep", UNCHANGED)
+            .with("é", "new")
+            .with("n", null)
+            .with("z", "{"));
 
     assertThat(redis.command("GET", key))
         .isEqualTo("{\"id\":1," + kept + ",\"é\":\"new\",\"n\":null,\"z\":\"{\"}");
