@@ -125,7 +125,7 @@ record ElasticsearchCopy(Supplier<Session> session) implements Copy {
   }
 
   private static boolean isForeign(Object source, Set<Table> tables) {
-    return ExactJson.at(source, StoredGuards.FIELD) != null
+    return ExactJson.at(source, StoredGuards.FIELD, "table") != null
         && tables.stream().noneMatch(table -> StoredGuards.isFrom(source, table));
   }
 

@@ -23,8 +23,8 @@ import reactor.core.scheduler.Schedulers;
 
 /**
  * Keeps a document per row, with its guard in the field {@code _cdc}. By default the index is the
- * table's name in lower case, created if it is missing, and the id is the key. Thread-safe; for one
- * run at a time.
+ * table's name in lower case, and the id is the key. A missing index is created, with mappings from
+ * the columns' types. Thread-safe; for one run at a time.
  */
 public final class ElasticsearchSink implements Sink {
   private final String name;
@@ -173,8 +173,8 @@ public final class ElasticsearchSink implements Sink {
     }
 
     /**
-     * Stores these columns without indexing them, as JSON whose shape varies by row needs. Set it
-     * before the column is first mapped. Default: none.
+     * Stores these columns without indexing them. In an index of your own, JSON whose shape varies
+     * by row needs that. Set it before the column is first mapped. Default: none.
      */
     public Builder unindexed(String table, String... columns) {
       unindexed.put(table, List.of(columns));

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The stored forms: the guard in a document, and the tombstones and floors in the side index. */
@@ -114,7 +115,8 @@ final class StoredGuards {
    */
   static @Nullable Guard read(Object source, String index) {
     Object guard = ExactJson.at(source, FIELD);
-    if (guard == null) {
+    if (guard == null
+        || (guard instanceof Map<?, ?> own && own.keySet().equals(Set.of(InfiniteDates.MEMBER)))) {
       return null;
     }
     if (ExactJson.at(guard, "format") instanceof Number format && format.longValue() > FORMAT) {

@@ -13,6 +13,7 @@ import io.cdcsink.elasticsearch.Documents.Lookup;
 import io.cdcsink.elasticsearch.Documents.Place;
 import io.cdcsink.elasticsearch.Documents.Stored;
 import io.cdcsink.elasticsearch.Documents.Write;
+import io.cdcsink.elasticsearch.internal.mapping.InfiniteDates;
 import io.cdcsink.sink.Guard;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -107,8 +108,11 @@ final class Sweeper {
   }
 
   private static Write withoutGuard(Scroll.Hit hit) {
-    Map<?, ?> row = new LinkedHashMap<>((Map<?, ?>) hit.source());
-    row.remove(StoredGuards.FIELD);
+    Map<Object, Object> row = new LinkedHashMap<>((Map<?, ?>) hit.source());
+    Object farDates = ExactJson.at(row.remove(StoredGuards.FIELD), InfiniteDates.MEMBER);
+    if (farDates != null) {
+      row.put(StoredGuards.FIELD, Map.of(InfiniteDates.MEMBER, farDates));
+    }
     return new Write(
         hit.place(), ByteBuffer.wrap(Json.of(row).text().getBytes(UTF_8)), hit.revision());
   }

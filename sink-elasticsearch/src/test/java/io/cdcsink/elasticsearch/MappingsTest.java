@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.SetupException;
@@ -27,6 +28,8 @@ import reactor.core.publisher.Mono;
 /** What searches of an index find. JSON is written with ` for ". */
 class MappingsTest {
   private static final ElasticsearchServer server = ElasticsearchServer.shared();
+  private static final String RULE =
+      "{`dynamic_templates`:[{`s`:{`match_mapping_type`:`string`,`mapping`:{`type`:`keyword`}}}]}";
 
   private final String table = Deliveries.newName();
   private final Sink sink = ElasticsearchSink.builder(server.url()).unindexed(table, "raw").build();
@@ -73,7 +76,7 @@ class MappingsTest {
     declare("day date", "at timestamp(6)", "zoned timestamptz", "clock time");
     write(
         "{`day`:`infinity`,`at`:`+294276-12-31T23:59:59.999999`,`zoned`:`infinity`,`clock`:`10:00:00.5`}",
-        "{`day`:`+10000-01-01`,`at`:`2026-01-01T00:00:00.000002`,`zoned`:`2026-01-01T00:00:00Z`,`clock`:`10:00:00`}",
+        "{`day`:`+10000-01-01`,`at`:`2026-01-01T00:00:00.000002`,`zoned`:`2026-01-01 02:00:00+02`,`clock`:`10:00:00`}",
         "{`day`:`-0043-03-15`,`at`:`2026-01-01T00:00:00.000001`,`zoned`:`1960-01-01T00:00:00.5Z`,`clock`:`09:59:59.999999`}",
         "{`day`:`-infinity`,`at`:`-0043-03-15T12:00:00`,`zoned`:`-infinity`,`clock`:`00:00:00`}");
 
@@ -84,6 +87,11 @@ class MappingsTest {
     assertThat(find("range", "at", "{`lt`:`0001-01-01`}")).isEqualTo("4");
     assertThat(find("range", "at.nanos", "{`gt`:`2026-01-01T00:00:00.000001`}")).isEqualTo("2");
     assertThat(server.rows(table).get("1").get("day")).isEqualTo("infinity");
+    assertThat(find("term", "zoned.nanos", "`2026-01-01T00:00:00Z`")).isEqualTo("2");
+
+    sink.copy().clearGuards(change(1, "{}").table()).block();
+    assertThat(sortedBy("day")).isEqualTo("4 3 2 1");
+    write("{`day`:`infinity`}");
   }
 
   @Test
@@ -102,6 +110,16 @@ class MappingsTest {
     assertThat(find("term", "blob.keyword", "`AQI=`")).isEqualTo("1");
     assertThat(find("term", "flags", "`101`")).isEqualTo("2");
     assertThat(find("term", "span", "`PT1H`")).isEqualTo("1");
+  }
+
+  @Test
+  void aColumnThatALookUpReplacesGoesByItsNewValue() {
+    declare("country integer");
+    Row lookedUp = row("{`country`:`New Zealand`}");
+
+    write(sink, change(1, "{`country`:64}").mapRows(lookedUp::mergedOver));
+
+    assertThat(find("match", "country", "`zealand`")).isEqualTo("1");
   }
 
   @Test
@@ -173,6 +191,18 @@ class MappingsTest {
     assertThat(server.rows(table)).containsOnlyKeys("1", "2");
     assertThat(sum("n")).isEqualByComparingTo("2.75");
     assertThat(find("range", "n", "{`gt`:1.5}")).isEqualTo("2");
+
+    String copied = Json.of(mapping()).text();
+    put(
+        "/" + table + "-2",
+        "{`mappings`:%s}"
+            .formatted(
+                copied.replaceFirst(
+                    "(\"code\":\\{\"type\":)\"long\"(.*?),\"ignore_malformed\":true",
+                    "$1`text`$2")));
+    write(
+        sink,
+        update(table + "-2", 3).toChange().mapRows(key -> change(3, "{`code`:`seven`}").row()));
   }
 
   @Test
@@ -222,6 +252,15 @@ class MappingsTest {
   }
 
   @Test
+  void aTemplatesFlattenedFieldKeepsItsKeys() {
+    putTemplate("{`properties`:{`labels`:{`type`:`flattened`}}}");
+
+    write("{`labels`:{`color`:`red`},`doc`:{`a`:1}}", "{`doc`:`plain`}");
+
+    assertThat(find("term", "labels.color", "`red`")).isEqualTo("1");
+  }
+
+  @Test
   void aTemplatesRulesDecideForNewFields() {
     putTemplate(RULE);
 
@@ -247,9 +286,6 @@ class MappingsTest {
     assertThat(server.request("GET", "/" + table + "-nested/_mapping", "").body())
         .contains("\"type\":\"nested\"");
   }
-
-  private static final String RULE =
-      "{`dynamic_templates`:[{`s`:{`match_mapping_type`:`string`,`mapping`:{`type`:`keyword`}}}]}";
 
   private void putTemplate(String mappings) {
     put(
@@ -287,12 +323,8 @@ class MappingsTest {
   }
 
   private Row search(String request) {
-    return server.call("POST", "/" + table + "/_search", refreshed(request));
-  }
-
-  private String refreshed(String request) {
     server.call("POST", "/" + table + "/_refresh", "");
-    return request.replace('`', '"');
+    return server.call("POST", "/" + table + "/_search", request.replace('`', '"'));
   }
 
   private List<String> ids(String request) {

@@ -2,6 +2,7 @@ package io.cdcsink.elasticsearch.internal.mapping;
 
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Json;
+import io.cdcsink.elasticsearch.internal.mapping.Content.Family;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -21,6 +22,7 @@ final class Contents {
   private static final int DOUBLE_EXACT_BITS = 53;
   private static final Set<String> SPECIAL =
       Set.of("NaN", "Infinity", "-Infinity", "infinity", "-infinity", "0000-00-00");
+  private static final Pattern NUMBER_OR_DATE = Pattern.compile("(?i)[-+]?(\\d|nan$|infinity$)");
   private static final Pattern ISO_DATE =
       Pattern.compile(
           "(-?\\d{4}|[-+]\\d{5,7})-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])"
@@ -55,24 +57,37 @@ final class Contents {
   private static void visitScalar(
       String path, Object value, @Nullable ColumnType type, Visitor visitor) {
     Content typed = type == null ? null : ofType(type, value);
+    typed = typed != null && fits(typed, value) ? typed : null;
     Content content = typed != null ? typed : ofValue(value);
     if (content == null) {
       visit(path, Json.of(value), null, visitor);
       return;
     }
     visitor.visit(path, content, typed == null ? null : type);
-    if (content.family != Content.Family.TEXT && value instanceof String text && !isDate(text)) {
+    if (content.family != Family.TEXT && value instanceof String text && !isDate(text)) {
       visitor.visit(path, Content.SPECIAL, null);
     }
   }
 
-  /** Null where the type says too little, or the value belies it. */
+  /** A look-up can replace a column's value and leave its type. */
+  private static boolean fits(Content content, Object value) {
+    if (content.family == Family.TEXT) {
+      return true;
+    } else if (content.family == Family.BOOLEAN || value instanceof Boolean) {
+      return content.family == Family.BOOLEAN && value instanceof Boolean;
+    }
+    return value instanceof String text
+        ? NUMBER_OR_DATE.matcher(text).lookingAt()
+        : (value instanceof Number) == (content.family == Family.NUMBER);
+  }
+
+  /** Null where the type says too little. */
   private static @Nullable Content ofType(ColumnType type, Object value) {
     return switch (type.kind()) {
       case TEXT -> Content.TEXT;
       case UUID, BYTES, TIME, TIMETZ, INTERVAL -> Content.CODE;
       case BITS -> value instanceof Boolean ? Content.BOOLEAN : Content.CODE;
-      case BOOLEAN -> value instanceof Boolean ? Content.BOOLEAN : null;
+      case BOOLEAN -> Content.BOOLEAN;
       case SMALLINT, INTEGER, BIGINT ->
           value instanceof Long || !(value instanceof Number number)
               ? Content.INTEGER
@@ -83,7 +98,7 @@ final class Contents {
               ? Content.DECIMAL
               : ofNumber(number).widerOf(type.scale() == 0 ? Content.WHOLE : Content.SMALL_WHOLE);
       case DATE -> Content.DATE;
-      case TIMESTAMP, TIMESTAMPTZ -> value instanceof Number ? null : Content.TIMESTAMP;
+      case TIMESTAMP, TIMESTAMPTZ -> Content.TIMESTAMP;
       default -> null;
     };
   }

@@ -1,5 +1,7 @@
 package io.cdcsink.elasticsearch.internal.mapping;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.cdcsink.elasticsearch.internal.mapping.Content.Family;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,24 +18,30 @@ import org.jspecify.annotations.Nullable;
  * not suit what the field holds, a runtime field of the same name answers in its place.
  */
 record Field(FieldType type, Content holds, Set<FieldType> subFields) {
-  private static final String HOLDS = "cdcsink";
+  private static final Map<String, Field> BY_MARK =
+      Stream.of(FieldType.values())
+          .flatMap(
+              type -> Stream.of(Content.values()).map(holds -> new Field(type, holds, Set.of())))
+          .collect(toMap(Field::mark, field -> field));
 
   static Field of(Content content) {
     return new Field(content.indexedAs, content, Set.copyOf(content.subFields));
   }
 
-  /** Null for a field that someone else has mapped. */
+  /** Null for a field that someone else has mapped, or has given another type in a copy. */
   static @Nullable Field read(Map<?, ?> definition) {
-    if (!(Mapping.object(definition.get("meta")).get(HOLDS) instanceof String holds)) {
+    Object mark = Mapping.object(definition.get("meta")).get(Mapping.MARK);
+    Field marked = mark == null ? null : BY_MARK.get(mark);
+    if (marked == null || !marked.type.toString().equals(definition.get("type"))) {
       return null;
     }
     Set<FieldType> subFields = EnumSet.allOf(FieldType.class);
-    subFields.removeIf(
-        type -> !Mapping.object(definition.get("fields")).containsKey(type.subField));
-    return new Field(
-        FieldType.named(String.valueOf(definition.get("type"))),
-        Content.valueOf(holds.toUpperCase(Locale.ROOT)),
-        subFields);
+    subFields.removeIf(sub -> !Mapping.object(definition.get("fields")).containsKey(sub.subField));
+    return new Field(marked.type, marked.holds, subFields);
+  }
+
+  private String mark() {
+    return holds.name().toLowerCase(Locale.ROOT) + " as " + type;
   }
 
   /** Whether a search of the field itself can be right for this content too. */
@@ -89,7 +98,7 @@ record Field(FieldType type, Content holds, Set<FieldType> subFields) {
         .filter(sub -> !existing.contains(sub))
         .forEach(sub -> added.put(sub.subField, sub.indexed()));
     Map<String, Object> definition = type.indexed();
-    definition.put("meta", Map.of(HOLDS, holds.name().toLowerCase(Locale.ROOT)));
+    definition.put("meta", Map.of(Mapping.MARK, mark()));
     definition.put("fields", added);
     return definition;
   }

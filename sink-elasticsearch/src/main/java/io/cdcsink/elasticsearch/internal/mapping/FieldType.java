@@ -20,23 +20,19 @@ enum FieldType {
   // A term has at most 32,766 bytes, and a character up to four.
   private static final int MAX_KEYWORD_LENGTH = 8191;
 
-  // No built-in format reads a year such as +10000.
+  // No built-in format reads a year such as +10000, or SQL's space before the time.
   private static final String DATE_FORMAT =
-      IntStream.iterate(9, digits -> digits > 0, digits -> digits - 1)
-          .mapToObj(digits -> "[." + "S".repeat(digits) + "]")
-          .collect(
-              joining(
-                  "", "strict_date_optional_time||epoch_millis||uuuu-MM-dd['T'HH:mm:ss", "[XXX]]"));
+      "strict_date_optional_time||epoch_millis||uuuu-MM-dd[['T'][' ']HH:mm:ss"
+          + IntStream.iterate(9, digits -> digits > 0, digits -> digits - 1)
+              .mapToObj(digits -> "[." + "S".repeat(digits) + "]")
+              .collect(joining())
+          + "[XXX][X]]";
 
   /** What a sub-field of this type is called. */
   final String subField;
 
   FieldType(String subField) {
     this.subField = subField;
-  }
-
-  static FieldType named(String name) {
-    return valueOf(name.toUpperCase(Locale.ROOT));
   }
 
   Map<String, Object> indexed() {
@@ -52,10 +48,16 @@ enum FieldType {
   /** With no script, a runtime field reads its value from {@code _source}. */
   Map<String, Object> runtime() {
     Map<String, Object> definition = new HashMap<>();
-    definition.put("type", name().toLowerCase(Locale.ROOT));
-    if (this == DATE) {
+    definition.put("type", toString());
+    if (this == DATE || this == DATE_NANOS) {
       definition.put("format", DATE_FORMAT);
     }
     return definition;
+  }
+
+  /** As Elasticsearch spells it. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -18,7 +18,7 @@ public final class Mapping {
   /** The member of a document that holds what is the sink's own. */
   public static final String OWN_FIELD = "_cdc";
 
-  private static final String MARK = "cdcsink";
+  static final String MARK = "cdcsink";
   private static final int FORMAT = 1;
 
   private final Map<?, ?> json;
@@ -107,6 +107,17 @@ public final class Mapping {
   /** Whether any field or sub-field has this name. */
   boolean has(String path) {
     return names.contains(path);
+  }
+
+  /** Whether it lies within someone else's field, such as a flattened one, which reads it. */
+  boolean isInForeignField(String path) {
+    for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+      String parent = path.substring(0, dot);
+      if (hasProperty(parent) && !fields.containsKey(parent)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   boolean hasProperty(String path) {

@@ -5,7 +5,6 @@ import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -79,7 +78,7 @@ public final class MappingUpdate {
     if (!flat && (content == Content.OBJECTS || path.contains("."))) {
       return false;
     }
-    if (mapping.has(path) && !isSubField(path)) {
+    if ((mapping.has(path) && !isSubField(path)) || mapping.isInForeignField(path)) {
       return false;
     }
     String column = Mapping.columnOf(path);
@@ -117,7 +116,7 @@ public final class MappingUpdate {
     return new SetupException(
         ("column %s has the type %s, but index %s maps it as %s, so searches of it would be wrong. Rename the"
                 + " column for this sink, or create a new index with a mapping for it, and fill that one")
-            .formatted(column, type, index, field.type().name().toLowerCase(Locale.ROOT)));
+            .formatted(column, type, index, field.type()));
   }
 
   /** A new index always needs one update, which turns its dynamic mapping off. */
