@@ -14,6 +14,7 @@ import io.cdcsink.stores.PostgresCheckpoints;
 import io.cdcsink.stores.RedisCheckpoints;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
+import io.cdcsink.testkit.server.ElasticsearchServer;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
 import io.cdcsink.testkit.server.RedisServer;
@@ -31,6 +32,8 @@ class SecretsTest {
   @Test
   void noPasswordKeyOrValueIsShown(@TempDir Path folder) throws Exception {
     Sites shared = Sites.create(1);
+    // An index that the sink creates would refuse no value.
+    ElasticsearchServer.shared().call("PUT", "/" + shared.name(), "");
     try (var postgres = PostgresServer.startSecured(Map.of("fsync", "off"));
         var redis = RedisServer.start(Map.of("requirepass", SECRET))) {
       PostgresDatabase database = postgres.newDatabase();
