@@ -41,7 +41,8 @@ final class AvroDecoder implements Decoder {
             record.offset(),
             avroKey == null ? record.key() : json(record, avroKey, "key"),
             avroValue == null ? value : json(record, avroValue, "value"),
-            record.headers()));
+            record.headers(),
+ record.origin()));
   }
 
   private static boolean startsAnObject(byte[] value) {

@@ -1,6 +1,7 @@
 package io.cdcsink.change;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.cdcsink.internal.json.IsoTimes;
 import java.math.BigDecimal;
@@ -19,12 +20,6 @@ import java.util.Map;
  * Decodes dates, times and intervals: numbers since 1970, text, or Debezium's structs of fields.
  */
 final class EncodedTimes {
-  // What Debezium and the PostgreSQL driver write for the infinities.
-  private static final long INFINITE_TIMESTAMP = 9223372036825200000L;
-  private static final long MINUS_INFINITE_TIMESTAMP = -9223372036832400000L;
-  private static final long INFINITE_DATE = 2146033979;
-  private static final long MINUS_INFINITE_DATE = -2147472691;
-
   private EncodedTimes() {}
 
   static Object decode(ColumnType type, Object value) {
@@ -50,19 +45,23 @@ final class EncodedTimes {
             Math.floorDiv(number, perSecond),
             Math.floorMod(number, perSecond) * (1_000_000_000 / perSecond));
     return switch (type.kind()) {
-      case DATE ->
-          number == INFINITE_DATE
-              ? "infinity"
-              : number == MINUS_INFINITE_DATE ? "-infinity" : LocalDate.ofEpochDay(number);
+      case DATE -> date(number);
       case TIMESTAMP ->
-          number >= INFINITE_TIMESTAMP
-              ? "infinity"
-              : number <= MINUS_INFINITE_TIMESTAMP
-                  ? "-infinity"
-                  : LocalDateTime.ofInstant(Instant.EPOCH.plus(span), ZoneOffset.UTC);
+          requireNonNullElseGet(
+              Infinities.ofNumber(number), () -> timestamp(Instant.EPOCH.plus(span)));
       case TIME -> timeOfDay(span);
       default -> span;
     };
+  }
+
+  private static Object date(long epochDay) {
+    String infinity = Infinities.ofDay(epochDay);
+    return infinity != null ? infinity : LocalDate.ofEpochDay(epochDay);
+  }
+
+  private static Object timestamp(Instant instant) {
+    LocalDateTime time = LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
+    return requireNonNullElse(Infinities.ofTimestamp(time), time);
   }
 
   /** PostgreSQL's 24:00 and MySQL's -838:59:59 are not times of day. */
@@ -82,8 +81,8 @@ final class EncodedTimes {
       return text;
     }
     return type.kind() == ColumnType.Kind.DATE
-        ? time.toLocalDate()
-        : time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
+        ? date(time.toLocalDate().toEpochDay())
+        : timestamp(time.toInstant());
   }
 
   private static Object fromFields(ColumnType type, Map<?, ?> fields) {

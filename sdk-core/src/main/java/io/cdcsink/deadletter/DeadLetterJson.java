@@ -16,6 +16,7 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.internal.json.JsonText;
 import io.cdcsink.internal.json.StoredJson;
+import io.cdcsink.source.Origin;
 import io.cdcsink.source.SourceRecord;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -64,6 +65,9 @@ final class DeadLetterJson {
     json.put("partition", original.partition());
     json.put("offset", record.offset());
     json.put("topic", record.topic());
+    if (record.origin() != null) {
+      json.put("origin", record.origin());
+    }
     json.put("key", write(record.key()));
     json.put("value", write(record.value()));
     // Pairs, since a name can repeat.
@@ -135,7 +139,17 @@ final class DeadLetterJson {
             bytes(json.get("value")),
             pairs(json, "headers").stream()
                 .map(pair -> new Header(pair.value(0).text(), bytes(pair.value(1))))
-                .toList()));
+                .toList(),
+            origin(json.get("origin"))));
+  }
+
+  private static @Nullable Origin origin(@Nullable JsonSlice json) {
+    return json == null
+        ? null
+        : new Origin(
+            text(json, "log"),
+            Long.parseLong(text(json, "writtenAt")),
+            Long.parseLong(text(json, "latest")));
   }
 
   private static byte @Nullable [] bytes(@Nullable JsonSlice json) {

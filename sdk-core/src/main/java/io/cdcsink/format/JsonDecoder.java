@@ -119,7 +119,7 @@ final class JsonDecoder implements Decoder {
     Change.Builder delete =
         envelopes.size() == 1
             ? envelopes.get(0).loneNull(record, state)
-            : state.deleteAfterPrevious();
+            : state.deleteAfterPrevious(record);
     if (delete == null) {
       if (!warnedOfLeadingNull) {
         log.warn(
@@ -128,6 +128,9 @@ final class JsonDecoder implements Decoder {
         warnedOfLeadingNull = true;
       }
       return List.of();
+    }
+    if (!ownVersions) {
+      delete.logPosition(null); // its id comes from the version that it will be given
     }
     Key written = RecordKeys.read(key, keys);
     delete.key(state.has(TopicState.Trait.MONGO_KEYS) ? MongoChanges.key(written) : written);

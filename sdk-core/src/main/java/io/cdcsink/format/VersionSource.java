@@ -5,46 +5,47 @@ import io.cdcsink.change.Header;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.Arrival;
 import io.cdcsink.internal.decode.BlankRows;
+import io.cdcsink.internal.decode.ChangeIds;
 import io.cdcsink.internal.json.IsoTimes;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
  * Where {@link Format#versionFrom} finds versions. A header or a column holds a whole number from 0
- * to 2^64 - 1 or an ISO-8601 time, and a delete wins a tie. A record without it is a dead letter.
- * Immutable.
+ * to 2^64 - 1 or an ISO-8601 time, and a delete wins a tie, which otherwise goes by arrival. A
+ * record without it is a dead letter. Immutable.
  */
 public final class VersionSource {
-  private final Reader reader;
+  /** Null for the offset. */
+  private final @Nullable Reader reader;
 
   private interface Reader {
     Version read(SourceRecord record, Change change, int index);
   }
 
-  private VersionSource(Reader reader) {
+  private VersionSource(@Nullable Reader reader) {
     this.reader = reader;
   }
 
   /**
-   * The record's offset. A key must stay in one partition, and what a producer sends again counts
+   * The record's offset, and between partitions its timestamp. What a producer sends again counts
    * as new.
    */
   public static VersionSource offset() {
-    return new VersionSource(
-        (record, change, index) -> Version.of("offset", record.offset(), index));
+    return new VersionSource(null);
   }
 
   /** The text of the record's last header of this name. */
   public static VersionSource header(String name) {
     return new VersionSource(
         (record, change, index) ->
-            parse("header", name, Header.find(record.headers(), name))
-                .followedBy(index, tieBreak(change)));
+            parse("header", name, Header.find(record.headers(), name)).followedBy(index));
   }
 
   /** A column of the row. Deletes must carry it, and it must keep rising across a re-insert. */
@@ -57,7 +58,7 @@ public final class VersionSource {
                 "the delete's old row is blank, so its column %s is no version. Have the database log whole old rows (REPLICA IDENTITY FULL)"
                     .formatted(name));
           }
-          return version.followedBy(tieBreak(change));
+          return version;
         });
   }
 
@@ -67,8 +68,28 @@ public final class VersionSource {
         delete.row(), column -> column.equals(version) || !delete.key().columns().has(column));
   }
 
-  private static long tieBreak(Change change) {
-    return change.operation().isUpsert() ? 0 : 1;
+  /** The record's {@code index}th change with its version. Its id holds nothing of its origin. */
+  private Change versioned(SourceRecord record, List<Change> changes, int index, boolean mayTie) {
+    Change change = changes.get(index);
+    if (reader == null) {
+      return ChangeIds.keeping(
+          change.toBuilder().version(Version.of("offset", record.offset(), index)).build(),
+          Arrival.version(record, index));
+    }
+    Version stated = reader.read(record, change, index);
+    long rank = change.operation().isUpsert() ? 0 : 1;
+    Change ranked = change.toBuilder().version(stated.followedBy(rank)).build();
+    if (!mayTie) {
+      return ranked;
+    }
+    // The delete of a key change must not win its tie with the insert.
+    boolean movesKey =
+        Header.find(record.headers(), "__debezium.newkey") != null
+            || (index + 1 < changes.size()
+                && changes.get(index + 1).operation() == Operation.INSERT);
+    return ChangeIds.keeping(
+        ranked,
+        stated.followedBy(movesKey ? 0 : rank).followedBy(Arrival.of(record)).followedBy(index));
   }
 
   private static Version parse(String kind, String name, @Nullable String text) {
@@ -91,14 +112,17 @@ public final class VersionSource {
 
   Decoder applyTo(Decoder decoder) {
     return new Decoder() {
+      private boolean isFirst = decoder.state() == null;
+
       @Override
       public List<Change> decode(SourceRecord record) {
-        List<Change> changes = new ArrayList<>();
-        for (Change change : decoder.decode(record)) {
-          changes.add(
-              change.toBuilder().version(reader.read(record, change, changes.size())).build());
-        }
-        return changes;
+        List<Change> changes = decoder.decode(record);
+        // The first change of a source's only log has none before it to tie with.
+        boolean mayTie = !isFirst || record.origin() != null || changes.size() > 1;
+        isFirst = false;
+        return IntStream.range(0, changes.size())
+            .mapToObj(index -> versioned(record, changes, index, mayTie))
+            .toList();
       }
 
       @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.change.Header;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.internal.decode.SharedSchemaRecord;
+import io.cdcsink.source.Origin;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceRecord;
 import java.util.ArrayList;
@@ -58,13 +59,12 @@ final class Harvest {
         .nextOffsets()
         .forEach(
             (partition, fetchedTo) -> {
-              Growing page =
-                  growing.computeIfAbsent(
-                      requireNonNull(started.get(partition.toString())), owned -> new Growing());
+              Membership.Owned owned = requireNonNull(started.get(partition.toString()));
+              Growing page = growing.computeIfAbsent(owned, first -> new Growing());
               page.next = Math.min(fetchedTo.offset(), bounds.stop(partition));
               for (ConsumerRecord<byte[], byte[]> polledRecord : polled.records(partition)) {
                 if (polledRecord.offset() < page.next) {
-                  SourceRecord record = convert(polledRecord);
+                  SourceRecord record = convert(polledRecord, owned.log);
                   page.add(record);
                   bytes += record.size();
                 }
@@ -75,22 +75,34 @@ final class Harvest {
   }
 
   /** A partition's records before {@code next}. */
-  static Page page(ConsumerRecords<byte[], byte[]> polled, TopicPartition partition, long next) {
+  static Page page(
+      ConsumerRecords<byte[], byte[]> polled, TopicPartition partition, String topicId, long next) {
+    String log = logOf(partition, topicId);
     List<SourceRecord> records =
         polled.records(partition).stream()
             .filter(record -> record.offset() < next)
-            .map(Harvest::convert)
+            .map(record -> convert(record, log))
             .toList();
     return new Page(partition.toString(), records, Position.at(next));
   }
 
-  private static SourceRecord convert(ConsumerRecord<byte[], byte[]> record) {
+  static String logOf(TopicPartition partition, String topicId) {
+    return topicId + "-" + partition.partition();
+  }
+
+  private static SourceRecord convert(ConsumerRecord<byte[], byte[]> record, String log) {
     var written = record.headers().toArray();
     List<Header> headers =
         written.length == 0
             ? List.of()
             : Stream.of(written).map(header -> new Header(header.key(), header.value())).toList();
-    return new SourceRecord(record.topic(), record.offset(), record.key(), record.value(), headers);
+    return new SourceRecord(
+        record.topic(),
+        record.offset(),
+        record.key(),
+        record.value(),
+        headers,
+        Origin.of(log, record.timestamp()));
   }
 
   /** The partitions that were polled from, less those that a later poll took away. */

@@ -81,6 +81,7 @@ final class KafkaLog implements SourceLog {
     if (unread.isEmpty()) {
       return;
     }
+    Map<String, String> ids = ask(() -> Topics.await(topics.ids(unread.keySet())));
     try (var consumer =
         ask(() -> new KafkaConsumer<byte[], byte[]>(settings.grouplessProperties()))) {
       consumer.assign(unread.keySet());
@@ -90,7 +91,8 @@ final class KafkaLog implements SourceLog {
         for (var fetched : polled.nextOffsets().entrySet()) {
           TopicPartition partition = fetched.getKey();
           long next = Math.min(fetched.getValue().offset(), requireNonNull(unread.get(partition)));
-          if (!wantsMore.test(Harvest.page(polled, partition, next))) {
+          String topicId = requireNonNull(ids.get(partition.topic()));
+          if (!wantsMore.test(Harvest.page(polled, partition, topicId, next))) {
             return;
           }
           if (unread.remove(partition, next)) {

@@ -45,6 +45,7 @@ final class Membership implements ConsumerRebalanceListener {
   static final class Owned {
     final TopicPartition partition;
     final String topicId;
+    final String log;
 
     /** The next offset to hand to the engine. */
     long position;
@@ -54,6 +55,7 @@ final class Membership implements ConsumerRebalanceListener {
     Owned(TopicPartition partition, String topicId, long start) {
       this.partition = partition;
       this.topicId = topicId;
+      this.log = Harvest.logOf(partition, topicId);
       this.position = start;
       this.committed = start;
     }

@@ -18,7 +18,11 @@ public final class FluxSource implements Source {
   /** Each run subscribes anew and takes every record, numbering them itself. */
   public static FluxSource of(Publisher<SourceRecord> records) {
     return new FluxSource(
-        next -> Flux.from(records).index((i, record) -> record.atOffset(next + i)));
+        next -> {
+          long now = System.currentTimeMillis();
+          Origin run = Origin.of("flux@" + now, now);
+          return Flux.from(records).index((i, record) -> record.atOffset(next + i).from(run));
+        });
   }
 
   /**

@@ -7,6 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -37,6 +38,20 @@ record RecordFile(Path path) {
     }
   }
 
+  /** Line numbers of two contents have no order, so the contents that came later outrank. */
+  Origin origin() throws IOException {
+    // Unlike the time of modification, this one moves when another file is put in its place.
+    String changed =
+        path.getFileSystem().supportedFileAttributeViews().contains("unix")
+            ? "unix:ctime"
+            : "lastModifiedTime";
+    long time =
+        isPipe()
+            ? System.currentTimeMillis()
+            : ((FileTime) Files.getAttribute(path, changed)).toMillis();
+    return Origin.of(partition() + "@" + time, time);
+  }
+
   Lines openAt(long line) throws IOException {
     Lines lines = Lines.open(path);
     try {
@@ -55,7 +70,7 @@ record RecordFile(Path path) {
   }
 
   /** The next records before line {@code end}; null if there are none. */
-  @Nullable Page nextPage(Lines from, long end) throws IOException {
+  @Nullable Page nextPage(Lines from, long end, Origin origin) throws IOException {
     String partition = partition();
     List<SourceRecord> records = new ArrayList<>();
     long bytes = 0;
@@ -66,7 +81,7 @@ record RecordFile(Path path) {
       if (line == null || from.number() >= end) {
         break;
       }
-      records.add(RecordLines.parse(line, from.number(), partition));
+      records.add(RecordLines.parse(line, from.number(), partition).from(origin));
       bytes += line.length;
     }
     return records.isEmpty()

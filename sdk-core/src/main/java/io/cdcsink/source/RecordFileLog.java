@@ -43,9 +43,10 @@ final class RecordFileLog implements SourceLog {
       return;
     }
     try (Lines lines = file.openAt(first)) {
-      Page page = file.nextPage(lines, end);
+      Origin origin = file.origin();
+      Page page = file.nextPage(lines, end, origin);
       while (page != null && wantsMore.test(page)) {
-        page = file.nextPage(lines, end);
+        page = file.nextPage(lines, end, origin);
       }
     } catch (IOException e) {
       throw file.unreadable(e);

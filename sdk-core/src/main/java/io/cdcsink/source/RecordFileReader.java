@@ -1,5 +1,7 @@
 package io.cdcsink.source;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.checkpoint.Position;
 import java.io.IOException;
 import java.util.List;
@@ -14,6 +16,7 @@ final class RecordFileReader implements SourceReader {
   private final RecordFile file;
   private final Assignments assignments;
   private volatile @Nullable Lines lines;
+  private volatile @Nullable Origin origin;
 
   RecordFileReader(RecordFile file, Assignments assignments) {
     this.file = file;
@@ -24,7 +27,7 @@ final class RecordFileReader implements SourceReader {
   public Mono<List<Page>> read(Set<String> paused) {
     Lines open = lines;
     return (open == null ? start() : Mono.just(open))
-        .flatMap(from -> io(() -> file.nextPage(from, Long.MAX_VALUE)))
+        .flatMap(from -> io(() -> file.nextPage(from, Long.MAX_VALUE, requireNonNull(origin))))
         .map(List::of);
   }
 
@@ -33,7 +36,14 @@ final class RecordFileReader implements SourceReader {
     return io(file::fingerprint)
         .flatMap(logId -> assignments.assign(List.of(new Partition(partition, logId, null))))
         .map(starts -> starts.getOrDefault(partition, Position.at(1)))
-        .flatMap(start -> io(() -> lines = file.openAt(start.offset())));
+        .flatMap(start -> io(() -> open(start.offset())));
+  }
+
+  private Lines open(long line) throws IOException {
+    origin = file.origin();
+    Lines opened = file.openAt(line);
+    lines = opened;
+    return opened;
   }
 
   @Override

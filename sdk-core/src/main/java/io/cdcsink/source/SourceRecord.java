@@ -19,6 +19,7 @@ public class SourceRecord {
   private final byte @Nullable [] key;
   private final byte @Nullable [] value;
   private final List<Header> headers;
+  private final @Nullable Origin origin;
 
   /** A record of bytes, which are not copied. */
   public SourceRecord(
@@ -27,6 +28,18 @@ public class SourceRecord {
       byte @Nullable [] key,
       byte @Nullable [] value,
       List<Header> headers) {
+    this(topic, offset, key, value, headers, null);
+  }
+
+  /** The same, from a source that knows the record's {@link #origin()}. */
+  public SourceRecord(
+      String topic,
+      long offset,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      List<Header> headers,
+      @Nullable Origin origin) {
+    this.origin = origin;
     this.topic = topic;
     this.offset = offset;
     this.key = key;
@@ -47,6 +60,16 @@ public class SourceRecord {
   /** The same record at another offset. */
   public final SourceRecord atOffset(long newOffset) {
     return new SourceRecord(topic, newOffset, key, value(), headers);
+  }
+
+  /** The same record from another origin. */
+  public final SourceRecord from(Origin newOrigin) {
+    return new SourceRecord(topic, offset, key, value(), headers, newOrigin);
+  }
+
+  /** Its log and when it was written there; null if its source has one log for good. */
+  public final @Nullable Origin origin() {
+    return origin;
   }
 
   /** Formats can differ by topic, and some take the table's name from it. */

@@ -2,9 +2,11 @@ package io.cdcsink.format;
 
 import static io.cdcsink.format.Topic.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
+import io.cdcsink.failure.SetupException;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,6 +32,51 @@ class DebeziumConnectorsTest {
         event("u", at + "'row':5", ",'transaction':{'total_order':1}"),
         event("u", at + "'row':0", ",'transaction':{'total_order':2}"),
         event("u", at + "'row':1", ",'transaction':{'total_order':2}"));
+  }
+
+  @Test
+  void snapshotRowsWithNoFileRankBelowEveryStreamedChange() {
+    String flink = "'connector':'mysql','file':'','pos':0,'row':0,'ts_ms':0,'snapshot':'false'";
+
+    assertRising(
+        event("r", flink, ""),
+        event("r", flink, ""),
+        event("c", "'connector':'mysql','file':'b.000001','pos':4", ""));
+    assertThat(topic.one(KEY, event("r", flink, "")).sourceTime()).isNull();
+    assertThat(topic.refusal(KEY, event("u", flink, ""))).contains("source.file");
+  }
+
+  @Test
+  void mysqlsMinimalImageIsPartialOrStopsThePipeline() {
+    String update =
+        "{'op':'u','before':{'id':1},'after':%s,'source':{'table':'items','file':'b.1','pos':4}}";
+
+    assertThat(topic.one(KEY, update.formatted("{'n':2}")).isPartial()).isTrue();
+    assertThatThrownBy(() -> topic.all(KEY, update.formatted("{'id':null,'n':2,'m':null}")))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("binlog_row_image=FULL");
+  }
+
+  @Test
+  void yugabyteCellsSetClearOrLeaveAlone() {
+    String id = "'id':{'value':1,'set':true}";
+    String value =
+        """
+        {'schema':{'type':'struct','fields':[{'field':'after','type':'struct','fields':[{'field':'day','type':'struct',
+        'fields':[{'field':'value','type':'int32','name':'io.debezium.time.Date'},{'field':'set','type':'boolean'}]}]}]},
+        'payload':{'op':'%s','source':{'connector':'postgresql','table':'items','lsn':5},'after':{%s,
+        'day':{'value':19782,'set':true},'cleared':{'value':null,'set':true},'alone':null}}}""";
+
+    Change insert = topic.one("{" + id + "}", value.formatted("c", id));
+    Change update = topic.one("{" + id + "}", value.formatted("u", id));
+
+    assertThat(json(insert.after()))
+        .isEqualTo("{'id':1,'day':'2024-02-29','cleared':null,'alone':null}");
+    assertThat(insert.isPartial()).isFalse();
+    assertThat(json(update.after())).isEqualTo("{'id':1,'day':'2024-02-29','cleared':null}");
+    assertThat(update.isPartial()).isTrue();
+    assertThat(update.key().id()).isEqualTo("1");
+    assertThat(update.version()).isGreaterThan(insert.version());
   }
 
   @Test

@@ -2,15 +2,21 @@ package io.cdcsink.format;
 
 import static io.cdcsink.format.Topic.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.SourceRecord;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MaxwellAndCanalTest {
+  private static final String KEY = "{'id':1}";
+
   private final Topic topic = new Topic(Formats.auto());
 
   @ParameterizedTest
@@ -97,6 +103,83 @@ class MaxwellAndCanalTest {
         .map(change -> change.operation() + " " + change.key().id())
         .containsExactly("DELETE 2", "INSERT 3", "DELETE 1", "INSERT 2");
     assertThat(changes.stream().map(Change::version).toList()).isSorted().doesNotHaveDuplicates();
+  }
+
+  @Test
+  void maxwellsMinimalUpdatesArePartialEvenOneOfTheKeyAfterARestart() {
+    topic.one(KEY, maxwell("insert", "'data':{'id':1,'a':1,'b':1}"));
+    Change whole = topic.one(KEY, maxwell("update", "'data':{'id':1,'a':2,'b':1},'old':{'a':1}"));
+    Change minimal = topic.one(KEY, maxwell("update", "'data':{'id':1,'b':2}"));
+    topic.restart();
+    List<Change> moved = topic.all(KEY, maxwell("update", "'data':{'id':2},'old':{'id':1}"));
+
+    assertThat(whole.isPartial()).isFalse();
+    assertThat(minimal.completeness()).isEqualTo(Completeness.PARTIAL);
+    assertThat(moved.get(1).completeness()).isEqualTo(Completeness.PARTIAL);
+  }
+
+  @Test
+  void anUpdateThatLeavesOutABlobKeepsItAndOneThatLeavesOutANullClearsIt() {
+    topic.one(KEY, maxwell("insert", "'data':{'id':1,'a':1,'blob':'x'}"));
+    Change update = topic.one(KEY, maxwell("update", "'data':{'id':1},'old':{'a':1}"));
+    topic.one(null, canal("INSERT", "'data':[{'id':'1','a':'1','blob':'x'}]"));
+    String noBlob = canal("UPDATE", "'data':[{'id':'1','a':'2'}],'old':[{'a':'1'}]");
+
+    assertThat(update.isPartial()).isTrue();
+    assertThat(json(update.after())).isEqualTo("{'id':1,'a':null}");
+    assertThat(topic.one(null, noBlob).isPartial()).isTrue();
+    topic.all(null, canal("ALTER", "'isDdl':true,'data':null"));
+    assertThat(topic.one(null, noBlob).isPartial()).isFalse();
+  }
+
+  @Test
+  void aChangeMadeWhileMaxwellBootstrapsOutranksTheRowThatItRead() {
+    topic.all(null, maxwell("bootstrap-start", "'data':{}"));
+    Change row =
+        topic.one(KEY, maxwell("bootstrap-insert", "'data':{'id':1}").replace("00000,", "00009,"));
+
+    assertThat(topic.one(KEY, maxwell("delete", "'data':{'id':1}")).version())
+        .isGreaterThan(row.version());
+  }
+
+  @Test
+  void canalsEnumsAndSetsAreTheirLabelsAndBitsANumber() {
+    String record =
+        """
+        {"table":"t","type":"INSERT","es":1600000000000,"pkNames":["id"],"mysqlType":{
+        "e":"enum('open','it''s, $1')","digit":"ENUM('0','1')","none":"enum('a')","s":"set('r','g','b')",
+        "empty":"set('r')","label":"enum('a')","bits":"bit(8)","y":"year(4)"},"data":[
+        {"id":"1","e":"2","digit":"1","none":"0","s":"5","empty":"0","label":"a","bits":"5","y":"2026"}]}""";
+
+    Change change =
+        Formats.canal().decoder("t", null).decode(SourceRecord.of("t", null, record)).get(0);
+
+    assertThat(change.row().toMap().values())
+        .containsExactly("1", "it's, $1", "0", "", "r,b", "", "a", 5L, 2026L);
+  }
+
+  @Test
+  void anEnumWhoseLabelsAreNotSentStopsThePipeline() {
+    assertThatThrownBy(
+            () ->
+                topic.all(
+                    null, canal("INSERT", "'mysqlType':{'e':'enum'},'data':[{'id':'1','e':'2'}]")))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("content-compatible=true");
+  }
+
+  @Test
+  void tidbsWatermarkIsNoChangeAndAKeyAloneCanOnlyDelete() {
+    String keyOnly = "'data':[{'id':'1'}],'_tidb':{'onlyHandleKey':true}";
+
+    assertThat(topic.all(null, canal("TIDB_WATERMARK", "'isDdl':false,'data':null"))).isEmpty();
+    assertThat(topic.refusal(null, canal("UPDATE", keyOnly))).contains("only the row's key");
+    assertThat(
+            topic.refusal(
+                null,
+                canal("INSERT", "'data':[{'id':'1'}],'_tidb':{'claimCheckLocation':'s3://b/f'}")))
+        .contains("only the row's key");
+    assertThat(topic.one(null, canal("DELETE", keyOnly)).key().id()).isEqualTo("1");
   }
 
   private static String maxwell(String type, String rest) {

@@ -39,14 +39,11 @@ class FlattenedCapturesTest {
   }
 
   @Test
-  void withTheLsnAloneOneRowIsLostAndLateCopiesLoseNoMore() {
+  void withTheLsnAndItsCommitTimeNoRowIsLostEvenToLateCopies() {
     Capture capture = Capture.named("pg-flattened");
 
-    List<WrongRow> wrong = wrongRows(capture, Formats.auto(), capture.records());
-
-    assertThat(wrong).singleElement().extracting(WrongRow::actual).isNull();
-    assertThat(wrongRows(capture, Formats.auto(), Redelivery.of(capture.records(), 1)))
-        .isEqualTo(wrong);
+    assertThat(wrongRows(capture, Formats.auto(), capture.records())).isEmpty();
+    assertThat(wrongRows(capture, Formats.auto(), Redelivery.of(capture.records(), 1))).isEmpty();
   }
 
   @Test

@@ -3,12 +3,14 @@ package io.cdcsink.internal.debezium;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.Fields;
 import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.RowEvent;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.util.List;
@@ -81,21 +83,25 @@ public final class DebeziumEnvelope implements Envelope {
     var event =
         new Event(
             message, operation, source, payload.get("transaction"), Fields.epochTime(payload));
-    LogPosition position = LogPosition.of(connector, event, state);
+    LogPosition position =
+        LogPosition.of(
+            connector,
+            event,
+            state,
+            () -> RowEvent.of(message, table(payload, source, state), operation));
+    Key key = message.key(operation);
     Change.Builder change =
         message
             .change(table(payload, source, state), operation, position.version(), ROWS)
-            .key(message.key(operation))
+            .key(key)
             .logPosition(position.id())
-            .sourceTime(Fields.epochTime(source))
+            .sourceTime(event.sourceTime())
             .transactionId(event.transactionId());
     Change.Builder withRows =
         switch (connector) {
           case MONGODB -> MongoChanges.complete(change, event, state);
           case SCYLLA -> ScyllaCells.addRows(change, event, state);
-          default ->
-              Placeholders.addRows(
-                  change, operation, message.connectRow("before"), message.connectRow("after"));
+          default -> RowImages.addRows(change, event, connector, key);
         };
     return List.of(withRows.build());
   }

@@ -35,6 +35,12 @@ record Event(
     return transaction == null ? 0 : Fields.numberOrZero(transaction, "total_order");
   }
 
+  /** Null if it is not given, as in Flink CDC's snapshots, which write 0. */
+  @Nullable Instant sourceTime() {
+    Instant time = Fields.epochTime(source);
+    return Instant.EPOCH.equals(time) ? null : time;
+  }
+
   @Nullable String transactionId() {
     String id = source.text("txId");
     id = id == null && transaction != null ? transaction.text("id") : id;

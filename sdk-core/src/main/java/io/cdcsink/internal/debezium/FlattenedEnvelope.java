@@ -8,19 +8,23 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
+import io.cdcsink.internal.decode.Arrival;
 import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.Fields;
 import io.cdcsink.internal.decode.JsonRow;
 import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.RowEvent;
 import io.cdcsink.internal.decode.TableNames;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.source.SourceRecord;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,23 +92,23 @@ public final class FlattenedEnvelope implements Envelope {
             source,
             part(added, TRANSACTION, TRANSACTION_FIELDS),
             Fields.epochTime(added));
-    Connector connector = Connector.of(source);
+    Table table = state.intern(table(source, message.record()));
+    JsonRow sent = message.asRow(JsonRow.CONNECT_UNTYPED);
+    JsonRow row = added.size() == 0 ? sent : sent.keeping((name, value) -> !isAdded(name));
     // With no __deleted, deletes are null values. Those have no position, so only offsets order
     // all.
     LogPosition position =
-        !bare && added.has("deleted") && connector.hasPositionIn(source)
-            ? LogPosition.of(connector, event, state)
-            : new LogPosition(byOffset(message.record()), null);
+        !bare && added.has("deleted") && Connector.of(source).hasPositionIn(source)
+            ? ownPosition(event, state, () -> RowEvent.ofRow(message, table, operation, row.json()))
+            : byOffset(message.record());
     Change.Builder change =
         message
-            .change(state.intern(table(source, message.record())), operation, position.version())
+            .change(table, operation, position.version())
             .key(message.key(operation))
-            .logPosition(position.id())
-            .sourceTime(Fields.epochTime(source))
+            .logPosition(message.hasOwnVersion() ? position.id() : null)
+            .sourceTime(event.sourceTime())
             .transactionId(event.transactionId())
             .metadata(() -> new JsonRow(added, Schema.none()));
-    JsonRow row = message.asRow(JsonRow.CONNECT_UNTYPED);
-    row = added.size() == 0 ? row : row.keeping((name, value) -> !isAdded(name));
     JsonRow before = operation == Operation.DELETE ? row : null;
     return List.of(
         Placeholders.addRows(change, operation, before, operation.isUpsert() ? row : null).build());
@@ -112,14 +116,28 @@ public final class FlattenedEnvelope implements Envelope {
 
   @Override
   public Change.@Nullable Builder loneNull(SourceRecord record, TopicState state) {
-    Change.Builder delete = state.deleteAfterPrevious();
-    return delete == null && bare
-        ? Change.builder(TableNames.ofTopic(record.topic()), Operation.DELETE, byOffset(record))
-        : delete;
+    Change.Builder delete = state.deleteAfterPrevious(record);
+    if (delete != null || !bare) {
+      return delete;
+    }
+    LogPosition position = byOffset(record);
+    return Change.builder(TableNames.ofTopic(record.topic()), Operation.DELETE, position.version())
+        .logPosition(position.id());
   }
 
-  private static Version byOffset(SourceRecord record) {
-    return Version.of("offset", record.offset(), 0);
+  private static LogPosition ownPosition(Event event, TopicState state, Supplier<RowEvent> rows) {
+    LogPosition position = LogPosition.of(Connector.of(event.source()), event, state, rows);
+    Instant time = event.sourceTime();
+    return position.version().scheme().equals("pg")
+            && !event.source().has("sequence")
+            && time != null
+        ? new LogPosition(state.deletes().rank(rows.get(), position.version(), time), position.id())
+        : position;
+  }
+
+  private static LogPosition byOffset(SourceRecord record) {
+    Version version = Arrival.version(record, 0);
+    return new LogPosition(version, Arrival.idOf(version));
   }
 
   private static Table table(JsonSlice source, SourceRecord record) {

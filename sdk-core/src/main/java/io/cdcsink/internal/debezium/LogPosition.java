@@ -3,11 +3,15 @@ package io.cdcsink.internal.debezium;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.Arrival;
 import io.cdcsink.internal.decode.ChangeIds;
 import io.cdcsink.internal.decode.Fields;
 import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.RowEvent;
+import io.cdcsink.internal.decode.Ties;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -22,16 +26,23 @@ record LogPosition(Version version, @Nullable String id) {
   private static final Pattern SQL_SERVER_LSN =
       Pattern.compile("(\\p{XDigit}{8}):(\\p{XDigit}{8}):(\\p{XDigit}{4})");
 
-  static LogPosition of(Connector connector, Event event, TopicState state) {
+  static LogPosition of(
+      Connector connector, Event event, TopicState state, Supplier<RowEvent> rows) {
     if (!event.message().hasOwnVersion()) {
       return new LogPosition(Message.TO_BE_REPLACED, null);
     }
     return switch (connector) {
-      case POSTGRESQL -> postgres(event, state);
-      case MYSQL -> mysql(event);
-      case SQL_SERVER -> sqlServer(event.source());
-      case ORACLE -> oracle(event);
-      case MONGODB -> mongo(event);
+      // YugabyteDB can give a whole transaction one LSN.
+      case POSTGRESQL ->
+          RowImages.hasCells(event)
+              ? postgres(event, state).untied(event, state, rows)
+              : postgres(event, state);
+      case MYSQL -> mysql(event, state, rows);
+      case SQL_SERVER -> sqlServer(event.source()).untied(event, state, rows);
+      case ORACLE -> oracle(event, state, rows);
+      // Without that field, a transaction's events cannot be recognised.
+      case MONGODB ->
+          event.source().has("txnNumber") ? mongo(event) : mongo(event).untied(event, state, rows);
       case SCYLLA -> scylla(event);
       case UNKNOWN ->
           throw new BadChangeException(
@@ -41,6 +52,16 @@ record LogPosition(Version version, @Nullable String id) {
     };
   }
 
+  /** Above the earlier changes of its key that came with the same version. */
+  private LogPosition untied(Event event, TopicState state, Supplier<RowEvent> rows) {
+    if (event.operation() == Operation.SNAPSHOT) {
+      return this;
+    }
+    Ties.Place place = state.ties().place(version, 0, rows.get());
+    return new LogPosition(
+        place.after(version), id == null ? place.id(version) : id + place.idSuffix());
+  }
+
   private static LogPosition postgres(Event event, TopicState state) {
     var position = PostgresPosition.of(event.source());
     return new LogPosition(
@@ -48,19 +69,31 @@ record LogPosition(Version version, @Nullable String id) {
         Long.toUnsignedString(position.lsn()));
   }
 
-  /** A compressed transaction has one pos, so there only total_order separates its events. */
-  private static LogPosition mysql(Event event) {
+  /** MariaDB 11.4 and compression give a transaction's events one pos, and each starts at row 0. */
+  private static LogPosition mysql(Event event, TopicState state, Supplier<RowEvent> rows) {
     JsonSlice source = event.source();
-    long file = Fields.binlogNumber(required(source, "file"), "source.file");
-    long pos = Fields.number(required(source, "pos"), "source.pos");
-    long streamed = event.isFromInitialSnapshot() ? 0 : 1;
-    Version version =
+    boolean read = event.operation() == Operation.SNAPSHOT || event.isFromInitialSnapshot();
+    if (read && Fields.textOrEmpty(source, "file").isEmpty()) {
+      return thenArrival(Version.of("binlog", 0, 0, 0), event); // Flink CDC and SeaTunnel
+    }
+    Version position =
         Version.of(
-            "binlog", file, pos, streamed, event.totalOrder(), Fields.numberOrZero(source, "row"));
-    // Above the delete of the same row event, which together with it is a change of key.
-    return event.operation() == Operation.INSERT
-        ? new LogPosition(version.followedBy(0), version.encode())
-        : new LogPosition(version, null);
+            "binlog",
+            Fields.binlogNumber(required(source, "file"), "source.file"),
+            Fields.number(required(source, "pos"), "source.pos"),
+            event.isFromInitialSnapshot() ? 0 : 1);
+    long row = Fields.numberOrZero(source, "row");
+    // An insert ranks above the delete of the same row, which together with it is a change of key.
+    boolean insert = event.operation() == Operation.INSERT;
+    Ties.Place place =
+        read || event.totalOrder() != 0
+            ? Ties.Place.FIRST
+            : state.ties().place(position, 2 * row + (insert ? 1 : 0), rows.get());
+    Version stated = position.followedBy(event.totalOrder(), row);
+    Version version = place.event() == 0 ? stated : position.followedBy(place.event(), row);
+    return insert
+        ? new LogPosition(version.followedBy(0), stated.encode() + place.idSuffix())
+        : new LogPosition(version, place.id(stated));
   }
 
   private static LogPosition sqlServer(JsonSlice source) {
@@ -83,7 +116,7 @@ record LogPosition(Version version, @Nullable String id) {
         .toArray();
   }
 
-  private static LogPosition oracle(Event event) {
+  private static LogPosition oracle(Event event, TopicState state, Supplier<RowEvent> rows) {
     JsonSlice source = event.source();
     long scn = Fields.number(required(source, "scn"), "source.scn");
     if (event.isFromInitialSnapshot()) {
@@ -96,7 +129,7 @@ record LogPosition(Version version, @Nullable String id) {
         source.get("txSeq") == null ? event.totalOrder() : Fields.requiredNumber(source, "txSeq");
     return order == 0
         ? thenArrival(version, event)
-        : new LogPosition(version.followedBy(order), null);
+        : new LogPosition(version.followedBy(order), null).untied(event, state, rows);
   }
 
   /** The events of a transaction share their time and ord. */
@@ -126,7 +159,7 @@ record LogPosition(Version version, @Nullable String id) {
     JsonSlice payload = event.message().payload();
     JsonSlice contents = payload.has("op") ? payload.get("after") : payload;
     return new LogPosition(
-        version.followedBy(event.message().record().offset()), ChangeIds.of(version, contents));
+        version.followedBy(Arrival.of(event.message().record())), ChangeIds.of(version, contents));
   }
 
   private static String required(JsonSlice source, String name) {

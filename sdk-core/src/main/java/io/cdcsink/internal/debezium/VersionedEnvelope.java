@@ -9,6 +9,8 @@ import io.cdcsink.change.Version;
 import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.Fields;
 import io.cdcsink.internal.decode.Message;
+import io.cdcsink.internal.decode.RowEvent;
+import io.cdcsink.internal.decode.Ties;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.json.JsonSlice;
 import java.time.Instant;
@@ -37,9 +39,14 @@ public final class VersionedEnvelope implements Envelope {
     String name = Fields.required(payload.get("table") == null ? source : payload, "table").text();
     Table table = state.intern(DebeziumEnvelope.tableNamed(name.strip(), source));
     Instant sourceTime = Fields.epochTime(source);
+    Ties.Place place =
+        message.hasOwnVersion()
+            ? state.ties().place(version, 0, RowEvent.of(message, table, operation))
+            : Ties.Place.FIRST;
     Change.Builder change =
         message
-            .change(table, operation, version, "before", "after")
+            .change(table, operation, place.after(version), "before", "after")
+            .logPosition(place.id(version))
             .key(message.key(operation))
             .sourceTime(sourceTime != null ? sourceTime : Fields.epochTime(payload))
             .transactionId(payload.text("tx_id"));

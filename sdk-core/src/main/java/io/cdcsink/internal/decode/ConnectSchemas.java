@@ -51,8 +51,8 @@ final class ConnectSchemas {
 
   private static @Nullable ColumnType typeOf(JsonSlice field) {
     String name = requireNonNullElse(field.text("name"), "");
-    // ScyllaDB's connector wraps each value in a cell, which is taken off before a row is read.
-    if (name.endsWith(".Cell") && fields(field).size() == 1) {
+    // Two connectors wrap each value in a cell, which is taken off before a row is read.
+    if ((name.endsWith(".Cell") && fields(field).size() == 1) || isYugabyteCell(field)) {
       return typeOf(fields(field).get(0));
     }
     return switch (name) {
@@ -93,6 +93,13 @@ final class ConnectSchemas {
       case "io.debezium.data.Bits" -> sized(Kind.BITS, parameter(field, "length", -1));
       default -> plainTypeOf(field);
     };
+  }
+
+  private static boolean isYugabyteCell(JsonSlice field) {
+    List<JsonSlice> parts = fields(field);
+    return parts.size() == 2
+        && parts.get(0).spells("field", "value")
+        && parts.get(1).spells("field", "set");
   }
 
   private static @Nullable ColumnType plainTypeOf(JsonSlice field) {

@@ -17,6 +17,6 @@ public interface Envelope {
 
   /** The delete that a null value stands for, without its key; null if that cannot be known. */
   default Change.@Nullable Builder loneNull(SourceRecord record, TopicState state) {
-    return state.deleteAfterPrevious();
+    return state.deleteAfterPrevious(record);
   }
 }

@@ -65,7 +65,9 @@ public final class Message {
   public Version timeThenArrival(@Nullable Instant time, int index) {
     return time == null
         ? TO_BE_REPLACED
-        : Version.of("time", time.getEpochSecond(), time.getNano(), record.offset(), index);
+        : Version.of("time", time.getEpochSecond(), time.getNano())
+            .followedBy(Arrival.of(record))
+            .followedBy(index);
   }
 
   /** The row in a field of the payload, in which Kafka Connect wrote the values. */

@@ -37,6 +37,9 @@ public final class RecordKeys {
     if (!json.isObject()) {
       return Key.ofText(json.text());
     }
+    if (YugabyteCells.areIn(json)) {
+      json = YugabyteCells.unwrap(json, true);
+    }
     Schema schema = key.schemaOf("", JsonRow.CONNECT_UNTYPED);
     long number =
         json.size() == 1 && !schema.hasEncodedColumns() ? json.value(0).smallNumber() : -1;

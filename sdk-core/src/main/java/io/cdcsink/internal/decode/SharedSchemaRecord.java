@@ -18,7 +18,7 @@ public final class SharedSchemaRecord extends SourceRecord {
   private final byte[] tail;
 
   private SharedSchemaRecord(SourceRecord whole, byte[] head, byte[] tail) {
-    super(whole.topic(), whole.offset(), whole.key(), null, whole.headers());
+    super(whole.topic(), whole.offset(), whole.key(), null, whole.headers(), whole.origin());
     this.head = head;
     this.tail = tail;
   }

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.decode;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Operation;
@@ -8,6 +10,7 @@ import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -24,12 +27,19 @@ public final class TopicState {
     MONGO_KEYS,
     SCYLLA_CELLS,
     SCYLLA_POST_IMAGES,
-    MAXWELL_POSITIONS
+    MAXWELL_POSITIONS,
+    MAXWELL_MINIMAL_IMAGES
   }
 
   private static final int FORMAT = 1;
 
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+
+  private final Ties ties = new Ties();
+  private final RecentDeletes deletes = new RecentDeletes();
+
+  private @Nullable String bootstrapTable;
+  private @Nullable Instant bootstrapTime;
 
   private long snapshotLsn;
   private @Nullable Instant snapshotTime;
@@ -50,6 +60,28 @@ public final class TopicState {
 
   public void forget(Trait trait) {
     traits.remove(trait);
+  }
+
+  public Ties ties() {
+    return ties;
+  }
+
+  public RecentDeletes deletes() {
+    return deletes;
+  }
+
+  /** Notes that Maxwell begins to read a table. */
+  public void sawBootstrapStart(Table of, Instant time) {
+    bootstrapTable = of.toString();
+    bootstrapTime = time;
+  }
+
+  /** When the table's bootstrap began. In a partition that was not told, its first row's time. */
+  public Instant bootstrapStart(Table of, Instant rowTime) {
+    if (!of.toString().equals(bootstrapTable)) {
+      sawBootstrapStart(of, rowTime);
+    }
+    return requireNonNull(bootstrapTime);
   }
 
   /** Notes a PostgreSQL snapshot row. A late copy of an older one changes nothing. */
@@ -97,14 +129,21 @@ public final class TopicState {
   }
 
   /** A delete just above the last change; null if there has been none. */
-  public Change.@Nullable Builder deleteAfterPrevious() {
+  public Change.@Nullable Builder deleteAfterPrevious(SourceRecord record) {
     if (manyTables) {
       throw new BadChangeException(
           "a null value stands alone on a topic of several tables, so its table is unknown");
     }
-    return table == null || version == null
-        ? null
-        : Change.builder(table, Operation.DELETE, version.followedBy(1)).sourceTime(sourceTime);
+    if (table == null || version == null) {
+      return null;
+    }
+    Version above = version.followedBy(1);
+    // The key's row may have come from another partition since that change.
+    boolean byOwnArrival = above.scheme().equals("offset") && record.origin() != null;
+    return Change.builder(
+            table, Operation.DELETE, byOwnArrival ? Arrival.version(record, 0) : above)
+        .logPosition(Arrival.idOf(above))
+        .sourceTime(sourceTime);
   }
 
   // A digest, since a key can be large or personal and this goes into the checkpoint.
@@ -126,6 +165,10 @@ public final class TopicState {
     json.put("sourceTime", sourceTime);
     json.put("deletedKey", deletedKey);
     json.put("traits", traits);
+    json.put("ties", ties.encode());
+    json.put("deletes", deletes.encode());
+    json.put("bootstrapTable", bootstrapTable);
+    json.put("bootstrapTime", bootstrapTime);
     return Json.of(json).text();
   }
 
@@ -151,6 +194,10 @@ public final class TopicState {
       state.version = Version.decode(Fields.required(json, "version").text());
       state.sourceTime = instant(json.text("sourceTime"));
       state.deletedKey = json.text("deletedKey");
+      state.ties.restore(Fields.array(json, "ties"));
+      state.deletes.restore(Fields.array(json, "deletes"));
+      state.bootstrapTable = json.text("bootstrapTable");
+      state.bootstrapTime = instant(json.text("bootstrapTime"));
       JsonSlice traits = json.get("traits");
       if (traits != null) {
         traits.values().forEach(trait -> state.learn(Trait.valueOf(trait.text())));

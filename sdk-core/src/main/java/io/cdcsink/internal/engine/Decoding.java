@@ -9,6 +9,7 @@ import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.internal.migration.Notices;
+import io.cdcsink.source.Origin;
 import io.cdcsink.source.SourceRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,16 +25,21 @@ import reactor.core.publisher.Mono;
 final class Decoding {
   private static final int MAX_TOPICS = 10_000;
 
+  /** In the state beside the topics, none of which Kafka lets have such a name. */
+  private static final String LATEST_WRITE = "(latest write)";
+
   private final Format format;
   private final Map<String, Decoder> decoders = new HashMap<>();
   private final Set<String> touched = new HashSet<>();
   private Map<String, String> state;
+  private long latestWrite;
 
   private @Nullable ColumnWatch columns;
 
   Decoding(Format format, Map<String, String> state) {
     this.format = format;
     this.state = state;
+    latestWrite = Long.parseLong(state.getOrDefault(LATEST_WRITE, "0"));
   }
 
   /** Also looks for migrations in what it decodes. */
@@ -61,11 +67,23 @@ final class Decoding {
     }
     Decoder decoder = decoder(record.topic());
     touched.add(record.topic());
-    List<Change> changes = requireNonNull(decoder.decode(record));
+    List<Change> changes = requireNonNull(decoder.decode(inOrder(record)));
     if (columns != null) {
       changes.forEach(columns::observe);
     }
     return changes;
+  }
+
+  /** Producers' clocks can step back, and within a partition only the offsets count. */
+  private SourceRecord inOrder(SourceRecord record) {
+    Origin origin = record.origin();
+    if (origin == null) {
+      return record;
+    }
+    latestWrite = Math.max(latestWrite, origin.latest());
+    return origin.latest() == latestWrite
+        ? record
+        : record.from(new Origin(origin.log(), origin.writtenAt(), latestWrite));
   }
 
   private Decoder decoder(String topic) {
@@ -88,6 +106,9 @@ final class Decoding {
       now.compute(topic, (name, before) -> decoder(name).state());
     }
     touched.clear();
+    if (latestWrite > 0) {
+      now.put(LATEST_WRITE, Long.toString(latestWrite));
+    }
     String watched = columns == null ? null : columns.state();
     if (watched != null) {
       now.put(ColumnWatch.STATE_KEY, watched);

@@ -2,6 +2,7 @@ package io.cdcsink.internal.engine;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.decode.Arrival;
 import io.cdcsink.sink.Guard;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,7 +13,8 @@ record Staleness(Duration tolerance) {
   /**
    * Below 0 if the change is older than the guard, and 0 if it is a replay.
    *
-   * @throws SetupException if their schemes differ, or the source's log has started over
+   * @throws SetupException if their schemes differ, their order is unknown, or the source's log has
+   *     started over
    */
   int compare(Change change, Guard guard) {
     if (!change.version().isComparableTo(guard.version())) {
@@ -22,10 +24,20 @@ record Staleness(Duration tolerance) {
                   + " change (newEpochAt, or epochs in YAML).")
               .formatted(change.table(), guard.version(), change.version()));
     }
+    if (Arrival.isInDoubt(change.version(), guard.version())) {
+      throw new SetupException(
+          ("Two changes to one key of %s have no known order: only their arrival could tell, and their"
+                  + " offsets and times of writing do not agree on it. Have the producer keep each key in"
+                  + " one partition, with rising timestamps (message.timestamp.type=LogAppendTime). Then"
+                  + " send those rows again, and reset the checkpoint to where they begin. For a file,"
+                  + " touch the one that should win.")
+              .formatted(change.table()));
+    }
     int order = change.version().compareTo(guard.version());
     Instant changed = change.sourceTime();
     Instant guarded = guard.sourceTime();
     if (order < 0
+        && !isUnplacedSnapshot(change)
         && changed != null
         && guarded != null
         && Duration.between(guarded, changed).compareTo(tolerance) > 0) {
@@ -36,5 +48,10 @@ record Staleness(Duration tolerance) {
               .formatted(change.table(), changed, change.version(), guard.version(), guarded));
     }
     return order;
+  }
+
+  /** Flink CDC's have no position, and rank below every streamed change whenever they were read. */
+  private static boolean isUnplacedSnapshot(Change change) {
+    return change.version().scheme().equals("binlog") && change.version().parts()[0] == 0;
   }
 }

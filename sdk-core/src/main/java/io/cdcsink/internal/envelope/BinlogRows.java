@@ -1,6 +1,9 @@
 package io.cdcsink.internal.envelope;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
@@ -11,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Maxwell and Canal both send one whole row, and for an update the old values of what changed. */
+/** Maxwell and Canal both send one row, and for an update the old values of what changed. */
 final class BinlogRows {
   private BinlogRows() {}
 
@@ -38,7 +41,14 @@ final class BinlogRows {
     Map<String, JsonSlice> columns = data.json().byName();
     columns.putAll(old.byName());
     var before = new JsonRow(JsonSlice.object(columns), data.schema());
-    Change update = change.key(newKey).before(before).after(data).build();
+    JsonRow after = data;
+    if (columns.size() > data.json().size()) {
+      // A column that changed and is left out has become null: Maxwell's output_nulls=false.
+      columns.replaceAll(
+          (name, value) -> requireNonNullElse(data.json().get(name), JsonSlice.NULL));
+      after = new JsonRow(JsonSlice.object(columns), data.schema());
+    }
+    Change update = change.key(newKey).before(before).after(after).build();
     Key oldKey = keyOf(before, key);
     return oldKey.equals(newKey)
         ? List.of(update)
@@ -48,6 +58,7 @@ final class BinlogRows {
             update.toBuilder()
                 .operation(Operation.INSERT)
                 .version(update.version().followedBy(1))
+                .completeness(update.isPartial() ? Completeness.PARTIAL : Completeness.WHOLE)
                 .before(null)
                 .build());
   }

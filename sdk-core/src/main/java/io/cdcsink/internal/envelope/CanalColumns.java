@@ -1,6 +1,7 @@
 package io.cdcsink.internal.envelope;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.ColumnType.Kind;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,10 @@ final class CanalColumns {
   private static final Pattern NUMBER =
       Pattern.compile("-?\\d{1,500}(\\.\\d{1,400})?([eE][-+]?\\d{1,3})?");
 
+  private static final Pattern DIGITS = Pattern.compile("\\( *(\\d{1,2}) *(?:, *(\\d{1,2}) *)?\\)");
+
   private final String stated;
+  private final Map<String, MysqlLabels> labels = new HashMap<>();
   private final Map<String, Kind> kinds = new HashMap<>();
   private final Schema schema;
 
@@ -33,10 +38,14 @@ final class CanalColumns {
         .byName()
         .forEach(
             (column, type) -> {
-              Kind kind = kindOf(type.text());
-              if (kind != null) {
-                kinds.put(column, kind);
-                types.put(column, ColumnType.of(kind));
+              String name = type.text().toLowerCase(Locale.ROOT).split("[ (]", 2)[0];
+              if (name.equals("enum") || name.equals("set")) {
+                labels.put(column, MysqlLabels.of(name.equals("set"), type.text()));
+              }
+              ColumnType known = typeOf(name, type.text().toLowerCase(Locale.ROOT));
+              if (known != null) {
+                kinds.put(column, known.kind());
+                types.put(column, known);
               }
             });
     schema = Schema.of(types);
@@ -66,8 +75,14 @@ final class CanalColumns {
       // Canal writes each byte as the character of that number.
       case BYTES ->
           JsonSlice.ofText(Base64.getEncoder().encodeToString(value.text().getBytes(ISO_8859_1)));
+      case TEXT -> spelled(column, value);
       default -> value;
     };
+  }
+
+  private JsonSlice spelled(String column, JsonSlice value) {
+    MysqlLabels known = labels.get(column);
+    return known == null ? value : JsonSlice.ofText(known.spell(column, value.text()));
   }
 
   private static JsonSlice number(String column, String text) {
@@ -78,9 +93,27 @@ final class CanalColumns {
     return JsonSlice.parse(new BigDecimal(text).toString()); // without ZEROFILL's leading zeros
   }
 
-  private static @Nullable Kind kindOf(String mysqlType) {
-    return switch (mysqlType.toLowerCase(Locale.ROOT).split("[ (]", 2)[0]) {
-      case "tinyint", "smallint", "mediumint", "int", "integer", "bigint", "year" -> Kind.BIGINT;
+  private static @Nullable ColumnType typeOf(String name, String type) {
+    if (type.startsWith("bit(64)") || (name.equals("bigint") && type.contains("unsigned"))) {
+      return ColumnType.of(Kind.DECIMAL, 20, 0);
+    }
+    Kind kind = kindOf(name);
+    Matcher digits = DIGITS.matcher(type);
+    if (kind == Kind.DECIMAL && digits.find()) {
+      return ColumnType.of(
+          kind,
+          Integer.parseInt(digits.group(1)),
+          Integer.parseInt(requireNonNullElse(digits.group(2), "0")));
+    }
+    return kind == null ? null : ColumnType.of(kind);
+  }
+
+  private static @Nullable Kind kindOf(String name) {
+    return switch (name) {
+      case "tinyint", "smallint", "mediumint", "int", "integer", "bigint", "year", "bit" ->
+          Kind.BIGINT;
+      case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set" ->
+          Kind.TEXT;
       case "float", "double", "real" -> Kind.DOUBLE;
       case "decimal", "numeric" -> Kind.DECIMAL;
       case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> Kind.BYTES;

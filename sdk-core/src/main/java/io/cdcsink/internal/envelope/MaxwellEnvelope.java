@@ -3,10 +3,12 @@ package io.cdcsink.internal.envelope;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.decode.Arrival;
 import io.cdcsink.internal.decode.ChangeIds;
 import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.Fields;
@@ -31,6 +33,8 @@ public final class MaxwellEnvelope implements Envelope {
   private static final Pattern NO_ROW =
       Pattern.compile("bootstrap-(start|complete)|(table|database)-(create|alter|drop)|heartbeat");
 
+  private final KnownColumns known = new KnownColumns();
+
   @Override
   public String name() {
     return "maxwell";
@@ -50,6 +54,11 @@ public final class MaxwellEnvelope implements Envelope {
     JsonSlice payload = message.payload();
     String type = Fields.word(payload, "type");
     if (NO_ROW.matcher(type).matches()) {
+      if (type.equals("bootstrap-start") && payload.get("ts") != null) {
+        state.sawBootstrapStart(table(payload), Fields.time(payload, "ts"));
+      } else if (type.startsWith("table-")) {
+        known.forget();
+      }
       return List.of();
     }
     Operation operation =
@@ -58,14 +67,12 @@ public final class MaxwellEnvelope implements Envelope {
     if (data == null || operation == Operation.TRUNCATE) {
       throw new BadChangeException("the record has no row in data");
     }
-    var table =
-        new Table(
-            "",
-            Fields.textOrEmpty(payload, "database"),
-            "",
-            Fields.required(payload, "table").text());
+    Table table = state.intern(table(payload));
     Instant time = message.orderingTime(payload, "ts");
-    Version version = message.version(() -> version(message, requireNonNull(time), state));
+    // A row is as old as the query that reads it, and the changes made meanwhile come after it.
+    Instant asOf =
+        operation == Operation.SNAPSHOT && time != null ? state.bootstrapStart(table, time) : time;
+    Version version = message.version(() -> version(message, requireNonNull(asOf), state));
     // Such a row ranks below every streamed one, and with a late time would pass for a new log.
     boolean bootstrapAmongPositions =
         operation == Operation.SNAPSHOT
@@ -73,7 +80,7 @@ public final class MaxwellEnvelope implements Envelope {
             && state.has(TopicState.Trait.MAXWELL_POSITIONS);
     Change.Builder change =
         message
-            .change(state.intern(table), operation, version, "data", "old")
+            .change(table, operation, version, "data", "old")
             .logPosition(
                 ChangeIds.of(
                     time,
@@ -81,29 +88,61 @@ public final class MaxwellEnvelope implements Envelope {
                     payload.get("xoffset"),
                     data.json(),
                     payload.get("old")))
-            .sourceTime(bootstrapAmongPositions ? null : time)
+            .sourceTime(bootstrapAmongPositions ? null : asOf)
             .transactionId(payload.text("xid"));
     List<String> key = keyColumns(message, data.json());
-    return BinlogRows.complete(change, operation, data, Fields.object(payload, "old"), key);
+    JsonSlice old = Fields.object(payload, "old");
+    if (operation == Operation.UPDATE) {
+      change.completeness(completeness(table, data.json(), old, key, state));
+    } else if (operation.isUpsert()) {
+      known.sawNewRow(table, data.json());
+    }
+    return BinlogRows.complete(change, operation, data, old, key);
+  }
+
+  private static Table table(JsonSlice payload) {
+    return new Table(
+        "", Fields.textOrEmpty(payload, "database"), "", Fields.required(payload, "table").text());
+  }
+
+  /** With binlog_row_image=MINIMAL, an update has no old value unless it changes the key. */
+  private Completeness completeness(
+      Table table, JsonSlice data, @Nullable JsonSlice old, List<String> key, TopicState state) {
+    boolean lacksColumns = known.areMissingFrom(table, data);
+    if (old != null && !key.containsAll(old.byName().keySet())) {
+      // NOBLOB, or a column was dropped.
+      return lacksColumns ? Completeness.PARTIAL_OR_NEW : Completeness.WHOLE;
+    }
+    if (old == null && lacksColumns) {
+      state.learn(TopicState.Trait.MAXWELL_MINIMAL_IMAGES);
+    }
+    if (lacksColumns || state.has(TopicState.Trait.MAXWELL_MINIMAL_IMAGES)) {
+      return Completeness.PARTIAL;
+    }
+    if (old != null) {
+      return Completeness.WHOLE;
+    }
+    return known.has(table) ? Completeness.PARTIAL_OR_NEW : Completeness.PARTIAL;
   }
 
   /** One scheme with and without positions, since bootstrap rows never have one. */
   private static Version version(Message message, Instant time, TopicState state) {
     JsonSlice payload = message.payload();
-    long offset = message.record().offset();
     String position = payload.text("position");
     if (position == null) {
-      return Version.of(SCHEME, 0, time.toEpochMilli(), offset);
+      return Version.of(SCHEME, 0, time.toEpochMilli()).followedBy(Arrival.of(message.record()));
     }
     int colon = position.lastIndexOf(':');
     long file = Fields.binlogNumber(position.substring(0, Math.max(colon, 0)), "position");
     long pos = Fields.number(position.substring(colon + 1), "the offset in position");
     state.learn(TopicState.Trait.MAXWELL_POSITIONS);
-    long rank =
-        Fields.isTrue(payload, "commit")
-            ? Long.MAX_VALUE
-            : payload.get("xoffset") == null ? offset : Fields.requiredNumber(payload, "xoffset");
-    return Version.of(SCHEME, 1, file, pos, rank);
+    Version event = Version.of(SCHEME, 1, file, pos);
+    if (Fields.isTrue(payload, "commit")) {
+      return event.followedBy(Long.MAX_VALUE);
+    }
+    return payload.get("xoffset") == null
+        ? event.followedBy(Arrival.of(message.record()))
+        : event.followedBy(Fields.requiredNumber(payload, "xoffset"));
   }
 
   private static List<String> keyColumns(Message message, JsonSlice data) {
