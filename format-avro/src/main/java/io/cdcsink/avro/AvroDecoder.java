@@ -42,7 +42,7 @@ final class AvroDecoder implements Decoder {
             avroKey == null ? record.key() : json(record, avroKey, "key"),
             avroValue == null ? value : json(record, avroValue, "value"),
             record.headers(),
- record.origin()));
+            record.origin()));
   }
 
   private static boolean startsAnObject(byte[] value) {
