@@ -4,78 +4,90 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
+import io.cdcsink.debezium.internal.catalog.Captured;
+import io.cdcsink.debezium.internal.catalog.Coverage;
+import io.cdcsink.debezium.internal.catalog.Review;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.Partition;
 import io.cdcsink.source.SourceReader;
+import io.cdcsink.status.Notice;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Runs one engine after another, each from the stored checkpoint: a snapshot if some table still
- * needs one, else the stream. So an outage, a crash and the end of a snapshot all take one path.
+ * Runs one {@link Stage} after another, each from the stored checkpoint and a new review of the
+ * catalog. So an outage, a crash, a migration and the end of a snapshot all take one path.
  */
 final class DebeziumReader implements SourceReader {
-  private static final Logger log = LoggerFactory.getLogger(DebeziumReader.class);
-
   private final Settings settings;
   private final Assignments assignments;
   private final SourceDatabase database;
   private final Slot slot;
+  private final SlotOwner owner;
+  private final Inspector inspector;
   private final Sinks.Many<Position> committed = Sinks.many().replay().latest();
-  private volatile @Nullable Engine engine;
+  private volatile @Nullable Stage stage;
   private volatile @Nullable Position lastRead;
   private volatile long end = Long.MAX_VALUE;
-  private volatile boolean streaming;
   private volatile boolean everConnected;
+  private volatile boolean claimed;
   private volatile boolean closed;
 
-  private record Found(Optional<Long> slotLsn, Set<String> tables, Partition partition) {}
+  private record Found(Optional<Long> slotLsn, Partition partition) {}
 
   DebeziumReader(Settings settings, Assignments assignments) {
     this.settings = settings;
     this.assignments = assignments;
     database = new SourceDatabase(settings);
     slot = new Slot(database, settings);
+    owner = new SlotOwner(database, settings, settings.slot(), assignments.hasCheckpointStore());
+    inspector = new Inspector(database, settings.scope());
   }
 
   @Override
   public Mono<List<Page>> read(Set<String> paused) {
-    Position reached = lastRead;
-    if (reached != null && reached.offset() >= end) {
+    Stage current = stage;
+    if (current != null && current.hasReached(end)) {
       return Mono.empty();
     }
-    Engine running = engine;
-    return (running == null ? start() : Mono.just(running))
-        .flatMap(current -> blocking(current::take))
+    return (current == null || current.isOver() ? start() : blocking(this::nextPage))
         .doOnNext(page -> lastRead = page.next())
+        .doOnError(error -> lastRead = null)
         .map(List::of)
-        .switchIfEmpty(Mono.defer(this::afterSnapshot))
-        .doOnError(error -> engine = null);
+        .switchIfEmpty(Mono.never());
   }
 
-  /** The next engine starts from the checkpoint, so that has to reach the snapshot's end first. */
-  private Mono<List<Page>> afterSnapshot() {
-    engine = null;
-    return closed
-        ? Mono.never()
-        : committed.asFlux().any(position -> position.equals(lastRead)).thenReturn(List.of());
+  /** Null once the reader is closed. */
+  private @Nullable Page nextPage() throws InterruptedException {
+    Stage current = stage;
+    Optional<Page> page = Optional.empty();
+    while (current != null && page.isEmpty() && !closed) {
+      try {
+        page = current.poll(inspector);
+      } catch (RuntimeException e) {
+        current.stop();
+        throw e;
+      }
+    }
+    return page.orElse(null);
   }
 
-  private Mono<Engine> start() {
-    return blocking(this::inspect)
+  /** A stage starts from the checkpoint, so that has to reach the last one's end first. */
+  private Mono<Page> start() {
+    Position reached = lastRead;
+    return (reached == null ? Mono.empty() : committed.asFlux().any(reached::equals))
+        .then(blocking(this::find))
         .flatMap(
             found ->
                 assignments
@@ -83,7 +95,7 @@ final class DebeziumReader implements SourceReader {
                     .flatMap(starts -> blocking(() -> launch(found, starts.get(settings.slot())))));
   }
 
-  private Found inspect() {
+  private Found find() {
     try {
       slot.checkServer();
     } catch (UnavailableException e) {
@@ -91,55 +103,85 @@ final class DebeziumReader implements SourceReader {
       throw everConnected ? e : new SetupException(e.getMessage() + ".", e);
     }
     everConnected = true;
-    Optional<Long> slotLsn = slot.confirmedLsnWhenFree();
-    Set<String> tables = new Publication(database, settings).prepare();
-    Checkpoint own = assignments.hasCheckpointStore() ? null : database.loadCheckpoint();
-    return new Found(slotLsn, tables, new Partition(settings.slot(), "", own));
+    Map<String, Checkpoint> kept =
+        assignments.hasCheckpointStore() ? Map.of() : database.loadCheckpoints();
+    owner.requireOwnCheckpoint(kept);
+    return new Found(
+        slot.confirmedLsnWhenFree(), new Partition(settings.slot(), "", kept.get(settings.slot())));
   }
 
-  private synchronized @Nullable Engine launch(Found found, @Nullable Position checkpoint) {
-    if (closed) {
-      database.close();
-      return null;
+  private @Nullable Page launch(Found found, @Nullable Position checkpoint)
+      throws InterruptedException {
+    Progress from = checkpoint == null ? null : Progress.of(checkpoint);
+    if (from != null) {
+      slot.requireNoGap(found.slotLsn, from.lsn());
+    } else if (found.slotLsn.isPresent() && !claimed) {
+      owner.requireUnowned();
     }
-    Set<String> done = new TreeSet<>();
-    if (checkpoint != null) {
-      done.addAll(Progress.of(checkpoint).tables());
-      done.retainAll(found.tables);
-      slot.requireNoGap(found.slotLsn, checkpoint.offset());
+    Review review = inspector.prepare(from == null ? Coverage.of(Set.of()) : from.coverage());
+    Coverage coverage = review.coverage();
+    if (!review.problems().isEmpty()) {
+      if (from == null || coverage.equals(from.coverage())) {
+        throw Inspector.refusal(review);
+      }
+      // What the problems are costing goes into the checkpoint first.
+      return new Page(settings.slot(), List.of(), from.with(coverage).position());
     }
-    Set<String> due = new TreeSet<>(found.tables);
-    due.removeAll(done);
-    streaming = due.isEmpty();
-    engine =
-        streaming
-            ? stream(requireNonNull(checkpoint).offset(), done)
-            : snapshot(checkpoint, due, done);
-    return engine;
+    if (!assignments.hasCheckpointStore()) {
+      database.openCheckpoints();
+    }
+    if (from == null || (coverage.caughtUp() && !coverage.due().isEmpty())) {
+      takeSnapshot(review.tables(), coverage, found, from);
+    } else {
+      readLog(review.tables(), from.with(coverage));
+    }
+    return nextPage();
   }
 
-  private Engine stream(long lsn, Set<String> tables) {
-    log.info("Reading {} from {}", settings, Slot.say(lsn));
+  private void takeSnapshot(
+      List<Captured> all, Coverage coverage, Found found, @Nullable Progress from) {
+    // With none due, the engine only creates the slot.
+    List<Captured> tables =
+        all.stream()
+            .filter(table -> coverage.due().isEmpty() || coverage.due().containsKey(table.name()))
+            .toList();
+    if (found.slotLsn.isEmpty()) {
+      owner.clear();
+    } else if (settings.takesSnapshots()) {
+      // A new slot waits for them by itself.
+      Writers.await(database, tables, () -> closed);
+    }
+    end = Long.MAX_VALUE;
+    begin(
+        () ->
+            Stage.snapshot(
+                settings,
+                tables,
+                coverage,
+                () -> from == null ? slot.confirmedLsn().orElseThrow() : from.lsn()));
+  }
+
+  private void readLog(List<Captured> tables, Progress from) {
+    if (!from.coverage().due().isEmpty()) {
+      long now = slot.markEnd();
+      begin(() -> Stage.catchUp(settings, tables, from, now));
+      return;
+    }
     if (settings.stopAtEnd() && end == Long.MAX_VALUE) {
       end = slot.markEnd();
     }
-    Pager pager = Pager.ofStream(settings.slot(), new Progress(lsn, tables));
-    return Engine.start(settings, settings.forStreaming(tables, lsn), pager);
+    begin(() -> Stage.stream(settings, tables, from));
   }
 
-  private Engine snapshot(@Nullable Position checkpoint, Set<String> due, Set<String> done) {
-    log.info("Taking a snapshot of {} for {}", due, settings);
-    Set<String> after = new TreeSet<>(done);
-    after.addAll(due);
-    Pager pager =
-        Pager.ofSnapshot(
-            settings.slot(),
-            () ->
-                new Progress(
-                    checkpoint == null ? slot.confirmedLsn().orElseThrow() : checkpoint.offset(),
-                    done),
-            after);
-    return Engine.start(settings, settings.forSnapshot(due), pager);
+  private synchronized void begin(Supplier<Stage> next) {
+    if (!closed) {
+      stage = next.get();
+    }
+  }
+
+  @Override
+  public List<Notice> notices() {
+    return inspector.notices();
   }
 
   @Override
@@ -149,11 +191,15 @@ final class DebeziumReader implements SourceReader {
 
   private Sinks.EmitResult commit(Checkpoint checkpoint) throws InterruptedException {
     if (!assignments.hasCheckpointStore()) {
-      database.saveCheckpoint(checkpoint);
+      database.saveCheckpoint(settings.slot(), checkpoint);
     }
-    Engine running = engine;
-    if (running != null && streaming) {
-      running.confirm(checkpoint.position().offset());
+    if (!claimed) {
+      owner.claim();
+      claimed = true;
+    }
+    Stage current = stage;
+    if (current != null) {
+      current.confirm(checkpoint.position().offset());
     }
     return committed.tryEmitNext(checkpoint.position());
   }
@@ -164,20 +210,31 @@ final class DebeziumReader implements SourceReader {
   }
 
   private boolean stop() throws InterruptedException {
-    Engine running;
+    Stage current;
     synchronized (this) {
       closed = true;
-      running = engine;
+      current = stage;
     }
     try (database) {
-      if (running != null) {
-        running.stop();
+      if (current != null) {
+        current.stop();
       }
     }
     return true;
   }
 
-  private static <T> Mono<T> blocking(Callable<@Nullable T> work) {
-    return Mono.<T>fromCallable(work).subscribeOn(Schedulers.boundedElastic());
+  /** Work that outlasts the close may have connected again. */
+  private <T> Mono<T> blocking(Callable<@Nullable T> work) {
+    return Mono.<T>fromCallable(
+            () -> {
+              try {
+                return work.call();
+              } finally {
+                if (closed) {
+                  database.close();
+                }
+              }
+            })
+        .subscribeOn(Schedulers.boundedElastic());
   }
 }

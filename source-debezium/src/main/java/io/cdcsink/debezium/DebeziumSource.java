@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads PostgreSQL's log through Debezium's embedded engine: a snapshot of each table, then its
- * changes. The replication slot advances only past what every sink has finished.
+ * changes. The replication slot advances only past what every sink has finished. A table whose
+ * changes the log has missed, as when a migration swaps it, is truncated in the sinks and gets a
+ * new snapshot.
  *
  * <p>Checkpoints go to the pipeline's store, or without one to the table {@code
  * cdcsink.checkpoints} in the source database. The slot outlives the pipeline, and the server keeps
@@ -61,7 +63,7 @@ public final class DebeziumSource implements Source {
     private String slot = "cdcsink";
     private @Nullable String publication;
     private Set<String> tables = Set.of();
-
+    private boolean allowsFilteredPublication;
     private boolean stopAtEnd;
 
     private Builder(PostgresUrl address) {
@@ -117,6 +119,15 @@ public final class DebeziumSource implements Source {
     }
 
     /**
+     * Says that the publication is meant to withhold operations, rows or columns. Snapshots then
+     * follow its row filters and column lists too. Default: such a publication stops the pipeline.
+     */
+    public Builder allowFilteredPublication() {
+      allowsFilteredPublication = true;
+      return this;
+    }
+
+    /**
      * Sets a property of Debezium's PostgreSQL connector or its engine.
      *
      * @throws IllegalArgumentException if the guarantees rest on it, or another method sets it
@@ -142,6 +153,7 @@ public final class DebeziumSource implements Source {
               publication == null ? slot : publication,
               Set.copyOf(tables),
               Map.copyOf(properties),
+              allowsFilteredPublication,
               stopAtEnd));
     }
 

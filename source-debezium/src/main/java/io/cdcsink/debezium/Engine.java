@@ -2,8 +2,9 @@ package io.cdcsink.debezium;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.cdcsink.debezium.internal.catalog.Captured;
+import io.cdcsink.debezium.internal.values.ExactValues;
 import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.source.Page;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
@@ -12,6 +13,7 @@ import io.debezium.engine.StopEngineException;
 import io.debezium.engine.spi.OffsetCommitPolicy;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -31,9 +33,10 @@ final class Engine {
 
   private final Settings settings;
   private final Pager pager;
+  private final ExactValues values;
   private final DebeziumEngine<ChangeEvent<SourceRecord, SourceRecord>> debezium;
   private final Thread thread;
-  private final BlockingQueue<Page> pages = new ArrayBlockingQueue<>(1);
+  private final BlockingQueue<Pager.Cut> pages = new ArrayBlockingQueue<>(1);
   private volatile @Nullable Receipt receipt;
   private volatile @Nullable Throwable failure;
   private volatile boolean stopping;
@@ -43,9 +46,10 @@ final class Engine {
       RecordCommitter<ChangeEvent<SourceRecord, SourceRecord>> committer,
       ChangeEvent<SourceRecord, SourceRecord> event) {}
 
-  private Engine(Settings settings, Properties properties, Pager pager) {
+  private Engine(Settings settings, List<Captured> tables, Properties properties, Pager pager) {
     this.settings = settings;
     this.pager = pager;
+    values = new ExactValues(properties, settings.overrides().keySet(), tables);
     debezium =
         DebeziumEngine.create(Connect.class)
             .using(properties)
@@ -54,32 +58,43 @@ final class Engine {
             .using((success, message, error) -> failure = error)
             .notifying(this::handle)
             .build();
-    thread = new Thread(debezium, "cdcsink-debezium-" + settings.slot());
+    thread = new Thread(this::run, "cdcsink-debezium-" + settings.slot());
   }
 
-  static Engine start(Settings settings, Properties properties, Pager pager) {
-    var engine = new Engine(settings, properties, pager);
+  static Engine start(
+      Settings settings, List<Captured> tables, Properties properties, Pager pager) {
+    var engine = new Engine(settings, tables, properties, pager);
     engine.thread.start();
     return engine;
+  }
+
+  private void run() {
+    try (values) {
+      debezium.run();
+    }
   }
 
   private void handle(
       List<ChangeEvent<SourceRecord, SourceRecord>> events,
       RecordCommitter<ChangeEvent<SourceRecord, SourceRecord>> committer)
       throws InterruptedException {
+    values.requireNoLoss();
     for (int i = 0; i < events.size() && !pager.hasEnded(); i++) {
       receipt = new Receipt(committer, events.get(i));
+      if (pager.begin()) {
+        handOver(pager.cut());
+      }
       pager.add(events.get(i).value());
       if (pager.isFull() || pager.hasEnded() || i == events.size() - 1) {
         handOver(pager.cut());
       }
     }
     if (pager.hasEnded()) {
-      throw new StopEngineException("The snapshot is complete");
+      throw new StopEngineException("Its part is read");
     }
   }
 
-  private void handOver(Page page) throws InterruptedException {
+  private void handOver(Pager.Cut page) throws InterruptedException {
     do {
       if (stopping) {
         throw new StopEngineException("The pipeline is stopping");
@@ -87,23 +102,17 @@ final class Engine {
     } while (!pages.offer(page, CHECK_MILLIS, MILLISECONDS));
   }
 
-  /** The next page; null once the engine has ended as it should. */
-  @Nullable Page take() throws InterruptedException {
-    while (!stopping) {
-      boolean ended = !thread.isAlive();
-      Page page = pages.poll(ended ? 0 : CHECK_MILLIS, MILLISECONDS);
-      if (page != null) {
-        return page;
-      } else if (ended && pager.hasEnded()) {
-        return null;
-      } else if (ended) {
-        Throwable error = failure;
-        throw error == null
-            ? new UnavailableException("Debezium's engine ended by itself")
-            : Failures.classify(error, settings);
-      }
+  /** The next page, if one comes within a moment. Not to be called after the last one. */
+  Optional<Pager.Cut> poll() throws InterruptedException {
+    boolean ended = !thread.isAlive();
+    Pager.Cut page = pages.poll(ended ? 0 : CHECK_MILLIS, MILLISECONDS);
+    if (page == null && ended && !stopping) {
+      Throwable error = failure;
+      throw error == null
+          ? new UnavailableException("Debezium's engine ended by itself")
+          : Failures.classify(error, settings);
     }
-    return null;
+    return Optional.ofNullable(page);
   }
 
   /** Lets the slot advance to here. If this is lost, a later one does it. */
@@ -126,7 +135,10 @@ final class Engine {
   void stop() throws InterruptedException {
     stopping = true;
     try {
-      debezium.close();
+      // One that has read its part ends by itself.
+      if (!pager.hasEnded()) {
+        debezium.close();
+      }
     } catch (IOException | RuntimeException e) {
       // It is ending already, or still starting, and then its first batch ends it.
       log.debug("Debezium's engine was not closed", e);

@@ -63,12 +63,18 @@ final class Failures {
     return switch (state) {
       case "42501" ->
           new SetupException(
-              failure.getMessage() + " It needs REPLICATION, and SELECT on the tables.");
+              failure.getMessage()
+                  + " It needs REPLICATION, SELECT on the tables, and BYPASSRLS if they have row-level security.");
       // To others this is an outage, but no slot comes free by itself.
       case "53400" ->
           new SetupException(
               failure.getMessage()
                   + ". Drop a slot that is no longer used, or raise max_replication_slots.");
+      // The server reads old changes with the catalog of their time, so creating it cannot help.
+      case "42704" ->
+          new SetupException(
+              "%s The slot holds changes from a time when that did not exist. %s"
+                  .formatted(failure.getMessage(), Slot.START_OVER));
       default -> failure;
     };
   }

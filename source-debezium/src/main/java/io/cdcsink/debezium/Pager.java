@@ -1,79 +1,99 @@
 package io.cdcsink.debezium;
 
-import io.cdcsink.source.Page;
+import io.cdcsink.debezium.internal.catalog.Coverage.Snapshot;
 import io.cdcsink.source.SourceRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.LongFunction;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers one engine's events into pages, and knows the position after each. */
+/** Gathers one engine's events into pages, and knows the place in the log after each. */
 final class Pager {
   private static final int PAGE_BYTES = 1 << 20;
 
-  private final String partition;
-  private final Supplier<Progress> start;
-  private final @Nullable Set<String> tablesAfterSnapshot;
+  private final LongSupplier start;
+  private final LongFunction<List<SourceRecord>> opening;
+  private final @Nullable ChangeScreen screen;
+  private final long until;
   private final Records converter = new Records();
   private List<SourceRecord> records = new ArrayList<>();
   private long bytes;
-  private @Nullable Progress progress;
+  private long lsn = -1;
   private volatile boolean ended;
 
+  /**
+   * A page.
+   *
+   * @param needed the snapshots that its changes call for
+   * @param last whether the engine has read its part
+   */
+  record Cut(List<SourceRecord> records, long lsn, Map<String, Snapshot> needed, boolean last) {}
+
   private Pager(
-      String partition, Supplier<Progress> start, @Nullable Set<String> tablesAfterSnapshot) {
-    this.partition = partition;
+      LongSupplier start,
+      LongFunction<List<SourceRecord>> opening,
+      @Nullable ChangeScreen screen,
+      long until) {
     this.start = start;
-    this.tablesAfterSnapshot = tablesAfterSnapshot;
+    this.opening = opening;
+    this.screen = screen;
+    this.until = until;
   }
 
-  /** It ends with the snapshot. {@code start} is asked at the first event, when the slot exists. */
-  static Pager ofSnapshot(String partition, Supplier<Progress> start, Set<String> tablesAfter) {
-    return new Pager(partition, start, tablesAfter);
+  /**
+   * It ends with the snapshot. {@code start} is asked at the first event, when the slot exists, and
+   * {@code opening} gives the records that go before the rows.
+   */
+  static Pager ofSnapshot(LongSupplier start, LongFunction<List<SourceRecord>> opening) {
+    return new Pager(start, opening, null, Long.MAX_VALUE);
   }
 
-  static Pager ofStream(String partition, Progress start) {
-    return new Pager(partition, () -> start, null);
+  /** It ends with the first transaction that commits after {@code until}. */
+  static Pager ofStream(long start, long until, ChangeScreen screen) {
+    return new Pager(() -> start, lsn -> List.of(), screen, until);
+  }
+
+  /** True at the first event. A page cut then makes a checkpoint before any row is written. */
+  boolean begin() {
+    if (lsn >= 0) {
+      return false;
+    }
+    lsn = start.getAsLong();
+    records.addAll(opening.apply(lsn));
+    return true;
   }
 
   void add(org.apache.kafka.connect.source.SourceRecord event) {
-    Progress now = progress();
     Map<String, ?> offset = event.sourceOffset();
-    if (tablesAfterSnapshot == null) {
-      keep(event, number(offset, "lsn"));
+    boolean isChange = !Records.isBookkeeping(event);
+    if (screen != null) {
       // Transactions come in commit order, so all up to this commit have come.
-      progress = new Progress(Math.max(now.lsn(), number(offset, "lsn_commit")), now.tables());
-    } else if (offset.containsKey("snapshot") && !Records.isBookkeeping(event)) {
+      lsn = Math.max(lsn, number(offset, "lsn_commit"));
+      ended = lsn > until;
+      if (isChange && !ended && screen.passes(event, lsn)) {
+        keep(event, number(offset, "lsn"));
+      }
+    } else if (offset.containsKey("snapshot") && isChange) {
       // A second snapshot is later than the slot, yet the log is read on from the slot, or a row
       // deleted between the two would stay in the copy. Those changes must outrank its rows.
-      Records.stamp(event, now.lsn());
-      keep(event, now.lsn());
-    } else if (!offset.containsKey("snapshot")
-        || Boolean.TRUE.equals(offset.get("snapshot_completed"))) {
-      progress = new Progress(now.lsn(), tablesAfterSnapshot);
-      ended = true;
+      Records.stamp(event, lsn);
+      keep(event, lsn);
+    } else {
+      ended =
+          !offset.containsKey("snapshot") || Boolean.TRUE.equals(offset.get("snapshot_completed"));
     }
   }
 
-  private void keep(org.apache.kafka.connect.source.SourceRecord event, long lsn) {
-    if (!Records.isBookkeeping(event)) {
-      SourceRecord record = converter.convert(event, lsn);
-      records.add(record);
-      bytes += record.size();
-    }
+  private void keep(org.apache.kafka.connect.source.SourceRecord event, long offset) {
+    SourceRecord record = converter.convert(event, offset);
+    records.add(record);
+    bytes += record.size();
   }
 
   private static long number(Map<String, ?> offset, String name) {
     return offset.get(name) instanceof Number number ? number.longValue() : 0;
-  }
-
-  private Progress progress() {
-    if (progress == null) {
-      progress = start.get();
-    }
-    return progress;
   }
 
   boolean isFull() {
@@ -85,8 +105,8 @@ final class Pager {
     return ended;
   }
 
-  Page cut() {
-    var page = new Page(partition, records, progress().position());
+  Cut cut() {
+    var page = new Cut(records, lsn, screen == null ? Map.of() : screen.needed(), ended);
     records = new ArrayList<>();
     bytes = 0;
     return page;

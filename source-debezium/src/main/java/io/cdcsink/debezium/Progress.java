@@ -2,46 +2,67 @@ package io.cdcsink.debezium;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.cdcsink.change.Json;
-import io.cdcsink.change.Row;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cdcsink.checkpoint.Position;
-import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.debezium.internal.catalog.Coverage;
 import io.cdcsink.failure.SetupException;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.Arrays;
 
 /**
  * What a position means here.
  *
- * @param lsn where the log is read on: the end of a transaction, or where the slot began
- * @param tables those whose snapshot is complete
+ * @param position its offset is where the log is read on: the end of a transaction, or where the
+ *     slot began. Its cursor holds the coverage
  */
-record Progress(long lsn, Set<String> tables) {
-  private static final long FORMAT = 1;
+record Progress(Position position, Coverage coverage) {
+  private static final int FORMAT = 2;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  static Progress of(long lsn, Coverage coverage) {
+    ObjectNode cursor = JSON.createObjectNode().put("format", FORMAT);
+    cursor.setAll(JSON.<ObjectNode>valueToTree(coverage));
+    return new Progress(new Position(lsn, cursor.toString()), coverage);
+  }
 
   static Progress of(Position position) {
     try {
-      Row cursor = Row.fromJson(position.cursor());
-      if (cursor.get("format") instanceof Long format && format > FORMAT) {
-        throw new SetupException(
-            "The checkpoint's cursor has format %d, and this release reads up to %d. Upgrade cdcsink."
-                .formatted(format, FORMAT));
+      if (JSON.readTree(position.cursor()) instanceof ObjectNode cursor && cursor.has("tables")) {
+        return of(position.offset(), coverage(cursor));
       }
-      if (cursor.get("tables") instanceof List<?> names) {
-        return new Progress(
-            position.offset(), names.stream().map(String::valueOf).collect(toSet()));
-      }
-    } catch (BadChangeException notJson) {
+    } catch (JsonProcessingException damaged) {
       // Reported below.
     }
-    throw new SetupException("The checkpoint is not one that DebeziumSource wrote. Reset it.");
+    throw new SetupException(
+        "The checkpoint is not one that DebeziumSource wrote. " + Slot.START_OVER);
   }
 
-  Position position() {
-    Map<String, Object> cursor = Map.of("format", FORMAT, "tables", new TreeSet<>(tables));
-    return new Position(lsn, Json.of(new TreeMap<>(cursor)).text());
+  private static Coverage coverage(ObjectNode cursor) throws JsonProcessingException {
+    JsonNode format = cursor.path("format");
+    if (format.asLong() > FORMAT) {
+      throw new SetupException(
+          "The checkpoint's cursor has format %s, and this release reads up to %d. Upgrade cdcsink."
+              .formatted(format, FORMAT));
+    }
+    if (format.asLong() == FORMAT) {
+      return JSON.treeToValue(cursor.without("format"), Coverage.class);
+    }
+    // Format 1 has only the tables whose snapshot is complete.
+    return Coverage.of(
+        Arrays.stream(JSON.treeToValue(cursor.get("tables"), String[].class)).collect(toSet()));
+  }
+
+  long lsn() {
+    return position.offset();
+  }
+
+  Progress at(long lsn) {
+    return new Progress(new Position(lsn, position.cursor()), coverage);
+  }
+
+  Progress with(Coverage changed) {
+    return changed.equals(coverage) ? this : of(lsn(), changed);
   }
 }

@@ -1,6 +1,11 @@
 package io.cdcsink.debezium;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.Header;
+import io.cdcsink.change.Json;
+import io.cdcsink.debezium.internal.catalog.Captured;
+import io.cdcsink.debezium.internal.values.EventJson;
 import io.cdcsink.source.SourceRecord;
 import io.debezium.data.Envelope;
 import java.util.ArrayList;
@@ -8,20 +13,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.json.JsonConverter;
-import org.jspecify.annotations.Nullable;
 
 /** Writes Debezium's events as Kafka Connect would put them on a topic. */
 final class Records {
-  private final JsonConverter withSchemas = converter(true);
-  private final JsonConverter bare = converter(false);
-
-  private static JsonConverter converter(boolean schemas) {
-    var converter = new JsonConverter();
-    converter.configure(
-        Map.of("schemas.enable", schemas, "replace.null.with.default", false), false);
-    return converter;
-  }
+  private final EventJson json = new EventJson();
 
   /** Heartbeats, messages and the bounds of transactions only move the position. */
   static boolean isBookkeeping(ConnectRecord<?> event) {
@@ -38,20 +33,35 @@ final class Records {
     }
   }
 
+  /**
+   * A truncate that ranks just below a snapshot at this place. With a top-level time it could be
+   * taken for a change that follows the snapshot, and so outrank its rows.
+   */
+  static SourceRecord truncateBefore(long snapshotLsn, Captured table, Settings settings) {
+    Map<String, Object> source =
+        Map.of(
+            "connector", "postgresql",
+            "name", settings.origin(),
+            "db", settings.database(),
+            "schema", table.schema(),
+            "table", table.table(),
+            "lsn", snapshotLsn - 1,
+            "ts_ms", System.currentTimeMillis());
+    byte[] value = Json.of(Map.of("op", "t", "source", source)).text().getBytes(UTF_8);
+    return new SourceRecord(
+        settings.origin() + "." + table.name(), snapshotLsn, null, value, List.of());
+  }
+
   SourceRecord convert(ConnectRecord<?> event, long offset) {
-    String topic = event.topic();
     List<Header> headers = new ArrayList<>();
     for (var header : event.headers()) {
-      byte @Nullable [] value = bare.fromConnectData(topic, header.schema(), header.value());
-      headers.add(new Header(header.key(), value));
+      headers.add(new Header(header.key(), json.bare(header.schema(), header.value())));
     }
     return new SourceRecord(
-        topic,
+        event.topic(),
         offset,
-        event.key() == null
-            ? null
-            : withSchemas.fromConnectData(topic, event.keySchema(), event.key()),
-        withSchemas.fromConnectData(topic, event.valueSchema(), event.value()),
+        event.key() == null ? null : json.withSchema(event.keySchema(), event.key()),
+        json.withSchema(event.valueSchema(), event.value()),
         headers);
   }
 }

@@ -1,16 +1,25 @@
 package io.cdcsink.debezium;
 
+import static io.debezium.relational.Tables.ColumnNameFilterFactory.createExcludeListFilter;
+import static io.debezium.relational.Tables.ColumnNameFilterFactory.createIncludeListFilter;
 import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.debezium.internal.SeededOffsets;
+import io.cdcsink.debezium.internal.SnapshotSelect;
+import io.cdcsink.debezium.internal.catalog.Captured;
+import io.cdcsink.debezium.internal.catalog.Patterns;
+import io.cdcsink.debezium.internal.catalog.Scope;
 import io.cdcsink.postgres.internal.PostgresUrl;
+import io.debezium.relational.ColumnFilterMode;
+import io.debezium.relational.Tables.ColumnNameFilter;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What the user chose, and Debezium's properties for it.
@@ -23,12 +32,22 @@ record Settings(
     String publication,
     Set<String> tables,
     Map<String, String> overrides,
+    boolean allowsFilteredPublication,
     boolean stopAtEnd) {
+
+  private static final String ORIGIN = "cdcsink";
+  private static final String EXCLUDED_COLUMNS = "column.exclude.list";
+  private static final String INCLUDED_COLUMNS = "column.include.list";
 
   private static final Map<String, String> DEFAULTS =
       Map.ofEntries(
-          entry("topic.prefix", "cdcsink"),
+          entry("topic.prefix", ORIGIN),
           entry("snapshot.mode", "initial"),
+          entry("snapshot.query.mode", "custom"),
+          entry("snapshot.query.mode.custom.name", SnapshotSelect.NAME),
+          // A policy that appears after the catalog was read fails the snapshot, and hides nothing.
+          entry("driver.options", "-c row_security=off"),
+          entry("include.unknown.datatypes", "true"),
           entry("skipped.operations", "none"),
           entry("tombstones.on.delete", "false"),
           entry("extended.headers.enabled", "false"),
@@ -81,7 +100,7 @@ record Settings(
     }
     if (name.equals("snapshot.mode") && !List.of("initial", "no_data").contains(value)) {
       throw new IllegalArgumentException(
-          "snapshot.mode is initial or no_data. For another snapshot, reset the checkpoint");
+          "snapshot.mode is initial or no_data. For another snapshot, take a new slot");
     }
     if (name.equals("heartbeat.interval.ms") && !value.matches("[1-9]\\d*")) {
       throw new IllegalArgumentException(
@@ -93,6 +112,32 @@ record Settings(
     return address.settings().getOrDefault("database", address.user());
   }
 
+  /** The first part of each topic's name, and each table's origin. */
+  String origin() {
+    return overrides.getOrDefault("topic.prefix", ORIGIN);
+  }
+
+  boolean takesSnapshots() {
+    return !"no_data".equals(overrides.get("snapshot.mode"));
+  }
+
+  Scope scope() {
+    String included = overrides.get(INCLUDED_COLUMNS);
+    ColumnNameFilter columns =
+        included == null
+            ? createExcludeListFilter(overrides.get(EXCLUDED_COLUMNS), ColumnFilterMode.SCHEMA)
+            : createIncludeListFilter(included, ColumnFilterMode.SCHEMA);
+    return new Scope(
+        database(),
+        slot,
+        publication,
+        tables,
+        (table, column) -> columns.matches(null, table.schema(), table.table(), column),
+        overrides.containsKey("message.key.columns") || overrides.containsKey("transforms"),
+        takesSnapshots(),
+        allowsFilteredPublication);
+  }
+
   /** The URL's settings, as the JDBC driver's properties. */
   private Properties login() {
     var login = new Properties();
@@ -100,11 +145,15 @@ record Settings(
     List.of("database", "ssl", "currentSchema", "application_name").forEach(login::remove);
     login.put("user", address.user());
     login.put("sslmode", address.sslMode());
+    // The driver would look in ~/.postgresql, and its factory for the JVM's sends no client key.
+    if (address.sslMode().startsWith("verify")) {
+      login.computeIfAbsent("sslrootcert", name -> JvmAuthorities.pemFile().toString());
+    }
     return login;
   }
 
   /** With no offset, Debezium begins with a snapshot. */
-  Properties forSnapshot(Set<String> included) {
+  Properties forSnapshot(List<Captured> included) {
     var properties = new Properties();
     properties.putAll(DEFAULTS);
     // Two engines with the same JMX names would wait for each other.
@@ -121,8 +170,16 @@ record Settings(
     properties.put("database.dbname", database());
     properties.put("slot.name", slot);
     properties.put("publication.name", publication);
-    properties.put(
-        "table.include.list", included.stream().map(Settings::literal).collect(joining(",")));
+    properties.put("table.include.list", patterns(included.stream().map(Captured::name)));
+    String unpublished =
+        patterns(
+            included.stream()
+                .flatMap(table -> table.unpublished().stream().map(c -> table.name() + "." + c)));
+    if (!unpublished.isEmpty() && !overrides.containsKey(INCLUDED_COLUMNS)) {
+      properties.merge(EXCLUDED_COLUMNS, unpublished, (theirs, ours) -> theirs + "," + ours);
+    }
+    included.forEach(
+        table -> properties.put(SnapshotSelect.from(table.schema(), table.table()), table.from()));
     return properties;
   }
 
@@ -130,18 +187,16 @@ record Settings(
    * The offset names a commit and no place inside a transaction, so the server starts at a whole
    * transaction and Debezium has nothing to search for or to skip.
    */
-  Properties forStreaming(Set<String> included, long lsn) {
+  Properties forStreaming(List<Captured> included, long lsn) {
     Properties properties = forSnapshot(included);
     properties.put("snapshot.mode", "no_data");
     properties.put(SeededOffsets.SEED, "{\"lsn\":%1$s,\"lsn_commit\":%1$s}".formatted(lsn));
     return properties;
   }
 
-  /** A regular expression for this text alone, with no comma in it. */
-  private static String literal(String text) {
-    return Pattern.compile("\\W")
-        .matcher(text)
-        .replaceAll(match -> "\\\\x{%x}".formatted(match.group().codePointAt(0)));
+  /** Debezium would ignore letter case. */
+  private static String patterns(Stream<String> names) {
+    return names.map(name -> "(?-i)" + Patterns.literal(name)).collect(joining(","));
   }
 
   /** The overrides may hold secrets. */

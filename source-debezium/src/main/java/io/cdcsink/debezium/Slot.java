@@ -13,6 +13,11 @@ record Slot(SourceDatabase database, Settings settings) {
   /** Puts a commit into the log that touches no table, and gives a place just before it. */
   static final String MARK = "pg_logical_emit_message(true, 'cdcsink', '')";
 
+  /** Checkpoints go by the slot's name, so a new name has none. */
+  static final String START_OVER =
+      "To start over with a new snapshot, give the source a slot of another name, drop the old slot"
+          + " if it is there, and empty the copies first, since a snapshot does not remove rows.";
+
   private static final Duration RELEASE_PAUSE = Duration.ofMillis(50);
   private static final int RELEASE_CHECKS = 20;
 
@@ -94,10 +99,7 @@ record Slot(SourceDatabase database, Settings settings) {
 
   private SetupException gap(String why) {
     return new SetupException(
-        ("The %s %s. Changes may be missing. Reset the checkpoint for a new snapshot (with no"
-                + " checkpoint store, delete the row of pipeline 'slot:%s' from cdcsink.checkpoints), and"
-                + " empty the copies first, since a snapshot does not remove rows.")
-            .formatted(settings, why, settings.slot()));
+        "The %s %s. Changes may be missing. %s".formatted(settings, why, START_OVER));
   }
 
   private Optional<State> state() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.debezium.internal.catalog.Queries;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.stores.PostgresCheckpoints;
 import io.r2dbc.spi.Readable;
@@ -18,12 +19,13 @@ import reactor.core.publisher.Mono;
  * Our own work in the source database, beside Debezium's. It blocks, and its errors are
  * CdcExceptions. Thread-safe.
  */
-final class SourceDatabase implements AutoCloseable {
+final class SourceDatabase implements Queries, AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final Settings settings;
   private final Database database;
   private volatile @Nullable CheckpointStore checkpoints;
+  private boolean checkpointsAreOpen;
 
   SourceDatabase(Settings settings) {
     this.settings = settings;
@@ -35,8 +37,13 @@ final class SourceDatabase implements AutoCloseable {
     database.transact("", session -> session.execute(sql)).block(TIMEOUT);
   }
 
-  String text(String sql) {
-    return query(sql, row -> requireNonNull(row.get(0, String.class))).get(0);
+  @Override
+  public String text(String sql, Object... parameters) {
+    return texts(sql, parameters).get(0);
+  }
+
+  List<String> texts(String sql, Object... parameters) {
+    return query(sql, row -> requireNonNull(row.get(0, String.class)), parameters);
   }
 
   <T> List<T> query(String sql, Function<Readable, T> mapping, Object... parameters) {
@@ -45,24 +52,53 @@ final class SourceDatabase implements AutoCloseable {
   }
 
   /**
-   * The checkpoint of a pipeline that has no store. The slot alone cannot say whether the snapshot
-   * was finished, for which sinks, or that it has been dropped.
+   * What a pipeline with no store keeps for this slot. The slot alone cannot say whether the
+   * snapshot was finished, for which sinks, or that it has been dropped. Creates nothing.
    */
-  @Nullable Checkpoint loadCheckpoint() {
+  Map<String, Checkpoint> loadCheckpoints() {
+    return checkpointTable("true")
+        ? requireNonNull(openCheckpoints().load(checkpointName()).block(TIMEOUT))
+        : Map.of();
+  }
+
+  /** Whether some pipeline with no store has a checkpoint for this slot, as far as we may read. */
+  boolean holdsCheckpoint() {
+    return checkpointTable(
+            "has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')")
+        && !texts(
+                "SELECT partition FROM cdcsink.checkpoints WHERE pipeline = $1::text",
+                checkpointName())
+            .isEmpty();
+  }
+
+  private boolean checkpointTable(String condition) {
+    return !texts(
+            """
+            SELECT '' FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE nspname = 'cdcsink' AND relname = 'checkpoints' AND\s"""
+                + condition)
+        .isEmpty();
+  }
+
+  /** Creates the table if it is missing. */
+  synchronized CheckpointStore openCheckpoints() {
     CheckpointStore store = checkpoints;
     if (store == null) {
       store = PostgresCheckpoints.of(settings.address().connections());
       checkpoints = store;
     }
-    return requireNonNull(store.open().then(store.load(owner())).block(TIMEOUT))
-        .get(settings.slot());
+    if (!checkpointsAreOpen) {
+      store.open().block(TIMEOUT);
+      checkpointsAreOpen = true;
+    }
+    return store;
   }
 
-  void saveCheckpoint(Checkpoint checkpoint) {
-    requireNonNull(checkpoints).save(owner(), Map.of(settings.slot(), checkpoint)).block(TIMEOUT);
+  void saveCheckpoint(String partition, Checkpoint checkpoint) {
+    openCheckpoints().save(checkpointName(), Map.of(partition, checkpoint)).block(TIMEOUT);
   }
 
-  private String owner() {
+  String checkpointName() {
     return "slot:" + settings.slot();
   }
 

@@ -1,6 +1,7 @@
 package io.cdcsink.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
@@ -8,6 +9,7 @@ import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.Source;
 import io.cdcsink.status.Health;
 import io.cdcsink.testkit.MemorySink;
@@ -17,12 +19,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.assertj.core.api.AbstractThrowableAssert;
 import org.awaitility.core.ConditionFactory;
 
 /** A database with a table of items, and a copy of it. */
 final class Shop implements AutoCloseable {
   final PostgresDatabase database;
   final MemorySink sink = MemorySink.create();
+  final List<String> truncated = new CopyOnWriteArrayList<>();
 
   Shop(PostgresServer server, int items) {
     database = server.newDatabase();
@@ -46,7 +51,18 @@ final class Shop implements AutoCloseable {
   }
 
   RunningPipeline start() {
-    return pipeline(source().build()).to(sink).start();
+    return copying(source()).start();
+  }
+
+  private CdcPipeline copying(DebeziumSource.Builder source) {
+    return pipeline(source.build()).filter(this::noteTruncate).to(sink);
+  }
+
+  private boolean noteTruncate(Change change) {
+    if (change.operation() == Operation.TRUNCATE) {
+      truncated.add(change.table().name());
+    }
+    return true;
   }
 
   static ConditionFactory soon(RunningPipeline run) {
@@ -58,12 +74,25 @@ final class Shop implements AutoCloseable {
                     .isNotEqualTo(Health.State.FAILED));
   }
 
-  void awaitCopy(RunningPipeline run, String table) {
-    soon(run)
-        .untilAsserted(
-            () ->
-                assertThat(values(sink.rows(table)))
-                    .isEqualTo(values(database.rows(table, List.of("id")))));
+  void awaitCopy(RunningPipeline run, String... tables) {
+    soon(run).untilAsserted(() -> assertCopied(tables));
+  }
+
+  /** Reads what has been committed so far. */
+  void catchUp(DebeziumSource.Builder source) {
+    copying(source.stopAtEnd()).run().block(Duration.ofSeconds(120));
+  }
+
+  AbstractThrowableAssert<?, ?> assertStops(DebeziumSource.Builder source) {
+    return assertThatThrownBy(() -> catchUp(source)).isInstanceOf(SetupException.class);
+  }
+
+  void assertCopied(String... tables) {
+    for (String table : tables) {
+      assertThat(values(sink.rows(table)))
+          .as(table)
+          .isEqualTo(values(database.rows(table, List.of("id"))));
+    }
   }
 
   private static Map<String, Object> values(Map<String, Row> rows) {
@@ -77,6 +106,29 @@ final class Shop implements AutoCloseable {
         .flatMap(batch -> batch.changes().stream())
         .filter(change -> change.operation() == operation)
         .toList();
+  }
+
+  /** Tables of three rows, with the columns of items. */
+  void create(String... tables) {
+    for (String table : tables) {
+      database.execute(
+          "CREATE TABLE %1$s (id int PRIMARY KEY, stock int); INSERT INTO %1$s VALUES (1, 1), (2, 2), (3, 3)"
+              .formatted(table));
+    }
+  }
+
+  /** Tables whose partitions NAME_low and NAME_high hold two rows each. */
+  void createPartitioned(String... tables) {
+    for (String table : tables) {
+      database.execute(
+          """
+          CREATE TABLE %1$s (id int PRIMARY KEY, stock int) PARTITION BY RANGE (id);
+          CREATE TABLE %1$s_low PARTITION OF %1$s FOR VALUES FROM (0) TO (10);
+          CREATE TABLE %1$s_high PARTITION OF %1$s FOR VALUES FROM (10) TO (20);
+          INSERT INTO %1$s VALUES (1, 1), (2, 2), (11, 11), (12, 12)
+          """
+              .formatted(table));
+    }
   }
 
   long slotLsn() {

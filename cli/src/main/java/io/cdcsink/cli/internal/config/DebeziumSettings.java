@@ -10,7 +10,14 @@ final class DebeziumSettings {
 
   static Source read(Setting source) {
     Section section =
-        source.section(Access.keysAnd("slot", "publication", "tables", "stopAt", "properties"));
+        source.section(
+            Access.keysAnd(
+                "slot",
+                "publication",
+                "allowFilteredPublication",
+                "tables",
+                "stopAt",
+                "properties"));
     DebeziumSource.Builder builder =
         Access.read(
             section,
@@ -21,6 +28,12 @@ final class DebeziumSettings {
     section.give("slot", builder::slot);
     section.give("publication", builder::publication);
     section.optional("tables").ifPresent(tables -> tables.run(() -> builder.tables(names(tables))));
+    if (section
+        .optional("allowFilteredPublication")
+        .filter(on -> on.as(Scalars::flag))
+        .isPresent()) {
+      builder.allowFilteredPublication();
+    }
     if (SourceSettings.stopsAtEnd(section)) {
       builder.stopAtEnd();
     }

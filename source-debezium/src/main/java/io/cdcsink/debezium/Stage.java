@@ -1,0 +1,139 @@
+package io.cdcsink.debezium;
+
+import static io.cdcsink.debezium.internal.catalog.Coverage.Snapshot.AFTER_TRUNCATE;
+
+import io.cdcsink.debezium.internal.catalog.Captured;
+import io.cdcsink.debezium.internal.catalog.Coverage;
+import io.cdcsink.debezium.internal.catalog.Review;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.Page;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One engine's part of the reading, with the position after each page. It is over when the next
+ * part must start from the checkpoint. Its methods block.
+ */
+final class Stage {
+  private static final Logger log = LoggerFactory.getLogger(Stage.class);
+
+  private enum Kind {
+    SNAPSHOT,
+    /** Reads the log up to now, so that a snapshot outranks all that came before its cause. */
+    CATCH_UP,
+    STREAM
+  }
+
+  private final Kind kind;
+  private final Settings settings;
+  private final List<Captured> tables;
+  private final Engine engine;
+  private volatile Progress progress;
+  private volatile boolean over;
+
+  private Stage(
+      Kind kind, Settings settings, List<Captured> tables, Progress progress, Engine engine) {
+    this.kind = kind;
+    this.settings = settings;
+    this.tables = tables;
+    this.progress = progress;
+    this.engine = engine;
+  }
+
+  /** {@code start} gives the place where the log is read on, once the slot exists. */
+  static Stage snapshot(
+      Settings settings, List<Captured> tables, Coverage coverage, LongSupplier start) {
+    log.info("Taking a snapshot of {} for {}", coverage.due().keySet(), settings);
+    Pager pager =
+        Pager.ofSnapshot(
+            start,
+            lsn ->
+                tables.stream()
+                    .filter(table -> coverage.due().get(table.name()) == AFTER_TRUNCATE)
+                    .map(table -> Records.truncateBefore(lsn, table, settings))
+                    .toList());
+    Engine engine = Engine.start(settings, tables, settings.forSnapshot(tables), pager);
+    return new Stage(
+        Kind.SNAPSHOT, settings, tables, Progress.of(0, coverage.beforeSnapshots()), engine);
+  }
+
+  static Stage catchUp(Settings settings, List<Captured> tables, Progress from, long until) {
+    return ofLog(Kind.CATCH_UP, settings, tables, from, until);
+  }
+
+  static Stage stream(Settings settings, List<Captured> tables, Progress from) {
+    return ofLog(Kind.STREAM, settings, tables, from, Long.MAX_VALUE);
+  }
+
+  private static Stage ofLog(
+      Kind kind, Settings settings, List<Captured> tables, Progress from, long until) {
+    log.info("Reading {} from {}", settings, Slot.say(from.lsn()));
+    var screen = new ChangeScreen(tables, from.coverage().due());
+    Pager pager = Pager.ofStream(from.lsn(), until, screen);
+    Engine engine =
+        Engine.start(settings, tables, settings.forStreaming(tables, from.lsn()), pager);
+    return new Stage(kind, settings, tables, from, engine);
+  }
+
+  /** The next page, if one comes within a moment. */
+  Optional<Page> poll(Inspector inspector) throws InterruptedException {
+    if (kind == Kind.STREAM && inspector.isReviewDue() && !isStillRight(inspector)) {
+      stop();
+      return Optional.of(new Page(settings.slot(), List.of(), progress.position()));
+    }
+    Pager.Cut cut = engine.poll().orElse(null);
+    if (cut == null) {
+      return Optional.empty();
+    }
+    Coverage coverage = progress.coverage();
+    if (settings.takesSnapshots() && !cut.needed().isEmpty()) {
+      coverage = coverage.needing(cut.needed());
+    }
+    if (cut.last()) {
+      coverage = kind == Kind.SNAPSHOT ? coverage.afterSnapshots() : coverage.beforeSnapshots();
+    }
+    progress = progress.at(cut.lsn()).with(coverage);
+    if (cut.last() || (kind == Kind.STREAM && !coverage.due().isEmpty())) {
+      stop();
+    }
+    return Optional.of(new Page(settings.slot(), cut.records(), progress.position()));
+  }
+
+  /** If not, a migration may be under way, so the next start looks again and is the judge. */
+  private boolean isStillRight(Inspector inspector) {
+    try {
+      Review review = inspector.review(progress.coverage());
+      progress = progress.with(review.coverage());
+      return review.problems().isEmpty()
+          && review.statements().isEmpty()
+          && progress.coverage().due().isEmpty()
+          && review.tables().equals(tables);
+    } catch (SetupException changingUnderUs) {
+      return false;
+    }
+  }
+
+  /** Whether it has streamed up to this place, with nothing left to mend. */
+  boolean hasReached(long lsn) {
+    return kind == Kind.STREAM && !over && progress.lsn() >= lsn;
+  }
+
+  boolean isOver() {
+    return over;
+  }
+
+  /** Lets the slot advance to here. */
+  void confirm(long lsn) throws InterruptedException {
+    if (kind != Kind.SNAPSHOT) {
+      engine.confirm(lsn);
+    }
+  }
+
+  void stop() throws InterruptedException {
+    over = true;
+    engine.stop();
+  }
+}
