@@ -16,6 +16,7 @@ record SourceTable(String oid, String schema, String name, List<Column> columns)
   private static final String COLUMNS =
       """
       SELECT c.oid::text, nspname::text, relname::text, pg_is_in_recovery() AS standby,
+        row_security_active(c.oid) AS hidden, NOT attnotnull AS nullable,
         attname::text AS name, format_type(atttypid, -1) AS type,
         format_type(coalesce(nullif(typbasetype, 0), atttypid), NULL) AS base,
         coalesce((SELECT array_position(conkey, attnum) FROM pg_constraint
@@ -31,25 +32,28 @@ record SourceTable(String oid, String schema, String name, List<Column> columns)
    * @param base its type, or its domain's
    * @param keyPlace its place in the primary key, from 1; or 0
    */
-  record Column(String name, String type, String base, int keyPlace) {
+  record Column(String name, String type, String base, int keyPlace, boolean nullable) {
     /** In a query that calls the table t. */
     String sql() {
       return "t." + Sql.quote(name);
     }
   }
 
-  private record Found(String oid, String schema, String name, boolean standby, Column column) {
+  private record Found(
+      String oid, String schema, String name, boolean standby, boolean hidesRows, Column column) {
     static Found read(Readable row) {
       return new Found(
           Sql.text(row, "oid"),
           Sql.text(row, "nspname"),
           Sql.text(row, "relname"),
           Sql.flag(row, "standby"),
+          Sql.flag(row, "hidden"),
           new Column(
               Sql.text(row, "name"),
               Sql.text(row, "type"),
               Sql.text(row, "base"),
-              Sql.integer(row, "key_place")));
+              Sql.integer(row, "key_place"),
+              Sql.flag(row, "nullable")));
     }
   }
 
@@ -68,6 +72,11 @@ record SourceTable(String oid, String schema, String name, List<Column> columns)
     if (first.standby) {
       throw new SetupException(
           "A standby cannot tell which transactions are still open, so rows would be skipped. Poll the primary.");
+    }
+    if (first.hidesRows) {
+      throw new SetupException(
+          "Row-level security would hide rows of %s from polling. Give the user BYPASSRLS: ALTER ROLE name BYPASSRLS."
+              .formatted(name));
     }
     return new SourceTable(
         first.oid, first.schema, first.name, found.stream().map(Found::column).toList());

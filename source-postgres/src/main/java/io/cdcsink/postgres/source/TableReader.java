@@ -14,10 +14,11 @@ import reactor.core.publisher.Mono;
 
 /** A {@link PollingSource}'s reader, with the connections that last as long as it does. */
 final class TableReader implements SourceReader {
-  /** Fixes how values are spelled, in rows and in the cursor. */
+  /** Fixes how values are spelled, and makes a policy that has just appeared fail the poll. */
   private static final String SET_UP =
       """
       SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'iso_8601';
+      SET LOCAL row_security = off;
       """;
 
   private final Settings settings;

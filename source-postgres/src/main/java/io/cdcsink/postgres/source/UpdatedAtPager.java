@@ -43,7 +43,6 @@ final class UpdatedAtPager implements Pager {
   private final AtomicReference<@Nullable ReadAhead> kept = new AtomicReference<>();
   private volatile Horizon horizon = Horizon.UNKNOWN;
   private volatile Instant warnedOf = Instant.EPOCH;
-  private volatile boolean checked;
 
   UpdatedAtPager(Settings settings) {
     this.settings = settings;
@@ -59,7 +58,7 @@ final class UpdatedAtPager implements Pager {
     }
     List<Column> order = Stream.concat(Stream.of(time), table.primaryKey().stream()).toList();
     var scan = new Scan(settings, table, order, Layout.micros(time.sql()));
-    return (checked ? Mono.<Void>empty() : requireTimes(session, table, time))
+    return (time.nullable() ? requireTimes(session, table, time) : Mono.<Void>empty())
         .then(
             session.query(
                 "SELECT " + Layout.micros("now()"), row -> requireNonNull(row.get(0, Long.class))))
@@ -73,14 +72,12 @@ final class UpdatedAtPager implements Pager {
   }
 
   private Mono<Void> requireTimes(Session session, SourceTable table, Column time) {
-    return session
-        .refuseIfAny(
-            () ->
-                new SetupException(
-                    "Column %s of %s is null in some rows, which would never be read. Fill it, and give it a default."
-                        .formatted(time.name(), table)),
-            "SELECT FROM %s t WHERE %s IS NULL LIMIT 1".formatted(table.quoted(), time.sql()))
-        .doOnSuccess(none -> checked = true);
+    return session.refuseIfAny(
+        () ->
+            new SetupException(
+                "Column %s of %s is null in some rows, which would never be read. Fill it, and give it a default."
+                    .formatted(time.name(), table)),
+        "SELECT FROM %s t WHERE %s IS NULL LIMIT 1".formatted(table.quoted(), time.sql()));
   }
 
   private void remember(Horizon next) {
