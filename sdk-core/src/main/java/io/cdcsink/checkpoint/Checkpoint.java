@@ -1,6 +1,7 @@
 package io.cdcsink.checkpoint;
 
 import static io.cdcsink.internal.json.StoredJson.member;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Json;
 import io.cdcsink.failure.BadChangeException;
@@ -27,10 +28,21 @@ public final class Checkpoint {
   private final String logId;
   private final Map<String, String> formatState;
   private final Set<String> sinks;
+  private final Map<String, String> marks;
 
   /** A checkpoint of these parts, each of which its accessor describes. */
   public Checkpoint(
       Position position, String logId, Map<String, String> formatState, Set<String> sinks) {
+    this(position, logId, formatState, sinks, Map.of());
+  }
+
+  private Checkpoint(
+      Position position,
+      String logId,
+      Map<String, String> formatState,
+      Set<String> sinks,
+      Map<String, String> marks) {
+    this.marks = Collections.unmodifiableMap(new TreeMap<>(marks));
     this.position = position;
     this.logId = logId;
     this.formatState = Collections.unmodifiableMap(new TreeMap<>(formatState));
@@ -65,6 +77,16 @@ public final class Checkpoint {
     return sinks;
   }
 
+  /** For each sink that keeps a mark of this position in its destination, the mark's name. */
+  public Map<String, String> marks() {
+    return marks;
+  }
+
+  /** This checkpoint with other {@link #marks()}. */
+  public Checkpoint withMarks(Map<String, String> otherMarks) {
+    return new Checkpoint(position, logId, formatState, sinks, otherMarks);
+  }
+
   /** The stored form: one line of JSON with a format number. */
   public String toJson() {
     Map<String, Object> json = new LinkedHashMap<>();
@@ -74,6 +96,7 @@ public final class Checkpoint {
     json.put("logId", logId);
     json.put("formatState", formatState);
     json.put("sinks", sinks);
+    json.put("marks", marks);
     return Json.of(json).text();
   }
 
@@ -87,19 +110,25 @@ public final class Checkpoint {
     try {
       JsonSlice json =
           StoredJson.parse(text, StoredJson.CHECKPOINT_FORMAT, "The checkpoint " + where);
-      Map<String, String> state = new HashMap<>();
-      member(json, "formatState").toMap().forEach((k, v) -> state.put(k, (String) v));
       return new Checkpoint(
           new Position(
               Long.parseLong(member(json, "offset").text()), member(json, "cursor").text()),
           member(json, "logId").text(),
-          state,
-          member(json, "sinks").values().stream().map(JsonSlice::text).collect(Collectors.toSet()));
+          texts(member(json, "formatState")),
+          member(json, "sinks").values().stream().map(JsonSlice::text).collect(Collectors.toSet()),
+          // Format 1 has none.
+          texts(requireNonNullElse(json.get("marks"), JsonSlice.EMPTY)));
     } catch (BadChangeException | IllegalArgumentException | ClassCastException e) {
       throw new SetupException(
           "The checkpoint %s is damaged. Restore it, or remove it to read from the start."
               .formatted(where));
     }
+  }
+
+  private static Map<String, String> texts(JsonSlice object) {
+    Map<String, String> texts = new HashMap<>();
+    object.toMap().forEach((name, text) -> texts.put(name, (String) text));
+    return texts;
   }
 
   @Override
@@ -108,12 +137,13 @@ public final class Checkpoint {
         && position.equals(that.position)
         && logId.equals(that.logId)
         && formatState.equals(that.formatState)
-        && sinks.equals(that.sinks);
+        && sinks.equals(that.sinks)
+        && marks.equals(that.marks);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(position, logId, formatState, sinks);
+    return Objects.hash(position, logId, formatState, sinks, marks);
   }
 
   @Override

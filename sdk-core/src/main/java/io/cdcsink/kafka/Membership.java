@@ -121,6 +121,7 @@ final class Membership implements ConsumerRebalanceListener {
         (topic, id) ->
             Watch.checkSameTopic(topic, topicIds.computeIfAbsent(topic, first -> id), id));
     Map<TopicPartition, Long> defaults = bounds.starts(fresh);
+    Map<TopicPartition, Long> earliest = topics.offsetsAt(fresh, KafkaSettings.BEGINNING);
     Map<TopicPartition, OffsetAndMetadata> offsets = consumer.committed(fresh, CALL_TIMEOUT);
     List<Partition> partitions =
         fresh.stream()
@@ -129,7 +130,8 @@ final class Membership implements ConsumerRebalanceListener {
                     new Partition(
                         p.toString(),
                         requireNonNull(ids.get(p.topic())),
-                        GroupOffsets.read(settings, p, offsets.get(p))))
+                        GroupOffsets.read(settings, p, offsets.get(p)),
+                        requireNonNull(earliest.get(p))))
             .toList();
     Map<String, Position> starts =
         requireNonNull(assignments.assign(partitions).block(ENGINE_TIMEOUT));

@@ -69,6 +69,14 @@ public interface Sink {
   }
 
   /**
+   * Lets the pipeline notice that the destination has lost rows, and send them again. Null, the
+   * default, if it cannot. It is asked for once, before {@link #open()}.
+   */
+  default @Nullable Marks marks() {
+    return null;
+  }
+
+  /**
    * How long it remembers deletes, or the changes that it has handled. Null, the default, is for
    * ever.
    */

@@ -20,6 +20,11 @@ public final class FileSource implements Source {
   }
 
   @Override
+  public boolean keepsCheckpoints() {
+    return false;
+  }
+
+  @Override
   public SourceReader open(Assignments assignments) {
     return new RecordFileReader(new RecordFile(path), assignments);
   }

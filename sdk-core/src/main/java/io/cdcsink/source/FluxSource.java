@@ -10,9 +10,11 @@ import reactor.core.publisher.Flux;
  */
 public final class FluxSource implements Source {
   private final LongFunction<? extends Publisher<SourceRecord>> records;
+  private final boolean isResumable;
 
-  private FluxSource(LongFunction<? extends Publisher<SourceRecord>> records) {
+  private FluxSource(LongFunction<? extends Publisher<SourceRecord>> records, boolean isResumable) {
     this.records = records;
+    this.isResumable = isResumable;
   }
 
   /** Each run subscribes anew and takes every record, numbering them itself. */
@@ -22,7 +24,8 @@ public final class FluxSource implements Source {
           long now = System.currentTimeMillis();
           Origin run = Origin.of("flux@" + now, now);
           return Flux.from(records).index((i, record) -> record.atOffset(next + i).from(run));
-        });
+        },
+        false);
   }
 
   /**
@@ -31,7 +34,17 @@ public final class FluxSource implements Source {
    * @param recordsFrom gives the records, with rising offsets, from an offset on (0 at first)
    */
   public static FluxSource resuming(LongFunction<? extends Publisher<SourceRecord>> recordsFrom) {
-    return new FluxSource(recordsFrom);
+    return new FluxSource(recordsFrom, true);
+  }
+
+  @Override
+  public boolean isResumable() {
+    return isResumable;
+  }
+
+  @Override
+  public boolean keepsCheckpoints() {
+    return false;
   }
 
   @Override

@@ -66,6 +66,11 @@ public final class PollingSource implements Source {
   }
 
   @Override
+  public boolean keepsCheckpoints() {
+    return false;
+  }
+
+  @Override
   public SourceReader open(Assignments assignments) {
     return new PollingReader(settings, assignments);
   }

@@ -34,7 +34,7 @@ final class RecordFileReader implements SourceReader {
   private Mono<Lines> start() {
     String partition = file.partition();
     return io(file::fingerprint)
-        .flatMap(logId -> assignments.assign(List.of(new Partition(partition, logId, null))))
+        .flatMap(logId -> assignments.assign(List.of(new Partition(partition, logId, null, 0))))
         .map(starts -> starts.getOrDefault(partition, Position.at(1)))
         .flatMap(start -> io(() -> open(start.offset())));
   }

@@ -21,6 +21,19 @@ public interface Source {
     return null;
   }
 
+  /**
+   * Whether a run may close its reader and open another, which goes on where {@link Assignments}
+   * says. A run does so when a sink has lost changes. Default true.
+   */
+  default boolean isResumable() {
+    return true;
+  }
+
+  /** Whether its readers keep what they commit, for a pipeline with no store. Default true. */
+  default boolean keepsCheckpoints() {
+    return true;
+  }
+
   /** Says where a record is, for messages. */
   default String describe(String partition, long offset) {
     return partition + " offset " + offset;

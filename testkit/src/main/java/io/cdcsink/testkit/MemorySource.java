@@ -147,7 +147,9 @@ public final class MemorySource implements Source {
     private Mono<List<Page>> assign(List<String> names) {
       return assignments
           .assign(
-              names.stream().map(name -> new Partition(name, "", checkpoints.get(name))).toList())
+              names.stream()
+                  .map(name -> new Partition(name, "", checkpoints.get(name), 0))
+                  .toList())
           .doOnNext(
               starts ->
                   names.forEach(

@@ -26,6 +26,7 @@ final class Committer {
   private final SourceReader reader;
   private final Partitions partitions;
   private Disposable call = () -> {};
+  private Disposable timer = () -> {};
   private boolean due = true;
   private boolean committing;
   private boolean finishing;
@@ -44,6 +45,12 @@ final class Committer {
   void finish() {
     finishing = true;
     due = true;
+  }
+
+  /** Commits without waiting out the interval, unless it is longer than that of the marks. */
+  void marksMoved() {
+    Duration interval = context.plan().timing().checkpointInterval();
+    due |= failures == 0 && (finishing || interval.compareTo(MarkKeeper.IDLE_CHECK) <= 0);
   }
 
   /** When a checkpoint last moved, or nothing was left for one to pass. */
@@ -122,6 +129,7 @@ final class Committer {
   private void scheduleNext() {
     committing = false;
     Duration wait = finishing ? LAST_RETRY : context.plan().timing().checkpointInterval();
-    context.loop().after(wait, () -> due = true);
+    timer.dispose();
+    timer = context.loop().after(wait, () -> due = true);
   }
 }

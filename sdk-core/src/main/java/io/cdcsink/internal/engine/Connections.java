@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.Exceptions;
@@ -60,14 +59,14 @@ final class Connections {
                     error));
   }
 
-  /** Closes the source's reader too. Never fails, and ends in bounded time. */
-  Mono<Void> close(@Nullable SourceReader reader) {
-    List<Mono<Void>> closing = new ArrayList<>();
-    all.forEach(connection -> closing.add(close(connection.name, connection.close)));
-    if (reader != null) {
-      closing.add(close("the source", reader::close));
-    }
-    return Mono.when(closing);
+  /** Never fails, and ends in bounded time. */
+  Mono<Void> close() {
+    return Mono.when(all.stream().map(each -> close(each.name, each.close)).toList());
+  }
+
+  /** Like {@link #close()}, for a source's reader. */
+  Mono<Void> close(SourceReader reader) {
+    return close("the source", reader::close);
   }
 
   private Mono<Void> close(String name, Supplier<Mono<Void>> close) {

@@ -97,6 +97,9 @@ final class Dispatcher {
       return reject(change, record, segment, Failures.ofFunction("a filter or mapping", e));
     }
     for (SinkBuffer sink : sinks) {
+      if (!segment.ledger().isFor(sink.index(), record)) {
+        continue;
+      }
       Receipt receipt = sink.receipt(change, record, segment);
       if (shaped == null) {
         receipt.settle(Fate.FILTERED);
@@ -114,7 +117,11 @@ final class Dispatcher {
     if (!deadLetters.accepts(null, originals, segment.sequence, failure)) {
       return false;
     }
-    List<Receipt> receipts = sinks.stream().map(s -> s.receipt(change, record, segment)).toList();
+    List<Receipt> receipts =
+        sinks.stream()
+            .filter(s -> segment.ledger().isFor(s.index(), record))
+            .map(s -> s.receipt(change, record, segment))
+            .toList();
     deadLetters.add(
         null, change, originals, 1, failure, fate -> receipts.forEach(r -> r.settle(fate)));
     return true;

@@ -23,6 +23,7 @@ final class Intake {
   private final Dispatcher dispatcher;
   private final List<SinkBuffer> sinks;
 
+  private Disposable read = () -> {};
   private Disposable preparing = () -> {};
   private Disposable backlog = Disposables.disposed();
   private boolean reading;
@@ -70,9 +71,16 @@ final class Intake {
     arrived = List.of();
   }
 
+  /** Also ends the read that is open, since its reader is about to be closed. */
+  void abandon() {
+    stop();
+    read.dispose();
+  }
+
   void advance() {
     if (stopped
         || ended
+        || sinks.stream().anyMatch(SinkBuffer::isForgetting)
         || !sinks.stream().allMatch(SinkBuffer::hasRoom)
         || sinks.stream().noneMatch(SinkBuffer::wantsMore)) {
       return;
@@ -82,8 +90,9 @@ final class Intake {
     // First, so that the source fetches the next pages while these are decoded.
     if (!reading) {
       reading = true;
-      context.persist(
-          "the source", () -> stopped ? Mono.never() : reader.read(crowding()), this::onRead);
+      read =
+          context.persist(
+              "the source", () -> stopped ? Mono.never() : reader.read(crowding()), this::onRead);
     }
     for (Page page : pages) {
       Partitions.Owned owned = partitions.get(page.partition());

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
 import io.cdcsink.failure.BadChangeException;
@@ -8,6 +10,7 @@ import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.marks.PartitionMark;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Guard;
@@ -23,6 +26,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 
 /** Sends one lane's batches to the sink, one at a time, and acts on each change's outcome. */
 final class LaneWriter {
@@ -30,6 +34,7 @@ final class LaneWriter {
 
   private final Context context;
   private final SinkContext sink;
+  private final @Nullable MarkKeeper marks;
   private final Lane lane;
   private final Delivery delivery;
   private final int index;
@@ -44,7 +49,8 @@ final class LaneWriter {
   private int outageFailures;
   private Instant outageStart = Instant.MAX;
 
-  LaneWriter(Context context, SinkContext sink, int index) {
+  LaneWriter(Context context, SinkContext sink, @Nullable MarkKeeper marks, int index) {
+    this.marks = marks;
     this.context = context;
     this.sink = sink;
     this.index = index;
@@ -58,6 +64,10 @@ final class LaneWriter {
 
   boolean isBusy() {
     return !halted && (!inFlight.isEmpty() || lane.hasReady());
+  }
+
+  boolean isWritingOrphan() {
+    return inFlight.stream().anyMatch(pending -> pending.ledger().isDropped());
   }
 
   boolean isInOutage() {
@@ -87,16 +97,26 @@ final class LaneWriter {
     sentAt = context.loop().now();
     var changes = new Batch(batch.stream().map(pending -> pending.change).toList());
     Loop loop = context.loop();
+    Mono<List<Outcome>> written =
+        checkingMerges(batch, Loop.safely(() -> sink.route().sink().write(changes)));
     write =
         loop.call(
-            () ->
-                loop.within(
-                    delivery.writeTimeout(),
-                    () ->
-                        Loop.safely(() -> sink.route().sink().write(changes))
-                            .subscribeOn(loop.writers())),
+            () -> loop.within(delivery.writeTimeout(), () -> written.subscribeOn(loop.writers())),
             outcomes -> answered(batch, outcomes),
             failure -> failed(batch, failure));
+  }
+
+  private Mono<List<Outcome>> checkingMerges(List<Pending> batch, Mono<List<Outcome>> write) {
+    if (marks == null) {
+      return write;
+    }
+    List<PartitionMark> merging =
+        batch.stream()
+            .filter(pending -> pending.change.isPartial())
+            .map(pending -> requireNonNull(pending.ledger().markOf(sink.index())))
+            .distinct()
+            .toList();
+    return merging.isEmpty() ? write : MergeCheck.around(write, marks, merging);
   }
 
   private void failed(List<Pending> batch, CdcException failure) {
@@ -176,6 +196,9 @@ final class LaneWriter {
     }
     if (fate == Fate.APPLIED) {
       sink.meters().applied(pending.change, landedAt);
+      if (marks != null && marks.needsWitnesses()) {
+        requireNonNull(pending.ledger().markOf(sink.index())).applied(pending.change);
+      }
     }
     sink.patience().progressed();
     lane.finish(pending, mayMerge);

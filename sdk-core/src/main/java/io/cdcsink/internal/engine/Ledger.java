@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
-import io.cdcsink.source.Partition;
+import io.cdcsink.internal.marks.Advance;
+import io.cdcsink.internal.marks.Mark;
+import io.cdcsink.internal.marks.PartitionMark;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +27,8 @@ final class Ledger {
   private static final int SEGMENT_BYTES = 1_000;
 
   final String partition;
-  private final String logId;
+  private final Start start;
+  private final long[] firstOffsets;
   private final Set<String> sinks;
   private final Segment finished;
   private Segment last;
@@ -125,19 +130,72 @@ final class Ledger {
     }
   }
 
-  Ledger(Partition partition, @Nullable Checkpoint start, Set<String> sinks, Instant now) {
-    this.partition = partition.name();
-    this.logId = partition.logId();
+  Ledger(Start start, Set<String> sinks, Instant now) {
+    this.partition = start.partition().name();
+    this.start = start;
     this.sinks = sinks;
+    firstOffsets = IntStream.range(0, sinks.size()).mapToLong(start::firstOffsetOf).toArray();
     finished = new Segment(0, 0, now);
     last = finished;
     unreadSince = now;
-    if (start != null) {
-      finished.end = start.position();
-      finished.formatState = start.formatState();
-      finishedOffset = start.position().offset();
-      readOffset = finishedOffset;
+    finished.end = start.position();
+    finished.formatState = start.formatState();
+    finishedOffset = finished.end == null ? -1 : finished.end.offset();
+    readOffset = finishedOffset;
+  }
+
+  String logId() {
+    return start.partition().logId();
+  }
+
+  /** False for a record that is read again for another sink. */
+  boolean isFor(int sink, SourceRecord record) {
+    return record.offset() >= firstOffsets[sink];
+  }
+
+  /** Null if the sink keeps no marks. */
+  @Nullable PartitionMark markOf(int sink) {
+    return start.marks().get(sink);
+  }
+
+  /** Whether the sink's mark covers all that is finished. */
+  boolean isMarked(int sink) {
+    Mark mark = requireNonNull(markOf(sink)).mark();
+    return finished.end == null
+        || mark.offset() > finished.end.offset()
+        || (finished.end.equals(mark.position())
+            && finished.formatState.equals(mark.formatState()));
+  }
+
+  /** Whether the sink may have been sent changes that its mark does not cover. From any thread. */
+  boolean hasReadPastMark(int sink) {
+    PartitionMark own = markOf(sink);
+    return own != null && readOffset > own.mark().offset();
+  }
+
+  Advance.Request markRequest(int sink, boolean canSendAgain) {
+    return new Advance.Request(
+        requireNonNull(markOf(sink)),
+        finished.end,
+        finished.formatState,
+        () -> canSendAgain && hasReadPastMark(sink));
+  }
+
+  /** The offset up to which the sinks with no marks have finished; -1 if one is not finished. */
+  long delivered() {
+    for (Segment segment = finished.next; segment != null; segment = segment.next) {
+      for (int sink = 0; sink < sinks.size(); sink++) {
+        if (markOf(sink) == null && segment.unfinishedBySink[sink] > 0) {
+          return -1;
+        }
+      }
     }
+    return Math.max(Math.max(0, readOffset), start.delivered());
+  }
+
+  /** The one that a later owner would find. */
+  @Nullable Checkpoint lastCommitted() {
+    return committed != null ? committed : start.checkpoint();
   }
 
   /** Opens the next segment. The one before it must be sealed. */
@@ -165,16 +223,32 @@ final class Ledger {
   static Map<String, Checkpoint> uncommitted(List<Ledger> ledgers) {
     Map<String, Checkpoint> moved = new TreeMap<>();
     for (Ledger ledger : ledgers) {
-      Position end = ledger.finished.end;
-      var checkpoint =
-          end == null
-              ? null
-              : new Checkpoint(end, ledger.logId, ledger.finished.formatState, ledger.sinks);
+      Checkpoint checkpoint = ledger.checkpoint();
       if (checkpoint != null && !checkpoint.equals(ledger.committed)) {
         moved.put(ledger.partition, checkpoint);
       }
     }
     return moved;
+  }
+
+  /** What is finished and marked in every sink. Null while that is behind the last checkpoint. */
+  private @Nullable Checkpoint checkpoint() {
+    var lowest = new Mark(finished.end, finished.formatState, Map.of());
+    Map<String, String> references = new HashMap<>();
+    int sink = 0;
+    for (String name : sinks) {
+      PartitionMark own = markOf(sink++);
+      if (own != null) {
+        Mark mark = own.mark();
+        lowest = mark.offset() <= lowest.offset() ? mark : lowest;
+        references.put(name, own.reference());
+      }
+    }
+    Position position = lowest.position();
+    return position == null || position.offset() < start.checkpointOffset()
+        ? null
+        : new Checkpoint(position, start.partition().logId(), lowest.formatState(), sinks)
+            .withMarks(references);
   }
 
   void committed(Checkpoint checkpoint) {

@@ -5,6 +5,7 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.sink.Delivery;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -43,6 +44,13 @@ final class Loop {
   /** Where sinks encode their batches, beside the decoding on this thread. */
   Scheduler writers() {
     return writers;
+  }
+
+  /** From any thread. */
+  String randomId() {
+    synchronized (random) {
+      return HexFormat.of().toHexDigits(random.nextLong());
+    }
   }
 
   /** Queues a task, from any thread. Returns false if the run has ended. */

@@ -34,7 +34,12 @@ final class Outages {
       log.warn("{} is unavailable, and will be retried: {}", component, cause.getMessage());
     }
     reasons.put(new Part(component, part), Failures.reason(cause));
-    lasts.put(component, new Last(clock.get(), Failures.reason(cause)));
+    note(component, Failures.reason(cause));
+  }
+
+  /** Shows trouble as the component's latest, without taking the component down. */
+  void note(String component, String reason) {
+    lasts.put(component, new Last(clock.get(), reason));
   }
 
   void ended(String component, int part) {

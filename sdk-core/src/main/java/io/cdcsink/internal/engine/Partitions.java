@@ -6,11 +6,13 @@ import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.marks.Resumption;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Partition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,8 +20,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
@@ -33,17 +37,25 @@ final class Partitions implements Assignments {
   private final Set<String> sinkNames;
   private final Map<String, Owned> owned = new ConcurrentHashMap<>();
   private final List<Revocation> revocations = new ArrayList<>();
+  // What this run had of the partitions that it gave up in order to read them again.
+  private final Map<String, Remembered> remembered = new ConcurrentHashMap<>();
+  private final List<MarkKeeper> keepers;
+  private volatile int reader;
   private boolean everAssigned;
   private boolean closing;
 
   record Owned(Ledger ledger, Decoding decoding) {}
+
+  private record Remembered(String logId, @Nullable Checkpoint committed, long delivered) {}
 
   private record Revocation(Set<String> names, MonoSink<Map<String, Checkpoint>> reply) {}
 
   Partitions(Context context, List<SinkBuffer> sinks) {
     this.context = context;
     this.sinks = sinks;
-    this.sinkNames = sinks.stream().map(SinkBuffer::name).collect(Collectors.toUnmodifiableSet());
+    this.sinkNames =
+        sinks.stream().map(SinkBuffer::name).collect(Collectors.toCollection(LinkedHashSet::new));
+    keepers = sinks.stream().map(SinkBuffer::marks).filter(Objects::nonNull).toList();
   }
 
   @Nullable Owned get(String partition) {
@@ -70,8 +82,56 @@ final class Partitions implements Assignments {
                 .within(STORE_TIMEOUT, () -> store.load(context.plan().name()))
                 .single()
                 .onErrorMap(Partitions::blameStore);
-    return stored.flatMap(
-        checkpoints -> onLoop(reply -> reply.success(takeOn(partitions, checkpoints))));
+    int asking = reader;
+    return stored
+        .map(checkpoints -> partitions.stream().map(p -> start(p, checkpoints)).toList())
+        .delayUntil(this::findMarks)
+        .flatMap(
+            starts -> onLoop(reply -> reply.success(asking == reader ? takeOn(starts) : Map.of())));
+  }
+
+  private Start start(Partition partition, Map<String, Checkpoint> stored) {
+    Checkpoint checkpoint =
+        hasCheckpointStore() ? stored.get(partition.name()) : partition.checkpoint();
+    Remembered before = remembered.get(partition.name());
+    long delivered = -1;
+    if (before != null && before.logId.equals(partition.logId())) {
+      checkpoint = checkpointsLast() ? checkpoint : before.committed;
+      // A checkpoint that has gone back was restored, and so may the other sinks have been.
+      delivered = offset(checkpoint) < offset(before.committed) ? -1 : before.delivered;
+    }
+    if (checkpoint != null) {
+      check(partition, checkpoint);
+    }
+    return new Start(partition, checkpoint, new ConcurrentHashMap<>(), delivered);
+  }
+
+  private static long offset(@Nullable Checkpoint checkpoint) {
+    return checkpoint == null ? -1 : checkpoint.position().offset();
+  }
+
+  private boolean checkpointsLast() {
+    return hasCheckpointStore() || context.plan().source().keepsCheckpoints();
+  }
+
+  private Mono<Void> findMarks(List<Start> starts) {
+    List<Resumption.Start> asked =
+        starts.stream().map(s -> new Resumption.Start(s.partition(), s.checkpoint())).toList();
+    return Flux.fromIterable(keepers)
+        .flatMap(
+            keeper ->
+                keeper
+                    .resume(asked)
+                    .doOnNext(
+                        marks ->
+                            IntStream.range(0, marks.size())
+                                .forEach(
+                                    i ->
+                                        starts
+                                            .get(i)
+                                            .marks()
+                                            .put(keeper.sinkIndex(), marks.get(i)))))
+        .then();
   }
 
   @Override
@@ -87,28 +147,28 @@ final class Partitions implements Assignments {
             "its checkpoints cannot be loaded: " + failure.getMessage(), failure);
   }
 
-  private Map<String, Position> takeOn(List<Partition> partitions, Map<String, Checkpoint> stored) {
-    Map<String, Position> starts = new HashMap<>();
+  private Map<String, Position> takeOn(List<Start> starts) {
+    Map<String, Position> positions = new HashMap<>();
     Map<String, Owned> taken = new HashMap<>();
-    for (Partition partition : partitions) {
-      Checkpoint start =
-          hasCheckpointStore() ? stored.get(partition.name()) : partition.checkpoint();
-      if (start != null) {
-        check(partition, start);
-        starts.put(partition.name(), start.position());
-      }
-      var ledger = new Ledger(partition, start, sinkNames, context.loop().now());
+    for (Start start : starts) {
+      String name = start.partition().name();
+      positions.compute(name, (same, none) -> start.position());
+      var decoding = new Decoding(context.plan().format(), start.formatState());
       taken.put(
-          partition.name(),
+          name,
           new Owned(
-              ledger,
-              new Decoding(context.plan().format(), ledger.formatState())
-                  .reportingTo(context.notices())));
+              new Ledger(start, sinkNames, context.loop().now()),
+              decoding.reportingTo(context.notices())));
+      remembered.remove(name);
+      for (MarkKeeper keeper : keepers) {
+        keeper.resumed(name, start.isBehind(keeper.sinkIndex()));
+      }
+      sinks.stream().filter(sink -> start.isBehind(sink.index())).forEach(SinkBuffer::forgetWrites);
     }
     drop(taken.keySet());
     owned.putAll(taken);
     everAssigned = true;
-    return starts;
+    return positions;
   }
 
   private void check(Partition partition, Checkpoint start) {
@@ -141,10 +201,39 @@ final class Partitions implements Assignments {
   /** Ends the revocations that have nothing left to wait for. */
   void advance() {
     for (Revocation revocation : List.copyOf(revocations)) {
-      if (closing || ledgersOf(revocation.names).allMatch(Ledger::isDrained)) {
+      List<Ledger> ledgers = ledgersOf(revocation.names).toList();
+      if (closing
+          || (ledgers.stream().allMatch(Ledger::isDrained)
+              && keepers.stream().noneMatch(keeper -> keeper.isBusy(ledgers)))) {
         finish(revocation);
       }
     }
+  }
+
+  List<MarkKeeper> markKeepers() {
+    return keepers;
+  }
+
+  boolean isRevoking() {
+    return !revocations.isEmpty();
+  }
+
+  /** Gives up every partition with no commit, so that a new reader takes them on from the marks. */
+  void dropForReplay() {
+    reader++;
+    for (Ledger ledger : ledgers()) {
+      remembered.put(
+          ledger.partition,
+          new Remembered(ledger.logId(), ledger.lastCommitted(), ledger.delivered()));
+    }
+    drop(Set.copyOf(owned.keySet()));
+    keepers.forEach(MarkKeeper::reset);
+  }
+
+  /** Removes the marks if no checkpoint outlives the run. Never fails. */
+  Mono<Void> removeUnreferencedMarks() {
+    List<Ledger> ledgers = checkpointsLast() ? List.of() : ledgers();
+    return Mono.when(keepers.stream().map(keeper -> keeper.remove(ledgers)).toList());
   }
 
   private void finish(Revocation revocation) {
@@ -176,12 +265,19 @@ final class Partitions implements Assignments {
   /** The last commit has been tried, so a source that leaves its group has nothing to add. */
   void close() {
     closing = true;
+    keepers.forEach(MarkKeeper::reset);
   }
 
   private void drop(Set<String> names) {
     List<Ledger> dropped = ledgersOf(names).toList();
     dropped.forEach(Ledger::drop);
     owned.keySet().removeAll(names);
+    for (SinkBuffer sink : sinks) {
+      // No mark vouches for those writes, so the destination may have lost them.
+      if (dropped.stream().anyMatch(ledger -> ledger.hasReadPastMark(sink.index()))) {
+        sink.forgetWrites();
+      }
+    }
     if (!dropped.isEmpty()) {
       sinks.forEach(SinkBuffer::abandonOrphans);
     }

@@ -24,6 +24,10 @@ final class Patience {
     lastMoveAfterInput = context.loop().now();
   }
 
+  void inputResumed() {
+    lastMoveAfterInput = null;
+  }
+
   void progressed() {
     if (lastMoveAfterInput != null) {
       lastMoveAfterInput = context.loop().now();

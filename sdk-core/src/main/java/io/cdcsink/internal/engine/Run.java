@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.failure.CdcException;
@@ -42,18 +43,26 @@ public final class Run {
   private static final Logger log = LoggerFactory.getLogger(Run.class);
   private static final Duration LAST_COMMIT_TIMEOUT = Duration.ofSeconds(5);
 
+  private static final Duration LAST_MARKS_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration REWIND_WAIT = Duration.ofSeconds(5);
+
   /** Where a run gets its threads, its clock and its randomness. It disposes of none of them. */
   public record Environment(Scheduler loop, Scheduler writers, RandomGenerator random) {}
 
   private enum Phase {
     OPENING,
     READING,
+    /** A sink has lost changes. The others finish theirs, before the reader is replaced. */
+    REWINDING,
+    REOPENING,
     DRAINING,
     COMMITTING,
     CLOSING
   }
 
-  private record Reading(SourceReader reader, Intake intake, Committer committer) {}
+  /** {@code close} closes the reader once, however often it is subscribed to. */
+  private record Reading(
+      SourceReader reader, Mono<Void> close, Intake intake, Committer committer) {}
 
   private final Context context;
   private final Loop loop;
@@ -74,7 +83,9 @@ public final class Run {
   private volatile boolean paused;
   private volatile boolean sourceIsUp;
   private Disposable opening = () -> {};
+  private Disposable rewindWait = () -> {};
   private boolean stopping;
+  private boolean waitsForMarks = true;
 
   private Run(Plan plan, Environment environment) {
     loop = new Loop(environment, this::advance, this::crash);
@@ -113,44 +124,93 @@ public final class Run {
     if (phase != Phase.OPENING) {
       return;
     }
-    SourceReader reader = context.plan().source().open(partitions);
-    var intake = new Intake(context, reader, partitions, dispatcher, sinks);
-    var committer = new Committer(context, reader, partitions);
-    reading = new Reading(reader, intake, committer);
-    phase = Phase.READING;
+    openReader();
     lease.take();
-    monitor.start(() -> health().isUp(), intake::lastPoll, committer::lastCurrent);
+    monitor.start(
+        () -> health().isUp(),
+        () -> requireNonNull(reading).intake.lastPoll(),
+        () -> requireNonNull(reading).committer.lastCurrent());
+  }
+
+  private void openReader() {
+    SourceReader reader = context.plan().source().open(partitions);
+    reading =
+        new Reading(
+            reader,
+            connections.close(reader).cache(),
+            new Intake(context, reader, partitions, dispatcher, sinks),
+            new Committer(context, reader, partitions));
+    phase = Phase.READING;
   }
 
   private void advance() {
     partitions.advance();
     Reading parts = reading;
-    if (parts == null || phase == Phase.CLOSING) {
+    if (parts == null || phase == Phase.REOPENING || phase == Phase.CLOSING) {
       return;
+    }
+    List<MarkKeeper> keepers = partitions.markKeepers();
+    if (phase == Phase.READING && !stopping && keepers.stream().anyMatch(MarkKeeper::needsReplay)) {
+      rewind(parts);
     }
     if (phase == Phase.READING && !stopping && !paused) {
       parts.intake.advance();
     }
     context.notices().addFromSource(parts.reader.notices());
     sourceIsUp |= parts.intake.hasAnswered() || partitions.wereEverAssigned();
-    if (phase == Phase.READING && stopping) {
+    if ((phase == Phase.READING || phase == Phase.REWINDING) && stopping) {
       drain(parts);
     }
+    List<Ledger> ledgers = keepers.isEmpty() ? List.of() : partitions.ledgers();
+    boolean allWritten = false;
     if (phase != Phase.COMMITTING) {
       sinks.forEach(sink -> sink.flush(parts.intake.hasBacklog()));
       deadLetters.flush();
-      boolean done =
-          phase == Phase.DRAINING
-              ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
-              : parts.intake.hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
-      if (done) {
-        commitLast(parts);
-      }
+      allWritten = parts.intake.hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
     }
+    if (phase == Phase.REWINDING) {
+      if (rewindWait.isDisposed() || ledgers.stream().allMatch(ledger -> ledger.delivered() >= 0)) {
+        reopen(parts);
+      }
+      return;
+    }
+    if (phase == Phase.DRAINING
+        ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
+        : allWritten && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
+      commitLast(parts);
+    }
+    boolean hurry = allWritten || phase == Phase.COMMITTING || partitions.isRevoking();
+    keepers.forEach(keeper -> keeper.advance(ledgers, hurry, parts.committer::marksMoved));
     parts.committer.advance();
-    if (phase == Phase.COMMITTING && parts.committer.isDone()) {
+    if (phase == Phase.COMMITTING
+        && parts.committer.isDone()
+        && !(waitsForMarks && keepers.stream().anyMatch(keeper -> keeper.isBusy(ledgers)))) {
       close();
     }
+  }
+
+  private void rewind(Reading parts) {
+    phase = Phase.REWINDING;
+    parts.intake.stop();
+    rewindWait = loop.after(REWIND_WAIT, () -> rewindWait.dispose());
+  }
+
+  /** A new reader takes the partitions on again, and that is where each sink's place is found. */
+  private void reopen(Reading parts) {
+    phase = Phase.REOPENING;
+    rewindWait.dispose();
+    parts.intake.abandon();
+    parts.committer.abandon();
+    partitions.dropForReplay();
+    sinks.forEach(SinkBuffer::inputResumed);
+    loop.call(
+        () -> parts.close,
+        closed -> {
+          if (phase == Phase.REOPENING) {
+            openReader();
+          }
+        },
+        this::abort);
   }
 
   private void drain(Reading parts) {
@@ -171,6 +231,8 @@ public final class Run {
     sinks.forEach(SinkBuffer::abandonAll);
     deadLetters.abandonAll();
     parts.committer.finish();
+    // What a sink does not mark in time is not committed, and the next run reads it again.
+    loop.after(LAST_MARKS_TIMEOUT, () -> waitsForMarks = false);
     loop.after(
         LAST_COMMIT_TIMEOUT,
         () -> {
@@ -194,7 +256,9 @@ public final class Run {
       parts.committer.abandon();
     }
     loop.call(
-        () -> lease.release().then(connections.close(parts == null ? null : parts.reader)),
+        () ->
+            Mono.when(lease.release(), partitions.removeUnreferencedMarks())
+                .then(Mono.when(connections.close(), parts == null ? Mono.empty() : parts.close)),
         done -> end(),
         e -> end());
   }
@@ -278,7 +342,7 @@ public final class Run {
     String outages = context.outages().describe();
     if (cause != null) {
       return new HealthValue(Health.State.FAILED, String.valueOf(cause.getMessage()));
-    } else if (phase != Phase.OPENING && phase != Phase.READING) {
+    } else if (phase.compareTo(Phase.DRAINING) >= 0) {
       return new HealthValue(Health.State.STOPPED, "");
     } else if (!outages.isEmpty()) {
       return new HealthValue(Health.State.DOWN, outages);

@@ -6,8 +6,11 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.marks.MarkStore;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Marks;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.status.SinkSummary;
 import java.util.ArrayList;
@@ -23,20 +26,37 @@ final class SinkBuffer {
   private final List<LaneWriter> writers = new ArrayList<>();
   private final TruncateGate gate;
   private final Pacing pacing;
+  private final @Nullable MarkKeeper marks;
+  private boolean forgetting;
 
   SinkBuffer(Context context, SinkContext sink) {
     this.sink = sink;
     everyChange = sink.route().sink().wantsEveryChange();
     tally = new Tally(context.plan(), sink.name());
     gate = new TruncateGate(context, sink);
+    Sink destination = sink.route().sink();
+    Marks kept = destination.marks();
+    marks =
+        kept == null
+            ? null
+            : new MarkKeeper(
+                context, sink, new MarkStore(context.plan().name(), destination, kept));
     for (int i = 0; i < sink.route().delivery().lanes(); i++) {
-      writers.add(new LaneWriter(context, sink, i));
+      writers.add(new LaneWriter(context, sink, marks, i));
     }
     pacing = new Pacing(delivery(), load, writers.stream().map(LaneWriter::lane).toList());
   }
 
   String name() {
     return sink.name();
+  }
+
+  int index() {
+    return sink.index();
+  }
+
+  @Nullable MarkKeeper marks() {
+    return marks;
   }
 
   String component() {
@@ -129,12 +149,30 @@ final class SinkBuffer {
 
   /** Sends what can be sent now. With a backlog at the source, batches may wait for more. */
   void flush(boolean backlog) {
+    if (forgetting && writers.stream().noneMatch(LaneWriter::isWritingOrphan)) {
+      forgetting = false;
+      if (sink.recent() != null) {
+        sink.recent().clear();
+      }
+    }
     gate.letThrough(this::admitOrReject);
     if (!gate.isTruncating()) {
       boolean gathering = backlog && !gate.isClosed() && pacing.wantsToGather();
       writers.forEach(writer -> writer.flush(gathering));
       gate.sendTruncate(writers);
     }
+  }
+
+  /**
+   * Lets changes that it has had be written again. Nothing is read until the writes that are under
+   * way have landed, since a change that is read again would count on one of those.
+   */
+  void forgetWrites() {
+    forgetting = true;
+  }
+
+  boolean isForgetting() {
+    return forgetting;
   }
 
   /** Changes that wait for another topic get room of their own, so that it can still be read. */
@@ -170,6 +208,10 @@ final class SinkBuffer {
 
   void inputEnded() {
     sink.patience().inputEnded();
+  }
+
+  void inputResumed() {
+    sink.patience().inputResumed();
   }
 
   void abandonOrphans() {

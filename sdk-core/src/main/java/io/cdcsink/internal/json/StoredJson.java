@@ -4,7 +4,7 @@ import io.cdcsink.failure.SetupException;
 
 /** What the stored forms of checkpoints and dead letters share. A missing member is damage. */
 public final class StoredJson {
-  public static final int CHECKPOINT_FORMAT = 1;
+  public static final int CHECKPOINT_FORMAT = 2;
   public static final int DEAD_LETTER_FORMAT = 1;
 
   private StoredJson() {}

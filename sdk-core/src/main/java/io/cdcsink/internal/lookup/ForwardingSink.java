@@ -6,6 +6,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.time.Duration;
@@ -85,6 +86,11 @@ abstract class ForwardingSink implements Sink {
   @Override
   public final @Nullable Copy copy() {
     return sink.copy();
+  }
+
+  @Override
+  public final @Nullable Marks marks() {
+    return sink.marks();
   }
 
   @Override

@@ -47,6 +47,11 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public boolean keepsCheckpoints() {
+    return false;
+  }
+
+  @Override
   public SourceReader open(Assignments assignments) {
     return new TableReader(settings, assignments);
   }

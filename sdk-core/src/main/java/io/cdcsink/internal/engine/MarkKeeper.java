@@ -1,0 +1,209 @@
+package io.cdcsink.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.marks.Advance;
+import io.cdcsink.internal.marks.MarkStore;
+import io.cdcsink.internal.marks.PartitionMark;
+import io.cdcsink.internal.marks.Resumption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+
+/** Decides when one sink's marks are checked and moved, one round at a time. */
+final class MarkKeeper {
+  private static final Logger log = LoggerFactory.getLogger(MarkKeeper.class);
+  static final Duration IDLE_CHECK = Duration.ofSeconds(5);
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
+  private static final Duration HURRIED_RETRY = Duration.ofMillis(200);
+  private static final Duration REMOVAL_TIMEOUT = Duration.ofMillis(500);
+  private static final int OUTAGE_PART = -2;
+
+  private final Context context;
+  private final SinkContext sink;
+  private final MarkStore store;
+  private final boolean needsWitnesses;
+  private Disposable round = () -> {};
+  private Disposable timer = () -> {};
+  private boolean running;
+  private boolean due = true;
+  private boolean failed;
+  private boolean needsReplay;
+  private Instant nextIdleCheck = Instant.MIN;
+
+  MarkKeeper(Context context, SinkContext sink, MarkStore store) {
+    this.context = context;
+    this.sink = sink;
+    this.store = store;
+    needsWitnesses = store.marks().probe() != null;
+  }
+
+  int sinkIndex() {
+    return sink.index();
+  }
+
+  boolean needsWitnesses() {
+    return needsWitnesses;
+  }
+
+  /** Whether the destination may lack changes that this run has read. */
+  boolean needsReplay() {
+    return needsReplay;
+  }
+
+  /** Whether waiting longer could move a mark. */
+  boolean isBusy(List<Ledger> ledgers) {
+    return !failed && !needsReplay && !isCurrent(ledgers);
+  }
+
+  boolean isCurrent(List<Ledger> ledgers) {
+    return ledgers.stream().allMatch(ledger -> ledger.isMarked(sink.index()));
+  }
+
+  /** From any thread. */
+  Mono<List<PartitionMark>> resume(List<Resumption.Start> starts) {
+    return limited(() -> Resumption.run(store, starts, context.loop()::randomId))
+        .onErrorMap(this::underSinksName);
+  }
+
+  private CdcException underSinksName(Throwable error) {
+    CdcException failure = Failures.ofIo(error);
+    if (failure instanceof SetupException) {
+      return Failures.ofSink(sink.name(), failure);
+    }
+    context.loop().post(() -> context.outages().began(sink.component(), OUTAGE_PART, failure));
+    return new UnavailableException("its partitions wait for " + sink.component(), failure);
+  }
+
+  /** Takes note of where {@link #resume} found the destination to be. */
+  void resumed(String partition, boolean isBehind) {
+    context.outages().ended(sink.component(), OUTAGE_PART);
+    if (isBehind) {
+      log.warn("{} has lost rows, so {} is read again for it alone", sink.component(), partition);
+      context.outages().note(sink.component(), "it lost rows, which are being written again");
+    }
+  }
+
+  /** Starts a round if one is due. In a hurry, it does not wait for the checkpoint interval. */
+  void advance(List<Ledger> ledgers, boolean hurry, Runnable afterMoving) {
+    boolean moved = !isCurrent(ledgers);
+    if (running || needsReplay || ledgers.isEmpty() || !(due || (hurry && moved && !failed))) {
+      return;
+    }
+    due = false;
+    Instant now = context.loop().now();
+    if (!moved && !failed && now.isBefore(nextIdleCheck)) {
+      scheduleNext(hurry);
+      return;
+    }
+    // Most partitions are quiet, and a loss shows in any of them.
+    boolean all = failed || !now.isBefore(nextIdleCheck);
+    nextIdleCheck = all ? now.plus(IDLE_CHECK) : nextIdleCheck;
+    List<Advance.Request> requests =
+        ledgers.stream()
+            .filter(ledger -> all || !ledger.isMarked(sink.index()))
+            .map(ledger -> ledger.markRequest(sink.index(), context.plan().source().isResumable()))
+            .toList();
+    running = true;
+    round =
+        context
+            .loop()
+            .call(
+                () -> limited(() -> Advance.run(store, requests)),
+                finding -> {
+                  found(finding, ledgers);
+                  scheduleNext(hurry);
+                  afterMoving.run();
+                },
+                failure -> {
+                  failed(failure);
+                  scheduleNext(hurry);
+                });
+  }
+
+  private void found(Advance.@Nullable Finding finding, List<Ledger> ledgers) {
+    failed = false;
+    context.outages().ended(sink.component(), OUTAGE_PART);
+    // A partition that has gone to another owner has that owner's marks.
+    if (finding == Advance.Finding.INTACT || ledgers.stream().anyMatch(Ledger::isDropped)) {
+      nextIdleCheck = finding == Advance.Finding.INTACT ? nextIdleCheck : Instant.MIN;
+      return;
+    }
+    needsReplay = true;
+    if (!context.plan().source().isResumable()) {
+      context.fail().accept(underSinksName(Resumption.cannotRefill(sink.name(), "the source")));
+    } else if (finding == Advance.Finding.RESTARTED) {
+      log.warn(
+          "The server of {} has restarted, so its last changes are sent again", sink.component());
+    } else {
+      log.warn("The destination of {} has lost rows", sink.component());
+    }
+  }
+
+  private void failed(CdcException failure) {
+    failed = true;
+    if (failure instanceof SetupException) {
+      context.fail().accept(underSinksName(failure));
+    } else {
+      context.outages().began(sink.component(), OUTAGE_PART, failure);
+    }
+  }
+
+  private void scheduleNext(boolean hurry) {
+    running = false;
+    Duration interval = context.plan().timing().checkpointInterval();
+    timer.dispose();
+    timer =
+        context
+            .loop()
+            .after(
+                hurry ? HURRIED_RETRY : interval.compareTo(IDLE_CHECK) < 0 ? interval : IDLE_CHECK,
+                () -> due = true);
+  }
+
+  /** Whether nothing has happened to the destination. If something has, a round looks into it. */
+  Mono<Boolean> isUnchanged(List<PartitionMark> marks) {
+    return Advance.isUnchanged(store, marks)
+        .doOnNext(
+            unchanged -> {
+              if (!unchanged) {
+                context.loop().post(this::checkNow);
+              }
+            });
+  }
+
+  private void checkNow() {
+    due = true;
+    nextIdleCheck = Instant.MIN;
+  }
+
+  /** Ends the round that is under way, since its partitions are being given up. */
+  void reset() {
+    round.dispose();
+    running = false;
+    needsReplay = false;
+    due = true;
+  }
+
+  /** Never fails, since a mark that is left behind does no harm. */
+  Mono<Void> remove(List<Ledger> ledgers) {
+    List<PartitionMark> marks =
+        ledgers.stream().map(l -> requireNonNull(l.markOf(sink.index()))).toList();
+    return failed
+        ? Mono.empty()
+        : context.loop().within(REMOVAL_TIMEOUT, () -> store.remove(marks)).onErrorComplete();
+  }
+
+  private <T> Mono<T> limited(Supplier<Mono<T>> io) {
+    return context.loop().within(TIMEOUT, io);
+  }
+}

@@ -1,0 +1,104 @@
+package io.cdcsink.internal.marks;
+
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Version;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.json.StoredJson;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.RowProbe.Witness;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * That one sink holds all of one partition's changes before a position.
+ *
+ * @param position null for the beginning, when it holds nothing
+ * @param formatState as of the position, so that reading can go on from there
+ * @param targets what shows that each of its tables or indices is still whole
+ */
+public record Mark(
+    @Nullable Position position, Map<String, String> formatState, Map<String, Target> targets) {
+  static final Mark BEGINNING = new Mark(null, Map.of(), Map.of());
+
+  private static final int FORMAT = 1;
+
+  /** A table or an index: its generation, and some rows that it held then. */
+  record Target(String generation, List<Witness> witnesses) {}
+
+  static Mark at(@Nullable Checkpoint checkpoint, Map<String, Target> targets) {
+    return checkpoint == null
+        ? BEGINNING
+        : new Mark(checkpoint.position(), checkpoint.formatState(), targets);
+  }
+
+  /** -1 for the beginning. */
+  public long offset() {
+    return position == null ? -1 : position.offset();
+  }
+
+  Mark with(Map<String, Target> otherTargets) {
+    return new Mark(position, formatState, otherTargets);
+  }
+
+  String toJson() {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("format", FORMAT);
+    json.put("offset", offset());
+    json.put("cursor", position == null ? "" : position.cursor());
+    json.put("formatState", formatState);
+    Map<String, Object> byName = new TreeMap<>();
+    targets.forEach(
+        (name, target) ->
+            byName.put(
+                name,
+                List.of(target.generation, target.witnesses.stream().map(Mark::toList).toList())));
+    json.put("targets", byName);
+    return Json.of(json).text();
+  }
+
+  private static List<Object> toList(Witness witness) {
+    return List.of(witness.row(), witness.guard().version().encode(), witness.guard().deleted());
+  }
+
+  /** Null if there is none. A damaged mark proves nothing, so it counts as none. */
+  static @Nullable Mark fromJson(@Nullable String text) {
+    if (text == null) {
+      return null;
+    }
+    try {
+      JsonSlice json = StoredJson.parse(text, FORMAT, "A mark in the destination");
+      long offset = Long.parseLong(StoredJson.text(json, "offset"));
+      Map<String, String> state = new HashMap<>();
+      StoredJson.member(json, "formatState").byName().forEach((k, v) -> state.put(k, v.text()));
+      Map<String, Target> targets = new HashMap<>();
+      StoredJson.member(json, "targets").byName().forEach((k, v) -> targets.put(k, target(k, v)));
+      return new Mark(
+          offset < 0 ? null : new Position(offset, StoredJson.text(json, "cursor")),
+          state,
+          targets);
+    } catch (BadChangeException | IllegalArgumentException | IndexOutOfBoundsException damaged) {
+      return null;
+    }
+  }
+
+  private static Target target(String name, JsonSlice json) {
+    List<JsonSlice> parts = json.values();
+    return new Target(
+        parts.get(0).text(),
+        parts.get(1).values().stream().map(JsonSlice::values).map(w -> witness(name, w)).toList());
+  }
+
+  private static Witness witness(String target, List<JsonSlice> parts) {
+    var guard =
+        new Guard(
+            Version.decode(parts.get(1).text()), null, Boolean.parseBoolean(parts.get(2).text()));
+    return new Witness(target, parts.get(0).text(), guard);
+  }
+}

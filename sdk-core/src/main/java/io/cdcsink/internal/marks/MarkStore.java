@@ -1,0 +1,55 @@
+package io.cdcsink.internal.marks;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Marks;
+import io.cdcsink.sink.Sink;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
+
+/** One sink's {@link Marks}, by partition. */
+public record MarkStore(String pipeline, Sink sink, Marks marks) {
+
+  /** What the destination holds, and the generation that it had before that was read. */
+  record Reading(String generation, List<Map<String, String>> parts) {}
+
+  /** A cache that has lost everything is still "absent or current". */
+  boolean expires() {
+    Copy copy = sink.copy();
+    return copy != null && copy.expires();
+  }
+
+  Mono<Reading> read(Collection<PartitionMark> partitions) {
+    Mono<List<Map<String, String>>> parts =
+        Mono.defer(
+            () -> partitions.isEmpty() ? Mono.just(List.of()) : marks.read(names(partitions)));
+    return Mono.defer(marks::generation).zipWhen(generation -> parts, Reading::new).single();
+  }
+
+  Mono<Void> write(Map<PartitionMark, Mark> next, Function<PartitionMark, String> name) {
+    return Mono.defer(
+        () ->
+            next.isEmpty()
+                ? Mono.empty()
+                : marks.write(
+                    next.entrySet().stream()
+                        .collect(toMap(e -> name.apply(e.getKey()), e -> e.getValue().toJson()))));
+  }
+
+  public Mono<Void> remove(Collection<PartitionMark> partitions) {
+    return Mono.defer(() -> partitions.isEmpty() ? Mono.empty() : marks.remove(names(partitions)));
+  }
+
+  private static Set<String> names(Collection<PartitionMark> partitions) {
+    return partitions.stream()
+        .flatMap(p -> Stream.of(p.claimName(), p.proofName()))
+        .collect(toSet());
+  }
+}

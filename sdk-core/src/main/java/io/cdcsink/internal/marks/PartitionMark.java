@@ -1,0 +1,94 @@
+package io.cdcsink.internal.marks;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sink's mark for one partition that this run owns. Thread-safe.
+ *
+ * <p>The mark is stored twice. The <em>claim</em> is written after the rows, so the rows survive
+ * whatever it survives. The <em>proof</em> follows once a check has shown that nothing was lost
+ * before the claim. Only the lower of the two is believed, wherever between those steps a loss
+ * falls.
+ */
+public final class PartitionMark {
+  private static final int MAX_TABLES = 1_000;
+
+  private final String pipeline;
+  private final String id;
+  // The first and the last change applied to each table since the mark, to become its witnesses.
+  private final Map<Table, Change> first = new ConcurrentHashMap<>();
+  private final Map<Table, Change> last = new ConcurrentHashMap<>();
+
+  volatile Mark mark = Mark.BEGINNING;
+  volatile String generation = "";
+  volatile String note;
+
+  /** {@code reference} is what {@link #reference()} gave, or a new id. */
+  PartitionMark(String pipeline, String reference) {
+    String[] parts = reference.split(" ", 2);
+    this.pipeline = pipeline;
+    id = parts[0];
+    note = parts.length > 1 ? parts[1] : "";
+  }
+
+  /** What the checkpoint remembers of it. */
+  public String reference() {
+    return note.isEmpty() ? id : id + " " + note;
+  }
+
+  /** As it is stored and proved. */
+  public Mark mark() {
+    return mark;
+  }
+
+  public void applied(Change change) {
+    Table table = change.table();
+    if (last.replace(table, change) == null && last.size() < MAX_TABLES) {
+      first.putIfAbsent(table, change);
+      last.put(table, change);
+    }
+  }
+
+  /** Oldest first within each table. */
+  List<Change> recentChanges() {
+    List<Change> changes = new ArrayList<>(first.values());
+    changes.addAll(last.values());
+    return changes;
+  }
+
+  void forget(List<Change> marked) {
+    for (Change change : marked) {
+      first.remove(change.table(), change);
+      last.remove(change.table(), change);
+    }
+  }
+
+  String claimName() {
+    return pipeline + "/" + id + "/claim";
+  }
+
+  String proofName() {
+    return pipeline + "/" + id + "/proof";
+  }
+
+  /** The lowest of its two marks in any part; null if a part lacks one. */
+  @Nullable Mark lowestIn(List<Map<String, String>> parts) {
+    Mark lowest = null;
+    for (Map<String, String> part : parts) {
+      for (String name : List.of(proofName(), claimName())) {
+        Mark stored = Mark.fromJson(part.get(name));
+        if (stored == null) {
+          return null;
+        }
+        lowest = lowest == null || stored.offset() < lowest.offset() ? stored : lowest;
+      }
+    }
+    return lowest;
+  }
+}

@@ -1,0 +1,160 @@
+package io.cdcsink.internal.marks;
+
+import io.cdcsink.change.Table;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.marks.TargetCheck.Subject;
+import io.cdcsink.sink.RowProbe;
+import io.cdcsink.source.Partition;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Finds where one sink goes on in the partitions that a run takes on: at the checkpoint, or earlier
+ * if the destination has lost what came before it.
+ */
+public final class Resumption {
+  private final MarkStore store;
+  private final List<Entry> entries;
+  private final Map<String, String> lostTargets = new HashMap<>();
+
+  /** A partition, and the checkpoint that it has. */
+  public record Start(Partition partition, @Nullable Checkpoint checkpoint) {
+    long offset() {
+      return checkpoint == null ? -1 : checkpoint.position().offset();
+    }
+  }
+
+  /** {@code isMarked} is false until a checkpoint has referred to the sink's mark. */
+  private record Entry(Start start, PartitionMark own, boolean isMarked) {
+    boolean isBehind() {
+      return own.mark.offset() < start.offset();
+    }
+  }
+
+  private Resumption(MarkStore store, List<Start> starts, Supplier<String> newId) {
+    this.store = store;
+    entries = starts.stream().map(start -> entry(start, newId)).toList();
+  }
+
+  private Entry entry(Start start, Supplier<String> newId) {
+    String known =
+        start.checkpoint == null ? null : start.checkpoint.marks().get(store.sink().name());
+    var own = new PartitionMark(store.pipeline(), known == null ? newId.get() : known);
+    return new Entry(start, own, known != null);
+  }
+
+  /**
+   * Gives each partition's mark, in order, once it is stored. It fails with a {@link
+   * SetupException} if the log lacks what the sink has lost.
+   */
+  public static Mono<List<PartitionMark>> run(
+      MarkStore store, List<Start> starts, Supplier<String> newId) {
+    var resumption = new Resumption(store, starts, newId);
+    List<Entry> entries = resumption.entries;
+    return store
+        .read(entries.stream().filter(Entry::isMarked).map(Entry::own).toList())
+        .doOnNext(reading -> entries.forEach(entry -> resumption.believe(entry, reading)))
+        .then(Mono.defer(resumption::checkTargets))
+        .then(Mono.defer(resumption::prepareRefill))
+        .then(Mono.defer(resumption::storeMarks))
+        .thenReturn(entries.stream().map(Entry::own).toList());
+  }
+
+  private void believe(Entry entry, MarkStore.Reading reading) {
+    Mark stored = entry.isMarked ? entry.own.lowestIn(reading.parts()) : null;
+    Checkpoint checkpoint = entry.start.checkpoint;
+    if (stored == null) {
+      entry.own.mark =
+          entry.isMarked && !store.expires() ? Mark.BEGINNING : Mark.at(checkpoint, Map.of());
+    } else {
+      entry.own.mark =
+          stored.offset() < entry.start.offset() ? stored : Mark.at(checkpoint, stored.targets());
+    }
+    entry.own.generation = reading.generation();
+  }
+
+  private Mono<Void> checkTargets() {
+    RowProbe probe = store.marks().probe();
+    if (probe == null) {
+      return Mono.empty();
+    }
+    Map<Table, Mono<List<RowProbe.Witness>>> samples = new HashMap<>();
+    return Flux.fromIterable(entries)
+        .concatMap(
+            entry ->
+                Flux.fromStream(tablesWithNoMark(entry))
+                    .concatMap(
+                        table -> samples.computeIfAbsent(table, t -> probe.sample(t).cache()))
+                    .concatMapIterable(witnesses -> witnesses)
+                    .collectList()
+                    .map(sampled -> new Subject(entry.own.mark.targets(), sampled)))
+        .collectList()
+        .delayUntil(subjects -> TargetCheck.run(probe, subjects))
+        .doOnNext(this::takeIn)
+        .then();
+  }
+
+  /** Those that a checkpoint shows the sink to have been given before it had marks. */
+  private static Stream<Table> tablesWithNoMark(Entry entry) {
+    Checkpoint checkpoint = entry.start.checkpoint;
+    return entry.isMarked || checkpoint == null
+        ? Stream.empty()
+        : checkpoint.formatState().values().stream().flatMap(Resumption::tableOf);
+  }
+
+  private static Stream<Table> tableOf(String formatState) {
+    try {
+      return Stream.ofNullable(TopicState.parse(formatState).lastTable());
+    } catch (SetupException anotherFormats) {
+      return Stream.empty();
+    }
+  }
+
+  private void takeIn(List<Subject> subjects) {
+    for (int i = 0; i < entries.size(); i++) {
+      Entry entry = entries.get(i);
+      Subject subject = subjects.get(i);
+      boolean lost = entry.isMarked && !subject.lost.isEmpty();
+      entry.own.mark = lost ? Mark.BEGINNING : entry.own.mark.with(subject.targets);
+      lostTargets.putAll(lost ? subject.lost : Map.of());
+    }
+  }
+
+  private Mono<Void> prepareRefill() {
+    List<Entry> behind = entries.stream().filter(Entry::isBehind).toList();
+    for (Entry entry : behind) {
+      if (entry.start.partition.earliest() > Math.max(0, entry.own.mark.offset())) {
+        return Mono.error(cannotRefill(store.sink().name(), entry.start.partition.name()));
+      }
+    }
+    String note =
+        behind.stream().map(e -> e.own.note).filter(n -> !n.isEmpty()).findFirst().orElse("");
+    return behind.isEmpty() ? Mono.empty() : store.marks().prepareRefill(lostTargets, note);
+  }
+
+  public static SetupException cannotRefill(String sink, String partition) {
+    return new SetupException(
+        ("its destination has lost rows, and %s cannot be read again from before them. To refill the"
+                + " copy, empty it, have the source send its tables again, and run cdcsink checkpoints"
+                + " reset PIPELINE.yaml --to beginning --yes. To go on without those rows, run cdcsink"
+                + " checkpoints accept PIPELINE.yaml --sink %s --yes")
+            .formatted(partition, sink));
+  }
+
+  private Mono<Void> storeMarks() {
+    Map<PartitionMark, Mark> marks = new LinkedHashMap<>();
+    entries.forEach(entry -> marks.put(entry.own, entry.own.mark));
+    return store
+        .write(marks, PartitionMark::claimName)
+        .then(store.write(marks, PartitionMark::proofName));
+  }
+}

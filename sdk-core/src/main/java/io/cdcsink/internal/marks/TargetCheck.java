@@ -1,0 +1,202 @@
+package io.cdcsink.internal.marks;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.internal.marks.Mark.Target;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.RowProbe;
+import io.cdcsink.sink.RowProbe.Stored;
+import io.cdcsink.sink.RowProbe.Witness;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * One look at the targets of some marks. A target has lost rows if its generation has changed and a
+ * witness is gone. Either alone is no loss: a vacuum changes the generation, and a cascading
+ * foreign key removes a row.
+ */
+final class TargetCheck {
+  private static final int OLD_WITNESSES = 3;
+  private static final int MAX_TARGETS = 1_000;
+
+  private final RowProbe probe;
+  private final List<Subject> subjects;
+  private final Map<Witness, State> states = new HashMap<>();
+  private Map<String, String> generations = Map.of();
+
+  private enum State {
+    LIVE,
+    DELETED,
+    LOST
+  }
+
+  /** One mark's targets, the witnesses that they have gained, and what the check made of them. */
+  static final class Subject {
+    final Map<String, Target> targets;
+    final Map<String, String> lost = new HashMap<>();
+    private final Map<String, List<Witness>> gained;
+
+    Subject(Map<String, Target> targets, List<Witness> gained) {
+      this.targets = new HashMap<>(targets);
+      this.gained = gained.stream().distinct().collect(groupingBy(Witness::target));
+    }
+
+    private Stream<String> names() {
+      return Stream.concat(targets.keySet().stream(), gained.keySet().stream()).distinct();
+    }
+
+    private List<Witness> witnessesOf(String name) {
+      return Stream.concat(
+              Stream.ofNullable(targets.get(name)).flatMap(target -> target.witnesses().stream()),
+              gained.getOrDefault(name, List.of()).stream())
+          .toList();
+    }
+
+    private boolean hasGeneration(String name, Map<String, String> generations) {
+      Target known = targets.get(name);
+      return known != null && known.generation().equals(generations.get(name));
+    }
+  }
+
+  private TargetCheck(RowProbe probe, List<Subject> subjects) {
+    this.probe = probe;
+    this.subjects = subjects;
+  }
+
+  /** The witnesses of each list of changes, from one call. */
+  static Mono<List<List<Witness>>> locate(@Nullable RowProbe probe, List<List<Change>> changes) {
+    List<Change> all = changes.stream().flatMap(List::stream).toList();
+    if (probe == null || all.isEmpty()) {
+      return Mono.just(changes.stream().map(none -> List.<Witness>of()).toList());
+    }
+    return probe
+        .locate(all)
+        .map(List::iterator)
+        .map(
+            next ->
+                changes.stream().map(own -> own.stream().map(c -> next.next()).toList()).toList());
+  }
+
+  /** Whether every target has the generation that its mark knows. It looks up no row. */
+  static Mono<Boolean> areUnchanged(@Nullable RowProbe probe, List<Subject> subjects) {
+    if (probe == null) {
+      return Mono.just(true);
+    }
+    var check = new TargetCheck(probe, subjects);
+    return check
+        .readGenerations()
+        .then(
+            Mono.fromSupplier(
+                () ->
+                    subjects.stream()
+                        .allMatch(
+                            s -> s.names().allMatch(n -> s.hasGeneration(n, check.generations)))));
+  }
+
+  /** Brings each subject's targets up to date, and notes those that have lost rows. */
+  static Mono<Void> run(@Nullable RowProbe probe, List<Subject> subjects) {
+    if (probe == null) {
+      return Mono.empty();
+    }
+    var check = new TargetCheck(probe, subjects);
+    return check
+        .readGenerations()
+        .then(Mono.defer(check::findWitnesses))
+        // A target may have been emptied between the two.
+        .then(
+            Mono.defer(
+                () -> check.states.containsValue(State.LOST) ? check.conclude() : Mono.empty()))
+        .then(Mono.fromRunnable(() -> subjects.forEach(check::update)));
+  }
+
+  private Mono<Void> readGenerations() {
+    return currentGenerations().doOnNext(found -> generations = found).then();
+  }
+
+  private Mono<Map<String, String>> currentGenerations() {
+    Set<String> names = subjects.stream().flatMap(Subject::names).collect(toSet());
+    return names.isEmpty() ? Mono.just(Map.of()) : probe.generations(names);
+  }
+
+  private Stream<String> namesToProbe(Subject subject) {
+    return subject
+        .names()
+        .filter(
+            name -> subject.gained.containsKey(name) || !subject.hasGeneration(name, generations));
+  }
+
+  private Mono<Void> findWitnesses() {
+    List<Witness> wanted = new ArrayList<>();
+    subjects.forEach(s -> namesToProbe(s).forEach(name -> wanted.addAll(s.witnessesOf(name))));
+    return wanted.isEmpty()
+        ? Mono.empty()
+        : probe
+            .find(wanted)
+            .doOnNext(
+                found ->
+                    IntStream.range(0, wanted.size())
+                        .forEach(
+                            i -> states.put(wanted.get(i), judge(wanted.get(i), found.get(i)))))
+            .then();
+  }
+
+  private static State judge(Witness witness, Stored stored) {
+    Guard row = stored.row();
+    Guard deletion = stored.deletion();
+    if (row != null) {
+      return isOlder(row, witness.guard()) ? State.LOST : State.LIVE;
+    }
+    return witness.guard().deleted() || (deletion != null && !isOlder(deletion, witness.guard()))
+        ? State.DELETED
+        : State.LOST;
+  }
+
+  private static boolean isOlder(Guard one, Guard other) {
+    return one.version().isComparableTo(other.version())
+        && one.version().compareTo(other.version()) < 0;
+  }
+
+  private Mono<Void> conclude() {
+    return currentGenerations().doOnNext(now -> subjects.forEach(s -> noteLosses(s, now))).then();
+  }
+
+  private void noteLosses(Subject subject, Map<String, String> now) {
+    for (String name : namesToProbe(subject).toList()) {
+      if (!subject.hasGeneration(name, now)
+          && subject.witnessesOf(name).stream().anyMatch(w -> states.get(w) == State.LOST)) {
+        Target known = subject.targets.get(name);
+        subject.lost.put(name, known == null ? "" : known.generation());
+      }
+    }
+  }
+
+  /** Old witnesses show a target that was emptied, and the newest one that was restored. */
+  private void update(Subject subject) {
+    for (String name : namesToProbe(subject).toList()) {
+      List<Witness> all = subject.witnessesOf(name);
+      Witness newest = all.get(all.size() - 1);
+      List<Witness> kept =
+          Stream.concat(
+                  all.stream()
+                      .filter(w -> states.get(w) == State.LIVE && !w.row().equals(newest.row()))
+                      .limit(OLD_WITNESSES),
+                  Stream.of(newest).filter(w -> states.get(w) != State.LOST))
+              .toList();
+      if (kept.isEmpty()) {
+        subject.targets.remove(name);
+      } else if (subject.targets.size() < MAX_TARGETS || subject.targets.containsKey(name)) {
+        subject.targets.put(name, new Target(requireNonNull(generations.get(name)), kept));
+      }
+    }
+  }
+}
