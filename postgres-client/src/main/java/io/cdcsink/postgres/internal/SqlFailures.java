@@ -1,5 +1,6 @@
 package io.cdcsink.postgres.internal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.failure.BadChangeException;
@@ -34,7 +35,37 @@ public final class SqlFailures {
       Pattern.compile(
           "(08|25|28|3D|3F|53|55|57)...|42501|42P01|42P10|42703|42704|42804|42883|428C9");
 
+  /** Outages, but extensions and triggers also raise them for a row that they do not like. */
+  private static final Pattern UNEXPLAINED = Pattern.compile("XX000|5500[06]");
+
+  /** Faults of the set-up, but types also raise them for bad text, as tsvector does. */
+  private static final Pattern BAD_SYNTAX = Pattern.compile("0A...|3F000|42(?!501)...");
+
+  /** Where the server reports that it is out of transaction ids, or a table out of pages. */
+  private static final Set<String> EXHAUSTED =
+      Set.of("GetNewTransactionId", "GetNewMultiXactId", "mdextend", "mdzeroextend");
+
   private SqlFailures() {}
+
+  public static boolean hasState(Throwable error, String pattern) {
+    ErrorDetails details = details(error);
+    return details != null && details.getCode().matches(pattern);
+  }
+
+  /** Whether an error that counts as an outage or a wrong set-up can also be one row's doing. */
+  public static boolean mayComeFromOneRow(Throwable error) {
+    return isUnexplained(error) || hasState(error, BAD_SYNTAX.pattern());
+  }
+
+  public static boolean isUnexplained(Throwable error) {
+    return hasState(error, UNEXPLAINED.pattern());
+  }
+
+  /** For an error that {@link #isUnexplained}, once it is known that other statements work. */
+  public static RetryLaterException unexplained(Throwable error) {
+    ErrorDetails details = requireNonNull(details(error));
+    return new RetryLaterException(refusal(details), details.getMessage());
+  }
 
   /** What the server reported, or null if the error is not the server's. */
   public static @Nullable ErrorDetails details(Throwable error) {
@@ -62,7 +93,7 @@ public final class SqlFailures {
   /** For work in which no change can be to blame. */
   public static CdcException outageOrSetup(Throwable error, String server) {
     ErrorDetails details = error instanceof CdcException ? null : details(error);
-    return details == null
+    return details == null || isExhausted(details)
         ? classify(error, server)
         : outageOrSetup(details.getCode(), details.getMessage(), server);
   }
@@ -88,12 +119,29 @@ public final class SqlFailures {
     if (state.equals("25P02")) {
       return new BadChangeException("the handler went on after one of its statements had failed");
     }
-    if (LATER.matcher(state).matches()) {
+    if (isExhausted(error)) {
+      return new UnavailableException(
+          "%s says: %s (SQLSTATE %s)".formatted(server, error.getMessage(), state));
+    }
+    if (LATER.matcher(state).matches() || lacksPartition(error)) {
       return new RetryLaterException(refusal(error), detail);
     }
     return OUTAGE.matcher(state).matches() || SET_UP.matcher(state).matches()
         ? outageOrSetup(state, error.getMessage(), server)
         : new BadChangeException(refusal(error), detail);
+  }
+
+  /** The state is also that of a row that is too large. A proxy may leave the routine out. */
+  private static boolean isExhausted(ErrorDetails error) {
+    return error.getCode().equals("54000")
+        && (error.getRoutine().filter(EXHAUSTED::contains).isPresent()
+            || error.getMessage().startsWith("database is not accepting commands"));
+  }
+
+  /** The state is also that of a failed check. */
+  private static boolean lacksPartition(ErrorDetails error) {
+    return error.getCode().equals("23514")
+        && error.getRoutine().filter("ExecFindPartition"::equals).isPresent();
   }
 
   private static String advice(String state) {
@@ -112,8 +160,12 @@ public final class SqlFailures {
         switch (state) {
           case FOREIGN_KEY, "23001" -> "a parent row is missing, or still has children";
           case "23505", "23P01" -> "another row has the same value";
-          case "23502" -> "a required value is null";
-          case "23514" -> "a check failed";
+          case "23502" ->
+              "a required value is null or absent. Drop NOT NULL, or fill it in a mapping";
+          case "23514" ->
+              lacksPartition(error)
+                  ? "the table has no partition for the row. Create one"
+                  : "a check failed";
           case "22001" -> "a value is too long for its column";
           case "22003", "22008" -> "a value is out of its column's range";
           case "40P01" -> "a deadlock";
