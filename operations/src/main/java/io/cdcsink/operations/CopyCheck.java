@@ -1,6 +1,7 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
@@ -35,8 +36,11 @@ final class CopyCheck implements AutoCloseable {
   private final Spool log = new Spool(scratch, "log");
   private final Spool spared = new Spool(scratch, "spared");
   private final Suspects suspects = new Suspects(scratch);
+  private final Spellings spellings = new Spellings(scratch, log);
+  private final LogColumns columns = new LogColumns();
   private final Strays strays;
   private final Batches<Change> excusing;
+  private final Batches<Change> excusingSpellings = new Batches<>(this::excuseSpellings);
   private long compared;
   private long expected;
   private long expired;
@@ -74,7 +78,7 @@ final class CopyCheck implements AutoCloseable {
     try {
       if (kept != null) {
         copy.rememberEnvelope(kept);
-        log.add(kept.after() == null ? kept : kept.toBuilder().before(null).build(), "");
+        log.add(columns.note(kept), "");
       }
     } catch (BadChangeException e) {
       failed++;
@@ -90,8 +94,15 @@ final class CopyCheck implements AutoCloseable {
   void compare(boolean logHasUnreadable) {
     hasGaps = !wholeLog || logHasUnreadable || failed > 0;
     try (var batches = new Batches<Change>(this::compare)) {
-      log.forEachNewest(newest -> batches.add(newest.change(), newest.bytes()));
+      log.forEachNewest(
+          newest -> batches.add(columns.withDeparted(newest.change()), newest.bytes()));
     }
+    spellings.forEachOutdated(
+        old -> {
+          suspects.drop(old.table(), old.key());
+          expected -= old.expected() ? 1 : 0;
+          unjudged -= old.unjudged() ? 1 : 0;
+        });
     Set<Table> tables = Set.copyOf(log.tables());
     try (var batches = new Batches<Change>(this::claim)) {
       tables.forEach(table -> spared.forEachNewest(table, key -> batches.add(key.change(), 0)));
@@ -116,7 +127,9 @@ final class CopyCheck implements AutoCloseable {
         strays.note(found.target(), truncated ? null : found.id());
       }
       if (!truncated) {
+        long unjudgedBefore = unjudged;
         judge(change, found);
+        spellings.note(change, found, unjudged > unjudgedBefore);
       }
     }
     compared += changes.size();
@@ -156,6 +169,9 @@ final class CopyCheck implements AutoCloseable {
       return;
     }
     inFlight += suspects.excuse(kept);
+    if (!suspects.isEmpty() && !spellings.isEmpty() && !kept.key().isNone()) {
+      excusingSpellings.add(OpenCopy.probe(kept), kept.row().toJson().length);
+    }
     if (strays.count() > 0 && kept.after() != null && !kept.key().isNone()) {
       excusing.add(OpenCopy.probe(kept), kept.row().toJson().length);
     }
@@ -165,10 +181,21 @@ final class CopyCheck implements AutoCloseable {
     suspects.forEachIncomplete(visitor);
   }
 
+  /** A newer change also explains the row of its key's other spellings. */
+  private void excuseSpellings(List<Change> newer) {
+    Iterator<Optional<Copy.Found>> answers = copy.read(newer).iterator();
+    for (Change change : newer) {
+      for (String key : spellings.of(change.table(), answers.next().orElse(null))) {
+        inFlight += suspects.excuse(change.toBuilder().key(Key.ofText(key)).build());
+      }
+    }
+  }
+
   Verification.CopyReport conclude(
       boolean repair, boolean removeExtra, SourceRows sourceRows, List<String> caveats) {
     UnaryOperator<Change> complete = partial -> sourceRows.complete(partial, route.steps());
     excusing.close();
+    excusingSpellings.close();
     inFlight += strays.excuseChanged();
     long unknownRows = strays.count();
     List<Verification.Difference> examples = new ArrayList<>(suspects.examples());

@@ -3,6 +3,7 @@ package io.cdcsink.operations;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.engine.Failures;
 import io.cdcsink.operations.Results.DifferenceValue;
 import io.cdcsink.operations.Verification.Kind;
@@ -69,6 +70,13 @@ final class Suspects {
             table,
             newer.key().id(),
             version);
+  }
+
+  /** Lets go of a key that is no longer the newest spelling of its row's. */
+  void drop(Table table, String key) {
+    size -=
+        scratch.update(
+            "DELETE FROM suspects WHERE tbl = ? AND key = ?", wanted.numberOf(table), key);
   }
 
   long count(Kind kind) {

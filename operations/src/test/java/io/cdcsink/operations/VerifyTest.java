@@ -384,6 +384,62 @@ class VerifyTest {
   }
 
   @Test
+  void spellingsThatTheCopyHoldsToBeOneKeyAreOneKey() {
+    PostgresDatabase db = PostgresServer.shared().newDatabase();
+    db.execute("CREATE EXTENSION citext; CREATE TABLE users (id citext PRIMARY KEY)");
+    log()
+        .add(
+            TestChange.delete("users", "Ada").at(1),
+            TestChange.insert("users", "ada").at(2),
+            TestChange.insert("users", "bob").at(3),
+            TestChange.insert("users", "BOB").at(4),
+            TestChange.insert("users", "cy").at(5),
+            TestChange.delete("users", "Cy").at(6));
+    CdcPipeline pipeline = pipeline(PostgresSink.builder(db.url()).name("copy").build());
+    pipeline.run().block();
+    db.execute("UPDATE users SET id = 'bob' WHERE id = 'bob'");
+
+    CopyReport report = report(Verify.of(pipeline).repair().removeExtra());
+
+    assertThat(List.of(report.expected(), report.missing(), report.different(), report.extra()))
+        .containsExactly(2L, 0L, 1L, 0L);
+    assertThat(db.rows("users", List.of("id"))).containsOnlyKeys("ada", "BOB");
+  }
+
+  @Test
+  void aColumnThatHasLeftARowIsComparedThoughTheSinkNeverSawIt() {
+    PostgresDatabase db = PostgresServer.shared().newDatabase();
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, b text, own text)");
+    log().add(TestChange.insert("t", 7).with("b", "b"), TestChange.update("t", 7).at(2));
+    CdcPipeline pipeline = pipeline(PostgresSink.builder(db.url()).name("copy").build());
+    pipeline.run().block();
+    db.execute("UPDATE t SET b = 'b', own = 'mine'; UPDATE cdcsink.targets SET carried = '{}'");
+
+    assertThat(report(Verify.of(pipeline).repair()).different()).isOne();
+
+    assertThat(db.query("TABLE t"))
+        .containsExactly(Row.fromJson("{\"id\":7,\"b\":null,\"own\":\"mine\"}"));
+  }
+
+  @Test
+  void aRepairDoesNotDecodeAnotherDatabasesValuesByTheTargetsTypes() {
+    PostgresDatabase db = PostgresServer.shared().newDatabase();
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, at timestamp)");
+    String value =
+        """
+        {"op":"c","after":{"id":1,"at":1767261600000},\
+        "source":{"connector":"mysql","table":"t","file":"binlog.1","pos":1,"row":0}}""";
+    log().add(List.of(SourceRecord.of("t", "{\"id\":1}", value)));
+    pipeline(Sink.of("copy", batch -> Mono.empty())).run().block();
+    Verify verify =
+        Verify.of(
+            pipeline(PostgresSink.builder(db.url()).name("copy").sameTypesAsSource().build()));
+
+    assertThatThrownBy(verify.repair()::run).hasMessageContaining("datetime(DIGITS)");
+    assertThat(db.query("TABLE t")).isEmpty();
+  }
+
+  @Test
   void scansATableOfManyPagesWithACompositeKey() {
     PostgresDatabase db = PostgresServer.shared().newDatabase();
     db.execute("CREATE TABLE lines (shop text, at timestamptz, PRIMARY KEY (shop, at))");

@@ -43,13 +43,27 @@ public interface Copy {
    * @param id names the row as {@link #scan} does; null if there is no row
    * @param differing the columns in which the row differs from the change's
    * @param floor the guard of the table's last truncate
+   * @param canonicalKey the same for all of a table's keys that the destination holds to be one,
+   *     such as "User7" and "user7" in a case-blind column; null if each key is its own
    */
   record Found(
       @Nullable String target,
       @Nullable String id,
       List<String> differing,
       @Nullable Guard guard,
-      @Nullable Guard floor) {}
+      @Nullable Guard floor,
+      @Nullable String canonicalKey) {
+
+    /** For a destination that compares keys as they are written. */
+    public Found(
+        @Nullable String target,
+        @Nullable String id,
+        List<String> differing,
+        @Nullable Guard guard,
+        @Nullable Guard floor) {
+      this(target, id, differing, guard, floor, null);
+    }
+  }
 
   /**
    * One stored row.

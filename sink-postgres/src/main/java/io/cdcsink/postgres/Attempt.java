@@ -43,17 +43,24 @@ final class Attempt {
   Mono<Map<RowWrite, Guard>> run(Function<RowGroup, Mono<List<RowWrite>>> check) {
     // Encoded here: not on the driver's thread, and before any lock is held.
     NewGuards guards = NewGuards.of(writes);
-    List<RowGroup> all = RowGroup.of(writes);
+    List<RowGroup> all = RowGroup.of(writes, RowWrite::shape);
     return session.transaction(
         SETTINGS + Guards.holdFloors(writes) + Session.SHORT_WAITS,
         () ->
             Guards.advance(session, guards)
                 .delayUntil(
-                    refused -> writeRows(refused.isEmpty() ? all : without(refused), check)));
+                    refused -> groups(all, refused).flatMap(groups -> writeRows(groups, check))));
   }
 
-  private List<RowGroup> without(Map<RowWrite, Guard> refused) {
-    return RowGroup.of(writes.stream().filter(write -> !refused.containsKey(write)).toList());
+  /** With the guards locked, since a key's former writer may just have carried another column. */
+  private Mono<List<RowGroup>> groups(List<RowGroup> all, Map<RowWrite, Guard> refused) {
+    List<RowWrite> rest = writes.stream().filter(write -> !refused.containsKey(write)).toList();
+    return CarriedColumns.clearing(session, rest)
+        .map(
+            shapes ->
+                refused.isEmpty() && shapes.isEmpty()
+                    ? all
+                    : RowGroup.of(rest, write -> shapes.getOrDefault(write, write.shape())));
   }
 
   /** What the guards let through, even if the attempt then failed. */

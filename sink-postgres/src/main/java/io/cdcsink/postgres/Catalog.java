@@ -20,12 +20,13 @@ final class Catalog {
   /** A catalog row gets a new xmin whenever it is changed. */
   private static final String FINGERPRINTS =
       """
-      SELECT wanted, concat_ws(':', c.oid, c.xmin,
+      SELECT wanted, c.oid::regclass::text AS name, concat_ws(':', c.oid, c.xmin,
         (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = c.oid),
         (SELECT sum(xmin::text::bigint) FROM pg_index WHERE indrelid = c.oid),
         (SELECT sum(xmin::text::bigint) FROM pg_constraint WHERE conrelid = c.oid)) AS fingerprint
       FROM unnest($1::text[]) wanted,
-        LATERAL (SELECT oid, xmin FROM pg_class WHERE oid = to_regclass(wanted) LIMIT 1) c
+        LATERAL (SELECT oid, xmin FROM pg_class
+          WHERE oid = coalesce(to_regclass(wanted), to_regclass(CASE WHEN $2 THEN lower(wanted) END)) LIMIT 1) c
       """;
 
   private static final String TABLE =
@@ -41,19 +42,19 @@ final class Catalog {
   /** Steps down through each column's domains and arrays. */
   private static final String COLUMNS =
       """
-      WITH RECURSIVE step (attnum, depth, type, modifier, base, is_array) AS (
-        SELECT attnum, 0, atttypid, atttypmod, atttypid, false FROM pg_attribute
+      WITH RECURSIVE step (attnum, depth, type, modifier, base, is_array, required) AS (
+        SELECT attnum, 0, atttypid, atttypmod, atttypid, false, attnotnull FROM pg_attribute
         WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped
         UNION ALL
         SELECT attnum, depth + 1,
           CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
           CASE typtype WHEN 'd' THEN typtypmod ELSE modifier END,
           CASE WHEN typtype = 'd' AND NOT is_array THEN typbasetype ELSE base END,
-          is_array OR typtype <> 'd'
+          is_array OR typtype <> 'd', required OR (typnotnull AND NOT is_array)
         FROM step JOIN pg_type t ON t.oid = type WHERE typtype = 'd' OR (typcategory = 'A' AND typelem <> 0))
       SELECT (row_number() OVER (ORDER BY attnum))::int - 1 AS index, attname::text AS name,
         format_type(base, -1) AS base, typname::text AS scalar, format_type(type, modifier) AS spelling,
-        is_array, typdelim::text AS delimiter, attgenerated <> '' AS generated, attidentity = 'a' AS fixed
+        is_array, required, typdelim::text AS delimiter, attgenerated <> '' AS generated, attidentity = 'a' AS fixed
       FROM (SELECT DISTINCT ON (attnum) * FROM step ORDER BY attnum, depth DESC) last
         JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
       WHERE attrelid = $1::text::regclass ORDER BY attnum
@@ -61,7 +62,14 @@ final class Catalog {
 
   private static final String KEYS =
       """
-      SELECT indisprimary, indimmediate, %s AS columns FROM pg_index
+      SELECT indisprimary, indimmediate, %s AS columns, collations, case_blind
+      FROM pg_index, LATERAL (
+        SELECT
+          array_agg(coalesce(collnamespace::regnamespace::text || '.' || quote_ident(collname), '') ORDER BY place)
+            AS collations,
+          array_agg(CASE WHEN NOT collisdeterministic THEN concat(id, ' ', pg_collation_actual_version(id)) ELSE '' END
+            ORDER BY place) AS case_blind
+        FROM unnest(indcollation::oid[]) WITH ORDINALITY u (id, place) LEFT JOIN pg_collation ON oid = id) c
       WHERE indrelid = $1::text::regclass AND indisunique AND indisvalid
         AND indpred IS NULL AND indexprs IS NULL
       ORDER BY indisprimary DESC, indexrelid
@@ -69,6 +77,14 @@ final class Catalog {
           .formatted(columnsOf("indrelid", "(indkey::int2[])[0:indnkeyatts - 1]"));
 
   private final Map<String, TargetTable> known = new ConcurrentHashMap<>();
+  private final boolean triesLowerCase;
+
+  private record Match(String wanted, String name, String fingerprint) {}
+
+  /** {@code triesLowerCase} takes clients for a missing CLIENTS, as DDL without quotes names it. */
+  Catalog(boolean triesLowerCase) {
+    this.triesLowerCase = triesLowerCase;
+  }
 
   /** SQL for a table's name with its schema. */
   static String nameOf(String oid) {
@@ -86,13 +102,13 @@ final class Catalog {
     return session
         .query(
             FINGERPRINTS,
-            row -> Map.entry(Sql.text(row, "wanted"), Sql.text(row, "fingerprint")),
-            (Object) names.toArray(String[]::new))
+            row ->
+                new Match(
+                    Sql.text(row, "wanted"), Sql.text(row, "name"), Sql.text(row, "fingerprint")),
+            names.toArray(String[]::new),
+            triesLowerCase)
         .flatMapIterable(found -> found)
-        .concatMap(
-            found ->
-                current(session, found.getKey(), found.getValue())
-                    .map(table -> Map.entry(found.getKey(), table)))
+        .concatMap(found -> current(session, found).map(table -> Map.entry(found.wanted, table)))
         .collectMap(Map.Entry::getKey, Map.Entry::getValue);
   }
 
@@ -101,15 +117,16 @@ final class Catalog {
     return find(session, List.of(name)).mapNotNull(found -> found.get(name));
   }
 
-  private Mono<TargetTable> current(Session session, String name, String fingerprint) {
-    TargetTable table = known.get(name);
-    if (table != null && table.fingerprint().equals(fingerprint)) {
+  private Mono<TargetTable> current(Session session, Match found) {
+    TargetTable table = known.get(found.wanted);
+    if (table != null && table.fingerprint().equals(found.fingerprint)) {
       return Mono.just(table);
     }
     if (known.size() >= MAX_TABLES) {
       known.clear();
     }
-    return describe(session, name, fingerprint).doOnNext(fresh -> known.put(name, fresh));
+    return describe(session, found.name, found.fingerprint)
+        .doOnNext(fresh -> known.put(found.wanted, fresh));
   }
 
   private record Outline(String name, boolean usable, List<String> parents) {
@@ -122,14 +139,7 @@ final class Catalog {
     return Mono.zip(
             session.query(TABLE, Outline::read, name),
             session.query(COLUMNS, Column::read, name),
-            session.query(
-                KEYS,
-                row ->
-                    new TargetTable.UniqueKey(
-                        Sql.texts(row, "columns"),
-                        Sql.flag(row, "indisprimary"),
-                        !Sql.flag(row, "indimmediate")),
-                name))
+            session.query(KEYS, UniqueKey::read, name))
         .map(
             parts -> {
               Outline outline = parts.getT1().get(0);

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param size that length or precision; -1 if it has none
  * @param delimiter between the items of an array of that type
  * @param type how the stream encodes that type; null if the stream has no special form for it
+ * @param required NOT NULL, itself or by its domain
  * @param generated computed by the server, so never written
  * @param fixed an identity that takes our value in an insert, but cannot be updated
  */
@@ -35,6 +36,7 @@ record Column(
     String delimiter,
     @Nullable ColumnType type,
     boolean isArray,
+    boolean required,
     boolean generated,
     boolean fixed) {
   private static final Pattern SIZE = Pattern.compile("\\((\\d+)");
@@ -57,6 +59,7 @@ record Column(
         Sql.text(row, "delimiter"),
         type != null && isArray ? type.asArray() : type,
         isArray,
+        Sql.flag(row, "required"),
         Sql.flag(row, "generated"),
         Sql.flag(row, "fixed"));
   }

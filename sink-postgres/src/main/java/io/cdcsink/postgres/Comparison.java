@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.cdcsink.change.Change;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.internal.SqlFailures;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.r2dbc.spi.Readable;
@@ -13,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -36,21 +36,41 @@ record Comparison(Session session, Mirror mirror) {
   Mono<Map<Change, Copy.Found>> of(List<Change> changes) {
     List<RowWrite> writes =
         changes.stream().map(change -> RowWrite.of(change, mirror, column -> {})).toList();
-    return Flux.fromIterable(RowGroup.of(writes))
-        .concatMap(this::rows)
-        .flatMapIterable(rows -> rows)
-        .collectMap(Map.Entry::getKey, Map.Entry::getValue)
-        .flatMap(rows -> guards(writes).map(guards -> combine(writes, rows, guards)));
+    return GuardKeys.assign(session, writes)
+        .flatMap(
+            keyed ->
+                CarriedColumns.clearing(session, keyed)
+                    .map(
+                        shapes ->
+                            RowGroup.of(keyed, write -> shapes.getOrDefault(write, write.shape())))
+                    .flatMapIterable(groups -> groups)
+                    .concatMap(this::rowsOrBadValue)
+                    .flatMapIterable(rows -> rows)
+                    .collectMap(Map.Entry::getKey, Map.Entry::getValue)
+                    .flatMap(rows -> guards(keyed).map(guards -> combine(keyed, rows, guards))));
   }
 
-  /** As text, which every type has, and after the column's own rounding and padding. */
+  private Mono<List<Map.Entry<RowWrite, StoredRow>>> rowsOrBadValue(RowGroup group) {
+    return session
+        .transaction(Attempt.SETTINGS, () -> rows(group))
+        .onErrorResume(
+            SqlFailures::mayComeFromOneRow,
+            error ->
+                new Diagnosis(session, error)
+                    .badValue(List.of(group))
+                    .<Throwable>map(refusal -> refusal)
+                    .defaultIfEmpty(error)
+                    .flatMap(Mono::error));
+  }
+
+  /** As text, which every type has, and after the column's own padding. */
   private Mono<List<Map.Entry<RowWrite, StoredRow>>> rows(RowGroup group) {
     List<Column> compared = group.deletes() ? List.of() : group.columns();
     String differing =
         compared.stream()
             .map(
                 c ->
-                    "t.%s%s::text IS DISTINCT FROM %s%2$s::text"
+                    "t.%s%s::text COLLATE \"C\" IS DISTINCT FROM %s%2$s::text"
                         .formatted(c.quoted(), c.exactCast(), RowGroup.value(c)))
             .collect(joining(", ", "ARRAY[", "]::boolean[]"));
     return group.select(
@@ -98,7 +118,8 @@ record Comparison(Session session, Mirror mirror) {
               row == null ? null : row.id,
               row == null ? List.of() : row.differing,
               guards.get(i + 1),
-              guards.get(0)));
+              guards.get(0),
+              writes.get(i).guardKey()));
     }
     return found;
   }

@@ -33,13 +33,14 @@ final class Guards {
    */
   private static final String ADVANCE =
       """
-      INSERT INTO cdcsink.guards AS g (target, key, version, source_micros, deleted_at, format)
-      SELECT target, key, version, micros, CASE WHEN deleted THEN now() END, %1$d
-      FROM unnest($1, $2, $3, $4, $5) i (target, key, version, micros, deleted)
+      INSERT INTO cdcsink.guards AS g (target, key, version, source_micros, deleted_at, format, spelling)
+      SELECT target, key, version, micros, CASE WHEN deleted THEN now() END, %1$d, spelling
+      FROM unnest($1, $2, $3, $4, $5, $6) i (target, key, version, micros, deleted, spelling)
       ORDER BY target, key COLLATE "C"
       ON CONFLICT (target, key) DO UPDATE SET
         version = excluded.version,
         deleted_at = excluded.deleted_at,
+        spelling = excluded.spelling,
         source_micros = CASE g.version WHEN excluded.version THEN g.source_micros ELSE excluded.source_micros END
       WHERE g.format <= %1$d AND g.version <= excluded.version AND %2$s
       """
@@ -86,6 +87,11 @@ final class Guards {
         + ", id) FROM unnest(ARRAY"
         + Arrays.toString(targetsOf(writes))
         + ") id;";
+  }
+
+  /** The statement that waits for a target's writers in every process, and keeps them out. */
+  static String lockTarget(int id) {
+    return "SELECT pg_advisory_xact_lock(" + OwnTables.TARGET_LOCKS + ", " + id + ");";
   }
 
   /** Moves each key's guard to its write, and gives the writes that are refused, with the guard. */
@@ -141,7 +147,8 @@ final class Guards {
             guards.keys(),
             guards.versions(),
             guards.times(),
-            guards.deleted())
+            guards.deleted(),
+            guards.spellings())
         .filter(accepted -> accepted < writes.size())
         .flatMap(
             some ->

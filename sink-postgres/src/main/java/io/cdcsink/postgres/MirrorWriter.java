@@ -34,7 +34,7 @@ final class MirrorWriter {
   private final Targets targets;
   private final SchemaChanges schemaChanges;
   private final Mirrors mirrors;
-  private final Catalog catalog = new Catalog();
+  private final Catalog catalog;
   private final Swaps swaps = new Swaps();
   private final Set<String> ignored = ConcurrentHashMap.newKeySet();
 
@@ -52,6 +52,7 @@ final class MirrorWriter {
     targets = new Targets(target, (table, key) -> key.id());
     this.schemaChanges = schemaChanges;
     this.mirrors = mirrors;
+    catalog = new Catalog(!schemaChanges.createsTables());
   }
 
   Mono<List<Outcome>> write(Session session, List<Change> changes) {
@@ -75,7 +76,10 @@ final class MirrorWriter {
                                             table,
                                             route.getValue(),
                                             progress))))
-        .then(Mono.defer(() -> commit(session, changes, progress)));
+        .then(Mono.defer(() -> GuardKeys.assign(session, List.copyOf(progress.encoded.values()))))
+        .delayUntil(writes -> CarriedColumns.record(session, writes))
+        .publishOn(Schedulers.parallel())
+        .flatMap(writes -> commit(session, changes, writes, progress));
   }
 
   Mono<Void> truncate(Session session, Change truncate) {
@@ -163,11 +167,12 @@ final class MirrorWriter {
     return true;
   }
 
-  private Mono<List<Outcome>> commit(Session session, List<Change> changes, Progress progress) {
-    List<RowWrite> writes = List.copyOf(progress.encoded.values());
+  private Mono<List<Outcome>> commit(
+      Session session, List<Change> changes, List<RowWrite> writes, Progress progress) {
+    writes.forEach(write -> progress.encoded.put(write.change(), write));
     var triage = new Triage(session);
-    return triage
-        .write(writes)
+    return Flux.fromIterable(GuardKeys.inTurns(writes))
+        .concatMap(triage::write)
         .then(Mono.defer(() -> swaps.resolve(session, writes, triage)))
         .then(
             Mono.fromSupplier(

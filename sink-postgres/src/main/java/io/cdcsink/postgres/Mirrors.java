@@ -4,7 +4,6 @@ import io.cdcsink.change.Table;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,13 +15,16 @@ import reactor.core.publisher.Mono;
  * Thread-safe.
  */
 final class Mirrors {
+  /** A column that the table has lost is forgotten, since a later one of that name is another. */
   private static final String REGISTER =
       """
-      INSERT INTO cdcsink.targets AS t (name, key_columns, retention, sources)
-      VALUES ($1, $2::text[], nullif($3, '')::interval, ARRAY[$4::text])
+      INSERT INTO cdcsink.targets AS t (name, key_columns, retention, sources, key_form, format)
+      VALUES ($1, $2::text[], nullif($3, '')::interval, ARRAY[$4::text], $5, $6)
       ON CONFLICT (name) DO UPDATE
-      SET key_columns = excluded.key_columns, retention = excluded.retention, sources = %s
-      RETURNING id
+      SET key_columns = excluded.key_columns, retention = excluded.retention, sources = %s,
+        carried = (SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(t.carried)
+          WHERE key IN (SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass(t.name)))
+      RETURNING id, sources
       """
           .formatted(Sources.with("$4"));
 
@@ -40,7 +42,7 @@ final class Mirrors {
 
   Mono<Mirror> of(Session session, TargetTable table, Table source, Set<String> sourceKey) {
     var pair = new Pair(source, table.name());
-    List<Column> key = table.keyFor(sourceKey);
+    RowKey key = table.keyFor(sourceKey);
     Mirror mirror = known.get(pair);
     if (mirror != null
         && mirror.table().fingerprint().equals(table.fingerprint())
@@ -50,18 +52,26 @@ final class Mirrors {
     if (known.size() >= Catalog.MAX_TABLES) {
       known.clear();
     }
-    String[] names = key.stream().map(Column::name).toArray(String[]::new);
-    Mono<List<Integer>> registered =
-        session.query(
-            REGISTER,
-            row -> Sql.integer(row, "id"),
-            table.name(),
-            names,
-            retention,
-            Sources.nameOf(source));
+    String[] names = key.columns().stream().map(Column::name).toArray(String[]::new);
+    Mono<Integer> registered =
+        session
+            .query(
+                REGISTER,
+                row -> Map.entry(Sql.integer(row, "id"), Sql.texts(row, "sources")),
+                table.name(),
+                names,
+                retention,
+                Sources.nameOf(source),
+                key.form(),
+                key.format())
+            .map(rows -> rows.get(0))
+            .doOnNext(
+                row -> Sources.refuseOtherCase(row.getValue(), source, table.name(), row.getKey()))
+            .map(Map.Entry::getKey);
     return session
         .transaction("", () -> registered)
-        .map(ids -> new Mirror(ids.get(0), table, key, sameTypes))
+        .delayUntil(id -> GuardMigration.run(session, table.name(), key))
+        .map(id -> new Mirror(id, table, key, sameTypes))
         .doOnNext(fresh -> known.put(pair, fresh));
   }
 }

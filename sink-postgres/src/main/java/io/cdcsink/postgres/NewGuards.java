@@ -17,7 +17,8 @@ record NewGuards(
     Parameter keys,
     Parameter versions,
     Parameter times,
-    Parameter deleted) {
+    Parameter deleted,
+    Parameter spellings) {
 
   static NewGuards of(List<RowWrite> writes) {
     var targets = new ArrayLiteral(INT4_ARRAY);
@@ -25,11 +26,13 @@ record NewGuards(
     var versions = new ArrayLiteral(TEXT_ARRAY);
     var times = new ArrayLiteral(INT8_ARRAY);
     var deleted = new ArrayLiteral(BOOL_ARRAY);
+    var spellings = new ArrayLiteral(TEXT_ARRAY);
     for (RowWrite write : writes) {
       Change change = write.change();
       targets.add(write.mirror().id());
       keys.add(write.guardKey());
-      versions.add(change.version().encode());
+      versions.add(write.version());
+      spellings.add(write.spelling());
       Long micros = Guards.micros(change.sourceTime());
       if (micros == null) {
         times.add(null);
@@ -44,6 +47,7 @@ record NewGuards(
         keys.toParameter(),
         versions.toParameter(),
         times.toParameter(),
-        deleted.toParameter());
+        deleted.toParameter(),
+        spellings.toParameter());
   }
 }

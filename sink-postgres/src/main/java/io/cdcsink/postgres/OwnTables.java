@@ -3,12 +3,18 @@ package io.cdcsink.postgres;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.internal.SqlFailures;
 import reactor.core.publisher.Mono;
 
 /** The tables in schema cdcsink. They are created only if missing, which needs more permissions. */
 final class OwnTables {
-  /** The number of the stored form of targets, guards and processed ids. */
+  /**
+   * The number of the stored form of guards and processed ids, and of a target with a plain key.
+   */
   static final int FORMAT = 1;
+
+  /** That of a target whose guards' keys the server spells, which release 0.1.0 must not write. */
+  static final int CANONICAL_KEYS_FORMAT = 2;
 
   // The first halves of our advisory locks' keys, which spell "cdcs", "cdct" and "cdcu".
   static final int HANDLER_LOCKS = 0x63646375;
@@ -36,6 +42,14 @@ final class OwnTables {
         PRIMARY KEY (target, key)) WITH (fillfactor = 90);
       CREATE INDEX ON cdcsink.guards (target, deleted_at) WHERE deleted_at IS NOT NULL;
       """;
+
+  /** Added to the tables of release 0.1.0 too. In the order in which writers lock the tables. */
+  private static final String LATER_COLUMNS =
+      "ALTER TABLE cdcsink.targets ADD key_form text, ADD migrate_from text,"
+          + " ADD carried jsonb NOT NULL DEFAULT '{}'; ALTER TABLE cdcsink.guards ADD spelling text;";
+
+  private static final String HAS_LATER_COLUMNS =
+      "SELECT FROM pg_attribute WHERE attrelid = 'cdcsink.targets'::regclass AND attname = 'carried'";
 
   private static final String PROCESSED =
       """
@@ -70,9 +84,22 @@ final class OwnTables {
 
   static Mono<Void> prepareGuards(Session session) {
     return prepare(session, GUARDS, "cdcsink.guards", "cdcsink.targets")
-        .then(session.query(NEWER_TARGET, row -> Sql.integer(row, "format"), FORMAT))
+        .then(session.query(NEWER_TARGET, row -> Sql.integer(row, "format"), CANONICAL_KEYS_FORMAT))
         .filter(newer -> !newer.isEmpty())
-        .flatMap(newer -> Mono.error(newerFormat("A target in cdcsink.targets is", newer.get(0))));
+        .flatMap(newer -> Mono.error(newerFormat("A target in cdcsink.targets is", newer.get(0))))
+        .then(session.transaction(DDL_LOCK, () -> addLaterColumns(session)));
+  }
+
+  private static Mono<Void> addLaterColumns(Session session) {
+    return session
+        .count(HAS_LATER_COLUMNS)
+        .flatMap(found -> found > 0 ? Mono.empty() : session.execute(LATER_COLUMNS))
+        .onErrorMap(
+            error -> SqlFailures.hasState(error, "42501"),
+            error ->
+                new SetupException(
+                    "The tables in schema cdcsink need more columns, which only their owner can add. Run this as the owner: "
+                        + LATER_COLUMNS));
   }
 
   static Mono<Void> prepareProcessed(Session session) {
@@ -81,8 +108,8 @@ final class OwnTables {
 
   static SetupException newerFormat(String what, int format) {
     return new SetupException(
-        "%s in format %d, and this cdcsink reads format %d. Upgrade cdcsink."
-            .formatted(what, format, FORMAT));
+        "%s in format %d, which is newer than this cdcsink reads. Upgrade cdcsink."
+            .formatted(what, format));
   }
 
   private static Mono<Void> prepare(Session session, String ddl, String... tables) {

@@ -34,7 +34,8 @@ final class PostgresCopy implements Copy {
       """
       WITH target AS (
         UPDATE cdcsink.targets
-        SET truncated_version = NULL, truncated_micros = NULL, sources = array_remove(sources, $2::text)
+        SET truncated_version = NULL, truncated_micros = NULL, carried = '{}',
+          sources = array_remove(sources, $2::text)
         WHERE name = $1 RETURNING id)
       DELETE FROM cdcsink.guards WHERE target = (SELECT id FROM target)
       """;
@@ -42,14 +43,15 @@ final class PostgresCopy implements Copy {
   private final Database database;
   private final Targets targets;
   private final boolean sameTypes;
-  private final Catalog catalog = new Catalog();
+  private final Catalog catalog;
 
   private record Route(String target, Table source, Set<String> sourceKey) {}
 
   /** A row of a scan, with its key's values to go on after. */
   private record Scanned(Entry entry, List<String> key) {}
 
-  PostgresCopy(Database database, Naming target, boolean sameTypes) {
+  PostgresCopy(Database database, Naming target, Catalog catalog, boolean sameTypes) {
+    this.catalog = catalog;
     this.sameTypes = sameTypes;
     this.database = database;
     targets = new Targets(target, (table, key) -> key.id());
@@ -84,11 +86,9 @@ final class PostgresCopy implements Copy {
   private Mono<Map<Change, Found>> read(Session session, Route route, List<Change> changes) {
     return catalog
         .find(session, route.target)
-        .flatMap(
-            table ->
-                new Comparison(
-                        session, new Mirror(0, table, table.keyFor(route.sourceKey), sameTypes))
-                    .of(changes));
+        .map(table -> new Mirror(0, table, table.keyFor(route.sourceKey), sameTypes))
+        .delayUntil(mirror -> GuardMigration.run(session, mirror.table().name(), mirror.key()))
+        .flatMap(mirror -> new Comparison(session, mirror).of(changes));
   }
 
   /** SQL for a row's id: its table, and its values in the table's first key. */
@@ -138,7 +138,8 @@ final class PostgresCopy implements Copy {
                         .mapToObj(i -> "$" + (i + 1) + "::text" + key.get(i).exactCast())
                         .collect(joining(", ", "AND (" + columns + ") > (", ")")),
                 ROWS_PER_PAGE);
-    return database.use(
+    return database.transact(
+        Attempt.SETTINGS,
         session ->
             session.query(
                 sql,

@@ -9,6 +9,7 @@ import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.SqlFailures;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -159,6 +160,8 @@ public final class PostgresHandlerSink implements Sink {
             error ->
                 new BadChangeException(
                     "the handler threw " + error.getClass().getName(), error.getMessage()))
+        // Our own statement has just worked, so the server is not to blame.
+        .onErrorMap(SqlFailures::isUnexplained, SqlFailures::unexplained)
         // Fails if the handler ended the transaction or hid an error, which COMMIT would not.
         .then(session.execute("SAVEPOINT handled"));
   }

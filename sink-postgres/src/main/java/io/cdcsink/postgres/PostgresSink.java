@@ -100,7 +100,8 @@ public final class PostgresSink implements Sink {
 
   @Override
   public Copy copy() {
-    return new PostgresCopy(database, target, sameTypes);
+    return new PostgresCopy(
+        database, target, new Catalog(!schemaChanges.createsTables()), sameTypes);
   }
 
   @Override

@@ -14,10 +14,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One change, encoded for its target. Immutable, and equal only to itself. */
 final class RowWrite {
+  private static final BitSet NONE = new BitSet(0);
+
   private final Change change;
   private final Shape shape;
   private final @Nullable String[] cells;
+  private final BitSet carried;
+  private final String version;
   private final String guardKey;
+  private final @Nullable String spelling;
 
   enum Action {
     DELETE,
@@ -29,15 +34,25 @@ final class RowWrite {
   /**
    * What the writes of one statement have in common.
    *
-   * @param columns the indexes of those that have a cell, the key's among them
+   * @param columns the indexes of those that are set to their cells, the key's among them
+   * @param defaults the indexes of those that are set to their defaults
    */
-  record Shape(Mirror mirror, Action action, BitSet columns) {}
+  record Shape(Mirror mirror, Action action, BitSet columns, BitSet defaults) {}
 
-  private RowWrite(Change change, Shape shape, @Nullable String[] cells) {
+  private RowWrite(
+      Change change,
+      Shape shape,
+      @Nullable String[] cells,
+      BitSet carried,
+      String guardKey,
+      @Nullable String spelling) {
     this.change = change;
     this.shape = shape;
     this.cells = cells;
-    guardKey = shape.mirror.guardKey(cells);
+    this.carried = carried;
+    this.guardKey = guardKey;
+    this.spelling = spelling;
+    version = change.version().encode();
   }
 
   /**
@@ -62,7 +77,7 @@ final class RowWrite {
                 present.set(column.index());
               }
             });
-    for (Column column : mirror.key()) {
+    for (Column column : mirror.key().columns()) {
       if (cells[column.index()] == null) {
         cells[column.index()] = fromKey(change, mirror, column);
         present.set(column.index());
@@ -70,22 +85,35 @@ final class RowWrite {
     }
     Action action =
         after == null ? Action.DELETE : change.isPartial() ? Action.MERGE : Action.UPSERT;
+    BitSet carried = present;
     if (action == Action.UPSERT && present.cardinality() < cells.length) {
-      // A field that has left a document becomes null. The target's own columns are left alone.
+      carried = (BitSet) present.clone();
       Set<String> old = oldRow(change).columns();
       old.stream()
           .map(name -> table.columnFor(name, old))
           .filter(Objects::nonNull)
-          .forEach(column -> present.set(column.index()));
+          .mapToInt(Column::index)
+          .forEach(carried::set);
     }
-    return new RowWrite(change, new Shape(mirror, action, present), cells);
+    var shape = new Shape(mirror, action, present, NONE);
+    return new RowWrite(change, shape, cells, carried, mirror.key().spell(cells), null);
+  }
+
+  /** This write under the key that stands for all of its key's spellings. */
+  RowWrite guardedBy(String canonicalKey) {
+    return canonicalKey.equals(guardKey)
+        ? this
+        : new RowWrite(change, shape, cells, carried, canonicalKey, guardKey);
   }
 
   /** From the old row, which has been through the user's mappings as the stored row has. */
   private static Row oldKey(Change change, Mirror mirror) {
     Row old = oldRow(change);
     return old.select(
-        mirror.key().stream().map(c -> nameIn(old, mirror, c)).filter(Objects::nonNull).toList());
+        mirror.key().columns().stream()
+            .map(c -> nameIn(old, mirror, c))
+            .filter(Objects::nonNull)
+            .toList());
   }
 
   private static @Nullable String nameIn(Row row, Mirror mirror, Column column) {
@@ -109,7 +137,7 @@ final class RowWrite {
   private static String fromKey(Change change, Mirror mirror, Column column) {
     Row key = change.key().columns();
     String name = nameIn(key, mirror, column);
-    if (name == null && mirror.key().size() == 1) {
+    if (name == null && mirror.key().columns().size() == 1) {
       key = key.columns().isEmpty() ? Row.of(Map.of(column.name(), change.key().id())) : key;
       name = key.columns().iterator().next();
     }
@@ -138,7 +166,22 @@ final class RowWrite {
     return cells[column.index()];
   }
 
+  /** The indexes of the columns that the change shows the stream to have, in its old row too. */
+  BitSet carried() {
+    return carried;
+  }
+
+  /** As it is stored. */
+  String version() {
+    return version;
+  }
+
   String guardKey() {
     return guardKey;
+  }
+
+  /** The key as the change has it; null if that is {@link #guardKey()}. */
+  @Nullable String spelling() {
+    return spelling;
   }
 }

@@ -4,6 +4,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
+import java.util.List;
 import java.util.Set;
 import reactor.core.publisher.Mono;
 
@@ -33,6 +34,20 @@ final class Sources {
   static boolean isSame(String stored, Table table) {
     String name = nameOf(table);
     return stored.isEmpty() || ("." + stored).endsWith("." + name) || name.endsWith("." + stored);
+  }
+
+  /** Tables Orders and orders have different targets by name, which can both lead to orders. */
+  static void refuseOtherCase(List<String> sources, Table table, String target, int id) {
+    String name = "." + table.name();
+    for (String source : sources) {
+      String end = ("." + source).substring(Math.max(0, source.length() + 1 - name.length()));
+      if (end.equalsIgnoreCase(name) && !end.equals(name)) {
+        throw new SetupException(
+            ("Tables %s and %s would overwrite each other in %s. Give one of them another target. If"
+                    + " these are one table that was renamed, run UPDATE cdcsink.targets SET sources = '{}' WHERE id = %d.")
+                .formatted(source, table, target, id));
+      }
+    }
   }
 
   /** Whether the target has a source that is none of these. */

@@ -3,6 +3,7 @@ package io.cdcsink.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.postgres.GuardKeys.Place;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.SqlFailures;
@@ -28,12 +29,6 @@ final class Swaps {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Map<Place, Waiting> waiting = new LinkedHashMap<>();
-
-  private record Place(int target, String key) {
-    static Place of(RowWrite write) {
-      return new Place(write.mirror().id(), write.guardKey());
-    }
-  }
 
   private record Waiting(RowWrite write, long sinceNanos) {}
 

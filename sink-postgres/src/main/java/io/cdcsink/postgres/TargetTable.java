@@ -6,11 +6,14 @@ import static java.util.stream.Collectors.toSet;
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.SetupException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +33,6 @@ record TargetTable(
     Schema types,
     List<UniqueKey> keys,
     List<String> parents) {
-
-  record UniqueKey(List<String> columns, boolean primary, boolean deferrable) {}
 
   static TargetTable of(
       String name,
@@ -70,7 +71,7 @@ record TargetTable(
    * The columns that stand for the source's key here: its own if the table has them, else, as for a
    * renamed or plain-text key, the primary key. Any other choice could merge rows or strand them.
    */
-  List<Column> keyFor(Set<String> sourceKey) {
+  RowKey keyFor(Set<String> sourceKey) {
     Set<String> own =
         sourceKey.stream()
             .map(source -> columnFor(source, sourceKey))
@@ -78,14 +79,19 @@ record TargetTable(
             .map(Column::name)
             .collect(toSet());
     boolean byOwnNames = !sourceKey.isEmpty() && own.size() == sourceKey.size();
-    for (UniqueKey key : keys) {
-      boolean fits =
-          byOwnNames
-              ? Set.copyOf(key.columns).equals(own)
-              : key.primary && (sourceKey.isEmpty() || key.columns.size() == sourceKey.size());
-      if (fits && !key.deferrable) {
-        return named(key.columns);
-      }
+    Predicate<UniqueKey> fits =
+        key ->
+            byOwnNames
+                ? Set.copyOf(key.columns()).equals(own)
+                : key.primary()
+                    && (sourceKey.isEmpty() || key.columns().size() == sourceKey.size());
+    // Of several indexes on these columns, the one that takes most for equal decides.
+    Optional<UniqueKey> arbiter =
+        keys.stream()
+            .filter(key -> !key.deferrable() && fits.test(key))
+            .min(Comparator.comparingLong(key -> -key.caseBlindColumns()));
+    if (arbiter.isPresent()) {
+      return RowKey.of(arbiter.get(), named(arbiter.get().columns()));
     }
     throw new SetupException(
         ("Table %s needs a primary key or unique index, not deferrable, on exactly the source's key%s."

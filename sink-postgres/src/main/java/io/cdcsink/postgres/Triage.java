@@ -68,17 +68,24 @@ final class Triage {
     }
     CdcException failure = SqlFailures.classify(error);
     ErrorDetails details = SqlFailures.details(error);
+    var diagnosis = new Diagnosis(session, error);
+    if (SqlFailures.mayComeFromOneRow(error)) {
+      return diagnosis
+          .requireSoundStatements(attempt.accepted())
+          .then(
+              Mono.defer(
+                  () -> writes.size() > 1 ? halve(writes) : failAlone(writes, attempt, diagnosis)));
+    }
     if (details == null
         || failure instanceof UnavailableException
         || failure instanceof SetupException) {
       return Mono.error(error);
     }
     if (writes.size() == 1) {
-      fail(writes, failure);
       if (SqlFailures.DUPLICATE.contains(details.getCode())) {
         duplicates.addAll(writes);
       }
-      return Mono.empty();
+      return failAlone(writes, attempt, diagnosis);
     }
     if (!details.getCode().equals(SqlFailures.FOREIGN_KEY)) {
       return halve(writes);
@@ -87,6 +94,13 @@ final class Triage {
     var later = new RetryLaterException(requireNonNull(failure.getMessage()), details.getMessage());
     return ForeignKey.blocked(session, details, attempt.accepted())
         .flatMap(blocked -> blocked.isEmpty() ? halve(writes) : setAside(writes, blocked, later));
+  }
+
+  private Mono<Void> failAlone(List<RowWrite> write, Attempt attempt, Diagnosis diagnosis) {
+    return diagnosis
+        .failureOfOneRow(attempt.accepted())
+        .doOnNext(failure -> fail(write, failure))
+        .then();
   }
 
   /** The rest may hold what the blocked writes wait for, so they get another try after it. */

@@ -50,7 +50,9 @@ final class Truncation {
 
   /** The default collation gives way to that of the table's own key. */
   private static final String REMOVED_KEYS =
-      "WITH gone AS (" + REMOVE_GUARDS + " RETURNING key COLLATE \"default\" AS key) ";
+      "WITH gone AS ("
+          + REMOVE_GUARDS
+          + " RETURNING coalesce(spelling, key) COLLATE \"default\" AS key) ";
 
   private final Session session;
   private final Change truncate;
@@ -63,7 +65,9 @@ final class Truncation {
   }
 
   Mono<Void> of(TargetTable table) {
-    return apply(table.name(), id -> removeRows(id, table));
+    return keyOf(table)
+        .flatMap(key -> GuardMigration.run(session, table.name(), key))
+        .then(apply(table.name(), id -> removeRows(id, table)));
   }
 
   Mono<Void> ofMissing(String target) {
@@ -79,15 +83,7 @@ final class Truncation {
         .flatMap(
             id ->
                 session.transaction(
-                    // Waits for the table's writers in every process, and may take as long as it
-                    // needs.
-                    Attempt.SETTINGS
-                        + "SET LOCAL statement_timeout = 0;"
-                        + ("SELECT pg_advisory_xact_lock("
-                            + OwnTables.TARGET_LOCKS
-                            + ", "
-                            + id
-                            + ");"),
+                    Attempt.SETTINGS + "SET LOCAL statement_timeout = 0;" + Guards.lockTarget(id),
                     () ->
                         Sources.requireOnly(session, id, name, truncate.table())
                             .then(refuseStrangers(id, name))
@@ -113,22 +109,26 @@ final class Truncation {
         RAISE_FLOOR, id, version, Objects.toString(Guards.micros(truncate.sourceTime()), ""));
   }
 
-  private Mono<Void> removeRows(int id, TargetTable table) {
+  /** Empty if we have never written to the table. */
+  private Mono<RowKey> keyOf(TargetTable table) {
     return session
         .query(
-            "SELECT key_columns FROM cdcsink.targets WHERE id = $1",
+            "SELECT key_columns FROM cdcsink.targets WHERE name = $1 AND key_columns <> '{}'",
             row -> Sql.texts(row, "key_columns"),
-            id)
-        .map(rows -> rows.get(0))
-        .filter(key -> !key.isEmpty()) // else we have never written to it
+            table.name())
+        .flatMap(rows -> Mono.justOrEmpty(rows.stream().findFirst()))
         // Key columns that have been renamed since then are found as the primary key.
-        .map(key -> new Mirror(id, table, table.keyFor(Set.copyOf(key)), false))
+        .map(key -> table.keyFor(Set.copyOf(key)));
+  }
+
+  private Mono<Void> removeRows(int id, TargetTable table) {
+    return keyOf(table)
         .flatMap(
-            mirror ->
+            key ->
                 session.execute(
                     REMOVED_KEYS
                         + "DELETE FROM %s t USING gone WHERE %s"
-                            .formatted(table.name(), mirror.matchesGuardKey("gone.key")),
+                            .formatted(table.name(), key.matchesSpelling("gone.key")),
                     id,
                     version));
   }

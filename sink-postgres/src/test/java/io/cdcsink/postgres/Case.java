@@ -3,6 +3,7 @@ package io.cdcsink.postgres;
 import static io.cdcsink.testkit.TestChange.insert;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
@@ -53,6 +54,9 @@ record Case(String type, Object sent, String expected) {
           .isInstanceOf(BadChangeException.class)
           .hasMessageContainingAll("column c" + i + " ", cases.get(i).expected());
     }
+    assertThatThrownBy(
+            () -> DatabaseTest.read(builder.build(), changes.get(0).key(Row.of(Map.of("id", -1)))))
+        .isInstanceOf(BadChangeException.class);
     assertThat(db.query("SELECT id FROM t")).containsExactly(Row.of(Map.of("id", -1)));
   }
 

@@ -38,6 +38,17 @@ class ExtensionTypesCheck {
             new Case("sparsevec", sparse(Map.of()), "{}/5")));
   }
 
+  @Test
+  void aBadGeometryOrVectorIsRefusedForGood() {
+    Case.assertRefused(
+        db,
+        PostgresSink.builder(db.url()),
+        List.of(
+            new Case("geometry", "POINT(1", "XX000"),
+            new Case("geometry(Point,3857)", Map.of("wkb", POINT_WITH_SRID), "cannot hold"),
+            new Case("vector(3)", List.of(1, 2), "cannot hold")));
+  }
+
   private static Map<String, Object> sparse(Object vector) {
     return Map.of("dimensions", 5, "vector", vector);
   }

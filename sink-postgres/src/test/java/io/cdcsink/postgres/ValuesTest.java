@@ -137,6 +137,10 @@ class ValuesTest extends DatabaseTest {
             new Case("varchar(2)", "ab ", "Widen it"),
             new Case("name", "n".repeat(64), "Widen it"),
             new Case("\"char\"", "ab", "Widen it"),
+            new Case("tsvector", "'unclosed", "42601"),
+            new Case("regclass", "no_such_table", "42P01"),
+            new Case("smallint", 70_000, "22003"),
+            new Case("uuid", "zz", "22P02"),
             new Case("box", Map.of("wkb", "AA=="), "jsonb")));
   }
 

@@ -120,7 +120,8 @@ public final class OpenCopy implements AutoCloseable {
               found.id(),
               List.of("(a value that it cannot hold)"),
               found.guard(),
-              found.floor()));
+              found.floor(),
+              found.canonicalKey()));
     } catch (BadChangeException e) {
       return Optional.empty();
     }
