@@ -12,6 +12,7 @@ import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.io.IOException;
@@ -36,7 +37,7 @@ import reactor.core.scheduler.Schedulers;
  * <p>{@code bin/example FolderSink KAFKA FOLDER}
  */
 public final class FolderSink implements Sink {
-  private static final Object LOCK = new Object();
+  static final Object LOCK = new Object();
 
   private final Path folder;
 
@@ -65,6 +66,11 @@ public final class FolderSink implements Sink {
   @Override
   public String name() {
     return "folder";
+  }
+
+  @Override
+  public Marks marks() {
+    return new FolderMarks(folder.resolve(".marks"));
   }
 
   @Override
@@ -123,7 +129,7 @@ public final class FolderSink implements Sink {
   }
 
   /** Files block, so they get a thread that may. An IOException is an outage, and is retried. */
-  private static <T> Mono<T> locked(Callable<T> work) {
+  static <T> Mono<T> locked(Callable<T> work) {
     return Mono.fromCallable(
             () -> {
               synchronized (LOCK) {
@@ -137,7 +143,7 @@ public final class FolderSink implements Sink {
     return Files.createDirectories(folder.resolve(encode(change.table().toString())));
   }
 
-  private static String encode(String name) {
+  static String encode(String name) {
     return URLEncoder.encode(name, UTF_8);
   }
 

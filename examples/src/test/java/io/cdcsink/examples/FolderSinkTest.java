@@ -4,12 +4,15 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.contract.SinkContract;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
 class FolderSinkTest extends SinkContract {
@@ -28,6 +31,15 @@ class FolderSinkTest extends SinkContract {
   @Override
   protected void emptyTable(String table) {
     readBack(table).keySet().forEach(id -> folderOf(table).resolve(id + ".json").toFile().delete());
+  }
+
+  @Override
+  protected void loseTable(String table) {
+    synchronized (FolderSink.LOCK) {
+      for (Path lost : List.of(folderOf(table), folder.resolve(".marks"))) {
+        Stream.of(lost.toFile().listFiles()).forEach(File::delete);
+      }
+    }
   }
 
   private Path folderOf(String table) {

@@ -7,8 +7,10 @@ import static io.cdcsink.testkit.TestChange.update;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Version;
@@ -22,6 +24,7 @@ import io.cdcsink.source.SourceRecord;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkSummary;
 import io.cdcsink.testkit.MemoryDeadLetters;
+import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import java.math.BigDecimal;
@@ -60,6 +63,14 @@ public abstract class SinkContract {
 
   /** Removes the table's rows behind the sink's back, and leaves whatever else it keeps. */
   protected abstract void emptyTable(String table);
+
+  /**
+   * Loses the table as an accident would, such as a deleted index or a flushed server. Only a sink
+   * that has {@link Sink#marks()} is asked to notice. Default: {@link #emptyTable}.
+   */
+  protected void loseTable(String table) {
+    emptyTable(table);
+  }
 
   @BeforeEach
   protected final void useNewTable() {
@@ -306,6 +317,54 @@ public abstract class SinkContract {
     Mono.when(trickle(log), trickle(shuffled)).block();
 
     assertThat(column("name")).isEqualTo(expected);
+  }
+
+  @Test
+  public void isRefilledAloneAfterALossDuringAStop() {
+    assumeTrue(newSink().marks() != null, "The sink keeps no marks");
+    var source = MemorySource.of(history());
+    CdcPipeline.from(source).to(newSink(), MemorySink.named("other")).run().block();
+    loseTable(table);
+
+    RunSummary refill =
+        CdcPipeline.from(source.add(named(4, "d", 7)))
+            .to(newSink(), MemorySink.named("other"))
+            .run()
+            .block();
+
+    assertThat(column("name")).isEqualTo(Map.of("1", "a2", "3", "c", "4", "d"));
+    assertThat(column("body")).containsEntry("1", "large");
+    assertThat(requireNonNull(refill).sink("other").read()).isOne();
+    assertThat(requireNonNull(CdcPipeline.from(source).to(newSink()).run().block()).records())
+        .as("a whole copy is not filled again")
+        .isZero();
+  }
+
+  @Test
+  public void isRefilledAfterALossWhileItRuns() {
+    assumeTrue(newSink().marks() != null, "The sink keeps no marks");
+    var source = MemorySource.unbounded().add(history());
+    try (RunningPipeline running = CdcPipeline.from(source).dedupe().to(newSink()).start()) {
+      Flux.interval(Duration.ofMillis(20))
+          .filter(tick -> source.committed() == history().length)
+          .blockFirst(Duration.ofMinutes(1));
+      loseTable(table);
+      source.add(named(4, "d", 7), named(1, "a3", 8).with("body", TestChange.UNCHANGED)).end();
+      running.completion().block();
+    }
+
+    assertThat(column("name")).isEqualTo(Map.of("1", "a3", "3", "c", "4", "d"));
+    assertThat(column("body")).containsEntry("1", "large");
+  }
+
+  private TestChange[] history() {
+    return new TestChange[] {
+      named(1, "a", 1).with("body", "large"),
+      named(2, "b", 2),
+      named(3, "c", 3),
+      named(1, "a2", 4).with("body", TestChange.UNCHANGED),
+      delete(table, 2).at(5)
+    };
   }
 
   /** A small buffer and small batches, so that the writers interleave. */
