@@ -327,6 +327,7 @@
       </activation>
       <modules>
         <module>crash-test</module>
+        <module>differential-test</module>
         <module>examples</module>
         <module>spring-boot-example</module>
         <module>benchmarks</module>
