@@ -1,7 +1,6 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
@@ -36,11 +35,10 @@ final class CopyCheck implements AutoCloseable {
   private final Spool log = new Spool(scratch, "log");
   private final Spool spared = new Spool(scratch, "spared");
   private final Suspects suspects = new Suspects(scratch);
-  private final Spellings spellings = new Spellings(scratch, log);
+  private final Spellings spellings;
   private final LogColumns columns = new LogColumns();
   private final Strays strays;
   private final Batches<Change> excusing;
-  private final Batches<Change> excusingSpellings = new Batches<>(this::excuseSpellings);
   private long compared;
   private long expected;
   private long expired;
@@ -61,6 +59,7 @@ final class CopyCheck implements AutoCloseable {
       throw e;
     }
     strays = new Strays(scratch, copy, done -> progress.at("scanning " + sink(), done));
+    spellings = new Spellings(scratch, log, copy, suspects);
     excusing = new Batches<>(changes -> inFlight += strays.excuse(changes));
   }
 
@@ -97,12 +96,9 @@ final class CopyCheck implements AutoCloseable {
       log.forEachNewest(
           newest -> batches.add(columns.withDeparted(newest.change()), newest.bytes()));
     }
-    spellings.forEachOutdated(
-        old -> {
-          suspects.drop(old.table(), old.key());
-          expected -= old.expected() ? 1 : 0;
-          unjudged -= old.unjudged() ? 1 : 0;
-        });
+    Spellings.Outdated outdated = spellings.dropOutdated();
+    expected -= outdated.expected();
+    unjudged -= outdated.unjudged();
     Set<Table> tables = Set.copyOf(log.tables());
     try (var batches = new Batches<Change>(this::claim)) {
       tables.forEach(table -> spared.forEachNewest(table, key -> batches.add(key.change(), 0)));
@@ -169,9 +165,7 @@ final class CopyCheck implements AutoCloseable {
       return;
     }
     inFlight += suspects.excuse(kept);
-    if (!suspects.isEmpty() && !spellings.isEmpty() && !kept.key().isNone()) {
-      excusingSpellings.add(OpenCopy.probe(kept), kept.row().toJson().length);
-    }
+    spellings.excuse(kept);
     if (strays.count() > 0 && kept.after() != null && !kept.key().isNone()) {
       excusing.add(OpenCopy.probe(kept), kept.row().toJson().length);
     }
@@ -181,21 +175,11 @@ final class CopyCheck implements AutoCloseable {
     suspects.forEachIncomplete(visitor);
   }
 
-  /** A newer change also explains the row of its key's other spellings. */
-  private void excuseSpellings(List<Change> newer) {
-    Iterator<Optional<Copy.Found>> answers = copy.read(newer).iterator();
-    for (Change change : newer) {
-      for (String key : spellings.of(change.table(), answers.next().orElse(null))) {
-        inFlight += suspects.excuse(change.toBuilder().key(Key.ofText(key)).build());
-      }
-    }
-  }
-
   Verification.CopyReport conclude(
       boolean repair, boolean removeExtra, SourceRows sourceRows, List<String> caveats) {
     UnaryOperator<Change> complete = partial -> sourceRows.complete(partial, route.steps());
     excusing.close();
-    excusingSpellings.close();
+    inFlight += spellings.excused();
     inFlight += strays.excuseChanged();
     long unknownRows = strays.count();
     List<Verification.Difference> examples = new ArrayList<>(suspects.examples());

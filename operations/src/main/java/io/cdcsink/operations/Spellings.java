@@ -1,12 +1,16 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
+import io.cdcsink.operations.internal.Batches;
+import io.cdcsink.operations.internal.OpenCopy;
 import io.cdcsink.operations.internal.Scratch;
 import io.cdcsink.operations.internal.Spool;
 import io.cdcsink.sink.Copy;
+import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,16 +18,30 @@ import org.jspecify.annotations.Nullable;
  * only the one with the newest change says what the row should be.
  */
 final class Spellings {
+  private static final String OUTDATED =
+      """
+      CREATE TEMP TABLE outdated AS SELECT * FROM (
+        SELECT *, row_number() OVER (PARTITION BY tbl, canonical ORDER BY version DESC, live DESC) AS place
+        FROM spellings)
+      WHERE place > 1
+      """;
+
   private final Scratch scratch;
   private final Spool log;
+  private final OpenCopy copy;
+  private final Suspects suspects;
+  private final Batches<Change> excusing = new Batches<>(this::excuseAll);
   private boolean isEmpty = true;
+  private long excused;
 
-  /** A key that another spelling has overtaken, with how it has been counted. */
-  record Outdated(Table table, String key, boolean expected, boolean unjudged) {}
+  /** How many of the keys that another spelling has overtaken were counted as each. */
+  record Outdated(long expected, long unjudged) {}
 
-  Spellings(Scratch scratch, Spool log) {
+  Spellings(Scratch scratch, Spool log, OpenCopy copy, Suspects suspects) {
     this.scratch = scratch;
     this.log = log;
+    this.copy = copy;
+    this.suspects = suspects;
     scratch.update("CREATE TEMP TABLE spellings (tbl, canonical, key, version, live, unjudged)");
   }
 
@@ -42,38 +60,49 @@ final class Spellings {
     }
   }
 
-  boolean isEmpty() {
-    return isEmpty;
-  }
-
-  /** Once all are noted. */
-  void forEachOutdated(Consumer<Outdated> visitor) {
+  /** Once all are noted, takes the keys that another spelling has overtaken from the suspects. */
+  Outdated dropOutdated() {
     scratch.update("CREATE INDEX spellings_by_key ON spellings (tbl, canonical)");
+    scratch.update(OUTDATED);
     scratch.forEach(
-        """
-        SELECT tbl, key, live, unjudged FROM (
-          SELECT *, row_number() OVER (PARTITION BY tbl, canonical ORDER BY version DESC, live DESC) AS place
-          FROM spellings)
-        WHERE place > 1
-        """,
-        row ->
-            visitor.accept(
-                new Outdated(
-                    log.tables().get(row.getInt(1)),
-                    row.getString(2),
-                    row.getBoolean(3),
-                    row.getBoolean(4))));
+        "SELECT tbl, key FROM outdated",
+        row -> suspects.drop(log.tables().get(row.getInt(1)), row.getString(2)));
+    return new Outdated(
+        scratch.count("SELECT count(*) FROM outdated WHERE live"),
+        scratch.count("SELECT count(*) FROM outdated WHERE unjudged"));
   }
 
-  /** The log's keys for what was found. */
-  List<String> of(Table table, Copy.@Nullable Found found) {
-    return found == null || found.canonicalKey() == null
-        ? List.of()
-        : scratch.list(
-            "SELECT key FROM spellings WHERE tbl = ? AND canonical = ?",
-            row -> row.getString(1),
-            log.numberOf(table),
-            canonical(found));
+  /**
+   * Takes a change from past the checkpoint, which explains the row of every spelling of its key.
+   */
+  void excuse(Change newer) {
+    if (!isEmpty && !suspects.isEmpty() && !newer.key().isNone()) {
+      excusing.add(OpenCopy.probe(newer), newer.row().toJson().length);
+    }
+  }
+
+  private void excuseAll(List<Change> newer) {
+    Iterator<Optional<Copy.Found>> answers = copy.read(newer).iterator();
+    for (Change change : newer) {
+      for (String key :
+          answers.next().map(found -> keysOf(change.table(), found)).orElse(List.of())) {
+        excused += suspects.excuse(change.toBuilder().key(Key.ofText(key)).build());
+      }
+    }
+  }
+
+  /** Ends the excusing, and gives the number of suspects that it let go of. */
+  long excused() {
+    excusing.close();
+    return excused;
+  }
+
+  private List<String> keysOf(Table table, Copy.Found found) {
+    return scratch.list(
+        "SELECT key FROM spellings WHERE tbl = ? AND canonical = ?",
+        row -> row.getString(1),
+        log.numberOf(table),
+        canonical(found));
   }
 
   /** A table's rows can be spread over several targets. */

@@ -404,6 +404,12 @@ class VerifyTest {
     assertThat(List.of(report.expected(), report.missing(), report.different(), report.extra()))
         .containsExactly(2L, 0L, 1L, 0L);
     assertThat(db.rows("users", List.of("id"))).containsOnlyKeys("ada", "BOB");
+
+    log().add(TestChange.insert("users", "CY").at(7));
+    log().pipeline().to(PostgresSink.builder(db.url()).build()).run().block();
+    CopyReport ahead = report(Verify.of(pipeline).removeExtra());
+    assertThat(List.of(ahead.extra(), ahead.inFlight())).containsExactly(0L, 1L);
+    assertThat(db.rows("users", List.of("id"))).containsKey("CY");
   }
 
   @Test

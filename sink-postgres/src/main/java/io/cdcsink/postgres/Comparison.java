@@ -67,12 +67,7 @@ record Comparison(Session session, Mirror mirror) {
   private Mono<List<Map.Entry<RowWrite, StoredRow>>> rows(RowGroup group) {
     List<Column> compared = group.deletes() ? List.of() : group.columns();
     String differing =
-        compared.stream()
-            .map(
-                c ->
-                    "t.%s%s::text COLLATE \"C\" IS DISTINCT FROM %s%2$s::text"
-                        .formatted(c.quoted(), c.exactCast(), RowGroup.value(c)))
-            .collect(joining(", ", "ARRAY[", "]::boolean[]"));
+        compared.stream().map(RowGroup::differs).collect(joining(", ", "ARRAY[", "]::boolean[]"));
     return group.select(
         session,
         "SELECT i.n::int, %s AS id, %s AS differing FROM %s JOIN %s t ON %s"

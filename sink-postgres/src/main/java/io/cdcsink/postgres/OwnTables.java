@@ -99,7 +99,8 @@ final class OwnTables {
             error ->
                 new SetupException(
                     "The tables in schema cdcsink need more columns, which only their owner can add. Run this as the owner: "
-                        + LATER_COLUMNS));
+                        + LATER_COLUMNS
+                        + " Then start again."));
   }
 
   static Mono<Void> prepareProcessed(Session session) {

@@ -1,7 +1,6 @@
 package io.cdcsink.postgres;
 
 import static io.r2dbc.postgresql.codec.PostgresqlObjectId.TEXT_ARRAY;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -11,13 +10,10 @@ import io.cdcsink.postgres.internal.ArrayLiteral;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.spi.Readable;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,36 +41,14 @@ final class RowGroup {
     arrays = encode();
   }
 
-  /**
-   * The groups in the order that constraints like best: deletes, which free unique values, from
-   * children to parents; then the rest, from parents to children.
-   */
+  /** The groups, in the order in which to write them. */
   static List<RowGroup> of(List<RowWrite> writes, Function<RowWrite, RowWrite.Shape> shapes) {
     Map<RowWrite.Shape, List<RowWrite>> byShape =
         writes.stream().collect(groupingBy(shapes, LinkedHashMap::new, toList()));
-    Map<String, TargetTable> tables = new TreeMap<>();
-    byShape
-        .keySet()
-        .forEach(shape -> tables.put(shape.mirror().table().name(), shape.mirror().table()));
-    Map<String, Integer> ranks = new HashMap<>();
-    List.copyOf(tables.keySet()).forEach(name -> rank(name, tables, ranks));
-    return byShape.entrySet().stream()
-        .map(group -> new RowGroup(group.getKey(), group.getValue()))
-        .sorted(
-            Comparator.comparingInt(
-                group ->
-                    requireNonNull(ranks.get(group.table.name())) * (group.deletes() ? -1 : 1)))
-        .toList();
-  }
-
-  /** Numbers a table from 1, after its parents. */
-  private static void rank(
-      String name, Map<String, TargetTable> unranked, Map<String, Integer> ranks) {
-    TargetTable table = unranked.remove(name);
-    if (table != null) {
-      table.parents().forEach(parent -> rank(parent, unranked, ranks));
-      ranks.put(name, ranks.size() + 1);
-    }
+    return WriteOrder.sorted(
+        byShape.entrySet().stream()
+            .map(group -> new RowGroup(group.getKey(), group.getValue()))
+            .toList());
   }
 
   /** The same statement over no row. */
@@ -127,7 +101,7 @@ final class RowGroup {
                   arrays)
               .thenReturn(List.of());
       case UPSERT -> session.execute(upsert(), arrays).thenReturn(List.of());
-      case MERGE ->
+      case MERGE, MERGE_INSERT ->
           select(session, merge())
               .map(HashSet::new)
               .map(merged -> writes.stream().filter(write -> !merged.contains(write)).toList());
@@ -159,6 +133,12 @@ final class RowGroup {
     return "i.c" + column.index() + column.cast();
   }
 
+  /** SQL for whether a column of {@code t} is spelled otherwise than in {@link #input()}. */
+  static String differs(Column column) {
+    return "(t.%s%s::text COLLATE \"C\" IS DISTINCT FROM %s%2$s::text)"
+        .formatted(column.quoted(), column.exactCast(), value(column));
+  }
+
   /** SQL that matches a row of {@code t} with one of {@link #input()}. */
   String sameKey() {
     return shape.mirror().key().matches(RowGroup::value);
@@ -182,10 +162,16 @@ final class RowGroup {
 
   private String merge() {
     String assignments = list(updated(), column -> column.quoted() + " = " + value(column));
+    String found =
+        shape.action() == RowWrite.Action.MERGE
+            ? sameKey()
+            : shape.mirror().key().columns().stream()
+                .map(column -> " AND NOT " + differs(column))
+                .collect(joining("", sameKey(), ""));
     return assignments.isEmpty()
-        ? "SELECT i.n::int FROM %s t, %s WHERE %s".formatted(table.name(), input(), sameKey())
+        ? "SELECT i.n::int FROM %s t, %s WHERE %s".formatted(table.name(), input(), found)
         : "UPDATE %s t SET %s FROM %s WHERE %s RETURNING i.n::int"
-            .formatted(table.name(), assignments, input(), sameKey());
+            .formatted(table.name(), assignments, input(), found);
   }
 
   /** With the key's columns that have several spellings, so that the row takes the newest. */

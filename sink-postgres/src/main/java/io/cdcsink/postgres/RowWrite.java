@@ -3,6 +3,8 @@ package io.cdcsink.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
+import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import java.util.BitSet;
@@ -28,7 +30,24 @@ final class RowWrite {
     DELETE,
     UPSERT,
     /** Sets some columns of a row that must exist. */
-    MERGE
+    MERGE,
+    /**
+     * The same for an insert, which is the second half of a change of key. A row under the old
+     * spelling is not its own: changes to that may still be on their way in another lane.
+     */
+    MERGE_INSERT;
+
+    static Action of(Change change) {
+      if (change.after() == null) {
+        return DELETE;
+      }
+      if (!change.isPartial()) {
+        return UPSERT;
+      }
+      return change.operation() == Operation.INSERT && change.completeness() == Completeness.PARTIAL
+          ? MERGE_INSERT
+          : MERGE;
+    }
   }
 
   /**
@@ -83,8 +102,7 @@ final class RowWrite {
         present.set(column.index());
       }
     }
-    Action action =
-        after == null ? Action.DELETE : change.isPartial() ? Action.MERGE : Action.UPSERT;
+    Action action = Action.of(change);
     BitSet carried = present;
     if (action == Action.UPSERT && present.cardinality() < cells.length) {
       carried = (BitSet) present.clone();

@@ -20,9 +20,12 @@ import io.r2dbc.pool.ConnectionPool;
 import io.r2dbc.pool.ConnectionPoolConfiguration;
 import io.r2dbc.spi.ConnectionFactories;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -171,6 +174,22 @@ class ConnectionsTest {
     await().atMost(Duration.ofSeconds(30)).until(() -> db.query(open).isEmpty());
     assertThat(db.query("TABLE cdcsink.processed")).isEmpty();
     stuck.close().block();
+  }
+
+  @Test
+  void onlyTheOwnerCanUpgradeTheTablesOfTheFirstRelease() throws IOException {
+    db.execute("DROP SCHEMA cdcsink");
+    db.execute(Files.readString(Path.of("src/test/resources/released/0.1.0/copy.sql")));
+    db.execute(
+        "GRANT USAGE ON SCHEMA cdcsink TO app; GRANT ALL ON ALL TABLES IN SCHEMA cdcsink TO app");
+    var pipeline =
+        CdcPipeline.from(MemorySource.of(insert("t", 1))).to(PostgresSink.builder(url()).build());
+
+    String advice = catchThrowable(() -> pipeline.run().block()).getMessage();
+    db.execute(advice.substring(advice.indexOf("ALTER TABLE"), advice.lastIndexOf(';')));
+
+    DatabaseTest.write(PostgresSink.builder(url()).build(), List.of(insert("t", 1)));
+    assertThat(db.query("TABLE t")).hasSize(1);
   }
 
   private String url() {

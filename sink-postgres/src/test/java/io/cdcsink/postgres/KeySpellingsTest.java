@@ -3,10 +3,12 @@ package io.cdcsink.postgres;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.insert;
 import static io.cdcsink.testkit.TestChange.truncate;
+import static io.cdcsink.testkit.TestChange.update;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcsink.change.Row;
+import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
@@ -110,6 +112,20 @@ class KeySpellingsTest extends DatabaseTest {
 
   private static Row key(String name) {
     return Row.empty().with("shop", 1).with("name", name);
+  }
+
+  @Test
+  void aPartialUpdateMergesUnderAnySpellingButTheInsertOfAKeyChangeDoesNot() {
+    db.execute("CREATE TABLE t (id citext PRIMARY KEY, body text)");
+    write(insert("t", "Ada").with("body", "old"), insert("t", "Bob").with("body", "kept"));
+
+    List<Outcome> outcomes =
+        write(
+            insert("t", "ada").at(4).with("body", TestChange.UNCHANGED),
+            update("t", "bob").at(4).with("body", TestChange.UNCHANGED));
+
+    assertThat(((Outcome.Failed) outcomes.get(0)).cause()).isInstanceOf(MissingRowException.class);
+    assertThat(values("SELECT t FROM t")).containsExactlyInAnyOrder("(Ada,old)", "(bob,kept)");
   }
 
   @Test

@@ -64,7 +64,7 @@ public final class SqlFailures {
   /** For an error that {@link #isUnexplained}, once it is known that other statements work. */
   public static RetryLaterException unexplained(Throwable error) {
     ErrorDetails details = requireNonNull(details(error));
-    return new RetryLaterException(refusal(details), details.getMessage());
+    return new RetryLaterException(Refusals.reason(details), details.getMessage());
   }
 
   /** What the server reported, or null if the error is not the server's. */
@@ -123,12 +123,12 @@ public final class SqlFailures {
       return new UnavailableException(
           "%s says: %s (SQLSTATE %s)".formatted(server, error.getMessage(), state));
     }
-    if (LATER.matcher(state).matches() || lacksPartition(error)) {
-      return new RetryLaterException(refusal(error), detail);
+    if (LATER.matcher(state).matches() || Refusals.lacksPartition(error)) {
+      return new RetryLaterException(Refusals.reason(error), detail);
     }
     return OUTAGE.matcher(state).matches() || SET_UP.matcher(state).matches()
         ? outageOrSetup(state, error.getMessage(), server)
-        : new BadChangeException(refusal(error), detail);
+        : new BadChangeException(Refusals.reason(error), detail);
   }
 
   /** The state is also that of a row that is too large. A proxy may leave the routine out. */
@@ -136,12 +136,6 @@ public final class SqlFailures {
     return error.getCode().equals("54000")
         && (error.getRoutine().filter(EXHAUSTED::contains).isPresent()
             || error.getMessage().startsWith("database is not accepting commands"));
-  }
-
-  /** The state is also that of a failed check. */
-  private static boolean lacksPartition(ErrorDetails error) {
-    return error.getCode().equals("23514")
-        && error.getRoutine().filter("ExecFindPartition"::equals).isPresent();
   }
 
   private static String advice(String state) {
@@ -152,34 +146,6 @@ public final class SqlFailures {
       case "42501" -> " Grant the user that permission.";
       default -> "";
     };
-  }
-
-  private static String refusal(ErrorDetails error) {
-    String state = error.getCode();
-    String why =
-        switch (state) {
-          case FOREIGN_KEY, "23001" -> "a parent row is missing, or still has children";
-          case "23505", "23P01" -> "another row has the same value";
-          case "23502" ->
-              "a required value is null or absent. Drop NOT NULL, or fill it in a mapping";
-          case "23514" ->
-              lacksPartition(error)
-                  ? "the table has no partition for the row. Create one"
-                  : "a check failed";
-          case "22001" -> "a value is too long for its column";
-          case "22003", "22008" -> "a value is out of its column's range";
-          case "40P01" -> "a deadlock";
-          case "55P03" -> "another transaction holds a lock";
-          default ->
-              state.startsWith("22") ? "a value does not fit its column's type" : "see the detail";
-        };
-    return "PostgreSQL refused the change: %s (%s%s%sSQLSTATE %s)"
-        .formatted(
-            why,
-            error.getConstraintName().map(name -> "constraint " + name + ", ").orElse(""),
-            error.getColumnName().map(name -> "column " + name + ", ").orElse(""),
-            error.getTableName().map(name -> "table " + name + ", ").orElse(""),
-            state);
   }
 
   private static CdcException unanswered(Throwable error, String server) {
