@@ -87,6 +87,24 @@ class ToolsTest {
   }
 
   @Test
+  void anAddedSinkIsAcceptedByTheCommandThatItsStopGives() throws IOException {
+    String added = "  - {name: more, redis: {url: '%s', target: '%s-more'}}\ndeadLetters";
+    Path file = Path.of(yaml);
+    Files.writeString(
+        file, Files.readString(file).replace("deadLetters", added.formatted(redis.url(), table)));
+
+    String advice = "cdcsink checkpoints accept " + yaml + " --sink more --yes";
+    assertThat(cdcsink("run", yaml).err.lines().map(String::strip)).contains(advice);
+    assertThat(cdcsink("checkpoints", "accept", yaml).out).contains("it was added", "Add --yes");
+    assertThat(cdcsink("checkpoints", "accept", yaml, "--sink", "redis", "--yes").status).isZero();
+    assertThat(cdcsink("run", yaml).status).isOne();
+
+    assertThat(cdcsink("checkpoints", "accept", yaml, "--sink", "more", "--yes", "--json").out)
+        .contains("\"sink\":\"more\"");
+    assertThat(cdcsink("run", yaml)).matches(r -> r.status == 0 && r.out.contains("Read 0"));
+  }
+
+  @Test
   void verifyExitsWithOneUntilTheCopyIsRight() {
     assertThat(cdcsink("verify", yaml).out).contains("No wrong row");
     redis.command("DEL", table + ":1");

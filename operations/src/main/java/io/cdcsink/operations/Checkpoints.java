@@ -113,4 +113,21 @@ public final class Checkpoints {
   public Reset resetTo(Instant time) {
     return new Reset(plan, (log, extents) -> log == null ? null : log.offsetsAt(time));
   }
+
+  /**
+   * Goes on from here: lifts the stops for an added sink, for settings that have changed, and for a
+   * copy that has lost rows which the log no longer holds.
+   */
+  public Acceptance accept() {
+    return new Acceptance(plan, Routes.names(plan.routes()));
+  }
+
+  /**
+   * Like {@link #accept()}, for one sink.
+   *
+   * @throws IllegalArgumentException if the pipeline has none of this name
+   */
+  public Acceptance accept(String sink) {
+    return new Acceptance(plan, List.of(Routes.named(plan, sink).sink().name()));
+  }
 }

@@ -220,6 +220,8 @@ class WaysOutTest {
 
       assertThatThrownBy(() -> Checkpoints.of(endless.get()).resetToEnd().run())
           .hasMessageContaining("is running");
+      assertThatThrownBy(() -> Checkpoints.of(endless.get()).accept().run())
+          .hasMessageContaining("is running");
       assertThatThrownBy(() -> Guards.of(endless.get()).clear(copy.table))
           .hasMessageContaining("is running");
       assertThat(Verify.of(endless.get()).run().copies().get("copy").expected()).isOne();

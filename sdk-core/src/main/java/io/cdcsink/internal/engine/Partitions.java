@@ -7,6 +7,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.marks.Resumption;
+import io.cdcsink.internal.revision.WaysOut;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Partition;
 import java.time.Duration;
@@ -181,9 +182,9 @@ final class Partitions implements Assignments {
     List<String> added = Continuity.addedSinks(start, sinkNames);
     if (!added.isEmpty()) {
       throw new SetupException(
-          ("The checkpoint of %s was made for sinks %s, so %s would miss the changes before it. Reset the"
-                  + " checkpoint to read from the start, or give the new sink a pipeline of its own.")
-              .formatted(partition.name(), start.sinks(), added));
+          "The checkpoint of %s was made for sinks %s, so %s would miss the changes before it."
+                  .formatted(partition.name(), start.sinks(), added)
+              + WaysOut.of("Reset the checkpoint to fill it from the start", added));
     }
   }
 

@@ -279,7 +279,8 @@ public final class Run {
   private void fail(CdcException cause) {
     if (failure == null && endedAt == null) {
       failure = cause;
-      log.error("Stopping: {}", cause.getMessage());
+      // Further lines are advice, which whoever reports the failure can fit to its reader.
+      log.error("Stopping: {}", String.valueOf(cause.getMessage()).split("\n", 2)[0]);
     }
     stopping = true;
     // The next task drains, in case this one is past that point.

@@ -5,6 +5,7 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.marks.TargetCheck.Subject;
+import io.cdcsink.internal.revision.WaysOut;
 import io.cdcsink.sink.RowProbe;
 import io.cdcsink.source.Partition;
 import java.util.HashMap;
@@ -143,11 +144,11 @@ public final class Resumption {
 
   public static SetupException cannotRefill(String sink, String partition) {
     return new SetupException(
-        ("its destination has lost rows, and %s cannot be read again from before them. To refill the"
-                + " copy, empty it, have the source send its tables again, and run cdcsink checkpoints"
-                + " reset PIPELINE.yaml --to beginning --yes. To go on without those rows, run cdcsink"
-                + " checkpoints accept PIPELINE.yaml --sink %s --yes")
-            .formatted(partition, sink));
+        "its destination has lost rows, and %s cannot be read again from before them."
+                .formatted(partition)
+            + WaysOut.of(
+                "To refill the copy, empty it, have the source send its tables again, and run",
+                List.of(sink)));
   }
 
   private Mono<Void> storeMarks() {

@@ -3,6 +3,7 @@ package io.cdcsink.cli.internal.commands;
 import io.cdcsink.change.Row;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.cli.internal.config.Flags;
+import io.cdcsink.operations.Acceptance;
 import io.cdcsink.operations.Checkpoints;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,11 @@ import picocli.CommandLine.Option;
 @Command(
     name = "checkpoints",
     description = "Shows or moves a pipeline's checkpoints.",
-    subcommands = {CheckpointsCommand.Show.class, CheckpointsCommand.Reset.class})
+    subcommands = {
+      CheckpointsCommand.Show.class,
+      CheckpointsCommand.Reset.class,
+      CheckpointsCommand.Accept.class
+    })
 public final class CheckpointsCommand {
   private CheckpointsCommand() {}
 
@@ -115,6 +120,45 @@ public final class CheckpointsCommand {
       return to > from
           ? "SKIPS " + records + ", which no sink will get"
           : "reads " + records + " again";
+    }
+  }
+
+  @Command(
+      name = "accept",
+      description =
+          "Goes on from here after a sink was added, settings changed or a copy lost rows. Without"
+              + " --yes it only shows what it would accept. It refuses while the pipeline runs.")
+  static final class Accept extends PipelineTool {
+    @Option(names = "--sink", paramLabel = "NAME", description = "For this sink alone.")
+    private @Nullable String sink;
+
+    @Option(names = "--yes", description = "Accept it.")
+    private boolean yes;
+
+    @Override
+    int run(Printer out) {
+      Checkpoints checkpoints = Checkpoints.of(pipeline());
+      Acceptance acceptance = sink == null ? checkpoints.accept() : checkpoints.accept(sink);
+      List<Acceptance.Accepted> accepted = yes ? acceptance.run() : acceptance.preview();
+      out.result(
+          yes ? "done" : "preview",
+          Row.empty().with("accepted", accepted),
+          () -> print(accepted, out));
+      return ExitCode.OK;
+    }
+
+    private void print(List<Acceptance.Accepted> accepted, Printer out) {
+      if (accepted.isEmpty()) {
+        out.line("There is nothing to accept.");
+        return;
+      }
+      out.table(
+          List.of("partition", "sink", "accepts"),
+          accepted.stream().map(a -> Printer.row(a.partition(), a.sink(), a.what())).toList());
+      out.line(
+          yes
+              ? "%nThe next run goes on from the same positions, with the copies as they are."
+              : "%nNothing was changed. Add --yes to go on with the copies as they are.");
     }
   }
 }

@@ -14,4 +14,9 @@ abstract class PipelineTool extends Tool {
   final CdcPipeline pipeline() {
     return PipelineFile.load(file, System.getenv());
   }
+
+  @Override
+  final String explain(RuntimeException error) {
+    return Advice.of(error, file);
+  }
 }

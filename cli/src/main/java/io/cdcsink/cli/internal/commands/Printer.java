@@ -125,10 +125,10 @@ final class Printer implements Progress {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 
-  void error(String status, RuntimeException error) {
-    result(status, Row.empty().with("error", error.getMessage()), () -> {});
+  void error(String status, String message) {
+    result(status, Row.empty().with("error", message), () -> {});
     progress.clear();
-    err.println("cdcsink: " + CONTROL.matcher(String.valueOf(error.getMessage())).replaceAll("?"));
+    err.println("cdcsink: " + CONTROL.matcher(message).replaceAll("?"));
   }
 
   private void write(String text) {

@@ -3,7 +3,6 @@ package io.cdcsink.cli.internal.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Row;
-import io.cdcsink.failure.CdcException;
 import io.cdcsink.status.RunSummary;
 import java.io.PrintWriter;
 import java.util.Locale;
@@ -30,12 +29,12 @@ final class Report {
     complain(message);
   }
 
-  void ended(RunSummary summary, @Nullable CdcException failure) {
+  void ended(RunSummary summary, @Nullable String failure) {
     if (json) {
       print(
           Row.empty()
               .with("status", failure == null ? "done" : "failed")
-              .with("error", failure == null ? null : failure.getMessage())
+              .with("error", failure)
               .with("records", summary.records())
               .with("skipped", summary.skipped())
               .with("elapsedMillis", summary.elapsed().toMillis())
@@ -44,7 +43,7 @@ final class Report {
       printTable(summary);
     }
     if (failure != null) {
-      complain(String.valueOf(failure.getMessage()));
+      complain(failure);
     }
   }
 

@@ -88,7 +88,7 @@ public final class RunCommand implements Callable<Integer> {
             .onErrorResume(CdcException.class, Mono::just)
             .block();
     progress.dispose();
-    report.ended(running.summary(), failure);
+    report.ended(running.summary(), failure == null ? null : Advice.of(failure, file));
     return failure == null ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 

@@ -19,16 +19,20 @@ abstract class Tool implements Callable<Integer> {
   /** Gives the exit status. An IllegalArgumentException is a mistake in the command. */
   abstract int run(Printer out);
 
+  String explain(RuntimeException error) {
+    return String.valueOf(error.getMessage());
+  }
+
   @Override
   public final Integer call() {
     var out = new Printer(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
     try {
       return run(out);
     } catch (ConfigException | IllegalArgumentException e) {
-      out.error("invalid", e);
+      out.error("invalid", explain(e));
       return ExitCode.USAGE;
     } catch (CdcException e) {
-      out.error("failed", e);
+      out.error("failed", explain(e));
       return ExitCode.SOFTWARE;
     } finally {
       out.flush();

@@ -1,0 +1,118 @@
+package io.cdcsink.operations;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.Continuity;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.source.SourceLog;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets sinks go on from the checkpoints with their copies as they are, from {@link Checkpoints}. No
+ * position moves. Immutable.
+ */
+public final class Acceptance {
+  private final Plan plan;
+  private final List<String> sinks;
+
+  /** Something that a run would stop for, and afterwards does not. */
+  public interface Accepted {
+    /** The partition's name. */
+    String partition();
+
+    /** The sink's name. */
+    String sink();
+
+    /** In a few words, such as "it was added". */
+    String what();
+  }
+
+  @SuppressWarnings("MissingOverride") // every component is an accessor of its interface
+  record AcceptedValue(String partition, String sink, String what) implements Accepted {}
+
+  Acceptance(Plan plan, List<String> sinks) {
+    this.plan = plan;
+    this.sinks = sinks;
+  }
+
+  /** What {@link #run} would accept. It changes nothing. */
+  public List<Accepted> preview() {
+    List<Accepted> accepted = new ArrayList<>();
+    try (SourceLog log = plan.source().openLog()) {
+      accept(log, accepted);
+    }
+    return accepted;
+  }
+
+  /**
+   * Rewrites the checkpoints.
+   *
+   * @throws SetupException if the pipeline is running
+   */
+  public List<Accepted> run() {
+    List<Accepted> accepted = new ArrayList<>();
+    CheckpointStore store = plan.checkpoints();
+    try (SourceLog log = plan.source().openLog()) {
+      Map<String, Checkpoint> checkpoints = accept(log, accepted);
+      Logs.whileStopped(
+          plan,
+          log,
+          () -> {
+            if (accepted.isEmpty()) {
+              return;
+            }
+            if (store != null) {
+              store.reset(plan.name(), checkpoints).block();
+            } else {
+              requireNonNull(log).reset(checkpoints);
+            }
+          });
+    }
+    return accepted;
+  }
+
+  private Map<String, Checkpoint> accept(@Nullable SourceLog log, List<Accepted> accepted) {
+    Map<String, Checkpoint> checkpoints = new TreeMap<>(Logs.requireCheckpoints(plan, log));
+    Set<String> whole =
+        log == null
+            ? Set.of()
+            : log.extents().stream()
+                .filter(SourceLog.Extent::whole)
+                .map(SourceLog.Extent::partition)
+                .collect(toSet());
+    boolean canRefill = whole.containsAll(checkpoints.keySet());
+    checkpoints.replaceAll((name, checkpoint) -> accept(name, checkpoint, canRefill, accepted));
+    return checkpoints;
+  }
+
+  private Checkpoint accept(
+      String partition, Checkpoint checkpoint, boolean canRefill, List<Accepted> accepted) {
+    Set<String> known = new HashSet<>(checkpoint.sinks());
+    for (String sink : Continuity.addedSinks(checkpoint, sinks)) {
+      known.add(sink);
+      accepted.add(new AcceptedValue(partition, sink, "it was added"));
+    }
+    // With no mark, the next run takes the destination as it is. A loss that can be mended stays.
+    Map<String, String> marks = new HashMap<>(checkpoint.marks());
+    for (String sink : sinks) {
+      if (!canRefill && marks.remove(sink) != null) {
+        accepted.add(new AcceptedValue(partition, sink, "any rows that it has lost"));
+      }
+    }
+    return new Checkpoint(
+            checkpoint.position(), checkpoint.logId(), checkpoint.formatState(), known)
+        .withMarks(marks);
+  }
+}
