@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import io.cdcsink.debezium.internal.catalog.Captured;
 import io.cdcsink.debezium.internal.catalog.Coverage.Snapshot;
 import io.cdcsink.debezium.internal.values.Irregular;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +15,6 @@ import java.util.Set;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
-import org.jspecify.annotations.Nullable;
 
 /** Holds back the streamed changes that would harm a copy, and notes which snapshots mend it. */
 final class ChangeScreen {
@@ -24,6 +22,7 @@ final class ChangeScreen {
 
   private final Map<String, Captured> tables;
   private final Map<String, Snapshot> due;
+  private final LaterDeletes deletes;
   private final Map<String, Snapshot> needed = new HashMap<>();
 
   /** Digests of the deferrable keys that this transaction has made. */
@@ -31,13 +30,19 @@ final class ChangeScreen {
 
   private long previousCommit;
 
-  ChangeScreen(List<Captured> tables, Map<String, Snapshot> due) {
+  /** Until the deletes are complete, it only notes them and passes nothing. */
+  ChangeScreen(List<Captured> tables, Map<String, Snapshot> due, LaterDeletes deletes) {
+    this.deletes = deletes;
     this.tables = tables.stream().collect(toMap(Captured::name, identity()));
     this.due = due;
   }
 
   Map<String, Snapshot> needed() {
     return Map.copyOf(needed);
+  }
+
+  void end() {
+    deletes.complete();
   }
 
   /** {@code lastCommit} tells one transaction from the next. */
@@ -47,12 +52,15 @@ final class ChangeScreen {
         || change.schema().field("source") == null
         || change.schema().field("op") == null
         || !(change.get("source") instanceof Struct source)) {
-      return true;
+      return deletes.isComplete();
     }
     String name = source.get("schema") + "." + source.get("table");
     Captured table = tables.get(name);
     String operation = change.getString("op");
-    if (due.get(name) == Snapshot.FIRST) {
+    if (!deletes.isComplete()) {
+      deletes.note(name, operation, event);
+      return false;
+    } else if (due.get(name) == Snapshot.FIRST) {
       return false;
     } else if (table == null || operation.equals("t")) {
       return true;
@@ -64,7 +72,7 @@ final class ChangeScreen {
       needed.putIfAbsent(name, Snapshot.AGAIN);
     }
     // Until its snapshot, a copy may lack the row that a partial change is merged into.
-    return !(due.containsKey(name) || needed.containsKey(name))
+    return !(due.containsKey(name) || needed.containsKey(name) || deletes.follow(name, event))
         || !(change.get("after") instanceof Struct row && Irregular.hasUnchangedValue(row));
   }
 
@@ -87,21 +95,11 @@ final class ChangeScreen {
       previousCommit = lastCommit;
       madeKeys.clear();
     }
-    int key = Objects.hash(event.topic(), digest(event.key()));
+    int key = Objects.hashCode(event.key());
     boolean overflowed = madeKeys.size() == MAX_KEYS;
     if (operation.equals("c") && !overflowed) {
       madeKeys.add(key);
     }
     return operation.equals("d") && (overflowed || madeKeys.contains(key));
-  }
-
-  /** A struct's own hash takes bytes by their address. */
-  private static int digest(@Nullable Object value) {
-    return value instanceof Struct struct
-        ? struct.schema().fields().stream()
-            .map(field -> digest(struct.get(field)))
-            .toList()
-            .hashCode()
-        : Arrays.deepHashCode(new Object[] {value});
   }
 }

@@ -39,8 +39,10 @@ final class DebeziumReader implements SourceReader {
   private final Sinks.Many<Position> committed = Sinks.many().replay().latest();
   private volatile @Nullable Stage stage;
   private volatile @Nullable Position lastRead;
+  private volatile @Nullable LaterDeletes lookedAhead;
   private volatile long end = Long.MAX_VALUE;
   private volatile boolean everConnected;
+  private volatile boolean mayUseSlot;
   private volatile boolean claimed;
   private volatile boolean closed;
 
@@ -115,9 +117,10 @@ final class DebeziumReader implements SourceReader {
     Progress from = checkpoint == null ? null : Progress.of(checkpoint);
     if (from != null) {
       slot.requireNoGap(found.slotLsn, from.lsn());
-    } else if (found.slotLsn.isPresent() && !claimed) {
+    } else if (found.slotLsn.isPresent() && !mayUseSlot) {
       owner.requireUnowned();
     }
+    mayUseSlot = true;
     Review review = inspector.prepare(from == null ? Coverage.of(Set.of()) : from.coverage());
     Coverage coverage = review.coverage();
     if (!review.problems().isEmpty()) {
@@ -157,14 +160,20 @@ final class DebeziumReader implements SourceReader {
             Stage.snapshot(
                 settings,
                 tables,
-                coverage,
+                coverage.beforeSnapshots(found.slotLsn.isPresent()),
                 () -> from == null ? slot.confirmedLsn().orElseThrow() : from.lsn()));
   }
 
   private void readLog(List<Captured> tables, Progress from) {
-    if (!from.coverage().due().isEmpty()) {
-      long now = slot.markEnd();
-      begin(() -> Stage.catchUp(settings, tables, from, now));
+    Coverage coverage = from.coverage();
+    if (!coverage.due().isEmpty() || !coverage.replayed().isEmpty()) {
+      LaterDeletes found = lookedAhead;
+      LaterDeletes deletes =
+          found != null && found.isComplete() && found.serves(from)
+              ? found
+              : new LaterDeletes(from, slot.markEnd());
+      lookedAhead = deletes.isComplete() ? null : deletes;
+      begin(() -> Stage.catchUp(settings, tables, from, deletes));
       return;
     }
     if (settings.stopAtEnd() && end == Long.MAX_VALUE) {

@@ -74,6 +74,8 @@ final class Pager {
       ended = lsn > until;
       if (isChange && !ended && screen.passes(event, lsn)) {
         keep(event, number(offset, "lsn"));
+      } else if (ended) {
+        screen.end();
       }
     } else if (offset.containsKey("snapshot") && isChange) {
       // A second snapshot is later than the slot, yet the log is read on from the slot, or a row
@@ -92,7 +94,7 @@ final class Pager {
     bytes += record.size();
   }
 
-  private static long number(Map<String, ?> offset, String name) {
+  static long number(Map<String, ?> offset, String name) {
     return offset.get(name) instanceof Number number ? number.longValue() : 0;
   }
 

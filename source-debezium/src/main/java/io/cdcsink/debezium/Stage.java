@@ -8,6 +8,7 @@ import io.cdcsink.debezium.internal.catalog.Review;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.Page;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
@@ -24,6 +25,8 @@ final class Stage {
     SNAPSHOT,
     /** Reads the log up to now, so that a snapshot outranks all that came before its cause. */
     CATCH_UP,
+    /** Reads the same stretch beforehand, for its {@link LaterDeletes}, and sends nothing. */
+    LOOK_AHEAD,
     STREAM
   }
 
@@ -56,23 +59,25 @@ final class Stage {
                     .map(table -> Records.truncateBefore(lsn, table, settings))
                     .toList());
     Engine engine = Engine.start(settings, tables, settings.forSnapshot(tables), pager);
-    return new Stage(
-        Kind.SNAPSHOT, settings, tables, Progress.of(0, coverage.beforeSnapshots()), engine);
+    return new Stage(Kind.SNAPSHOT, settings, tables, Progress.of(0, coverage), engine);
   }
 
-  static Stage catchUp(Settings settings, List<Captured> tables, Progress from, long until) {
-    return ofLog(Kind.CATCH_UP, settings, tables, from, until);
+  /** It only looks ahead if the deletes are not complete yet. */
+  static Stage catchUp(
+      Settings settings, List<Captured> tables, Progress from, LaterDeletes deletes) {
+    return ofLog(
+        deletes.isComplete() ? Kind.CATCH_UP : Kind.LOOK_AHEAD, settings, tables, from, deletes);
   }
 
   static Stage stream(Settings settings, List<Captured> tables, Progress from) {
-    return ofLog(Kind.STREAM, settings, tables, from, Long.MAX_VALUE);
+    return ofLog(Kind.STREAM, settings, tables, from, new LaterDeletes(from, Long.MAX_VALUE));
   }
 
   private static Stage ofLog(
-      Kind kind, Settings settings, List<Captured> tables, Progress from, long until) {
+      Kind kind, Settings settings, List<Captured> tables, Progress from, LaterDeletes deletes) {
     log.info("Reading {} from {}", settings, Slot.say(from.lsn()));
-    var screen = new ChangeScreen(tables, from.coverage().due());
-    Pager pager = Pager.ofStream(from.lsn(), until, screen);
+    var screen = new ChangeScreen(tables, from.coverage().due(), deletes);
+    Pager pager = Pager.ofStream(from.lsn(), deletes.until, screen);
     Engine engine =
         Engine.start(settings, tables, settings.forStreaming(tables, from.lsn()), pager);
     return new Stage(kind, settings, tables, from, engine);
@@ -88,18 +93,22 @@ final class Stage {
     if (cut == null) {
       return Optional.empty();
     }
-    Coverage coverage = progress.coverage();
-    if (settings.takesSnapshots() && !cut.needed().isEmpty()) {
-      coverage = coverage.needing(cut.needed());
+    if (kind != Kind.LOOK_AHEAD) {
+      progress = progress.at(cut.lsn()).with(coverageAfter(cut));
     }
-    if (cut.last()) {
-      coverage = kind == Kind.SNAPSHOT ? coverage.afterSnapshots() : coverage.beforeSnapshots();
-    }
-    progress = progress.at(cut.lsn()).with(coverage);
-    if (cut.last() || (kind == Kind.STREAM && !coverage.due().isEmpty())) {
+    if (cut.last() || (kind == Kind.STREAM && !progress.coverage().due().isEmpty())) {
       stop();
     }
     return Optional.of(new Page(settings.slot(), cut.records(), progress.position()));
+  }
+
+  private Coverage coverageAfter(Pager.Cut cut) {
+    Coverage coverage =
+        progress.coverage().needing(settings.takesSnapshots() ? cut.needed() : Map.of());
+    if (!cut.last()) {
+      return coverage;
+    }
+    return kind == Kind.SNAPSHOT ? coverage.afterSnapshots() : coverage.afterCatchingUp();
   }
 
   /** If not, a migration may be under way, so the next start looks again and is the judge. */
@@ -127,7 +136,7 @@ final class Stage {
 
   /** Lets the slot advance to here. */
   void confirm(long lsn) throws InterruptedException {
-    if (kind != Kind.SNAPSHOT) {
+    if (kind == Kind.STREAM || kind == Kind.CATCH_UP) {
       engine.confirm(lsn);
     }
   }

@@ -141,6 +141,60 @@ class MigrationsTest {
   }
 
   @Test
+  void aPartialChangeOfARowThatALaterSnapshotLacksIsNoDeadLetter() {
+    try (var shop = new Shop(PostgresServer.shared(), 1)) {
+      shop.create("notes");
+      shop.database.execute(
+          """
+          ALTER TABLE notes ADD body text, ALTER body SET STORAGE EXTERNAL;
+          UPDATE notes SET body = repeat('x', 9000); CREATE PUBLICATION %1$s FOR TABLE items, notes
+          """
+              .formatted(shop.database.name()));
+      shop.database.execute(
+          "SELECT pg_create_logical_replication_slot(current_database(), 'pgoutput')");
+      shop.database.execute("UPDATE notes SET stock = 0; DELETE FROM notes WHERE id = 1");
+
+      shop.catchUp(shop.source());
+      shop.assertCopied("notes");
+    }
+  }
+
+  @Test
+  void aTableThatIsRewrittenBeforeTheSnapshotReachesItIsReadAgain() {
+    try (var shop = new Shop(PostgresServer.shared(), 1)) {
+      shop.create("later");
+      // The snapshot of items waits until its sequence has been advanced.
+      shop.database.execute(
+          """
+          CREATE SEQUENCE gate;
+          CREATE FUNCTION waits() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN
+            WHILE NOT (SELECT is_called FROM gate) LOOP PERFORM pg_sleep(0.05); END LOOP; RETURN true;
+          END $$
+          """);
+      var source =
+          shop.source()
+              .tables("items", "later")
+              .property("snapshot.select.statement.overrides", "public.items")
+              .property(
+                  "snapshot.select.statement.overrides.public.items",
+                  "SELECT * FROM items WHERE waits()");
+      try (RunningPipeline run = Shop.pipeline(source.build()).to(shop.sink).start()) {
+        soon(run)
+            .until(
+                () ->
+                    !shop.database
+                        .query(
+                            "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()")
+                        .isEmpty());
+        shop.database.execute("ALTER TABLE later ALTER stock TYPE bigint");
+        shop.database.execute("SELECT nextval('gate')");
+
+        shop.awaitCopy(run, "items", "later");
+      }
+    }
+  }
+
+  @Test
   void whatWasLostBeforeAStopIsReadAgainAfterItsCure() {
     try (var shop = new Shop(PostgresServer.shared(), 0)) {
       shop.create("users");

@@ -7,12 +7,21 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.server.Certificate;
 import io.cdcsink.testkit.server.PostgresServer;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Map;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class WrongSetupTest {
+  private static final String TRUST_STORE = "javax.net.ssl.trustStore";
+
   private static AbstractThrowableAssert<?, ?> assertStops(DebeziumSource.Builder source) {
     var pipeline = Shop.pipeline(source.build()).to(MemorySink.create());
     return assertThatThrownBy(() -> pipeline.run().block(Duration.ofSeconds(90)))
@@ -36,6 +45,30 @@ class WrongSetupTest {
       server.kill();
       assertStops(DebeziumSource.builder(url))
           .hasMessageContainingAll(server.address(), "Check the address");
+    }
+  }
+
+  @Test
+  void verifiesTheServerByTheJvmsAuthoritiesWhenNoneIsNamed(@TempDir Path folder) throws Exception {
+    var authorities = KeyStore.getInstance("JKS");
+    authorities.load(null, null);
+    try (InputStream pem = Files.newInputStream(Certificate.loopback().pem());
+        OutputStream file = Files.newOutputStream(folder.resolve("trusted"))) {
+      authorities.setCertificateEntry(
+          "test", CertificateFactory.getInstance("X.509").generateCertificate(pem));
+      authorities.store(file, new char[0]);
+    }
+    try (var server = PostgresServer.startSecured(Map.of());
+        var shop = new Shop(server, 1)) {
+      var source = DebeziumSource.builder(shop.database.url() + "?sslmode=verify-full");
+      assertStops(source).hasMessageContaining("is not trusted");
+
+      System.setProperty(TRUST_STORE, folder.resolve("trusted").toString());
+      shop.catchUp(source);
+
+      shop.assertCopied("items");
+    } finally {
+      System.clearProperty(TRUST_STORE);
     }
   }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables those that are read
  * @param due those of them that need a snapshot
  * @param caughtUp whether the log has been read past every reason for those snapshots
+ * @param recent the last snapshot, until the log has been read past it
  * @param former those that were read once, so that the copies may hold their rows
  * @param baseline null until the catalog has been read
  */
@@ -23,6 +24,7 @@ public record Coverage(
     Set<String> tables,
     Map<String, Snapshot> due,
     boolean caughtUp,
+    Recent recent,
     Set<String> former,
     @Nullable Baseline baseline) {
 
@@ -34,6 +36,16 @@ public record Coverage(
     AGAIN,
     /** The copies may hold rows that are gone, so a truncate comes first. */
     AFTER_TRUNCATE
+  }
+
+  /**
+   * The tables of a snapshot.
+   *
+   * @param overlapsLog whether it is later than the place where the log is read on, as all are but
+   *     a new slot's
+   */
+  public record Recent(Set<String> tables, boolean overlapsLog) {
+    static final Recent NONE = new Recent(Set.of(), false);
   }
 
   /**
@@ -56,7 +68,7 @@ public record Coverage(
 
   /** These tables have had their snapshots, and nothing else is known. */
   public static Coverage of(Set<String> tables) {
-    return new Coverage(tables, Map.of(), true, Set.of(), null);
+    return new Coverage(tables, Map.of(), true, Recent.NONE, Set.of(), null);
   }
 
   /** With these snapshots due as well, once the log has been read up to now. */
@@ -68,18 +80,36 @@ public record Coverage(
         (old, next) -> old == Snapshot.FIRST ? old : Collections.max(List.of(old, next));
     Map<String, Snapshot> all = new TreeMap<>(due);
     more.forEach((table, snapshot) -> all.merge(table, snapshot, merge));
-    return new Coverage(tables, all, false, former, baseline);
+    return new Coverage(tables, all, false, recent, former, baseline);
   }
 
   /** From here on rows are sent, so a snapshot that is cut short is no longer a first one. */
-  public Coverage beforeSnapshots() {
+  public Coverage afterCatchingUp() {
     Map<String, Snapshot> begun = new TreeMap<>(due);
     begun.replaceAll((table, snapshot) -> Collections.max(List.of(snapshot, Snapshot.AGAIN)));
-    return new Coverage(tables, begun, true, former, baseline);
+    return new Coverage(tables, begun, true, Recent.NONE, former, baseline);
+  }
+
+  public Coverage beforeSnapshots(boolean overlapsLog) {
+    var next = new Recent(new TreeSet<>(due.keySet()), overlapsLog);
+    return new Coverage(tables, afterCatchingUp().due, true, next, former, baseline);
   }
 
   public Coverage afterSnapshots() {
-    return new Coverage(tables, Map.of(), true, former, baseline);
+    return new Coverage(tables, Map.of(), true, recent, former, baseline);
+  }
+
+  /** The tables whose next changes in the log are in their snapshots already. */
+  public Set<String> replayed() {
+    return recent.overlapsLog ? recent.tables : Set.of();
+  }
+
+  /** Whether both have the same tables, which were defined alike and need the same. */
+  public boolean hasSameTablesAs(Coverage other) {
+    return due.equals(other.due)
+        && baseline != null
+        && other.baseline != null
+        && baseline.fingerprints.equals(other.baseline.fingerprints);
   }
 
   @Nullable Fingerprint fingerprint(String table) {

@@ -22,10 +22,10 @@ record Gaps(Catalog catalog, Baseline baseline, Queries source) {
    */
   record Gap(Snapshot cure, String cause) {}
 
-  Optional<Gap> find(Relation table, Fingerprint was, Fingerprint is) {
+  Optional<Gap> find(Relation table, Fingerprint was, Fingerprint is, boolean justRead) {
     return causeOfStaleRows(table, was, is)
         .map(cause -> new Gap(AFTER_TRUNCATE, cause))
-        .or(() -> causeOfMissingRows(table, was).map(cause -> new Gap(AGAIN, cause)));
+        .or(() -> causeOfMissingRows(table, was, justRead).map(cause -> new Gap(AGAIN, cause)));
   }
 
   private Optional<String> causeOfStaleRows(Relation table, Fingerprint was, Fingerprint is) {
@@ -58,7 +58,11 @@ record Gaps(Catalog catalog, Baseline baseline, Queries source) {
         .map(leaf -> "had its partition %s truncated or rewritten".formatted(leaf.name()));
   }
 
-  private Optional<String> causeOfMissingRows(Relation table, Fingerprint was) {
+  private Optional<String> causeOfMissingRows(Relation table, Fingerprint was, boolean justRead) {
+    // To a transaction that began before a rewrite, the table looks empty.
+    if (justRead && table.fileNode() != was.fileNode()) {
+      return Optional.of("was rewritten during its snapshot");
+    }
     PublicationOptions then = baseline.publication();
     PublicationOptions now = catalog.publication();
     if (then != null

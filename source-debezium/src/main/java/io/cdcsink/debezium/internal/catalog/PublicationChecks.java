@@ -37,6 +37,11 @@ record PublicationChecks(
     if (!scope.allowsFilteredPublication()) {
       tables.forEach(table -> checkFilters(table, publication));
     }
+    if (!publication.omitted().containsAll(List.of("update", "delete"))) {
+      catalog.loggedTables().stream()
+          .filter(this::cannotBeUpdated)
+          .forEach(this::noteFailingWrites);
+    }
     List<String> statements = new ArrayList<>();
     if (!options.isEmpty()) {
       statements.add(alter("SET (%s)".formatted(settings)));
@@ -46,6 +51,20 @@ record PublicationChecks(
       statements.add(alter("ADD TABLE " + missing));
     }
     return statements;
+  }
+
+  private boolean cannotBeUpdated(Relation table) {
+    return !table.partitioned() && !table.isIdentified() && catalog.isPublished(table);
+  }
+
+  /** It may be meant for a table that is only inserted into, so the pipeline goes on. */
+  private void noteFailingWrites(Relation table) {
+    findings.accept(
+        Finding.notice(
+            table.name(),
+            ("Table %s is in publication %s and has no replica identity, so its updates and deletes fail."
+                    + " If it gets any, take it out, or run: ALTER TABLE %s REPLICA IDENTITY FULL")
+                .formatted(table.name(), scope.publication(), table.quoted())));
   }
 
   void checkRights(List<String> statements) {

@@ -5,6 +5,7 @@ import static io.cdcsink.debezium.internal.catalog.Coverage.Snapshot.AGAIN;
 import static io.cdcsink.debezium.internal.catalog.Coverage.Snapshot.FIRST;
 
 import io.cdcsink.debezium.internal.catalog.Coverage.Baseline;
+import io.cdcsink.debezium.internal.catalog.Coverage.Recent;
 import io.cdcsink.debezium.internal.catalog.Coverage.Snapshot;
 import io.cdcsink.debezium.internal.catalog.Gaps.Gap;
 import java.util.ArrayList;
@@ -77,7 +78,8 @@ public final class Review {
     if (before.former().contains(table.name())) {
       return Optional.of(new Gap(AFTER_TRUNCATE, "was not read for a while"));
     } else if (was != null && baseline != null) {
-      return new Gaps(catalog, baseline, source).find(table, was, is);
+      return new Gaps(catalog, baseline, source)
+          .find(table, was, is, before.recent().tables().contains(table.name()));
     } else if (before.tables().contains(table.name()) && !catalog.isPublished(table)) {
       return Optional.of(new Gap(AFTER_TRUNCATE, "was out of the publication for a while"));
     }
@@ -139,13 +141,14 @@ public final class Review {
     former.removeAll(tables);
     Map<String, Snapshot> due = new TreeMap<>(before.due());
     due.keySet().retainAll(tables);
-    var after = new Coverage(tables, due, before.caughtUp(), former, baseline());
+    Recent recent = before.replayed().isEmpty() ? Recent.NONE : before.recent();
+    var after = new Coverage(tables, due, before.caughtUp(), recent, former, baseline());
     if (!scope.takesSnapshots()) {
       return after.afterSnapshots();
     }
     // With no baseline, a snapshot may have begun at this very position.
     return before.baseline() == null && before.caughtUp() && !needed.containsValue(AFTER_TRUNCATE)
-        ? after.needing(needed).beforeSnapshots()
+        ? after.needing(needed).afterCatchingUp()
         : after.needing(needed);
   }
 
