@@ -1,6 +1,7 @@
 package io.cdcsink.postgres.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
@@ -153,6 +154,34 @@ class ByUpdatedAtTest extends PollingTest {
         .hasSize(6)
         .isEqualTo(
             db.query(rows.formatted("public")).stream().map(row -> row.text("line")).toList());
+  }
+
+  @Test
+  void stopsWhenATimeIsSetToNullWhileItRuns() {
+    db.execute("INSERT INTO items VALUES (1, 1)");
+    try (RunningPipeline run = from(items).to(sink).start()) {
+      awaitCopy("items");
+      db.execute("INSERT INTO items VALUES (2, 2, NULL)");
+
+      assertThatThrownBy(() -> run.completion().block(Duration.ofSeconds(60)))
+          .hasMessageContaining("null in some rows");
+    }
+  }
+
+  @Test
+  void stopsWhenRowLevelSecurityWouldHideRows() {
+    db.execute(
+        """
+        CREATE USER %1$s; GRANT USAGE ON SCHEMA public TO %1$s; GRANT SELECT ON items TO %1$s;
+        ALTER TABLE items ENABLE ROW LEVEL SECURITY; CREATE POLICY one ON items USING (id = 1)
+        """
+            .formatted(db.name()));
+
+    assertStops(
+        PostgresSource.builder(db.url() + "?user=" + db.name())
+            .table("items")
+            .byUpdatedAt("updated_at"),
+        "BYPASSRLS");
   }
 
   @Test
