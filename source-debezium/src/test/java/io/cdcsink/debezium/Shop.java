@@ -80,7 +80,7 @@ final class Shop implements AutoCloseable {
 
   /** Reads what has been committed so far. */
   void catchUp(DebeziumSource.Builder source) {
-    copying(source.stopAtEnd()).run().block(Duration.ofSeconds(120));
+    copying(source.stopAtEnd()).run().block(Duration.ofMinutes(2));
   }
 
   AbstractThrowableAssert<?, ?> assertStops(DebeziumSource.Builder source) {
