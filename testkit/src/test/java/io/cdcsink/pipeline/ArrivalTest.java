@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.deadletter.FileDeadLetters;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Format;
 import io.cdcsink.format.Formats;
@@ -92,6 +94,31 @@ class ArrivalTest {
         at(1, null).from(Origin.of("b", 101)));
 
     assertThat(sink.rows("items")).containsOnlyKeys("2");
+  }
+
+  @Test
+  void aNullValueThatOpensANewPartitionDeletesAFlattenedRow() {
+    run(Formats.flattened(), at(9, "{'id':1,'__op':'c'}").from(Origin.of("a", 100)));
+
+    run(Formats.flattened(), at(0, null).from(Origin.of("b", 101)));
+
+    assertThat(sink.rows("items")).isEmpty();
+  }
+
+  @Test
+  void aDeadLetterKeepsItsRecordsOriginSoThatItRanksAsItWouldHave(@TempDir Path folder)
+      throws IOException {
+    Path file = folder.resolve("dead.jsonl");
+    Origin origin = Origin.of("a", 100);
+
+    Pipelines.from(FluxSource.resuming(offset -> Flux.just(at(9, "{").from(origin))))
+        .deadLetters(FileDeadLetters.of(file))
+        .to(sink)
+        .run()
+        .block();
+
+    DeadLetter letter = DeadLetter.fromJson(Files.readString(file));
+    assertThat(letter.records().get(0).record().origin()).isEqualTo(origin);
   }
 
   @Test

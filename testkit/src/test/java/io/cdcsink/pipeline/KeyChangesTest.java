@@ -114,7 +114,7 @@ class KeyChangesTest {
             "{'id':2}", "{'op':'u','before':{'id':0,'e':'a'},'after':{'id':2,'e':'b'}," + PG + "}");
     SourceRecord delete = record("{'id':2}", "{'op':'d','before':{'id':2,'e':''}," + PG + "}");
 
-    assertThat(Pipelines.sent(run(AS_IS, update))).singleElement();
+    assertThat(Pipelines.sent(run(AS_IS, update))).hasSize(1);
     assertThatThrownBy(() -> run(pipeline -> pipeline.key("items", "e"), delete))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("REPLICA IDENTITY FULL");

@@ -48,6 +48,7 @@ public final class FlattenedEnvelope implements Envelope {
               .split("\\s"));
 
   private final boolean bare;
+  private long nextLeadingNull;
 
   private FlattenedEnvelope(boolean bare) {
     this.bare = bare;
@@ -117,9 +118,12 @@ public final class FlattenedEnvelope implements Envelope {
   @Override
   public Change.@Nullable Builder loneNull(SourceRecord record, TopicState state) {
     Change.Builder delete = state.deleteAfterPrevious(record);
-    if (delete != null || !bare) {
+    // Neither compaction nor a marker leaves a null value at a partition's very first offset.
+    boolean opensPartition = record.origin() != null && record.offset() == nextLeadingNull;
+    if (delete != null || !(bare || opensPartition)) {
       return delete;
     }
+    nextLeadingNull++;
     LogPosition position = byOffset(record);
     return Change.builder(TableNames.ofTopic(record.topic()), Operation.DELETE, position.version())
         .logPosition(position.id());
