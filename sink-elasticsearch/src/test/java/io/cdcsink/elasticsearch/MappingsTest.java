@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -153,7 +154,7 @@ class MappingsTest {
     write(rows);
 
     assertThat(server.rows(table).values())
-        .containsExactlyElementsOf(List.of(rows).stream().map(MappingsTest::row).toList());
+        .containsExactlyElementsOf(Stream.of(rows).map(MappingsTest::row).toList());
     assertThat(find("match", "doc.color", "`red`")).isEqualTo("1");
     assertThat(find("term", "doc.color.keyword", "`dark red`")).isEqualTo("1");
     assertThat(find("term", "doc.keyword", "`plain`")).isEqualTo("2");
@@ -299,7 +300,8 @@ class MappingsTest {
 
   private void declare(String... columns) {
     for (String column : columns) {
-      types.put(column.split(" ")[0], ColumnType.parse(column.split(" ")[1]));
+      String[] nameAndType = column.split(" ", 2);
+      types.put(nameAndType[0], ColumnType.parse(nameAndType[1]));
     }
   }
 

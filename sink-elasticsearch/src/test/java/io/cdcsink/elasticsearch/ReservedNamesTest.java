@@ -53,7 +53,7 @@ class ReservedNamesTest {
     TestChange whole = update(table, 1);
     TestChange partial = update(table, 1).at(2);
     Row expected = Row.empty().with("id", 1);
-    for (String name : names.split(",")) {
+    for (String name : names.split(",", -1)) {
       whole = whole.with(name, "of " + name);
       partial = partial.with(name, name.equals("_cdc") ? "new" : TestChange.UNCHANGED);
       expected = expected.with(name + "_column", name.equals("_cdc") ? "new" : "of " + name);
