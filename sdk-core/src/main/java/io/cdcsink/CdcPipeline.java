@@ -14,6 +14,11 @@ import io.cdcsink.internal.engine.Planned;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.internal.engine.Step;
 import io.cdcsink.internal.lookup.Lookup;
+import io.cdcsink.internal.names.CheckedFormat;
+import io.cdcsink.internal.names.ColumnNames;
+import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.Setting;
+import io.cdcsink.internal.names.Spelling;
 import io.cdcsink.shape.Filters;
 import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Delivery;
@@ -25,6 +30,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -87,6 +94,7 @@ public final class CdcPipeline extends Planned {
 
     private final Map<String, List<String>> keys = new HashMap<>();
     private final Map<String, Schema> types = new HashMap<>();
+    private final List<Naming.Use> declaredNames = new ArrayList<>();
     private final NavigableSet<Instant> epochs = new TreeSet<>();
     private String name;
     private Shaping shaping = Shaping.NONE;
@@ -131,7 +139,8 @@ public final class CdcPipeline extends Planned {
       if (columns.length == 0) {
         throw new IllegalArgumentException("The key of " + table + " needs at least one column");
       }
-      keys.put(table, List.of(columns));
+      keys.put(Spelling.bare(table), List.of(columns));
+      declare(table, Setting.KEY, List.of(columns));
       return this;
     }
 
@@ -141,9 +150,16 @@ public final class CdcPipeline extends Planned {
      */
     public Builder types(String table, Map<String, String> typesByColumn) {
       Map<String, ColumnType> parsed = new HashMap<>();
-      typesByColumn.forEach((column, type) -> parsed.put(column, ColumnType.parse(type)));
-      types.merge(table, Schema.of(parsed), Schema::under);
+      typesByColumn.forEach(
+          (name, type) ->
+              Spelling.columns(name).forEach(column -> parsed.put(column, ColumnType.parse(type))));
+      types.merge(Spelling.bare(table), Schema.of(parsed), Schema::under);
+      declare(table, Setting.TYPES, typesByColumn.keySet());
       return this;
+    }
+
+    private void declare(String table, Setting setting, Collection<String> columns) {
+      declaredNames.add(new Naming.Use(List.of(table), new ColumnNames(setting, columns)));
     }
 
     /**
@@ -295,11 +311,14 @@ public final class CdcPipeline extends Planned {
               "Two sinks are named '" + sink + "'. Give each a name of its own");
         }
       }
+      List<Naming.Use> uses = new ArrayList<>(declaredNames);
+      shaping.steps().forEach(step -> uses.addAll(step.uses()));
+      routes.forEach(route -> route.steps().forEach(step -> uses.addAll(step.uses())));
       return new CdcPipeline(
           new Plan(
               name,
               source,
-              format,
+              CheckedFormat.of(format, source, uses),
               new Plan.Declared(Map.copyOf(keys), Map.copyOf(types), List.copyOf(epochs)),
               shaping.steps(),
               routes,

@@ -145,6 +145,27 @@ class PostgresSourcesTest {
     assertThat(err.toString()).contains("line 2", message).doesNotContain(PostgresServer.PASSWORD);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          debezium: {url: "$SHOP", stopAt: end}                       | goods | price | table "goods"
+          debezium: {url: "$SHOP", tables: items, stopAt: end}        | Items | price | table "Items"
+          poll: {url: "$SHOP", table: items, byId: id, stopAt: end}   | goods | price | table "goods"
+          poll: {url: "$SHOP", table: items, byId: sequence, stopAt: end} | items | cost  | column "cost"
+          """)
+  void aRedactionIsCheckedAgainstTheCatalog(
+      String source, String table, String column, String wrong) throws IOException {
+    shop.execute("ALTER TABLE items ADD sequence serial; INSERT INTO items VALUES (1, 7.90)");
+    String yaml = "source:\n  %s\nredactSecret: sixteen characters\ntables: {%s: {redact: %s}}";
+
+    assertThat(run(yaml.formatted(source, table, column))).isOne();
+
+    assertThat(err.toString()).contains(wrong, "The nearest name is");
+    assertThat(copy.query("SELECT id FROM items")).isEmpty();
+  }
+
   /** A library of these families fails at run time beside a sibling of another version. */
   @ParameterizedTest
   @ValueSource(strings = {"org/apache/kafka", "io/netty", "com/fasterxml/jackson"})

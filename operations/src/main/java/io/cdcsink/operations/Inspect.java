@@ -51,14 +51,14 @@ public final class Inspect {
 
   /**
    * With a pipeline's source, format, keys and types. All changes are counted, whatever it filters.
-   * Rows are shown after its own mappings and with a token for each value that any sink redacts,
+   * Rows are shown after its own mappings and without the values that any sink redacts or drops,
    * under the column's name before that sink's mappings.
    */
   public static Inspect of(CdcPipeline pipeline) {
     Plan plan = Plan.of(pipeline);
     var inspect = new Inspect(plan.source(), plan.format(), plan.declared());
     plan.steps().stream().filter(Step.Mapping.class::isInstance).forEach(inspect.mappings::add);
-    inspect.mappings.add(Step.map(new Redactions(plan.routes())));
+    inspect.mappings.add(Step.map(new Redactions(List.of(), plan.routes())));
     return inspect;
   }
 

@@ -4,56 +4,84 @@ import static java.util.Objects.deepEquals;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Step;
-import io.cdcsink.internal.shape.Redacting;
+import io.cdcsink.internal.names.Naming;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
- * Hides what any sink redacts, and leaves the row otherwise as it is. A sink may rename a column
- * first, so its mappings are run aside, and a redacted value is traced back to where it came from.
+ * Hides what any sink redacts or drops, and leaves the row otherwise as it is. A sink may rename a
+ * column first, so its mappings are run aside, and a hidden value is traced back to where it came
+ * from.
  */
 final class Redactions implements UnaryOperator<Change> {
+  private static final String DROPPED = "(dropped)";
+
   private final List<List<Step>> mappingsBySink;
 
-  Redactions(List<Plan.Route> routes) {
+  /** {@code earlier} are the pipeline's steps, if the changes have not been through them. */
+  Redactions(List<Step> earlier, List<Plan.Route> routes) {
     mappingsBySink =
         routes.stream()
-            .map(route -> route.steps().stream().filter(Step.Mapping.class::isInstance).toList())
-            .filter(mappings -> mappings.stream().anyMatch(Redactions::redacts))
+            .map(route -> Stream.concat(earlier.stream(), route.steps().stream()))
+            .map(steps -> steps.filter(Step.Mapping.class::isInstance).toList())
+            .filter(mappings -> mappings.stream().anyMatch(Redactions::hides))
             .toList();
   }
 
-  private static boolean redacts(Step step) {
-    return step instanceof Step.Mapping map && map.mapping() instanceof Redacting;
+  private static boolean hides(Step step) {
+    return step.uses().stream().anyMatch(Naming.Use::hides);
+  }
+
+  boolean hidesNothing() {
+    return mappingsBySink.isEmpty();
+  }
+
+  boolean appliesTo(Table table) {
+    return mappingsBySink.stream()
+        .flatMap(List::stream)
+        .flatMap(step -> step.uses().stream())
+        .anyMatch(use -> use.hides() && use.appliesTo(table));
   }
 
   @Override
   public Change apply(Change change) {
-    return change.mapRows(row -> hide(change, row));
+    Row before = change.before();
+    if (change.after() == null) {
+      return before == null ? change : change.toBuilder().before(hide(change)).build();
+    }
+    Change.Builder shown = change.toBuilder().after(hide(change.toBuilder().before(null).build()));
+    if (before != null) {
+      // An old row may be only a part of what the table had.
+      Change.Builder old = change.toBuilder().before(null).after(before);
+      shown.before(hide(old.completeness(Completeness.PARTIAL).build()));
+    }
+    return shown.build();
   }
 
-  private Row hide(Change change, Row row) {
-    Change alone =
-        change.after() == null ? change : change.toBuilder().before(null).after(row).build();
-    Row shown = row;
+  /** Takes a change with one row, and gives that row. */
+  private Row hide(Change alone) {
+    Row shown = alone.row();
     for (List<Step> mappings : mappingsBySink) {
       Change current = alone;
       for (Step step : mappings) {
         // Filters are left out, so a mapping may throw on a change that it was never meant for.
         Change next =
-            redacts(step) ? step.apply(current) : Shaped.by(List.of(step), current).change();
+            hides(step) ? step.apply(current) : Shaped.by(List.of(step), current).change();
         next = requireNonNullElse(next, current);
-        shown = redacts(step) ? withTokens(shown, row, current.row(), next.row()) : shown;
+        shown = hides(step) ? withTokens(shown, alone.row(), current.row(), next.row()) : shown;
         current = next;
       }
     }
     return shown;
   }
 
-  /** Puts the tokens that made {@code redacted} of {@code plain} into the source's columns. */
+  /** Puts what made {@code redacted} of {@code plain} into the source's columns. */
   private static Row withTokens(Row shown, Row source, Row plain, Row redacted) {
     Row hidden = shown;
     for (String column : plain.columns()) {
@@ -62,7 +90,7 @@ final class Redactions implements UnaryOperator<Change> {
         boolean moved = !deepEquals(value, source.get(column));
         for (String origin : source.columns()) {
           if (origin.equals(column) || (moved && deepEquals(value, source.get(origin)))) {
-            hidden = hidden.with(origin, redacted.get(column));
+            hidden = hidden.with(origin, requireNonNullElse(redacted.get(column), DROPPED));
           }
         }
       }

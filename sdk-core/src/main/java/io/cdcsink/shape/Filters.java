@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
-import io.cdcsink.support.PerTable;
-import java.util.Collections;
+import io.cdcsink.internal.names.ColumnNames;
+import io.cdcsink.internal.names.Setting;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -21,9 +21,7 @@ public final class Filters {
 
   /** Changes to these tables, each given as "orders" or "public.orders". */
   public static Predicate<Change> tables(String... names) {
-    List<String> wanted = List.of(names);
-    var isWanted = new PerTable<>(table -> wanted.stream().anyMatch(table::isCalled));
-    return change -> isWanted.get(change.table());
+    return new TableFilter(List.of(names));
   }
 
   /** Changes of these kinds. */
@@ -34,10 +32,7 @@ public final class Filters {
 
   /** All but the updates that are known to leave these columns alone. */
   public static Predicate<Change> changed(String... columns) {
-    List<String> watched = List.of(columns);
-    return change ->
-        change.operation() != Operation.UPDATE
-            || !Collections.disjoint(changedColumns(change), watched);
+    return new ChangedFilter(new ColumnNames(Setting.CHANGED, List.of(columns)));
   }
 
   /** The new row's columns, less those that the old row shows to be the same. */

@@ -3,10 +3,10 @@ package io.cdcsink.shape;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
-import io.cdcsink.internal.shape.Redacting;
+import io.cdcsink.internal.names.ColumnNames;
+import io.cdcsink.internal.names.Setting;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,38 +19,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * Mappings for {@code map(...)}. Each applies to every table unless wrapped in {@link #forTable}.
  * They are safe to share between threads and pipelines.
+ *
+ * <p>A table or column name that the stream shows to be wrong stops the pipeline. A name with a
+ * question mark at its end, such as "phone?", may be absent and is not checked.
  */
 public final class Mappings {
   private Mappings() {}
 
   /** Applies the mapping to one table, given as "orders" or "public.orders", and to no other. */
   public static UnaryOperator<Change> forTable(String table, UnaryOperator<Change> mapping) {
-    Predicate<Change> applies = Filters.tables(table);
-    UnaryOperator<Change> limited = change -> applies.test(change) ? mapping.apply(change) : change;
-    return mapping instanceof Redacting ? (Redacting) limited::apply : limited;
+    return new ForTable(new TableFilter(List.of(table)), mapping);
   }
 
   /** Keeps only these columns. */
   public static UnaryOperator<Change> select(String... columns) {
-    List<String> kept = List.of(columns);
-    return change -> {
-      Change selected = change.mapColumns(row -> row.select(kept));
-      return selected.isPartial() && selected.row().columns().containsAll(kept)
-          ? selected.toBuilder().completeness(Completeness.WHOLE).build()
-          : selected;
-    };
+    return new Selection(new ColumnNames(Setting.SELECT, List.of(columns)));
   }
 
   /** Keeps all but these columns. */
   public static UnaryOperator<Change> drop(String... columns) {
-    String[] dropped = columns.clone();
-    return change -> change.mapColumns(row -> row.without(dropped));
+    return new Dropping(new ColumnNames(Setting.DROP, List.of(columns)));
   }
 
   /** Renames columns, all at once, from each key of {@code names} to its value. */
   public static UnaryOperator<Change> rename(Map<String, String> names) {
-    Map<String, String> copy = Map.copyOf(names);
-    return change -> change.mapColumns(row -> row.rename(copy));
+    return Renaming.of(names);
   }
 
   /** Sets a column of the new row. Reading a column that a partial change lacks is an error. */
@@ -86,12 +79,12 @@ public final class Mappings {
 
   /**
    * Replaces these columns, in the old and the new row, by tokens. Under one secret, equal values
-   * give equal tokens in every column and table, so joins still work. Null stays null. Dead letters
-   * still hold the original bytes.
+   * give equal tokens in every column and table, so joins still work. Null stays null. The queue of
+   * dead letters still holds the original bytes.
    *
    * @param secret at least 16 characters; whoever has it can test a guess against a token
    */
   public static UnaryOperator<Change> redact(String secret, String... columns) {
-    return new Redaction(secret, List.of(columns));
+    return new Redaction(secret, new ColumnNames(Setting.REDACT, List.of(columns)));
   }
 }

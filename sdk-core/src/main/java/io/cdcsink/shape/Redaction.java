@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.shape.Redacting;
+import io.cdcsink.internal.names.ColumnNames;
+import io.cdcsink.internal.names.Redacting;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
@@ -13,20 +14,22 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /** See {@link Mappings#redact}. A token is the first 128 bits of the value's HMAC, in hex. */
-final class Redaction implements Redacting {
+final class Redaction implements ColumnMapping, Redacting {
   private static final String ALGORITHM = "HmacSHA256";
   private static final int MIN_SECRET_LENGTH = 16;
   private static final int TOKEN_BYTES = 16;
 
   private final Mac mac;
+  private final ColumnNames names;
   private final List<String> columns;
 
-  Redaction(String secret, List<String> columns) {
+  Redaction(String secret, ColumnNames names) {
     if (secret.length() < MIN_SECRET_LENGTH) {
       throw new IllegalArgumentException(
           "A redaction secret needs at least " + MIN_SECRET_LENGTH + " characters");
     }
-    this.columns = columns;
+    this.names = names;
+    columns = names.columns();
     try {
       mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(secret.getBytes(UTF_8), ALGORITHM));
@@ -36,15 +39,44 @@ final class Redaction implements Redacting {
   }
 
   @Override
-  public Change apply(Change change) {
+  public ColumnNames names() {
+    return names;
+  }
+
+  @Override
+  public Change map(Change change) {
     for (String column : columns) {
-      if (change.key().columns().has(column)) {
+      if (isInKey(column, change)) {
         throw new SetupException(
             "Column %s is in the key of %s, so redacting it would leave it readable in the row's id. Declare another key."
                 .formatted(column, change.table()));
       }
     }
-    return change.mapColumns(this::redact);
+    return Envelopes.without(columns, change.mapColumns(this::redact));
+  }
+
+  /** By its name; or by its text, if the key is plain text or its column has been renamed. */
+  private boolean isInKey(String column, Change change) {
+    Row key = change.key().columns();
+    Row row = change.row();
+    return key.has(column)
+        || (row.get(column) instanceof String text
+            && (text.equals(change.key().id()) || key.toMap().containsValue(text))
+            && row.columns().stream()
+                .noneMatch(other -> !columns.contains(other) && text.equals(row.text(other))));
+  }
+
+  @Override
+  public Row redactAnswer(Change change, Row answer) {
+    Row redacted = answer;
+    for (String column : columns) {
+      String text = answer.text(column);
+      // An answer may repeat the row that it was asked about, which has its tokens already.
+      if (text != null && !text.equals(change.row().text(column))) {
+        redacted = redacted.with(column, token(text));
+      }
+    }
+    return redacted;
   }
 
   private Row redact(Row row) {

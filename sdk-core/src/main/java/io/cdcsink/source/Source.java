@@ -1,6 +1,9 @@
 package io.cdcsink.source;
 
+import io.cdcsink.change.Table;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /** A log of records. It holds settings only, so one source can serve many runs. */
 @FunctionalInterface
@@ -32,6 +35,14 @@ public interface Source {
   /** Whether its readers keep what they commit, for a pipeline with no store. Default true. */
   default boolean keepsCheckpoints() {
     return true;
+  }
+
+  /**
+   * The tables whose whole rows it sends, to check the pipeline's names against at the start. It
+   * must not block. Empty, the default, if only the records can tell.
+   */
+  default Mono<Set<Table>> tables() {
+    return Mono.empty();
   }
 
   /** Says where a record is, for messages. */

@@ -2,17 +2,22 @@ package io.cdcsink.debezium;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.change.Table;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceReader;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Reads PostgreSQL's log through Debezium's embedded engine: a snapshot of each table, then its
@@ -43,6 +48,29 @@ public final class DebeziumSource implements Source {
   @Override
   public SourceReader open(Assignments assignments) {
     return new DebeziumReader(settings, assignments);
+  }
+
+  /** Those that were named, or else all that the database has. */
+  @Override
+  public Mono<Set<Table>> tables() {
+    return Mono.fromCallable(this::readTables).subscribeOn(Schedulers.boundedElastic());
+  }
+
+  private Set<Table> readTables() {
+    Collection<String> names = settings.tables();
+    if (names.isEmpty()) {
+      try (var database = new SourceDatabase(settings)) {
+        names =
+            database.texts(
+                """
+                SELECT schemaname || '.' || tablename FROM pg_tables
+                WHERE schemaname NOT IN ('pg_catalog', 'information_schema')""");
+      }
+    }
+    return names.stream()
+        .map(name -> name.split("\\.", 2))
+        .map(parts -> new Table(settings.origin(), settings.database(), parts[0], parts[1]))
+        .collect(Collectors.toSet());
   }
 
   /** The slot's name. */

@@ -67,7 +67,7 @@ class PartialChangesTest {
     leaveAndReturn(
         List.of(
             change -> change.mapRows(row -> row.rename(Map.of("body", "text"))),
-            Mappings.drop("body")));
+            Mappings.drop("body?")));
 
     assertThat(sink.rows("orders")).isEmpty();
     assertThat(deadLetters.letters())

@@ -3,6 +3,7 @@ package io.cdcsink.internal.engine;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceReader;
 import java.time.Duration;
@@ -29,6 +30,9 @@ final class Connections {
 
   Connections(Plan plan, Loop loop) {
     this.loop = loop;
+    if (plan.format() instanceof CheckedFormat names) {
+      all.add(new Connection("the pipeline", names::checkCatalog, Mono::empty));
+    }
     for (Plan.Route route : plan.routes()) {
       Sink sink = route.sink();
       all.add(new Connection("sink " + sink.name(), sink::open, sink::close));

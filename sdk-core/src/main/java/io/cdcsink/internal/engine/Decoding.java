@@ -9,6 +9,7 @@ import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.internal.migration.Notices;
+import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.source.Origin;
 import io.cdcsink.source.SourceRecord;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ final class Decoding {
     this.format = format;
     this.state = state;
     latestWrite = Long.parseLong(state.getOrDefault(LATEST_WRITE, "0"));
+    CheckedFormat.resume(format, state);
   }
 
   /** Also looks for migrations in what it decodes. */

@@ -3,6 +3,7 @@ package io.cdcsink.internal.engine;
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.names.Naming;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -16,11 +17,29 @@ public interface Step {
   @Nullable Change apply(Change change);
 
   static Step filter(Predicate<Change> keep) {
-    return change -> keep.test(change) ? change : null;
+    return new Filter(keep);
   }
 
   static Step map(UnaryOperator<Change> mapping) {
     return new Mapping(mapping);
+  }
+
+  /** The tables and columns that it is known to name. */
+  default List<Naming.Use> uses() {
+    return List.of();
+  }
+
+  /** A step that never alters a change. */
+  record Filter(Predicate<Change> keep) implements Step {
+    @Override
+    public @Nullable Change apply(Change change) {
+      return keep.test(change) ? change : null;
+    }
+
+    @Override
+    public List<Naming.Use> uses() {
+      return Naming.usesOf(keep);
+    }
   }
 
   /** A step that never drops a change, and may not alter its identity. */
@@ -38,6 +57,11 @@ public interface Step {
             "A mapping altered a change's table, key or version. Choose targets and ids on the sink.");
       }
       return mapped;
+    }
+
+    @Override
+    public List<Naming.Use> uses() {
+      return Naming.usesOf(mapping);
     }
   }
 

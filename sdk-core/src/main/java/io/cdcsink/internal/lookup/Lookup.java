@@ -9,6 +9,7 @@ import io.cdcsink.failure.UnavailableException;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
@@ -20,6 +21,12 @@ public record Lookup(Function<Change, Mono<Row>> function, int concurrency) {
     if (concurrency < 1) {
       throw new IllegalArgumentException("A look-up's concurrency must be at least 1");
     }
+  }
+
+  /** This look-up, with a function applied to each change and its answer. */
+  public Lookup then(BiFunction<Change, Row, Row> next) {
+    return new Lookup(
+        change -> function.apply(change).map(row -> next.apply(change, row)), concurrency);
   }
 
   /** The row, or nothing, or a {@link CdcException}. */

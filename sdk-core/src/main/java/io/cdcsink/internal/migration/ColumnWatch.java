@@ -92,6 +92,15 @@ public final class ColumnWatch {
     }
   }
 
+  /** Takes a table's columns, and the version since which it has had them. */
+  public interface Visitor {
+    void visit(String table, Set<String> columns, Version since);
+  }
+
+  public void forEachTable(Visitor visitor) {
+    tables.forEach((name, seen) -> visitor.visit(name, seen.columns.byName().keySet(), seen.since));
+  }
+
   /** Null if no table is watched. */
   public @Nullable String state() {
     if (state == null && !tables.isEmpty()) {

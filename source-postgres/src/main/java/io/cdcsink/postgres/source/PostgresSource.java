@@ -3,8 +3,12 @@ package io.cdcsink.postgres.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.change.Table;
+import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceReader;
@@ -12,7 +16,9 @@ import io.cdcsink.support.Arguments;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * Polls one PostgreSQL table. No row is skipped when many share a time, or when a transaction
@@ -54,6 +60,26 @@ public final class PostgresSource implements Source {
   @Override
   public SourceReader open(Assignments assignments) {
     return new TableReader(settings, assignments);
+  }
+
+  /** The polled table, unless its rows describe changes to others. */
+  @Override
+  public Mono<Set<Table>> tables() {
+    if (!(settings.layout() instanceof Layout.Rows)) {
+      return Mono.empty();
+    }
+    return Mono.usingWhen(
+        Mono.fromSupplier(() -> new Database(settings.endpoint())),
+        database -> database.transact("", this::readTable),
+        Database::close);
+  }
+
+  private Mono<Set<Table>> readTable(Session session) {
+    return SourceTable.describe(session, settings.table())
+        .zipWhen(
+            table ->
+                session.query("SELECT current_database()::text db", row -> Sql.text(row, "db")),
+            (table, db) -> Set.of(new Table("", db.get(0), table.schema(), table.name())));
   }
 
   /** The table's name. */

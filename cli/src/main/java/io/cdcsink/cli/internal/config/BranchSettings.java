@@ -44,8 +44,12 @@ final class BranchSettings {
         section.optional("tables").map(setting -> tables(setting, kind)).orElse(Map.of());
     String name = section.optional("name").map(Setting::text).orElse(destination.name());
 
+    // A question mark says only that the stream may lack the table, which is nothing to a sink.
+    Map<String, Section> bareTables = new LinkedHashMap<>();
+    tables.forEach((table, settings) -> bareTables.put(table.replaceFirst("\\?$", ""), settings));
+
     Branch branch =
-        Branch.to(kind.build(destination, name, tables))
+        Branch.to(kind.build(destination, name, bareTables))
             .delivery(DeliverySettings.read(section, inherited));
     if (dedupes(section, dedupe)) {
       branch = branch.dedupe();
@@ -83,7 +87,7 @@ final class BranchSettings {
               (name, table) ->
                   tables.put(name, table.section(ShapingSettings.tableKeysAnd(kind.tableKeys()))));
     } else {
-      setting.items().forEach(table -> tables.put(table.text(), Section.empty(table)));
+      Stream.of(setting.names()).forEach(table -> tables.put(table, Section.empty(setting)));
     }
     if (tables.isEmpty()) {
       throw setting.error("tables names no table. Leave it out to get them all");

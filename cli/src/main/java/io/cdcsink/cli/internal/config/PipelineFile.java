@@ -83,7 +83,7 @@ public final class PipelineFile {
               Section table = setting.section(ShapingSettings.tableKeysAnd("key", "types"));
               table
                   .optional("key")
-                  .ifPresent(key -> key.run(() -> pipeline.key(name, key.texts())));
+                  .ifPresent(key -> key.run(() -> pipeline.key(name, key.names())));
               table
                   .optional("types")
                   .ifPresent(

@@ -123,6 +123,16 @@ final class Setting {
     return items().stream().map(Setting::text).toArray(String[]::new);
   }
 
+  /** Table or column names. Several with no brackets would pass for one that nothing matches. */
+  String[] names() {
+    if (!isList() && text().matches("(?s).*[,;].*")) {
+      throw error(
+          "%s takes a list. Write it in brackets, as in %1$s: [%s]"
+              .formatted(name, text().strip().replaceAll("\\s*[,;]\\s*", ", ")));
+    }
+    return texts();
+  }
+
   /** A mapping whose keys are the user's own, in order. */
   Map<String, Setting> entries() {
     Map<String, Setting> entries = new LinkedHashMap<>();

@@ -74,7 +74,7 @@ final class ShapingSettings {
                       () ->
                           columns.error(
                               "redact needs a redactSecret at the top of the file, such as ${REDACT_SECRET}"));
-              mappings.add(secret.as(text -> Mappings.redact(text, columns.texts())));
+              mappings.add(secret.as(text -> Mappings.redact(text, columns.names())));
             });
     section
         .optional("select")
@@ -82,9 +82,9 @@ final class ShapingSettings {
             columns ->
                 mappings.add(
                     Mappings.select(
-                        Stream.concat(Stream.of(columns.texts()), computed.keySet().stream())
+                        Stream.concat(Stream.of(columns.names()), computed.keySet().stream())
                             .toArray(String[]::new))));
-    section.optional("drop").ifPresent(columns -> mappings.add(Mappings.drop(columns.texts())));
+    section.optional("drop").ifPresent(columns -> mappings.add(Mappings.drop(columns.names())));
     section
         .optional("rename")
         .ifPresent(names -> mappings.add(Mappings.rename(names.textEntries())));

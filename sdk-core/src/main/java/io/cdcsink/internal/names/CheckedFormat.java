@@ -1,0 +1,93 @@
+package io.cdcsink.internal.names;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.format.Decoder;
+import io.cdcsink.format.Format;
+import io.cdcsink.internal.migration.ColumnWatch;
+import io.cdcsink.internal.migration.Notices;
+import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceRecord;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * A pipeline's format, which also checks the pipeline's names in what it decodes. So a run and each
+ * tool that reads the stream stop alike, before any filter can hide the table that was meant.
+ */
+public final class CheckedFormat implements Format {
+  private final Format format;
+  private final NameCheck names;
+
+  private CheckedFormat(Format format, NameCheck names) {
+    this.format = format;
+    this.names = names;
+  }
+
+  /** The format itself if nothing is named. */
+  public static Format of(Format format, Source source, List<Naming.Use> uses) {
+    return uses.isEmpty() ? format : new CheckedFormat(format, new NameCheck(uses, source, format));
+  }
+
+  /** The format as the user gave it. */
+  public Format format() {
+    return format;
+  }
+
+  /** Fails if the source knows its tables, and the pipeline names another. */
+  public Mono<Void> checkCatalog() {
+    return names.checkCatalog();
+  }
+
+  /** Tells a pipeline's format of the columns that a checkpoint's format state lists. */
+  public static void resume(Format format, Map<String, String> state) {
+    if (format instanceof CheckedFormat checked) {
+      checked.names.resume(
+          new ColumnWatch(new Notices(Instant::now), state.get(ColumnWatch.STATE_KEY)));
+    }
+  }
+
+  @Override
+  public Decoder decoder(String topic, @Nullable String state) {
+    Decoder decoder = format.decoder(topic, state);
+    return new Decoder() {
+      private volatile boolean hasLookedAhead;
+
+      @Override
+      public Mono<Void> prepare(List<SourceRecord> records) {
+        return hasLookedAhead || names.wereAllSeen()
+            ? decoder.prepare(records)
+            : decoder
+                .prepare(records)
+                .then(lookAhead(format.decoder(topic, state), records))
+                .doOnSuccess(done -> hasLookedAhead = true);
+      }
+
+      @Override
+      public List<Change> decode(SourceRecord record) {
+        List<Change> changes = decoder.decode(record);
+        changes.forEach(names::check);
+        return changes;
+      }
+
+      @Override
+      public @Nullable String state() {
+        return decoder.state();
+      }
+
+      @Override
+      public @Nullable String formatName() {
+        return decoder.formatName();
+      }
+    };
+  }
+
+  /** A name that the first row lacks may be in the next. */
+  private Mono<Void> lookAhead(Decoder spare, List<SourceRecord> records) {
+    return Mono.defer(() -> spare.prepare(records))
+        .then(Mono.fromRunnable(() -> LogSample.decode(spare, records, names::learn)))
+        .then(names.searchLog());
+  }
+}

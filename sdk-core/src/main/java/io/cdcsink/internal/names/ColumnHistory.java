@@ -1,0 +1,53 @@
+package io.cdcsink.internal.names;
+
+import io.cdcsink.change.Version;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the stream has shown of one named column of one table. Not thread-safe. */
+final class ColumnHistory {
+  private static final int MAX_NEIGHBOURS = 2_000;
+
+  private final Set<String> neighbours = new HashSet<>();
+  private @Nullable Version lastSeen;
+  private @Nullable Version goneSince;
+
+  boolean wasSeen() {
+    return lastSeen != null;
+  }
+
+  /** Whether a row has had both this column and that one, which is then not its new name. */
+  boolean wasBeside(String other) {
+    return neighbours.contains(other);
+  }
+
+  /** Whether the source is known to have dropped it, and not renamed it, by this version. */
+  boolean isGoneAt(Version version) {
+    return goneSince != null && !isBefore(goneSince, lastSeen) && !isBefore(version, goneSince);
+  }
+
+  void presentAmong(Set<String> columns, Version version) {
+    if (neighbours.size() < MAX_NEIGHBOURS) {
+      neighbours.addAll(columns);
+    }
+    lastSeen = isBefore(version, lastSeen) ? lastSeen : version;
+  }
+
+  /** Takes all the columns that the table has. With no new one among them, this one is gone. */
+  void absentAmong(Set<String> columns, Version version) {
+    if (wasSeen() && neighbours.containsAll(columns)) {
+      goneAt(version);
+    }
+  }
+
+  void goneAt(Version version) {
+    if (!isBefore(version, lastSeen) && !isGoneAt(version)) {
+      goneSince = version;
+    }
+  }
+
+  private static boolean isBefore(Version one, @Nullable Version other) {
+    return other != null && one.isComparableTo(other) && one.compareTo(other) < 0;
+  }
+}

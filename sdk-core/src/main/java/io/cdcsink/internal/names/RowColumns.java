@@ -1,0 +1,46 @@
+package io.cdcsink.internal.names;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.internal.decode.JsonRow;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** What one change shows of its table's columns. */
+final class RowColumns {
+  // The producers of these versions send every column of a relational table in each row.
+  private static final Set<String> RELATIONAL = Set.of("pg", "binlog", "mssql", "scn", "maxwell");
+
+  private RowColumns() {}
+
+  /** With those that a partial change is known to lack. No value is decoded. */
+  static Set<String> of(Change change) {
+    Set<String> names =
+        change.row() instanceof JsonRow row ? row.json().byName().keySet() : change.row().columns();
+    if (change.missingColumns().isEmpty()) {
+      return names;
+    }
+    Set<String> all = new LinkedHashSet<>(names);
+    all.addAll(change.missingColumns());
+    return all;
+  }
+
+  /** Whether {@link #of} is all that the row has, which it is not for a delete. */
+  static boolean isWholeRow(Change change) {
+    return change.after() != null && (!change.isPartial() || !change.missingColumns().isEmpty());
+  }
+
+  /** Whether a schema says that {@link #of} is all that the table has. */
+  static boolean hasSchema(Change change) {
+    Row row = change.row();
+    return isWholeRow(change)
+        && ((row instanceof JsonRow json && json.connectSchema() != null)
+            || row.schema().types().keySet().containsAll(of(change)));
+  }
+
+  /** Whether {@link #of} is all that the table has, by a schema or by the kind of producer. */
+  static boolean isWholeTable(Change change) {
+    return isWholeRow(change)
+        && (RELATIONAL.contains(change.version().scheme()) || hasSchema(change));
+  }
+}

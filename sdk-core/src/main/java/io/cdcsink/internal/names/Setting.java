@@ -1,0 +1,29 @@
+package io.cdcsink.internal.names;
+
+import java.util.Locale;
+
+/** What a pipeline names columns for. */
+public enum Setting {
+  REDACT,
+  DROP,
+  SELECT,
+  RENAME,
+  CHANGED,
+  KEY,
+  TYPES;
+
+  /** Whether a wrong name lets out a value that the user meant to keep in. */
+  boolean hides() {
+    return this == REDACT || this == DROP;
+  }
+
+  /** Whether it decides which columns a copy has. The others do no harm if a column is gone. */
+  boolean shapes() {
+    return hides() || this == SELECT || this == RENAME;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

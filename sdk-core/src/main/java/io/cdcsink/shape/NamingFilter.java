@@ -1,0 +1,24 @@
+package io.cdcsink.shape;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.internal.names.Naming;
+import java.util.function.Predicate;
+
+/** A filter whose names are still checked when it is negated or combined. */
+interface NamingFilter extends Predicate<Change>, Naming {
+
+  @Override
+  default Predicate<Change> negate() {
+    return new Not(this);
+  }
+
+  @Override
+  default Predicate<Change> or(Predicate<? super Change> other) {
+    return new Or(this, other);
+  }
+
+  @Override
+  default Predicate<Change> and(Predicate<? super Change> other) {
+    return new Not(new Or(negate(), other.negate()));
+  }
+}

@@ -1,0 +1,20 @@
+package io.cdcsink.shape;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.internal.names.Naming;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The changes that either filter keeps. */
+record Or(Predicate<Change> first, Predicate<? super Change> second) implements NamingFilter {
+  @Override
+  public boolean test(Change change) {
+    return first.test(change) || second.test(change);
+  }
+
+  @Override
+  public List<Use> uses() {
+    return Stream.of(first, second).flatMap(filter -> Naming.usesOf(filter).stream()).toList();
+  }
+}

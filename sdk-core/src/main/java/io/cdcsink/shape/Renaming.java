@@ -1,0 +1,24 @@
+package io.cdcsink.shape;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.internal.names.ColumnNames;
+import io.cdcsink.internal.names.Setting;
+import io.cdcsink.internal.names.Spelling;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** See {@link Mappings#rename}. */
+record Renaming(ColumnNames names, Map<String, String> newNames) implements ColumnMapping {
+
+  static Renaming of(Map<String, String> written) {
+    Map<String, String> newNames = new TreeMap<>();
+    written.forEach((name, to) -> Spelling.columns(name).forEach(from -> newNames.put(from, to)));
+    return new Renaming(
+        new ColumnNames(Setting.RENAME, new TreeMap<>(written).keySet()), Map.copyOf(newNames));
+  }
+
+  @Override
+  public Change map(Change change) {
+    return change.mapColumns(row -> row.rename(newNames));
+  }
+}
