@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CopyCheck implements AutoCloseable {
   private final Plan.Route route;
-  private final boolean wholeLog;
+  private boolean wholeLog;
   private final Progress progress;
   private final OpenCopy copy;
   private final Scratch scratch = new Scratch();
@@ -152,6 +152,11 @@ final class CopyCheck implements AutoCloseable {
   /** The newer change may be one that the log has lost, or that cannot be read now. */
   private static boolean isNewer(Copy.Found found, Change change) {
     return Stream.of(found.guard(), found.floor()).anyMatch(g -> g != null && g.refuses(change));
+  }
+
+  /** For a log with records that cannot be decoded, whose rows would pass for extra. */
+  void spareUnknownRows() {
+    wholeLog = false;
   }
 
   boolean hasSuspects() {

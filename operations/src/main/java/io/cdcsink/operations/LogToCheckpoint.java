@@ -3,13 +3,17 @@ package io.cdcsink.operations;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Schema;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Continuity;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Rereading;
 import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceLog;
+import io.cdcsink.source.SourceRecord;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +32,7 @@ final class LogToCheckpoint {
   private boolean whole = true;
   private long records;
   private long unreadable;
+  private boolean hasUndecodable;
 
   LogToCheckpoint(Plan plan, SourceLog log, List<String> caveats, Progress progress) {
     this.plan = plan;
@@ -69,13 +74,21 @@ final class LogToCheckpoint {
     return unreadable > 0;
   }
 
+  /** Whether a record that has been read may be that of any row, since its key is unknown. */
+  boolean hasUndecodable() {
+    return hasUndecodable;
+  }
+
   /** Gives the number of records. A change on which a filter or mapping threw is unmapped. */
   long readSettled(Consumer<Change> changes, Consumer<Change> unmapped) {
     read("reading the log", firsts, settled, changes, unmapped);
     if (unreadable > 0) {
       caveats.add(
           unreadable
-              + " records could not be decoded or mapped, and count for nothing. See the dead letters.");
+              + " records could not be decoded or mapped, and count for nothing. See the dead letters."
+              + (hasUndecodable
+                  ? " A row that the log does not show may be theirs, and is not judged."
+                  : ""));
     }
     return records;
   }
@@ -119,12 +132,38 @@ final class LogToCheckpoint {
               page,
               decoded -> {
                 unreadable += decoded.failure() == null ? 0 : 1;
+                if (decoded.failure() != null) {
+                  List<Change> untyped = withoutTypes(page, decoded.record());
+                  hasUndecodable |= untyped.isEmpty();
+                  untyped.forEach(unmapped);
+                }
                 decoded.changes().forEach(change -> shape(change, changes, unmapped));
               });
           records += page.records().size();
           progress.at(step, records);
           return true;
         });
+  }
+
+  /** A value that does not fit its declared type need not hide the key. Empty if it is hidden. */
+  private List<Change> withoutTypes(Page page, SourceRecord record) {
+    Plan.Declared declared = plan.declared();
+    List<Change> changes = new ArrayList<>();
+    new Rereading(plan.format(), new Plan.Declared(declared.keys(), Map.of(), List.of()))
+        .decode(
+            new Page(page.partition(), List.of(record), page.next()),
+            decoded -> changes.addAll(decoded.changes()));
+    return changes.stream().allMatch(this::hasKeyOfItsOwn) ? changes : List.of();
+  }
+
+  /** Whether it has a key that no declared type would spell another way. */
+  private boolean hasKeyOfItsOwn(Change change) {
+    Schema types = change.table().findIn(plan.declared().types());
+    return types != null
+        && !change.key().isNone()
+        && change.key().columns().columns().stream()
+            .map(types.types()::get)
+            .noneMatch(type -> type != null && type.isEncoded());
   }
 
   private void shape(Change change, Consumer<Change> changes, Consumer<Change> unmapped) {

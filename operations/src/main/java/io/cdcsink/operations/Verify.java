@@ -67,6 +67,7 @@ public final class Verify {
 
   /** Reads the log and the copies, and blocks until it has compared them. */
   public Verification run() {
+    Logs.resumeNames(plan);
     List<String> caveats = new ArrayList<>();
     List<CopyCheck> checks = new ArrayList<>();
     try (SourceLog log = Logs.require(plan.source(), "Verifying");
@@ -83,6 +84,9 @@ public final class Verify {
       // Only now, so that whatever a running pipeline had written by then is in this part.
       if (checks.stream().anyMatch(CopyCheck::hasSuspects)) {
         reading.readRest(change -> checks.forEach(check -> check.excuse(change)));
+      }
+      if (reading.hasUndecodable()) {
+        checks.forEach(CopyCheck::spareUnknownRows);
       }
       if (repair) {
         checks.forEach(check -> check.forEachIncomplete(sourceRows::want));

@@ -8,6 +8,8 @@ import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
+import io.cdcsink.format.Format;
+import io.cdcsink.format.Formats;
 import io.cdcsink.operations.Results.CopyReportValue;
 import io.cdcsink.operations.Results.KeyStateValue;
 import io.cdcsink.operations.Verification.CopyReport;
@@ -465,5 +467,20 @@ class VerifyTest {
         .isNotNull();
     assertThatThrownBy(() -> Guards.of(pipeline).show("lines", "a"))
         .hasMessageContaining("shop:at");
+  }
+
+  @Test
+  void sparesTheRowsOfRecordsThatCannotBeDecodedNow() {
+    var copy = new Destination.RedisJson();
+    log().add(copy.order(1, 1), copy.order(2, 2));
+    pipeline(copy.sink()).run().block();
+    Format broken =
+        (topic, state) ->
+            record ->
+                record.offset() == 2 ? null : Formats.auto().decoder(topic, null).decode(record);
+
+    assertThat(report(Verify.of(log().pipeline().format(broken).to(copy.sink())).removeExtra()))
+        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 1, 0, List.of()));
+    assertThat(Verify.of(pipeline(copy.sink())).run().isClean()).isTrue();
   }
 }

@@ -2,14 +2,17 @@ package io.cdcsink.operations.internal;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline's log and checkpoints, as the tools need them. */
@@ -36,6 +39,19 @@ public final class Logs {
   public static @Nullable Map<String, Checkpoint> checkpoints(Plan plan, @Nullable SourceLog log) {
     CheckpointStore store = plan.checkpoints();
     return store != null ? store.peek(plan.name()).block() : log == null ? null : log.checkpoints();
+  }
+
+  /** Tells the check of the pipeline's names what its runs have seen, as a run's start does. */
+  public static void resumeNames(Plan plan) {
+    if (plan.format() instanceof CheckedFormat) {
+      try (SourceLog log = plan.checkpoints() == null ? plan.source().openLog() : null) {
+        Stream.ofNullable(checkpoints(plan, log))
+            .flatMap(byPartition -> byPartition.values().stream())
+            .forEach(checkpoint -> CheckedFormat.resume(plan.format(), checkpoint.formatState()));
+      } catch (CdcException unreachable) {
+        // With less to go by, the check is only stricter.
+      }
+    }
   }
 
   /** Like {@link #checkpoints}, for a tool that is about them. */
