@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -215,7 +216,47 @@ class ToolsTest {
     assertThat(cdcsink("inspect", yaml, "--match", "bad=after.").status).isEqualTo(2);
     assertThat(cdcsink("inspect", yaml, "--redact", "typo.email", "--rows", table).out).isEmpty();
     assertThat(cdcsink("inspect", yaml, "--redact", table + ".emial", "--rows", table).err)
-        .contains("column emial");
+        .contains("emial", "The nearest name is \"email\"");
     assertThat(cdcsink("inspect").err).contains("--bootstrap-servers");
+  }
+
+  @Test
+  void deadLettersAreShownRedactedUnlessAskedAndDiscardedOnlyByName() throws IOException {
+    writePipeline("{drop: email}");
+    assertThat(cdcsink("dead-letters", "show", yaml).out)
+        .contains("many")
+        .doesNotContain("a@example.com");
+    assertThat(cdcsink("dead-letters", "show", yaml, "--unredacted").out).contains("a@example.com");
+    assertThat(cdcsink("inspect", yaml, "--rows", table).out).doesNotContain("a@example.com");
+
+    assertThat(cdcsink("dead-letters", "discard", yaml, "--table", table).status).isEqualTo(2);
+    assertThat(cdcsink("dead-letters", "discard", yaml, "--table", table, "--key", "4").status)
+        .isOne();
+    assertThat(cdcsink("dead-letters", "discard", yaml, "--key", table + ":3", "--json").json())
+        .isEqualTo(Row.fromJson("{\"status\":\"done\",\"discarded\":1}"));
+    assertThat(folder.resolve("dead.jsonl")).isEmptyFile();
+  }
+
+  @Test
+  void severalNamesWithNoBracketsAreRefused() throws IOException {
+    writePipeline("{drop: email; total}");
+
+    assertThat(cdcsink("run", yaml))
+        .matches(result -> result.status == 2 && result.err.contains("drop: [email, total]"));
+  }
+
+  @Test
+  void aReportReplacesOnlyAReportAndIsPrivate() throws IOException {
+    String before = Files.readString(Path.of(records));
+    Path report = folder.resolve("report.html");
+
+    assertThat(cdcsink("inspect", records, "--html", records).status).isEqualTo(2);
+    assertThat(cdcsink("inspect", yaml, "--html", records).status).isEqualTo(2);
+    assertThat(Path.of(records)).hasContent(before);
+    for (int time = 0; time < 2; time++) {
+      assertThat(cdcsink("inspect", yaml, "--html", report.toString()).status).isZero();
+    }
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(report)))
+        .isEqualTo("rw-------");
   }
 }

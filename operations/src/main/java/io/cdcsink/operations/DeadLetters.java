@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
 import io.cdcsink.deadletter.Backlog;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
@@ -13,6 +14,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.operations.Results.GroupValue;
 import io.cdcsink.operations.Results.ListingValue;
+import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.status.SinkSummary;
 import java.time.Instant;
 import java.util.Arrays;
@@ -21,6 +23,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -30,15 +33,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists a pipeline's dead letters, and sends them again. Letters of other pipelines in the same
- * queue are left alone. Immutable.
+ * Lists a pipeline's dead letters, sends them again or discards them. Letters of other pipelines in
+ * the same queue are left alone. Immutable.
  */
 public final class DeadLetters {
   private static final int MAX_GROUPS = 1_000;
   private static final int EXAMPLES = 3;
 
   private final Plan plan;
-  private final Predicate<DeadLetter> wanted;
+  private final List<Predicate<DeadLetter>> conditions;
   private final Progress progress;
 
   /** The letters that one sink has for one table and reason. */
@@ -79,6 +82,9 @@ public final class DeadLetters {
     /** Letters that are gone from the queue: applied, or found to be stale or filtered. */
     long resolved();
 
+    /** Those of the resolved that were applied together with the partial changes after them. */
+    long mended();
+
     /** Letters that stay, with their new reason. */
     long failedAgain();
 
@@ -92,17 +98,15 @@ public final class DeadLetters {
     Map<String, SinkSummary> sinks();
   }
 
-  private DeadLetters(Plan plan, Predicate<DeadLetter> wanted, Progress progress) {
+  private DeadLetters(Plan plan, List<Predicate<DeadLetter>> conditions, Progress progress) {
     this.plan = plan;
-    this.wanted = wanted;
+    this.conditions = conditions;
     this.progress = progress;
   }
 
   /** All the letters of a pipeline that is not running in this process. */
   public static DeadLetters of(CdcPipeline pipeline) {
-    Plan plan = Plan.of(pipeline);
-    return new DeadLetters(
-        plan, letter -> letter.pipeline().equals(plan.name()), (step, done) -> {});
+    return new DeadLetters(Plan.of(pipeline), List.of(), (step, done) -> {});
   }
 
   /** A short name for a letter, which stays the same when it fails again. */
@@ -117,16 +121,44 @@ public final class DeadLetters {
 
   /** Only the letters that match this too. */
   public DeadLetters where(Predicate<DeadLetter> condition) {
-    return new DeadLetters(plan, wanted.and(condition), progress);
+    return new DeadLetters(
+        plan, Stream.concat(conditions.stream(), Stream.of(condition)).toList(), progress);
+  }
+
+  /** Only the letters with these {@link #id ids}. */
+  public DeadLetters withIds(String... ids) {
+    Set<String> chosen = Set.copyOf(List.of(ids));
+    return where(letter -> chosen.contains(id(letter)));
+  }
+
+  /** Only the letters of one row, by its table and its key's {@link Key#id() id}. */
+  public DeadLetters withKey(String table, String key) {
+    return where(
+        letter -> {
+          Change change = letter.change();
+          return change != null
+              && change.table().isCalled(table)
+              && !change.key().isNone()
+              && change.key().id().equals(key);
+        });
   }
 
   /** Tells a listener how far it is. Default: none. */
   public DeadLetters progress(Progress listener) {
-    return new DeadLetters(plan, wanted, listener);
+    return new DeadLetters(plan, conditions, listener);
   }
 
-  /** Visits them, oldest first. */
+  /**
+   * Visits them, oldest first, without what the pipeline or any sink redacts or drops. A letter of
+   * such a table has its redacted rows in place of its records' bytes, and its detail is withheld.
+   */
   public void forEach(Consumer<DeadLetter> visitor) {
+    var redaction = new LetterRedaction(plan);
+    forEachUnredacted(letter -> visitor.accept(redaction.apply(letter)));
+  }
+
+  /** Visits them as they are stored, oldest first. */
+  public void forEachUnredacted(Consumer<DeadLetter> visitor) {
     try (Backlog backlog = backlog()) {
       visit(backlog, (letter, json) -> visitor.accept(letter), json -> {});
     }
@@ -186,9 +218,36 @@ public final class DeadLetters {
   public Redriven redrive() {
     try (Backlog backlog = backlog();
         var redrive = new Redrive(plan, progress)) {
+      Logs.resumeNames(plan);
       visit(backlog, redrive::add, redrive::keep);
       return redrive.run(backlog);
     }
+  }
+
+  /**
+   * Removes the letters from the queue for good, and gives their number. Their changes are never
+   * applied. It is safe to do while the pipeline runs elsewhere.
+   *
+   * @throws IllegalStateException if no letters were chosen, as by {@link #withIds}
+   */
+  public long discard() {
+    if (conditions.isEmpty()) {
+      throw new IllegalStateException("Choose the letters to discard: withIds, withKey or where");
+    }
+    var discarded = new AtomicLong();
+    try (Backlog backlog = backlog();
+        var kept = new KeptLetters()) {
+      visit(backlog, (letter, json) -> discarded.incrementAndGet(), kept::add);
+      if (discarded.get() > 0) {
+        kept.replace(backlog);
+      }
+    }
+    return discarded.get();
+  }
+
+  private boolean isWanted(DeadLetter letter) {
+    return letter.pipeline().equals(plan.name())
+        && conditions.stream().allMatch(condition -> condition.test(letter));
   }
 
   /** Gives the number of damaged entries, which are among the {@code others}. */
@@ -204,7 +263,7 @@ public final class DeadLetters {
           } catch (BadChangeException e) {
             damaged.incrementAndGet();
           }
-          if (letter != null && wanted.test(letter)) {
+          if (letter != null && isWanted(letter)) {
             letters.accept(letter, json);
           } else {
             others.accept(json);

@@ -9,6 +9,8 @@ import io.cdcsink.change.Header;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Version;
 import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.engine.Declarations;
@@ -37,7 +39,7 @@ final class LetterFormat implements Format {
     return new SourceRecord("dead letters", number, null, letter.getBytes(UTF_8), List.of());
   }
 
-  static DeadLetter toLetter(SourceRecord record) {
+  private static DeadLetter toLetter(SourceRecord record) {
     return DeadLetter.fromJson(new String(requireNonNull(record.value()), UTF_8));
   }
 
@@ -50,11 +52,7 @@ final class LetterFormat implements Format {
     return new Decoder() {
       @Override
       public Mono<Void> prepare(List<SourceRecord> letters) {
-        return Flux.fromIterable(letters)
-            .flatMapIterable(letter -> toLetter(letter).records())
-            .map(DeadLetter.Original::record)
-            .concatMap(record -> decoderOf(record).prepare(List.of(record)))
-            .then();
+        return Flux.fromIterable(letters).concatMap(letter -> fetchFor(toLetter(letter))).then();
       }
 
       @Override
@@ -63,6 +61,25 @@ final class LetterFormat implements Format {
         return changesOf(letter).stream().map(change -> addressed(change, letter.sink())).toList();
       }
     };
+  }
+
+  private Mono<Void> fetchFor(DeadLetter letter) {
+    return Flux.fromIterable(letter.records())
+        .map(DeadLetter.Original::record)
+        .concatMap(record -> decoderOf(record).prepare(List.of(record)))
+        .then();
+  }
+
+  /** None if the letter cannot be read. Blocks. */
+  List<Change> upsertsOf(DeadLetter letter) {
+    fetchFor(letter).block();
+    try {
+      return changesOf(letter).stream().filter(change -> change.after() != null).toList();
+    } catch (SetupException e) {
+      throw e;
+    } catch (RuntimeException unreadable) {
+      return List.of();
+    }
   }
 
   /** A fresh one, since letters do not follow each other as records do. */
@@ -78,11 +95,21 @@ final class LetterFormat implements Format {
             .flatMap(change -> declarations.apply(change).stream())
             .toList();
     Change failed = letter.change();
+    // A null value says nothing without the records before it.
+    boolean isNull =
+        letter.records().stream().allMatch(original -> original.record().value() == null)
+            || (decoded.isEmpty() && letter.reason().contains("null value"));
     if (failed == null) {
+      if (isNull) {
+        throw new BadChangeException(letter.reason());
+      }
       return decoded;
     }
-    if (decoded.isEmpty() && failed.operation() == Operation.DELETE) {
-      return List.of(failed); // a null value, which says nothing without the record before it
+    if (decoded.isEmpty()) {
+      if (failed.operation() != Operation.DELETE) {
+        throw new BadChangeException("its record holds no change in the format that is set");
+      }
+      return List.of(failed);
     }
     List<Change> own = decoded.stream().filter(change -> Spool.isSameRow(change, failed)).toList();
     // With none, its key has been declared anew since.

@@ -82,7 +82,7 @@ final class Results {
       implements DeadLetters.Listing {}
 
   record RedrivenValue(
-      long resolved, long failedAgain, long refused, Map<String, SinkSummary> sinks)
+      long resolved, long mended, long failedAgain, long refused, Map<String, SinkSummary> sinks)
       implements DeadLetters.Redriven {}
 
   record StandingValue(

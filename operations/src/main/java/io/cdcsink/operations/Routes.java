@@ -1,5 +1,6 @@
 package io.cdcsink.operations;
 
+import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.internal.engine.Plan;
 import java.util.List;
 
@@ -15,6 +16,13 @@ final class Routes {
             () ->
                 new IllegalArgumentException(
                     "No sink is named %s, only %s".formatted(name, names(plan.routes()))));
+  }
+
+  /** Those that a letter is for. */
+  static List<Plan.Route> of(Plan plan, DeadLetter letter) {
+    return plan.routes().stream()
+        .filter(route -> letter.sink() == null || route.sink().name().equals(letter.sink()))
+        .toList();
   }
 
   /** Those whose sinks can be read back. */

@@ -2,6 +2,7 @@ package io.cdcsink.deadletter;
 
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.support.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,9 +12,9 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Appends dead letters to a file, one JSON object a line, and syncs it. The file is made when the
- * first one comes, and opened anew for each write, so it can be moved away at any time.
- * Thread-safe; for one run at a time.
+ * Appends dead letters to a file, one JSON object a line, and syncs it. The file is made, with mode
+ * 0600, when the first one comes, and opened anew for each write, so it can be moved away at any
+ * time. Thread-safe; for one run at a time.
  */
 public final class FileDeadLetters implements DeadLetterQueue {
   private final Path path;
@@ -40,6 +41,14 @@ public final class FileDeadLetters implements DeadLetterQueue {
     if (!Files.isWritable(existing) || Files.isDirectory(existing) == existing.equals(path)) {
       throw new SetupException(
           "Cannot write dead letters to " + path + ". Name a file in a folder that is writable.");
+    }
+    try {
+      PrivateFiles.protect(path);
+    } catch (IOException e) {
+      throw new SetupException(
+          "Every user can read the dead letters in %s, and its mode cannot be changed. Run chmod o-r on it, or name another file."
+              .formatted(path),
+          e);
     }
   }
 

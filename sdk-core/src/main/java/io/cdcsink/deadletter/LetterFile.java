@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.support.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -36,6 +37,9 @@ record LetterFile(Path path) {
     synchronized (LetterFile.class) {
       while (true) {
         Object before = identity();
+        if (before == null) {
+          PrivateFiles.create(path);
+        }
         try (FileChannel file = FileChannel.open(path, CREATE, READ, WRITE)) {
           file.lock();
           if (before != null && before.equals(identity())) {

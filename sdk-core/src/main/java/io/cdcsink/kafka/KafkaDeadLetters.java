@@ -14,20 +14,12 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -36,8 +28,8 @@ import reactor.core.scheduler.Schedulers;
 
 /**
  * Sends dead letters to a Kafka topic, each as the JSON of {@link DeadLetter#toJson()}. A missing
- * topic is created, with no retention limit and room for the largest records. Thread-safe; for one
- * run at a time.
+ * topic is created, with no retention limit and room for the largest records. An existing one is
+ * freed of the limits that it has from its broker. Thread-safe; for one run at a time.
  */
 public final class KafkaDeadLetters implements DeadLetterQueue {
   // A letter is larger than its record, which may itself have been as large as Kafka allowed.
@@ -70,7 +62,7 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
   public Mono<Void> open() {
     return blocking(
             () -> {
-              createTopicIfMissing();
+              prepareTopic();
               producer =
                   new KafkaProducer<>(
                       producerProperties(), new ByteArraySerializer(), new ByteArraySerializer());
@@ -91,34 +83,10 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
     return all;
   }
 
-  private void createTopicIfMissing() {
-    int timeoutMs = (int) KafkaSettings.CONNECT_TIMEOUT.toMillis();
+  private void prepareTopic() {
     Admin admin = Admin.create(KafkaSettings.adminProperties(properties));
     try {
-      var options = new DescribeTopicsOptions().timeoutMs(timeoutMs);
-      Supplier<Boolean> isMissing =
-          () ->
-              Topics.failsWith(
-                  admin.describeTopics(List.of(topic), options).allTopicNames(),
-                  UnknownTopicOrPartitionException.class);
-      if (ColdStart.ask(servers, isMissing)) {
-        NewTopic created =
-            new NewTopic(topic, Optional.of(1), Optional.empty())
-                .configs(
-                    Map.of(
-                        TopicConfig.RETENTION_MS_CONFIG,
-                        "-1",
-                        TopicConfig.CLEANUP_POLICY_CONFIG,
-                        TopicConfig.CLEANUP_POLICY_DELETE,
-                        TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
-                        String.valueOf(SourceRecord.MAX_BYTES)));
-        // Another instance may have been quicker.
-        Topics.failsWith(
-            admin
-                .createTopics(List.of(created), new CreateTopicsOptions().timeoutMs(timeoutMs))
-                .all(),
-            TopicExistsException.class);
-      }
+      new LetterTopic(admin, servers, topic).prepare();
     } finally {
       admin.close(Duration.ZERO);
     }

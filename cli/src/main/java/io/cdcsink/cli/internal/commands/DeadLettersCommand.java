@@ -10,6 +10,7 @@ import io.cdcsink.operations.DeadLetters;
 import io.cdcsink.source.SourceRecord;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.lang3.Validate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -19,11 +20,12 @@ import picocli.CommandLine.Parameters;
 /** {@code cdcsink dead-letters}. */
 @Command(
     name = "dead-letters",
-    description = "Lists, shows or redrives a pipeline's dead letters.",
+    description = "Lists, shows, redrives or discards a pipeline's dead letters.",
     subcommands = {
       DeadLettersCommand.ListAll.class,
       DeadLettersCommand.Show.class,
-      DeadLettersCommand.Redrive.class
+      DeadLettersCommand.Redrive.class,
+      DeadLettersCommand.Discard.class
     })
 public final class DeadLettersCommand {
   private DeadLettersCommand() {}
@@ -39,13 +41,31 @@ public final class DeadLettersCommand {
     private @Nullable String table;
 
     @Option(
+        names = "--key",
+        paramLabel = "TABLE:KEY",
+        description = "Only those of this row. With --table, give the key alone.")
+    private @Nullable String key;
+
+    @Option(
         names = "--reason",
         paramLabel = "TEXT",
         description = "Only those whose reason holds this text.")
     private String reason = "";
 
     DeadLetters letters(Printer out) {
-      return DeadLetters.of(pipeline()).progress(out).where(this::isWanted);
+      DeadLetters letters = DeadLetters.of(pipeline()).progress(out).where(this::isWanted);
+      if (key == null) {
+        return letters;
+      } else if (table != null) {
+        return letters.withKey(table, key);
+      }
+      int colon = key.indexOf(':');
+      Validate.isTrue(colon > 0, "Write that flag as in --key orders:42");
+      return letters.withKey(key.substring(0, colon), key.substring(colon + 1));
+    }
+
+    boolean namesLetters() {
+      return !ids.isEmpty() || key != null;
     }
 
     private boolean isWanted(DeadLetter letter) {
@@ -57,7 +77,7 @@ public final class DeadLettersCommand {
     }
 
     String none() {
-      return ids.isEmpty() && sink == null && table == null && reason.isEmpty()
+      return !namesLetters() && sink == null && table == null && reason.isEmpty()
           ? "There are no dead letters."
           : "No dead letter matches.";
     }
@@ -94,18 +114,20 @@ public final class DeadLettersCommand {
     }
   }
 
-  @Command(
-      name = "show",
-      description = "Prints them whole, with their original records, which are not redacted.")
+  @Command(name = "show", description = "Prints them, without what the pipeline redacts or drops.")
   static final class Show extends OfLetters {
+    @Option(names = "--unredacted", description = "Print the original records and the detail.")
+    private boolean unredacted;
+
     private boolean any;
 
     @Override
     int run(Printer out) {
+      DeadLetters letters = letters(out);
       out.<DeadLetter>results(
           Row.empty(),
           "letters",
-          letters(out)::forEach,
+          unredacted ? letters::forEachUnredacted : letters::forEach,
           letter ->
               Row.fromJson(letter.toJson())
                   .mergedOver(Row.empty().with("id", DeadLetters.id(letter)))
@@ -160,6 +182,7 @@ public final class DeadLettersCommand {
           all ? "done" : "incomplete",
           Row.empty()
               .with("resolved", done.resolved())
+              .with("mended", done.mended())
               .with("failedAgain", done.failedAgain())
               .with("refused", done.refused())
               .with("sinks", done.sinks()),
@@ -178,11 +201,30 @@ public final class DeadLettersCommand {
                   out.line(
                       "  %s: applied %s, overtaken by a newer change %s, done before %s",
                       sink, s.applied(), s.stale() + s.superseded(), s.replayed()));
+      if (done.mended() > 0) {
+        out.line("Mended %s that only partial changes had overtaken.", done.mended());
+      }
       if (done.refused() > 0) {
         out.line(
             "Refused %s: their sink is gone, or they are older than its retention and could undo a delete. verify --repair mends such rows.",
             done.refused());
       }
+    }
+  }
+
+  @Command(
+      name = "discard",
+      description = "Removes for good those that IDs or --key name. Exits with 1 if none matches.")
+  static final class Discard extends OfLetters {
+    @Override
+    int run(Printer out) {
+      Validate.isTrue(namesLetters(), "Name the letters to discard, by their ids or with --key");
+      long discarded = letters(out).discard();
+      out.result(
+          discarded > 0 ? "done" : "incomplete",
+          Row.empty().with("discarded", discarded),
+          () -> out.line(discarded > 0 ? "Discarded %s." : none(), discarded));
+      return discarded > 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
   }
 }

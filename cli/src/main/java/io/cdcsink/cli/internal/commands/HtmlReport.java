@@ -9,6 +9,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.operations.Inspection.Seen;
 import io.cdcsink.operations.StreamSummary;
 import io.cdcsink.operations.StreamSummary.TableSummary;
+import io.cdcsink.support.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -19,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.Validate;
 import org.apache.commons.text.StringEscapeUtils;
 import org.apache.commons.text.StringSubstitutor;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +29,34 @@ import org.jspecify.annotations.Nullable;
 record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> matches) {
   private static final int TABLES_CHARTED = 15;
 
+  /** Only an earlier report is replaced, so no input, pipeline file or queue ever is. */
+  static void checkMayWrite(Path file) {
+    if (Files.isRegularFile(file)) {
+      try (InputStream content = Files.newInputStream(file)) {
+        String start = new String(content.readNBytes(64), UTF_8);
+        Validate.isTrue(
+            start.isEmpty() || start.toLowerCase(Locale.ROOT).startsWith("<!doctype html"),
+            "--html would overwrite %s, which is no report. Name another file",
+            file);
+      } catch (IOException e) {
+        throw cannotWrite(file, e);
+      }
+    }
+  }
+
+  private static SetupException cannotWrite(Path file, IOException e) {
+    return new SetupException(
+        "Cannot write the report to %s (%s).".formatted(file, e.getClass().getSimpleName()), e);
+  }
+
   void write(Path file) {
     try (InputStream template =
         requireNonNull(HtmlReport.class.getResourceAsStream("report.html"))) {
       var page = new StringSubstitutor(parts()).setDisableSubstitutionInValues(true);
+      PrivateFiles.create(file);
       Files.writeString(file, page.replace(new String(template.readAllBytes(), UTF_8)));
     } catch (IOException e) {
-      throw new SetupException(
-          "Cannot write the report to %s (%s).".formatted(file, e.getClass().getSimpleName()), e);
+      throw cannotWrite(file, e);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Row;
 import io.cdcsink.cli.internal.config.Flags;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.operations.Inspect;
 import io.cdcsink.operations.Inspection;
 import io.cdcsink.operations.Inspection.Seen;
@@ -111,6 +112,10 @@ public final class InspectCommand extends Tool {
   @Override
   int run(Printer out) {
     BiConsumer<Inspection, Consumer<Seen>> asked = question.prepare(conditions.keySet());
+    if (html != null) {
+      Validate.isTrue(!stream.reads(html), "--html would overwrite the input. Name another file");
+      HtmlReport.checkMayWrite(html);
+    }
     try (Inspection found = inspect().progress(out).run()) {
       redacted.forEach(column -> checkRedaction(found, column));
       Map<String, List<Seen>> matches = new LinkedHashMap<>();
@@ -164,9 +169,13 @@ public final class InspectCommand extends Tool {
             .toList();
     Validate.isTrue(!names.isEmpty(), "The stream has no table %s to redact", table);
     Set<Boolean> hasColumn = new HashSet<>();
-    names.forEach(name -> found.rows(name, seen -> hasColumn.add(seen.change().row().has(column))));
+    try {
+      names.forEach(name -> found.rows(name, row -> hasColumn.add(row.change().row().has(column))));
+    } catch (SetupException wrongName) {
+      throw new IllegalArgumentException(wrongName.getMessage(), wrongName);
+    }
     Validate.isTrue(
-        hasColumn.isEmpty() || hasColumn.contains(true),
+        column.endsWith("?") || hasColumn.isEmpty() || hasColumn.contains(true),
         "No row of %s has a column %s to redact. Name it as it is after any rename",
         table,
         column);

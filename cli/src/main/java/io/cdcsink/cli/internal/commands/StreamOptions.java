@@ -81,6 +81,14 @@ final class StreamOptions {
         : requireNonNullElse(pattern, String.join(", ", topics));
   }
 
+  boolean reads(Path other) {
+    try {
+      return file != null && Files.isSameFile(file, other);
+    } catch (IOException oneIsMissing) {
+      return false;
+    }
+  }
+
   CdcPipeline pipeline() {
     if (file != null && title().toLowerCase(Locale.ROOT).matches(".*\\.ya?ml")) {
       Validate.isTrue(
