@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,7 +42,7 @@ final class Partitions implements Assignments {
   // What this run had of the partitions that it gave up in order to read them again.
   private final Map<String, Remembered> remembered = new ConcurrentHashMap<>();
   private final List<MarkKeeper> keepers;
-  private volatile int reader;
+  private final AtomicInteger readers = new AtomicInteger();
   private boolean everAssigned;
   private boolean closing;
 
@@ -83,12 +84,14 @@ final class Partitions implements Assignments {
                 .within(STORE_TIMEOUT, () -> store.load(context.plan().name()))
                 .single()
                 .onErrorMap(Partitions::blameStore);
-    int asking = reader;
+    int asking = readers.get();
     return stored
         .map(checkpoints -> partitions.stream().map(p -> start(p, checkpoints)).toList())
         .delayUntil(this::findMarks)
         .flatMap(
-            starts -> onLoop(reply -> reply.success(asking == reader ? takeOn(starts) : Map.of())));
+            starts ->
+                onLoop(
+                    reply -> reply.success(asking == readers.get() ? takeOn(starts) : Map.of())));
   }
 
   private Start start(Partition partition, Map<String, Checkpoint> stored) {
@@ -221,7 +224,7 @@ final class Partitions implements Assignments {
 
   /** Gives up every partition with no commit, so that a new reader takes them on from the marks. */
   void dropForReplay() {
-    reader++;
+    readers.incrementAndGet();
     for (Ledger ledger : ledgers()) {
       remembered.put(
           ledger.partition,
