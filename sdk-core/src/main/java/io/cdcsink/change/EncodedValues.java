@@ -16,6 +16,8 @@ final class EncodedValues {
   private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+={0,2}");
   private static final Set<String> NOT_FINITE = Set.of("nan", "infinity", "-infinity");
   private static final int MAX_DECIMAL_LENGTH = 10_000;
+  private static final int MAX_SCALE = 1000;
+  private static final int SCALE_MODULUS = 2048;
 
   private EncodedValues() {}
 
@@ -93,6 +95,13 @@ final class EncodedValues {
     if (unscaled.length() > MAX_DECIMAL_LENGTH) {
       throw new IllegalArgumentException("too many digits");
     }
-    return new BigDecimal(new BigInteger(Base64.getDecoder().decode(unscaled)), scale);
+    var digits = new BigInteger(Base64.getDecoder().decode(unscaled));
+    // Debezium reads PostgreSQL's 11-bit scale as unsigned, so numeric(5,-2) is sent at scale 2046.
+    int sent = scale < 0 && digits.bitLength() > MAX_SCALE * 3 ? scale + SCALE_MODULUS : scale;
+    var number = new BigDecimal(digits, sent);
+    boolean hasNegativeScale = sent >= SCALE_MODULUS - MAX_SCALE && sent < SCALE_MODULUS;
+    return hasNegativeScale && number.stripTrailingZeros().scale() <= 0
+        ? new BigDecimal(number.toBigInteger())
+        : number;
   }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.failure.BadChangeException;
+import java.math.BigDecimal;
+import java.util.Base64;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -112,6 +114,16 @@ class ColumnTypeTest {
   private static Row read(String type, String json) {
     Schema schema = schema(type);
     return Row.empty().with("c", schema.read("c", Json.parse(json).value()));
+  }
+
+  @Test
+  void aNegativeScaleIsReadAsEachConnectorSendsIt() {
+    var postgres = new BigDecimal("45300").setScale(2046).unscaledValue().toByteArray();
+    String sent = Base64.getEncoder().encodeToString(postgres);
+
+    assertThat(schema("decimal(5,2046)").read("c", sent)).isEqualTo(new BigDecimal("45300"));
+    assertThat(schema("decimal(5,-2)").read("c", sent)).isEqualTo(new BigDecimal("45300"));
+    assertThat(schema("decimal(5,-2)").read("c", "AcU=")).isEqualTo(new BigDecimal("4.53E+4"));
   }
 
   private static Schema schema(String type) {
