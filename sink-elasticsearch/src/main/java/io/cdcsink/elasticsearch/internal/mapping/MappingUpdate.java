@@ -60,7 +60,9 @@ public final class MappingUpdate {
         changed.put(path, withFreeNames(path, Field.of(content)));
       }
     } else if (old.holds() != content) {
-      if (type != null && !old.canHold(content)) {
+      // A keyword holds any text, and a sub-field then finds the words in it.
+      boolean isText = old.holds() == Content.CODE && content == Content.TEXT;
+      if (type != null && !old.canHold(content) && !isText) {
         throw retyped(path, old, type);
       }
       Field next = old.with(content);
