@@ -65,6 +65,17 @@ class VerifyTest {
     return verify.run().copies().get("copy");
   }
 
+  @Test
+  void aChangeWithATruncatesOwnVersionGoesByArrival() {
+    var copy = new Destination.RedisJson();
+    log().add(copy.order(1, 5), TestChange.truncate(copy.table).at(5), copy.order(2, 5));
+    CdcPipeline pipeline = pipeline(copy.sink());
+    pipeline.run().block();
+
+    assertThat(report(Verify.of(pipeline)))
+        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
+  }
+
   @ParameterizedTest
   @MethodSource(EVERY_DESTINATION)
   void repairsARowThatReturnedToKeepRowsWithoutItsLargeColumn(Destination copy) {

@@ -31,6 +31,7 @@ public final class Spool {
   private final Numbering<Table> tables = new Numbering<>("tables");
   private final PackedRows rows = new PackedRows();
   private final Map<Table, Guard> floors = new HashMap<>();
+  private final Map<Table, Long> floorNumbers = new HashMap<>();
   private long size;
 
   /**
@@ -74,9 +75,9 @@ public final class Spool {
         rows.pack(change.key().columns()),
         oldRow(change),
         rows.pack(change.after()));
-    if (change.operation() == Operation.TRUNCATE) {
-      floors.merge(
-          change.table(), Guard.of(change), (old, next) -> old.refuses(change) ? old : next);
+    if (change.operation() == Operation.TRUNCATE && !isTruncated(change)) {
+      floors.put(change.table(), Guard.of(change));
+      floorNumbers.put(change.table(), size + 1);
     }
     return ++size;
   }
@@ -135,7 +136,8 @@ public final class Spool {
     var newest = new AtomicReference<@Nullable Spooled>();
     forEach(
         "WHERE key IS NOT NULL AND " + which + " ORDER BY tbl, key, version, number",
-        next -> {
+        spooled -> {
+          Spooled next = unlessTruncatedAtItsVersion(spooled);
           Spooled last = newest.get();
           boolean sameRow = last != null && isSameRow(last.change, next.change);
           if (last != null && !sameRow) {
@@ -145,6 +147,21 @@ public final class Spool {
         },
         parameters);
     Optional.ofNullable(newest.get()).ifPresent(visitor);
+  }
+
+  /** A change with a truncate's own version is removed if it came before the truncate. */
+  private Spooled unlessTruncatedAtItsVersion(Spooled spooled) {
+    Change change = spooled.change;
+    Guard floor = floors.get(change.table());
+    return floor != null
+            && floor.version().equals(change.version())
+            && spooled.number < requireNonNull(floorNumbers.get(change.table()))
+        ? new Spooled(
+            spooled.number,
+            spooled.position,
+            change.toBuilder().operation(Operation.DELETE).before(change.row()).build(),
+            spooled.bytes)
+        : spooled;
   }
 
   public static boolean isSameRow(Change one, Change other) {
