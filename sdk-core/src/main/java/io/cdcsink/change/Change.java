@@ -2,6 +2,7 @@ package io.cdcsink.change;
 
 import io.cdcsink.failure.BadChangeException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -158,13 +159,35 @@ public final class Change {
 
   /** This change, with the columns that it lacks if it is partial taken from its key's last one. */
   public Change mergedOver(Change older) {
-    return !isPartial() || after == null || older.after == null
-        ? this
-        : toBuilder()
-            .after(after.mergedOver(older.after))
-            .completeness(
-                older.completeness == Completeness.PARTIAL ? completeness : older.completeness)
-            .build();
+    if (!isPartial() || after == null || older.after == null) {
+      return this;
+    }
+    Set<String> stillMissing = new HashSet<>(missingColumns);
+    stillMissing.removeAll(older.after.columns());
+    if (!missingColumns.isEmpty() && older.missingColumns.containsAll(stillMissing)) {
+      // Any other column of the older row has been dropped at the source.
+      List<String> kept =
+          older.after.columns().stream()
+              .filter(column -> missingColumns.contains(column) || after.has(column))
+              .toList();
+      return toBuilder().after(after.mergedOver(older.after.select(kept)), stillMissing).build();
+    }
+    return toBuilder()
+        .after(after.mergedOver(older.after))
+        .completeness(
+            older.completeness == Completeness.PARTIAL ? completeness : older.completeness)
+        .build();
+  }
+
+  /** This change with these columns set in its new row. */
+  public Change withColumns(Row columns) {
+    Row merged = columns.mergedOver(row());
+    Set<String> stillMissing = new HashSet<>(missingColumns);
+    stillMissing.removeAll(columns.columns());
+    return (missingColumns.isEmpty()
+            ? toBuilder().after(merged)
+            : toBuilder().after(merged, stillMissing))
+        .build();
   }
 
   /** A builder that starts from all of this change. */

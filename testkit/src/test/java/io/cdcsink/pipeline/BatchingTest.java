@@ -219,7 +219,7 @@ class BatchingTest {
         MemorySource.of(
             order(1, 1),
             order(1, 2).with("body", "large").with("title", TestChange.UNCHANGED),
-            order(1, 3).with("body", TestChange.UNCHANGED));
+            order(1, 3).with("body", TestChange.UNCHANGED).with("title", TestChange.UNCHANGED));
 
     RunSummary summary = Pipelines.from(source).deadLetters(deadLetters).to(sink).run().block();
 

@@ -78,6 +78,18 @@ class PartialChangesTest {
   }
 
   @Test
+  void mergingKeepsOnlyTheColumnsThatTheNewerChangeLacks() {
+    Change whole = order(1, 1).with("body", "large").with("dropped", 1).toChange();
+    Change partial = order(1, 2).with("body", UNCHANGED).with("dropped", 1).toChange();
+    Change newest = order(1, 3).with("body", UNCHANGED).toChange();
+
+    assertThat(newest.mergedOver(whole).after())
+        .isEqualTo(Row.fromJson("{\"id\":1,\"v\":3,\"body\":\"large\"}"));
+    assertThat(newest.mergedOver(partial).after()).isEqualTo(newest.after());
+    assertThat(newest.mergedOver(partial).missingColumns()).containsExactly("body");
+  }
+
+  @Test
   void anInsertThatMayAmendIsWrittenWholeOnlyIfThereIsNoRow() {
     from(order(1, 1).with("note", "kept")).to(sink).run().block();
     var thrown = new AtomicBoolean();

@@ -45,7 +45,7 @@ public final class EnrichingSink extends ForwardingSink {
   private Mono<Prepared> enrich(Change change) {
     Mono<Row> extra = change.after() == null ? Mono.empty() : lookup.call(change);
     return extra
-        .map(columns -> change.toBuilder().after(columns.mergedOver(change.row())).build())
+        .map(change::withColumns)
         .defaultIfEmpty(change)
         .map(enriched -> new Prepared(enriched, null))
         // An outage fails the batch, so that the rest of it does not call a service that is down.
