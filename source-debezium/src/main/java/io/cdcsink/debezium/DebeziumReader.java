@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
-import io.cdcsink.debezium.internal.catalog.Captured;
 import io.cdcsink.debezium.internal.catalog.Coverage;
 import io.cdcsink.debezium.internal.catalog.Review;
 import io.cdcsink.failure.SetupException;
@@ -36,11 +35,11 @@ final class DebeziumReader implements SourceReader {
   private final Slot slot;
   private final SlotOwner owner;
   private final Inspector inspector;
+  private final Planner planner;
   private final Sinks.Many<Position> committed = Sinks.many().replay().latest();
   private volatile @Nullable Stage stage;
   private volatile @Nullable Position lastRead;
-  private volatile @Nullable LaterDeletes lookedAhead;
-  private volatile long end = Long.MAX_VALUE;
+
   private volatile boolean everConnected;
   private volatile boolean mayUseSlot;
   private volatile boolean claimed;
@@ -55,12 +54,13 @@ final class DebeziumReader implements SourceReader {
     slot = new Slot(database, settings);
     owner = new SlotOwner(database, settings, settings.slot(), assignments.hasCheckpointStore());
     inspector = new Inspector(database, settings.scope());
+    planner = new Planner(settings, database, () -> closed);
   }
 
   @Override
   public Mono<List<Page>> read(Set<String> paused) {
     Stage current = stage;
-    if (current != null && current.hasReached(end)) {
+    if (current != null && current.hasReached(planner.end())) {
       return Mono.empty();
     }
     return (current == null || current.isOver() ? start() : blocking(this::nextPage))
@@ -133,53 +133,11 @@ final class DebeziumReader implements SourceReader {
     if (!assignments.hasCheckpointStore()) {
       database.openCheckpoints();
     }
-    if (from == null || (coverage.caughtUp() && !coverage.due().isEmpty())) {
-      takeSnapshot(review.tables(), coverage, found, from);
-    } else {
-      readLog(review.tables(), from.with(coverage));
-    }
-    return nextPage();
-  }
-
-  private void takeSnapshot(
-      List<Captured> all, Coverage coverage, Found found, @Nullable Progress from) {
-    // With none due, the engine only creates the slot.
-    List<Captured> tables =
-        all.stream()
-            .filter(table -> coverage.due().isEmpty() || coverage.due().containsKey(table.name()))
-            .toList();
     if (found.slotLsn.isEmpty()) {
       owner.clear();
-    } else if (settings.takesSnapshots()) {
-      // A new slot waits for them by itself.
-      Writers.await(database, tables, () -> closed);
     }
-    end = Long.MAX_VALUE;
-    begin(
-        () ->
-            Stage.snapshot(
-                settings,
-                tables,
-                coverage.beforeSnapshots(found.slotLsn.isPresent()),
-                () -> from == null ? slot.confirmedLsn().orElseThrow() : from.lsn()));
-  }
-
-  private void readLog(List<Captured> tables, Progress from) {
-    Coverage coverage = from.coverage();
-    if (!coverage.due().isEmpty() || !coverage.replayed().isEmpty()) {
-      LaterDeletes found = lookedAhead;
-      LaterDeletes deletes =
-          found != null && found.isComplete() && found.serves(from)
-              ? found
-              : new LaterDeletes(from, slot.markEnd());
-      lookedAhead = deletes.isComplete() ? null : deletes;
-      begin(() -> Stage.catchUp(settings, tables, from, deletes));
-      return;
-    }
-    if (settings.stopAtEnd() && end == Long.MAX_VALUE) {
-      end = slot.markEnd();
-    }
-    begin(() -> Stage.stream(settings, tables, from));
+    begin(planner.next(review.tables(), coverage, from, found.slotLsn.isPresent()));
+    return nextPage();
   }
 
   private synchronized void begin(Supplier<Stage> next) {

@@ -195,6 +195,20 @@ class MigrationsTest {
   }
 
   @Test
+  void aPipelineThatTakesNoSnapshotsEmptiesNoCopy() {
+    try (var shop = new Shop(PostgresServer.shared(), 0)) {
+      shop.create("swapped");
+      var source = shop.source().property("snapshot.mode", "no_data");
+      shop.catchUp(source);
+      shop.database.execute("INSERT INTO swapped VALUES (4, 4);" + SWAP);
+
+      shop.catchUp(source);
+
+      assertThat(shop.sink.rows("swapped")).containsOnlyKeys("4");
+    }
+  }
+
+  @Test
   void whatWasLostBeforeAStopIsReadAgainAfterItsCure() {
     try (var shop = new Shop(PostgresServer.shared(), 0)) {
       shop.create("users");

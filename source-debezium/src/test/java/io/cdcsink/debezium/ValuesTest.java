@@ -51,6 +51,8 @@ class ValuesTest {
           .exact("pair[]", "ARRAY[(1, 'a')::pair]", "[\"(1,a)\"]")
           .exact("int4multirange", "'{[1,3)}'", "\"{[1,3)}\"")
           .exact("tsquery", "'a & b'", "\"'a' & 'b'\"")
+          .exact("money[]", "'{-1234.5}'", "[-1234.50]")
+          .exact("int2vector", "'1 2'", "\"1 2\"")
           .exact("pg_lsn", "'16/B374D848'", "\"16/B374D848\"")
           .exact("name", "'ann'", "\"ann\"")
           .exact("xml", "'<a/>'", "\"<a/>\"")

@@ -71,7 +71,10 @@ record ArrayForm(
 
   /** As Debezium reads a column of the item's type. */
   private Object read(ResultSet rows, String text) throws SQLException {
-    if (itemType == PgOid.NUMERIC) {
+    if (itemType == PgOid.MONEY) {
+      var amount = new BigDecimal(text.replaceAll("[^\\d.]", ""));
+      return text.contains("-") || text.contains("(") ? amount.negate() : amount;
+    } else if (itemType == PgOid.NUMERIC) {
       return PostgresValueConverter.toSpecialValue(text)
           .orElseGet(() -> new SpecialValueDecimal(new BigDecimal(text)));
     }

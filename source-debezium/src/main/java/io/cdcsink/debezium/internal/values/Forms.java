@@ -32,6 +32,9 @@ import org.postgresql.util.PGInterval;
 final class Forms implements AutoCloseable {
   private static final String UNKNOWN_TYPES = "include.unknown.datatypes";
 
+  /** Arrays by the catalog, but not spelled as arrays. */
+  private static final Set<String> SPACED_LISTS = Set.of("int2vector", "oidvector");
+
   private final Properties properties = new Properties();
   private final Set<String> chosen;
   private @Nullable Debezium debezium;
@@ -54,6 +57,9 @@ final class Forms implements AutoCloseable {
   /** Null if the user has asked to leave the column out. */
   @Nullable Form of(Column column) {
     PostgresType type = debezium().types.get(column.nativeType());
+    if (SPACED_LISTS.contains(type.getName())) {
+      return unknown();
+    }
     return type.isArrayType() ? array(column, type) : scalar(column);
   }
 
@@ -152,7 +158,8 @@ final class Forms implements AutoCloseable {
     boolean known =
         readAs.isArrayType()
             && !root.isArrayType()
-            && debeziums(column.edit().nativeType(readAs.getOid()).create()) != null;
+            && (root.getOid() == PgOid.MONEY
+                || debeziums(column.edit().nativeType(readAs.getOid()).create()) != null);
     Form form = known ? scalar(element.type(root.getName()).create()) : unknown();
     return form == null
         ? null

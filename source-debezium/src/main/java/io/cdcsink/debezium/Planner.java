@@ -1,0 +1,76 @@
+package io.cdcsink.debezium;
+
+import io.cdcsink.debezium.internal.catalog.Captured;
+import io.cdcsink.debezium.internal.catalog.Coverage;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses a run's next {@link Stage}, and does the waiting and marking that come before it. */
+final class Planner {
+  private final Settings settings;
+  private final SourceDatabase database;
+  private final Slot slot;
+  private final BooleanSupplier closed;
+  private volatile @Nullable LaterDeletes lookedAhead;
+  private volatile long end = Long.MAX_VALUE;
+
+  Planner(Settings settings, SourceDatabase database, BooleanSupplier closed) {
+    this.settings = settings;
+    this.database = database;
+    this.closed = closed;
+    slot = new Slot(database, settings);
+  }
+
+  /** Where in the log a bounded run ends. */
+  long end() {
+    return end;
+  }
+
+  /** It blocks, and what it gives starts the stage at once. {@code from} is the checkpoint. */
+  Supplier<Stage> next(
+      List<Captured> tables, Coverage coverage, @Nullable Progress from, boolean slotExists) {
+    if (from == null || (coverage.caughtUp() && !coverage.due().isEmpty())) {
+      return snapshot(tables, coverage.beforeSnapshots(slotExists), from, slotExists);
+    }
+    Progress start = from.with(coverage);
+    if (!coverage.due().isEmpty() || !coverage.replayed().isEmpty()) {
+      return catchUp(tables, start);
+    }
+    if (settings.stopAtEnd() && end == Long.MAX_VALUE) {
+      end = slot.markEnd();
+    }
+    return () -> Stage.stream(settings, tables, start);
+  }
+
+  private Supplier<Stage> snapshot(
+      List<Captured> all, Coverage coverage, @Nullable Progress from, boolean slotExists) {
+    // With none due, the engine only creates the slot.
+    List<Captured> tables =
+        all.stream()
+            .filter(table -> coverage.due().isEmpty() || coverage.due().containsKey(table.name()))
+            .toList();
+    // A new slot waits for them by itself.
+    if (slotExists && settings.takesSnapshots()) {
+      Writers.await(database, tables, closed);
+    }
+    end = Long.MAX_VALUE;
+    return () ->
+        Stage.snapshot(
+            settings,
+            tables,
+            coverage,
+            () -> from == null ? slot.confirmedLsn().orElseThrow() : from.lsn());
+  }
+
+  private Supplier<Stage> catchUp(List<Captured> tables, Progress from) {
+    LaterDeletes found = lookedAhead;
+    LaterDeletes deletes =
+        found != null && found.isComplete() && found.serves(from)
+            ? found
+            : new LaterDeletes(from, slot.markEnd());
+    lookedAhead = deletes.isComplete() ? null : deletes;
+    return () -> Stage.catchUp(settings, tables, from, deletes);
+  }
+}
