@@ -51,6 +51,9 @@ final class Cells {
     } else {
       text = value instanceof byte[] literal ? utf8(column, literal) : plain(value);
     }
+    if (column.scalar().equals("money")) {
+      text = NumberCells.withoutDollars(text);
+    }
     if (text.indexOf(0) >= 0) {
       throw new BadChangeException(
           "column " + column.name() + " holds a NUL character, which PostgreSQL cannot store");

@@ -12,6 +12,9 @@ final class NumberCells {
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d{1,6})?");
 
+  private static final Pattern DOLLARS =
+      Pattern.compile("\\$(\\d{1,3}(?:,\\d{3})*+\\.\\d\\d)(?!\\d)");
+
   // Every decimal of this many digits comes back from the type as it went in.
   private static final int REAL_DIGITS = 6;
   private static final int DOUBLE_DIGITS = 15;
@@ -20,6 +23,11 @@ final class NumberCells {
 
   static boolean isNumber(String text) {
     return NUMBER.matcher(text).matches();
+  }
+
+  /** PostgreSQL's own text for money, or for an array of it, in its default locale. */
+  static String withoutDollars(String text) {
+    return DOLLARS.matcher(text).replaceAll(amount -> amount.group(1).replace(",", ""));
   }
 
   static String text(Column column, Object value) {

@@ -16,8 +16,9 @@ record TypeAdvice(Table source, Row row, boolean mysql) {
   private static final String SAME_TYPES =
       """
       Or, if the tables have a PostgreSQL source's own definitions and the connector's modes are the \
-      defaults, add this to the postgres sink, beside url (in Java, sameTypesAsSource()):
-            sameTypesAsSource: true""";
+      defaults, add this to the postgres sink, beside url:
+            sameTypesAsSource: true
+      In Java, that is sameTypesAsSource() on the sink's builder.""";
 
   /** {@code objection} says why sameTypesAsSource cannot apply, if it cannot. */
   SetupException stop(String target, Map<String, Column> columns, Optional<String> objection) {

@@ -52,7 +52,7 @@ class UnknownTypesTest extends DatabaseTest {
                   clock: "time(DIGITS)"
                   span: "interval"
             """,
-            "sameTypesAsSource: true")
+            "sameTypesAsSource: true\n")
         .hasMessageNotContaining("LcbA");
     assertThat(values("SELECT id FROM t")).isEmpty();
   }

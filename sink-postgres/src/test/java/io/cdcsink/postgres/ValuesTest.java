@@ -66,6 +66,7 @@ class ValuesTest extends DatabaseTest {
             new Case("int", Map.of("scale", 0, "value", "AQ=="), "1"),
             new Case("int", new BigDecimal("7.0"), "7"),
             new Case("bigint", "1500", "1500"),
+            new Case("money[]", "{\"$1,234.50\",-$1.00}", "{\"$1,234.50\",-$1.00}"),
             new Case("real", new BigDecimal("3.140000104904175"), "3.14"),
             new Case("real", new BigDecimal("3.4028235E38"), "3.4028235e+38"),
             new Case("float8", new BigDecimal("0.30000000000000004"), "0.30000000000000004"),
