@@ -25,6 +25,11 @@ public interface Assignments {
   /** Drops partitions that another reader may own already. Nothing is committed for them. */
   void lose(Set<String> partitions);
 
+  /** The pipeline's name, by which a source can tell whose checkpoint it keeps. */
+  default String pipelineName() {
+    return "";
+  }
+
   /** Whether the pipeline keeps its checkpoints in a store, so that the source need not. */
   default boolean hasCheckpointStore() {
     return false;

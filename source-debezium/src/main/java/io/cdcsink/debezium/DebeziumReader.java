@@ -52,7 +52,9 @@ final class DebeziumReader implements SourceReader {
     this.assignments = assignments;
     database = new SourceDatabase(settings);
     slot = new Slot(database, settings);
-    owner = new SlotOwner(database, settings, settings.slot(), assignments.hasCheckpointStore());
+    owner =
+        new SlotOwner(
+            database, settings, assignments.pipelineName(), assignments.hasCheckpointStore());
     inspector = new Inspector(database, settings.scope());
     planner = new Planner(settings, database, () -> closed);
   }

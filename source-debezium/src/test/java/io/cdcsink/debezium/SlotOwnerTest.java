@@ -2,6 +2,7 @@ package io.cdcsink.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.stores.FileCheckpoints;
@@ -48,6 +49,22 @@ class SlotOwnerTest {
       shop.dropSlot();
       shop.catchUp(shop.source());
       assertRefused(shop, shop.source(), "second");
+    }
+  }
+
+  @Test
+  void withNoStoreAPipelineOfAnotherNameIsRefusedUntilItIsSaidToBeTheSame() {
+    try (var shop = new Shop(PostgresServer.shared(), 1)) {
+      shop.catchUp(shop.source());
+      shop.database.execute("UPDATE items SET stock = 1");
+      var other = Shop.pipeline(shop.source().stopAtEnd().build()).name("reindex").to(shop.sink);
+
+      String message = catchThrowable(other.run()::block).getMessage();
+
+      assertThat(message).contains("belongs to pipeline " + shop.database.name());
+      shop.database.execute(message.substring(message.indexOf("DELETE FROM")));
+      other.run().block();
+      shop.assertCopied("items");
     }
   }
 

@@ -139,6 +139,11 @@ final class Partitions implements Assignments {
   }
 
   @Override
+  public String pipelineName() {
+    return context.plan().name();
+  }
+
+  @Override
   public boolean hasCheckpointStore() {
     return context.plan().checkpoints() != null;
   }
