@@ -3,14 +3,12 @@ package io.cdcsink.kafka;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Where partitions with no checkpoint start, and where a bounded read stops. Blocks. */
+/** Where a bounded read stops. Blocks. */
 final class Bounds {
   private final KafkaSettings settings;
   private final Topics topics;
@@ -24,15 +22,8 @@ final class Bounds {
     stops = KafkaSettings.END.equals(settings.stopAt()) ? endsAtStart : null;
   }
 
-  Map<TopicPartition, Long> starts(Collection<TopicPartition> partitions) {
-    if (!settings.startAt().equals(KafkaSettings.END)) {
-      return topics.offsetsAt(partitions, settings.startAt());
-    }
-    // A partition made since the run began holds only records that came after "the end".
-    Map<TopicPartition, Long> starts =
-        new HashMap<>(topics.offsetsAt(partitions, KafkaSettings.BEGINNING));
-    starts.replaceAll((partition, first) -> endsAtStart.getOrDefault(partition, first));
-    return starts;
+  Map<TopicPartition, Long> endsAtStart() {
+    return endsAtStart;
   }
 
   /** Whether the stop time has come, and its offsets are not known yet. */

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
@@ -39,6 +40,7 @@ final class Harvest {
     long next;
 
     void add(SourceRecord record) {
+      next = record.offset() + 1;
       records.add(
           SharedSchemaRecord.after(
               records.isEmpty() ? null : records.get(records.size() - 1), record));
@@ -54,32 +56,41 @@ final class Harvest {
 
   /** Returns whether to poll for more. */
   boolean add(ConsumerRecords<byte[], byte[]> polled) {
-    // Not the last record's offset: these also pass transaction markers and compacted gaps.
-    polled
-        .nextOffsets()
-        .forEach(
-            (partition, fetchedTo) -> {
-              Membership.Owned owned = requireNonNull(started.get(partition.toString()));
-              Growing page = growing.computeIfAbsent(owned, first -> new Growing());
-              page.next = Math.min(fetchedTo.offset(), bounds.stop(partition));
-              for (ConsumerRecord<byte[], byte[]> polledRecord : polled.records(partition)) {
-                if (polledRecord.offset() < page.next) {
-                  SourceRecord record = convert(polledRecord, owned.log);
-                  page.add(record);
-                  bytes += record.size();
-                }
-              }
-            });
+    for (TopicPartition partition : polled.partitions()) {
+      Membership.Owned owned = requireNonNull(started.get(partition.toString()));
+      Growing page = growing.computeIfAbsent(owned, first -> new Growing());
+      for (ConsumerRecord<byte[], byte[]> polledRecord : polled.records(partition)) {
+        if (polledRecord.offset() < bounds.stop(partition)) {
+          SourceRecord record = convert(polledRecord, owned.log);
+          page.add(record);
+          bytes += record.size();
+        }
+      }
+    }
     records += polled.count();
     return !polled.isEmpty() && records < maxRecords && bytes < MAX_BYTES;
   }
 
-  /** A partition's records before {@code next}. */
+  /** After the last poll, moves each page's end past the offsets that gave no record. */
+  void finish(Consumer<?, ?> consumer) {
+    for (Membership.Owned owned : started.values()) {
+      long fetched = Fetched.upTo(consumer, owned.partition, owned.position);
+      if (fetched > owned.position) {
+        Growing page = growing.computeIfAbsent(owned, first -> new Growing());
+        page.next = Math.max(page.next, Math.min(fetched, bounds.stop(owned.partition)));
+      }
+    }
+  }
+
+  /** The records of a partition that lie before {@code next}. */
   static Page page(
-      ConsumerRecords<byte[], byte[]> polled, TopicPartition partition, String topicId, long next) {
+      List<ConsumerRecord<byte[], byte[]>> polled,
+      TopicPartition partition,
+      String topicId,
+      long next) {
     String log = logOf(partition, topicId);
     List<SourceRecord> records =
-        polled.records(partition).stream()
+        polled.stream()
             .filter(record -> record.offset() < next)
             .map(record -> convert(record, log))
             .toList();

@@ -8,6 +8,7 @@ import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceLog;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -71,31 +72,31 @@ final class KafkaLog implements SourceLog {
 
   @Override
   public void read(Map<String, Long> from, Map<String, Long> to, Predicate<Page> wantsMore) {
-    Map<TopicPartition, Long> unread = new HashMap<>();
+    Map<TopicPartition, Long> ends = new HashMap<>();
     to.forEach(
         (name, end) -> {
           if (from.getOrDefault(name, end) < end) {
-            unread.put(partition(name), end);
+            ends.put(partition(name), end);
           }
         });
-    if (unread.isEmpty()) {
+    if (ends.isEmpty()) {
       return;
     }
-    Map<String, String> ids = ask(() -> Topics.await(topics.ids(unread.keySet())));
+    Map<String, String> ids = ask(() -> Topics.await(topics.ids(ends.keySet())));
     try (var consumer =
         ask(() -> new KafkaConsumer<byte[], byte[]>(settings.grouplessProperties()))) {
-      consumer.assign(unread.keySet());
-      unread.keySet().forEach(p -> consumer.seek(p, requireNonNull(from.get(p.toString()))));
-      while (!unread.isEmpty()) {
-        ConsumerRecords<byte[], byte[]> polled = ask(() -> poll(consumer));
-        for (var fetched : polled.nextOffsets().entrySet()) {
-          TopicPartition partition = fetched.getKey();
-          long next = Math.min(fetched.getValue().offset(), requireNonNull(unread.get(partition)));
-          String topicId = requireNonNull(ids.get(partition.topic()));
-          if (!wantsMore.test(Harvest.page(polled, partition, topicId, next))) {
+      consumer.assign(ends.keySet());
+      Map<TopicPartition, Long> positions = new HashMap<>();
+      ends.keySet().forEach(p -> positions.put(p, requireNonNull(from.get(p.toString()))));
+      positions.forEach(consumer::seek);
+      while (!positions.isEmpty()) {
+        for (Page page : ask(() -> nextPages(consumer, positions, ends, ids))) {
+          if (!wantsMore.test(page)) {
             return;
           }
-          if (unread.remove(partition, next)) {
+          TopicPartition partition = partition(page.partition());
+          positions.put(partition, page.next().offset());
+          if (positions.remove(partition, ends.get(partition))) {
             consumer.pause(List.of(partition));
           }
         }
@@ -103,14 +104,33 @@ final class KafkaLog implements SourceLog {
     }
   }
 
-  private ConsumerRecords<byte[], byte[]> poll(KafkaConsumer<byte[], byte[]> consumer) {
-    for (long polls = LONGEST_SILENCE.dividedBy(POLL); polls > 0; polls--) {
+  /** Polls until a partition has moved from its position. */
+  private List<Page> nextPages(
+      KafkaConsumer<byte[], byte[]> consumer,
+      Map<TopicPartition, Long> positions,
+      Map<TopicPartition, Long> ends,
+      Map<String, String> ids) {
+    List<Page> pages = new ArrayList<>();
+    for (long polls = LONGEST_SILENCE.dividedBy(POLL); polls > 0 && pages.isEmpty(); polls--) {
       ConsumerRecords<byte[], byte[]> polled = consumer.poll(POLL);
-      if (!polled.nextOffsets().isEmpty()) {
-        return polled;
-      }
+      positions.forEach(
+          (partition, position) -> {
+            var records = polled.records(partition);
+            long known =
+                records.isEmpty() ? position : records.get(records.size() - 1).offset() + 1;
+            long next =
+                Math.min(
+                    Fetched.upTo(consumer, partition, known), requireNonNull(ends.get(partition)));
+            if (next > position) {
+              String topicId = requireNonNull(ids.get(partition.topic()));
+              pages.add(Harvest.page(records, partition, topicId, next));
+            }
+          });
     }
-    throw new UnavailableException("Kafka at " + settings.servers() + " stopped answering");
+    if (pages.isEmpty()) {
+      throw new UnavailableException("Kafka at " + settings.servers() + " stopped answering");
+    }
+    return pages;
   }
 
   @Override

@@ -106,14 +106,16 @@ public final class KafkaSource implements Source {
     }
 
     /**
-     * A partition with no checkpoint starts where it ended when the run began. Default: at its
-     * beginning.
+     * The pipeline's first start skips what the topics hold. Partitions and topics that appear
+     * later are read from their beginning. Default: nothing is skipped.
      */
     public Builder startAtEnd() {
       return startAt(KafkaSettings.END);
     }
 
-    /** A partition with no checkpoint starts at its first record from this time on. */
+    /**
+     * Like {@link #startAtEnd}, but skips only to each partition's first record from this time on.
+     */
     public Builder startAt(Instant time) {
       startAt = time;
       return this;

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 final class Membership implements ConsumerRebalanceListener {
   private static final Logger log = LoggerFactory.getLogger(Membership.class);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(4);
-  private static final Duration ENGINE_TIMEOUT = Duration.ofSeconds(30);
+  static final Duration ENGINE_TIMEOUT = Duration.ofSeconds(30);
 
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final KafkaSettings settings;
@@ -106,12 +106,12 @@ final class Membership implements ConsumerRebalanceListener {
     started.keySet().removeAll(names(partitions));
   }
 
-  private static Set<String> names(Collection<TopicPartition> partitions) {
+  static Set<String> names(Collection<TopicPartition> partitions) {
     return partitions.stream().map(TopicPartition::toString).collect(Collectors.toSet());
   }
 
   /** Starts the new partitions. Their empty pages get the starting points committed. */
-  List<Page> start(Topics topics, Bounds bounds) {
+  List<Page> start(Topics topics, StartOffsets startOffsets) {
     if (unstarted.isEmpty()) {
       return List.of();
     }
@@ -120,21 +120,22 @@ final class Membership implements ConsumerRebalanceListener {
     ids.forEach(
         (topic, id) ->
             Watch.checkSameTopic(topic, topicIds.computeIfAbsent(topic, first -> id), id));
-    Map<TopicPartition, Long> defaults = bounds.starts(fresh);
     Map<TopicPartition, Long> earliest = topics.offsetsAt(fresh, KafkaSettings.BEGINNING);
     Map<TopicPartition, OffsetAndMetadata> offsets = consumer.committed(fresh, CALL_TIMEOUT);
-    List<Partition> partitions =
-        fresh.stream()
-            .map(
-                p ->
-                    new Partition(
-                        p.toString(),
-                        requireNonNull(ids.get(p.topic())),
-                        GroupOffsets.read(settings, p, offsets.get(p)),
-                        requireNonNull(earliest.get(p))))
-            .toList();
+    Map<TopicPartition, Partition> partitions = new HashMap<>();
+    for (TopicPartition p : fresh) {
+      partitions.put(
+          p,
+          new Partition(
+              p.toString(),
+              requireNonNull(ids.get(p.topic())),
+              GroupOffsets.read(settings, p, offsets.get(p)),
+              requireNonNull(earliest.get(p))));
+    }
+    // First, since taking a partition on replaces what the destinations know of it.
+    Map<TopicPartition, Long> defaults = startOffsets.of(partitions);
     Map<String, Position> starts =
-        requireNonNull(assignments.assign(partitions).block(ENGINE_TIMEOUT));
+        requireNonNull(assignments.assign(List.copyOf(partitions.values())).block(ENGINE_TIMEOUT));
     List<Page> pages = new ArrayList<>();
     for (TopicPartition partition : fresh) {
       String name = partition.toString();

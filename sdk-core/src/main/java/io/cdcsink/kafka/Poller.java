@@ -29,9 +29,13 @@ final class Poller implements AutoCloseable {
   private final Watch watch;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Membership membership;
+  private final StartOffsets starts;
+  private final KafkaSettings settings;
   private final int recordsPerRead;
+  private boolean subscribed;
 
   Poller(KafkaSettings settings, Assignments assignments) {
+    this.settings = settings;
     recordsPerRead = settings.recordsPerRead();
     topics = new Topics(settings);
     try {
@@ -43,12 +47,18 @@ final class Poller implements AutoCloseable {
     }
     watch = new Watch(topics, settings.servers());
     membership = new Membership(consumer, settings, assignments);
+    starts = new StartOffsets(settings, topics, assignments);
+  }
+
+  private void subscribe() {
+    starts.commitIfFirstStart(bounds.endsAtStart());
     Pattern pattern = settings.pattern();
     if (pattern == null) {
       consumer.subscribe(settings.topics(), membership);
     } else {
       consumer.subscribe(pattern, membership);
     }
+    subscribed = true;
   }
 
   Map<String, Long> endOffsets() {
@@ -61,8 +71,10 @@ final class Poller implements AutoCloseable {
 
   /** Stays in the group, and follows its rebalances, while nothing can be taken. */
   void idle() {
-    pauseAllBut(owned -> false);
-    rewind(harvest(Duration.ZERO));
+    if (subscribed) {
+      pauseAllBut(owned -> false);
+      rewind(harvest(Duration.ZERO));
+    }
   }
 
   /** The next pages, which may be none; null once a bounded read has ended. */
@@ -70,8 +82,11 @@ final class Poller implements AutoCloseable {
     if (watch.trouble() instanceof SetupException fatal) {
       throw fatal;
     }
+    if (!subscribed) {
+      subscribe();
+    }
     bounds.refresh();
-    List<Page> starting = membership.start(topics, bounds);
+    List<Page> starting = membership.start(topics, starts);
     if (!starting.isEmpty()) {
       return starting;
     }
@@ -105,6 +120,7 @@ final class Poller implements AutoCloseable {
       while (harvest.add(consumer.poll(wait))) {
         wait = Duration.ZERO;
       }
+      harvest.finish(consumer);
       return harvest;
     } catch (RuntimeException e) {
       rewind(harvest);

@@ -123,6 +123,10 @@ final class Topics implements AutoCloseable {
                         Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())));
   }
 
+  int timeoutMs() {
+    return timeoutMs;
+  }
+
   Admin admin() {
     return admin;
   }

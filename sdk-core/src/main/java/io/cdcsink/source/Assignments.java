@@ -30,6 +30,15 @@ public interface Assignments {
     return "";
   }
 
+  /**
+   * For a source that can lose its checkpoints: the log and the position that earlier runs reached
+   * in these partitions, by the store, or else by the sinks' marks. A partition of which neither
+   * knows is left out, and the offset is -1 if only the log is known.
+   */
+  default Mono<Map<String, Checkpoint>> lastKnown(Set<String> partitions) {
+    return Mono.just(Map.of());
+  }
+
   /** Whether the pipeline keeps its checkpoints in a store, so that the source need not. */
   default boolean hasCheckpointStore() {
     return false;

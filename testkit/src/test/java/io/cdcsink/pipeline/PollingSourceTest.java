@@ -9,7 +9,6 @@ import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Row;
 import io.cdcsink.checkpoint.Checkpoint;
-import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Format;
@@ -28,7 +27,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -40,7 +38,7 @@ import reactor.core.publisher.Mono;
 class PollingSourceTest {
   private final List<SourceRecord> log = new CopyOnWriteArrayList<>();
   private final MemorySink sink = MemorySink.create();
-  private final Store store = new Store();
+  private final MemoryCheckpoints store = new MemoryCheckpoints();
 
   private void append(int count, long millis) {
     for (int i = 0; i < count; i++) {
@@ -260,24 +258,5 @@ class PollingSourceTest {
     var unsorted = PollingSource.byTime("log", (t, n) -> Mono.just(log), PollingSourceTest::timeOf);
 
     assertThatThrownBy(() -> drain(unsorted)).hasMessageContaining("oldest first");
-  }
-
-  private static final class Store implements CheckpointStore {
-    final Map<String, Checkpoint> saved = new ConcurrentHashMap<>();
-
-    @Override
-    public Mono<Map<String, Checkpoint>> load(String pipeline) {
-      return Mono.fromSupplier(() -> Map.copyOf(saved));
-    }
-
-    @Override
-    public Mono<Void> save(String pipeline, Map<String, Checkpoint> checkpoints) {
-      return Mono.fromRunnable(() -> saved.putAll(checkpoints));
-    }
-
-    @Override
-    public Mono<Void> reset(String pipeline, Map<String, Checkpoint> checkpoints) {
-      return Mono.fromRunnable(saved::clear).then(save(pipeline, checkpoints));
-    }
   }
 }

@@ -2,16 +2,20 @@ package io.cdcsink.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.marks.Advance;
+import io.cdcsink.internal.marks.MarkIndex;
 import io.cdcsink.internal.marks.MarkStore;
 import io.cdcsink.internal.marks.PartitionMark;
 import io.cdcsink.internal.marks.Resumption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +35,7 @@ final class MarkKeeper {
   private final Context context;
   private final SinkContext sink;
   private final MarkStore store;
+  private final MarkIndex index;
   private final boolean needsWitnesses;
   private Disposable round = () -> {};
   private Disposable timer = () -> {};
@@ -44,6 +49,7 @@ final class MarkKeeper {
     this.context = context;
     this.sink = sink;
     this.store = store;
+    index = new MarkIndex(store, context.plan().source());
     needsWitnesses = store.marks().probe() != null;
   }
 
@@ -72,7 +78,13 @@ final class MarkKeeper {
   /** From any thread. */
   Mono<List<PartitionMark>> resume(List<Resumption.Start> starts) {
     return limited(() -> Resumption.run(store, starts, context.loop()::randomId))
+        .delayUntil(marks -> limited(() -> index.write(starts, marks)))
         .onErrorMap(this::underSinksName);
+  }
+
+  /** From any thread. */
+  Mono<Map<String, Checkpoint>> lastKnown(Set<String> partitions) {
+    return limited(() -> index.read(partitions)).onErrorMap(this::underSinksName);
   }
 
   private CdcException underSinksName(Throwable error) {

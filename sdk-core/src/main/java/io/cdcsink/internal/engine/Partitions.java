@@ -73,19 +73,30 @@ final class Partitions implements Assignments {
     return everAssigned;
   }
 
+  private Mono<Map<String, Checkpoint>> stored() {
+    CheckpointStore store = context.plan().checkpoints();
+    return store == null
+        ? Mono.just(Map.of())
+        : context
+            .loop()
+            .within(STORE_TIMEOUT, () -> store.load(context.plan().name()))
+            .single()
+            .onErrorMap(Partitions::blameStore);
+  }
+
+  @Override
+  public Mono<Map<String, Checkpoint>> lastKnown(Set<String> names) {
+    return LastKnown.lowest(
+        names,
+        hasCheckpointStore()
+            ? stored().flux()
+            : Flux.fromIterable(keepers).flatMap(keeper -> keeper.lastKnown(names)));
+  }
+
   @Override
   public Mono<Map<String, Position>> assign(List<Partition> partitions) {
-    CheckpointStore store = context.plan().checkpoints();
-    Mono<Map<String, Checkpoint>> stored =
-        store == null
-            ? Mono.just(Map.of())
-            : context
-                .loop()
-                .within(STORE_TIMEOUT, () -> store.load(context.plan().name()))
-                .single()
-                .onErrorMap(Partitions::blameStore);
     int asking = readers.get();
-    return stored
+    return stored()
         .map(checkpoints -> partitions.stream().map(p -> start(p, checkpoints)).toList())
         .delayUntil(this::findMarks)
         .flatMap(
