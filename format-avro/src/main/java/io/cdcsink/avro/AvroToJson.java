@@ -30,6 +30,7 @@ final class AvroToJson {
   private static final JsonFactory JSON = new JsonFactory();
   private static final int MAX_DEPTH = 199; // JSON's limit, less the payload's wrapper
   private static final int MAX_DECIMAL_BYTES = 416; // 1,000 digits
+  private static final int MAX_SCALE = 1000;
   // Nulls and empty records take no bytes, so a damaged count could ask for any number of them.
   private static final int MAX_JSON_BYTES = 4 * SourceRecord.MAX_BYTES;
 
@@ -156,7 +157,9 @@ final class AvroToJson {
   /** A decimal is written as a number, so that it is right at any depth. */
   private void binary(Schema schema, byte[] bytes) throws IOException {
     Integer scale = ConnectSchema.decimalScale(schema);
-    if (scale != null && bytes.length > MAX_DECIMAL_BYTES) {
+    if (scale != null && scale > MAX_SCALE) {
+      out.writeBinary(bytes); // Debezium's form of a negative scale, which the column's type reads
+    } else if (scale != null && bytes.length > MAX_DECIMAL_BYTES) {
       throw new BadChangeException("a number has more than 1000 digits");
     } else if (scale != null) {
       out.writeNumber(new BigDecimal(new BigInteger(bytes), scale));

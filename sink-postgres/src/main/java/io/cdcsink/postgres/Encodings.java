@@ -84,7 +84,10 @@ final class Encodings {
       return false;
     }
     var unscaled = new BigDecimal(new BigInteger(Base64.getDecoder().decode(text)));
-    return unscaled.precision() <= requireNonNull(column.type()).precision();
+    ColumnType type = requireNonNull(column.type());
+    // A negative scale is sent as one of over 1,000, and so with that many zeros.
+    return (type.scale() < 0 ? unscaled.stripTrailingZeros() : unscaled).precision()
+        <= type.precision();
   }
 
   static boolean isBase64(String text) {
