@@ -27,7 +27,8 @@ final class TimeCells {
           case INTERVAL -> interval(column, value);
           default -> moment(column, Cells.plain(value));
         };
-    if (fractionDigits(text) > (column.size() < 0 ? MAX_DIGITS : column.size())) {
+    // No column keeps more than microseconds, so one that keeps those is as close as a copy gets.
+    if (column.size() >= 0 && column.size() < MAX_DIGITS && fractionDigits(text) > column.size()) {
       throw column.refusal(
           "would round the fraction of a second. Widen it, up to 6 digits, make it text, or round in a mapping");
     }

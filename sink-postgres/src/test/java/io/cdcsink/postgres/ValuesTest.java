@@ -122,7 +122,7 @@ class ValuesTest extends DatabaseTest {
             new Case("date", "2026-00-10", "zero date"),
             new Case("boolean", 2, "Make it smallint"),
             new Case("timestamp(0)", "2024-01-01T10:00:00.5", "Widen it"),
-            new Case("timestamptz", "2024-01-01T10:00:00.1234567Z", "round in a mapping"),
+            new Case("timestamptz(5)", "2024-01-01T10:00:00.1234567Z", "round in a mapping"),
             new Case("time(3)[]", List.of("10:00:00.1234"), "Widen it"),
             new Case("date", "2024-01-01 00:00:01", "Make it timestamp"),
             new Case("time", "2024-01-01 10:00:00", "Make it timestamp"),
