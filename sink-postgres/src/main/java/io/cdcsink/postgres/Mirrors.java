@@ -4,6 +4,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,7 +54,7 @@ final class Mirrors {
       known.clear();
     }
     String[] names = key.columns().stream().map(Column::name).toArray(String[]::new);
-    Mono<Integer> registered =
+    Mono<Map.Entry<Integer, List<String>>> entered =
         session
             .query(
                 REGISTER,
@@ -64,10 +65,15 @@ final class Mirrors {
                 Sources.nameOf(source),
                 key.form(),
                 key.format())
-            .map(rows -> rows.get(0))
-            .doOnNext(
-                row -> Sources.refuseOtherCase(row.getValue(), source, table.name(), row.getKey()))
-            .map(Map.Entry::getKey);
+            .map(rows -> rows.get(0));
+    Mono<Integer> registered =
+        Sources.admitted(session, table.name())
+            .zipWhen(
+                before -> entered,
+                (before, row) -> {
+                  Sources.refuseRival(before, row.getValue(), source, table.name(), row.getKey());
+                  return row.getKey();
+                });
     return session
         .transaction("", () -> registered)
         .delayUntil(id -> GuardMigration.run(session, table.name(), key))

@@ -51,6 +51,9 @@ final class OwnTables {
   private static final String HAS_LATER_COLUMNS =
       "SELECT FROM pg_attribute WHERE attrelid = 'cdcsink.targets'::regclass AND attname = 'carried'";
 
+  private static final String MARKS =
+      "CREATE TABLE IF NOT EXISTS cdcsink.marks (name text COLLATE \"C\" PRIMARY KEY, mark text NOT NULL);";
+
   private static final String PROCESSED =
       """
       CREATE TABLE cdcsink.handlers (
@@ -87,24 +90,43 @@ final class OwnTables {
         .then(session.query(NEWER_TARGET, row -> Sql.integer(row, "format"), CANONICAL_KEYS_FORMAT))
         .filter(newer -> !newer.isEmpty())
         .flatMap(newer -> Mono.error(newerFormat("A target in cdcsink.targets is", newer.get(0))))
-        .then(session.transaction(DDL_LOCK, () -> addLaterColumns(session)));
+        .then(
+            session
+                .transaction(DDL_LOCK, () -> addLaterColumns(session))
+                .onErrorResume(
+                    OwnTables::isDenied, e -> askOwner(session, LATER_COLUMNS + " " + MARKS)))
+        .then(prepareMarks(session));
   }
 
   private static Mono<Void> addLaterColumns(Session session) {
     return session
         .count(HAS_LATER_COLUMNS)
-        .flatMap(found -> found > 0 ? Mono.empty() : session.execute(LATER_COLUMNS))
-        .onErrorMap(
-            error -> SqlFailures.hasState(error, "42501"),
-            error ->
-                new SetupException(
-                    "The tables in schema cdcsink need more columns, which only their owner can add. Run this as the owner: "
-                        + LATER_COLUMNS
-                        + " Then start again."));
+        .flatMap(found -> found > 0 ? Mono.empty() : session.execute(LATER_COLUMNS));
   }
 
   static Mono<Void> prepareProcessed(Session session) {
-    return prepare(session, PROCESSED, "cdcsink.processed", "cdcsink.handlers");
+    return prepare(session, PROCESSED, "cdcsink.processed", "cdcsink.handlers")
+        .then(prepareMarks(session));
+  }
+
+  private static Mono<Void> prepareMarks(Session session) {
+    return prepare(session, MARKS, "cdcsink.marks")
+        .onErrorResume(OwnTables::isDenied, e -> askOwner(session, MARKS));
+  }
+
+  private static boolean isDenied(Throwable error) {
+    return SqlFailures.hasState(error, "42501");
+  }
+
+  private static Mono<Void> askOwner(Session session, String statements) {
+    return session
+        .query("SELECT quote_ident(current_user) AS name", row -> Sql.text(row, "name"))
+        .map(
+            user ->
+                ("Schema cdcsink needs additions that only its owner can make. Run this as the owner: %s"
+                        + " GRANT SELECT, INSERT, UPDATE, DELETE ON cdcsink.marks TO %s; Then start again.")
+                    .formatted(statements, user.get(0)))
+        .flatMap(advice -> Mono.error(new SetupException(advice)));
   }
 
   static SetupException newerFormat(String what, int format) {

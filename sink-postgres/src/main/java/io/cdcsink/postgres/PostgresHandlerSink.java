@@ -11,6 +11,7 @@ import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.SqlFailures;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.support.Arguments;
@@ -120,6 +121,11 @@ public final class PostgresHandlerSink implements Sink {
   @Override
   public Mono<Void> truncate(Change truncate) {
     return write(new Batch(List.of(truncate))).then();
+  }
+
+  @Override
+  public Marks marks() {
+    return new HandlerMarks(database);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -81,7 +82,7 @@ public final class PostgresSink implements Sink {
         .open(OwnTables::prepareGuards)
         .doOnSuccess(
             opened -> {
-              writer = new MirrorWriter(target, schemaChanges, new Mirrors(retention, sameTypes));
+              writer = newWriter();
               if (retention != null) {
                 database.keepPurging(retention, Guards::purge);
               }
@@ -105,6 +106,13 @@ public final class PostgresSink implements Sink {
   }
 
   @Override
+  public Marks marks() {
+    var catalog = new Catalog(!schemaChanges.createsTables());
+    var probe = new TableProbe(database, target, catalog, sameTypes);
+    return new MirrorMarks(database, catalog, probe, () -> writer = newWriter());
+  }
+
+  @Override
   public @Nullable Duration retention() {
     return retention;
   }
@@ -112,6 +120,10 @@ public final class PostgresSink implements Sink {
   @Override
   public Mono<Void> close() {
     return database.close();
+  }
+
+  private MirrorWriter newWriter() {
+    return new MirrorWriter(target, schemaChanges, new Mirrors(retention, sameTypes));
   }
 
   private MirrorWriter writer() {

@@ -36,18 +36,28 @@ final class Sources {
     return stored.isEmpty() || ("." + stored).endsWith("." + name) || name.endsWith("." + stored);
   }
 
-  /** Tables Orders and orders have different targets by name, which can both lead to orders. */
-  static void refuseOtherCase(List<String> sources, Table table, String target, int id) {
-    String name = "." + table.name();
-    for (String source : sources) {
-      String end = ("." + source).substring(Math.max(0, source.length() + 1 - name.length()));
-      if (end.equalsIgnoreCase(name) && !end.equals(name)) {
+  /** Refuses a table that is new to a target which another has written, in any run. */
+  static void refuseRival(
+      List<String> before, List<String> now, Table table, String target, int id) {
+    if (before.stream().anyMatch(source -> isSame(source, table))) {
+      return;
+    }
+    for (String source : now) {
+      if (!isSame(source, table)) {
         throw new SetupException(
             ("Tables %s and %s would overwrite each other in %s. Give one of them another target. If"
                     + " these are one table that was renamed, run UPDATE cdcsink.targets SET sources = '{}' WHERE id = %d.")
                 .formatted(source, table, target, id));
       }
     }
+  }
+
+  /** Those that may write to the target: any table, if it has only ever been truncated. */
+  static Mono<List<String>> admitted(Session session, String target) {
+    return session.query(
+        "SELECT unnest(CASE key_columns WHEN '{}' THEN '{\"\"}' ELSE sources END) AS source FROM cdcsink.targets WHERE name = $1",
+        row -> Sql.text(row, "source"),
+        target);
   }
 
   /** Whether the target has a source that is none of these. */

@@ -7,7 +7,6 @@ import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.SqlFailures;
 import io.r2dbc.postgresql.api.ErrorDetails;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import reactor.core.publisher.Mono;
 
@@ -109,16 +108,8 @@ final class Truncation {
         RAISE_FLOOR, id, version, Objects.toString(Guards.micros(truncate.sourceTime()), ""));
   }
 
-  /** Empty if we have never written to the table. */
   private Mono<RowKey> keyOf(TargetTable table) {
-    return session
-        .query(
-            "SELECT key_columns FROM cdcsink.targets WHERE name = $1 AND key_columns <> '{}'",
-            row -> Sql.texts(row, "key_columns"),
-            table.name())
-        .flatMap(rows -> Mono.justOrEmpty(rows.stream().findFirst()))
-        // Key columns that have been renamed since then are found as the primary key.
-        .map(key -> table.keyFor(Set.copyOf(key)));
+    return GuardedTable.of(session, table).map(GuardedTable::key);
   }
 
   private Mono<Void> removeRows(int id, TargetTable table) {

@@ -155,6 +155,7 @@ class GuardsTest extends DatabaseTest {
   @Test
   void aTruncateOfASharedTargetStopsUntilTheUserSaysThatTheTableWasRenamed() {
     deliver(insert("t", 1));
+    db.execute("UPDATE cdcsink.targets SET sources = sources || 'test.test.public.renamed'::text");
     deliver(sink().targetFor("renamed", "t").build(), insert("renamed", 2));
     Sink sink = sink().target("t").build();
 

@@ -1,0 +1,32 @@
+package io.cdcsink.postgres;
+
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Database;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import reactor.core.publisher.Mono;
+
+/**
+ * A handler's marks. An older mark shows that effects and ids went back together. A missing one
+ * does not: the ids alone may be gone, and reading again would then repeat every effect.
+ */
+final class HandlerMarks extends PostgresMarks {
+  HandlerMarks(Database database) {
+    super(database);
+  }
+
+  @Override
+  public Mono<List<Map<String, String>>> read(Set<String> names) {
+    return super.read(names)
+        .filter(parts -> parts.get(0).size() == names.size())
+        .switchIfEmpty(
+            Mono.error(
+                () ->
+                    new SetupException(
+                        "schema cdcsink has lost the handler's marks, so it is unknown which changes have"
+                            + " had their effects. If the effects are gone too, reset the checkpoint to"
+                            + " the beginning (Checkpoints.reset). If they are not, accept the database"
+                            + " as it is (Checkpoints.accept)")));
+  }
+}

@@ -1,0 +1,43 @@
+package io.cdcsink.postgres;
+
+import io.cdcsink.postgres.internal.Database;
+import io.cdcsink.sink.RowProbe;
+import java.util.Map;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** The marks of a {@link PostgresSink}, whose tables can also be emptied one by one. */
+final class MirrorMarks extends PostgresMarks {
+  private final Database database;
+  private final Catalog catalog;
+  private final RowProbe probe;
+  private final Runnable forgetTargets;
+
+  MirrorMarks(Database database, Catalog catalog, RowProbe probe, Runnable forgetTargets) {
+    super(database);
+    this.database = database;
+    this.catalog = catalog;
+    this.probe = probe;
+    this.forgetTargets = forgetTargets;
+  }
+
+  @Override
+  public RowProbe probe() {
+    return probe;
+  }
+
+  /** A restore may have taken our own tables, and the targets' numbers, with it. */
+  @Override
+  public Mono<Void> prepareRefill(Map<String, String> lostTargets, String note) {
+    return database.use(
+        session ->
+            OwnTables.prepareGuards(session)
+                .then(Mono.fromRunnable(forgetTargets))
+                .thenMany(Flux.fromIterable(lostTargets.keySet()))
+                .concatMap(
+                    target ->
+                        GuardedTable.find(session, catalog, target)
+                            .flatMap(table -> table.forgetMissingRows(session)))
+                .then());
+  }
+}
