@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.differential.Result.Verdict;
+import io.cdcsink.differential.stream.StreamKind;
 import java.io.IOException;
 import java.net.URI;
 import java.util.stream.LongStream;
@@ -33,12 +34,12 @@ class DifferentialTest {
   void throughEachStreamTheCopiesEqualTheirPostgresSource() {
     var tally =
         new Tally(
-            Campaign.run(servers, Dialect.POSTGRES, LongStream.of(4, 13, 17, 20), 6)
+            Campaign.run(servers, Dialect.POSTGRES, LongStream.of(4, 8, 11, 13, 15, 24), 6)
                 .collectList()
                 .block());
 
     assertThat(tally.with(Verdict.FAILED)).isEmpty();
-    assertThat(tally.with(Verdict.RIGHT)).extracting(Result::stream).hasSize(4);
+    assertThat(tally.with(Verdict.RIGHT)).extracting(Result::stream).contains(StreamKind.values());
   }
 
   @Test

@@ -59,6 +59,7 @@ public final class MariaDbSource implements SourceDatabase {
         "smallint", "int",
         "int", "bigint",
         "mediumint", "decimal(12,2)",
+        "mediumint unsigned", "varchar(20)",
         "decimal(12,2)", "decimal(20,6)",
         "varchar(20)", "text",
         "varbinary(20)", "blob",

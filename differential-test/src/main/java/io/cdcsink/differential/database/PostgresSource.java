@@ -1,6 +1,7 @@
 package io.cdcsink.differential.database;
 
 import static java.util.Collections.nCopies;
+import static java.util.Map.entry;
 
 import io.cdcsink.differential.schema.Column;
 import io.cdcsink.differential.schema.Identity;
@@ -63,17 +64,18 @@ public final class PostgresSource implements SourceDatabase {
 
   @Override
   public Map<String, String> retypings() {
-    return Map.of(
-        "smallint", "integer",
-        "integer", "bigint",
-        "bigint", "numeric",
-        "real", "double precision",
-        "numeric(12,2)", "numeric(20,6)",
-        "varchar(20)", "text",
-        "uuid", "text",
-        "json", "jsonb",
-        "time(3)", "time",
-        "timestamp(3)", "timestamp");
+    return Map.ofEntries(
+        entry("smallint", "integer"),
+        entry("integer", "bigint"),
+        entry("bigint", "numeric"),
+        entry("real", "double precision"),
+        entry("numeric(12,2)", "numeric(20,6)"),
+        entry("varchar(20)", "text"),
+        entry("uuid", "text"),
+        entry("numeric(38,0)", "text"),
+        entry("json", "jsonb"),
+        entry("time(3)", "time"),
+        entry("timestamp(3)", "timestamp"));
   }
 
   @Override
