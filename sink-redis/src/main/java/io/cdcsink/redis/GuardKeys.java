@@ -7,8 +7,8 @@ import io.lettuce.core.cluster.SlotHash;
 import java.util.Arrays;
 
 /**
- * Names guards and floors. Each name holds a hash tag that picks its slot. The row's key cannot
- * serve as that tag, since it may hold braces of its own.
+ * Names guards, floors and marks. Each name holds a hash tag that picks its slot. The row's key
+ * cannot serve as that tag, since it may hold braces of its own.
  */
 final class GuardKeys {
   /** Matches every guard of a row. */
@@ -46,6 +46,10 @@ final class GuardKeys {
 
   static byte[] rowOf(byte[] guard) {
     return Arrays.copyOfRange(guard, new String(guard, ISO_8859_1).indexOf('}') + 1, guard.length);
+  }
+
+  static byte[] markOf(String name, int slot) {
+    return OwnKeys.named("m{" + TAGS[slot] + "}" + name);
   }
 
   /** A truncated table has a floor in every slot, so that a write can check it atomically. */

@@ -9,6 +9,7 @@ import io.cdcsink.redis.internal.Endpoint;
 import io.cdcsink.redis.internal.Session;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -48,6 +49,7 @@ public final class RedisSink implements Sink {
   private final Expiry expiry;
   private final int replicas;
   private final Copy copy;
+  private final Marks marks;
 
   private RedisSink(Builder builder) {
     name = builder.name;
@@ -58,6 +60,7 @@ public final class RedisSink implements Sink {
     expiry = Expiry.of(builder.ttl, builder.tombstoneRetention);
     replicas = builder.replicas;
     copy = new RedisCopy(connection, target, keys, layout, builder.ttl != null);
+    marks = new RedisMarks(connection, session -> session.awaitReplicas(replicas));
   }
 
   /**
@@ -119,6 +122,11 @@ public final class RedisSink implements Sink {
   @Override
   public Copy copy() {
     return copy;
+  }
+
+  @Override
+  public Marks marks() {
+    return marks;
   }
 
   @Override

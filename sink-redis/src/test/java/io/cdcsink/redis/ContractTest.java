@@ -5,13 +5,17 @@ import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.contract.SinkContract;
 import io.cdcsink.testkit.server.RedisCluster;
 import io.cdcsink.testkit.server.RedisServer;
+import java.time.Duration;
 import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 
 class ContractTest {
-  abstract static class OnOneServer extends SinkContract {
-    final RedisServer redis = RedisServer.shared();
+  // Of its own, since it flushes them.
+  @AutoClose private static final RedisServer redis = RedisServer.start(Map.of());
+  @AutoClose private static final RedisCluster cluster = RedisCluster.start(Duration.ofMinutes(1));
 
+  abstract static class OnOneServer extends SinkContract {
     @Override
     protected Map<String, Row> readBack(String table) {
       return redis.rows(table);
@@ -20,6 +24,11 @@ class ContractTest {
     @Override
     protected void emptyTable(String table) {
       redis.keys(table + ":").forEach(key -> redis.command("DEL", key));
+    }
+
+    @Override
+    protected void loseTable(String table) {
+      redis.command("FLUSHALL");
     }
   }
 
@@ -41,8 +50,6 @@ class ContractTest {
 
   @Nested
   class OnACluster extends SinkContract {
-    private final RedisCluster cluster = RedisCluster.shared();
-
     @Override
     protected Sink newSink() {
       return RedisSink.builder(cluster.url()).build();
@@ -58,6 +65,11 @@ class ContractTest {
       cluster
           .nodes()
           .forEach(node -> node.keys(table + ":").forEach(key -> node.command("DEL", key)));
+    }
+
+    @Override
+    protected void loseTable(String table) {
+      cluster.nodes().forEach(node -> node.command("FLUSHALL"));
     }
   }
 }

@@ -48,6 +48,7 @@ class GuardsTest {
           insert("orders", 7).at(141));
 
       assertThat(own.keys("cdcsink/"))
+          .filteredOn(key -> !key.startsWith("cdcsink/m{"))
           .containsExactly("cdcsink/g{3xf}orders:7", "cdcsink/t{1bz}DD_d3JRITJGECY9rCY9r");
       assertThat(own.command("GET", "cdcsink/g{3xf}orders:7"))
           .isEqualTo(

@@ -63,6 +63,12 @@ public final class RedisFailures {
 
   private RedisFailures() {}
 
+  /** Whether the user may not run the command, or the server lacks it. */
+  static boolean isDenied(Throwable error) {
+    String reply = String.valueOf(error.getMessage());
+    return DENIED.matcher(reply).find() || reply.startsWith("ERR");
+  }
+
   /** Whether the user may run the command, but not on one of its keys. */
   public static boolean isKeyDenied(Throwable error) {
     String reply = String.valueOf(error.getMessage());

@@ -11,10 +11,12 @@ import io.lettuce.core.cluster.api.reactive.RedisClusterReactiveCommands;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -30,6 +32,7 @@ public final class Session {
 
   private final StatefulConnection<byte[], byte[]> connection;
   private final RedisClusterReactiveCommands<byte[], byte[]> commands;
+  private final Generation generation = new Generation();
 
   private Session(
       StatefulConnection<byte[], byte[]> connection,
@@ -91,15 +94,44 @@ public final class Session {
 
   /** Each node that takes writes, on the connection that {@link #commands()} uses for it. */
   public Flux<RedisClusterReactiveCommands<byte[], byte[]>> primaries() {
+    return primaryConnections().map(StatefulRedisConnection::reactive);
+  }
+
+  private Flux<StatefulRedisConnection<byte[], byte[]>> primaryConnections() {
     if (!(connection instanceof StatefulRedisClusterConnection<byte[], byte[]> cluster)) {
-      return Flux.just(commands);
+      return Flux.just((StatefulRedisConnection<byte[], byte[]>) connection);
     }
-    return Flux.fromIterable(cluster.getPartitions())
-        .filter(node -> node.getRole().isUpstream() && !node.hasNoSlots())
+    return Flux.fromStream(this::clusterPrimaries)
         .map(RedisClusterNode::getUri)
         .concatMap(
-            uri -> Mono.fromFuture(cluster.getConnectionAsync(uri.getHost(), uri.getPort()), true))
-        .map(StatefulRedisConnection::reactive);
+            uri -> Mono.fromFuture(cluster.getConnectionAsync(uri.getHost(), uri.getPort()), true));
+  }
+
+  private Stream<RedisClusterNode> clusterPrimaries() {
+    return connection instanceof StatefulRedisClusterConnection<byte[], byte[]> cluster
+        ? cluster.getPartitions().stream()
+            .filter(node -> node.getRole().isUpstream() && !node.hasNoSlots())
+        : Stream.empty();
+  }
+
+  /** Slot 0, and the last slot of each other primary, which a resharding moves last. */
+  public List<Integer> slotOfEachPrimary() {
+    return Stream.concat(
+            Stream.of(0),
+            clusterPrimaries()
+                .filter(node -> !node.hasSlot(0))
+                .map(node -> Collections.max(node.getSlots())))
+        .toList();
+  }
+
+  /** Whether each primary has one of the slots. */
+  public boolean reachesEveryPrimary(List<Integer> slots) {
+    return clusterPrimaries().allMatch(node -> slots.stream().anyMatch(node::hasSlot));
+  }
+
+  /** See {@link Generation}. */
+  public Mono<String> generation() {
+    return generation.of(primaryConnections());
   }
 
   /** The keys that match, on every primary, in pages that may be empty. */
