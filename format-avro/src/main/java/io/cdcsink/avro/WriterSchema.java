@@ -14,7 +14,9 @@ interface WriterSchema {
   static WriterSchema of(Schema schema) {
     byte[] opening = ("{\"schema\":" + ConnectSchema.of(schema) + ",\"payload\":").getBytes(UTF_8);
     return (avro, start) -> {
-      var out = new ByteArrayOutputStream(opening.length + 4 * avro.length);
+      var out =
+          new ByteArrayOutputStream(
+              opening.length + avro.length + Math.min(3 * avro.length, 1 << 16));
       out.writeBytes(opening);
       AvroToJson.copy(schema, avro, start, out);
       out.write('}');

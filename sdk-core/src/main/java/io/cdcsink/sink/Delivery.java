@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How the engine batches, buffers and retries for a sink. Immutable: each {@code with} method
- * returns a copy. Bytes are those of the source's records.
+ * returns a copy. A change counts with its record's bytes, or with more if it takes more once
+ * decoded.
  */
 public final class Delivery {
   private int lanes = 2;

@@ -23,8 +23,11 @@ final class MeasuredMain {
 
   /** Takes a number of keys to make up; or {@link Sites}, and how many of its copies to write. */
   public static void main(String[] args) throws IOException {
-    RunningPipeline run =
-        (args.length == 1 ? distinctKeys(Integer.parseInt(args[0])) : fromKafka(args)).start();
+    serve(args.length == 1 ? distinctKeys(Integer.parseInt(args[0])) : fromKafka(args));
+  }
+
+  static void serve(CdcPipeline pipeline) throws IOException {
+    RunningPipeline run = pipeline.start();
     run.completion().subscribe(summary -> {}, error -> System.exit(1));
     var questions = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String question; (question = questions.readLine()) != null; ) {

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** G6 and G7 in a JVM with a 256 MB heap, which ends if that runs out. */
 @Timeout(value = 40, unit = TimeUnit.MINUTES)
@@ -81,6 +82,29 @@ class MemoryTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"avro", "trickle"})
+  void aFullBufferTakesLittleMoreThanItsLimit(String stream) throws IOException {
+    start(OutageMain.class, stream);
+
+    await().atMost(STEP_LIMIT).until(() -> ask("buffer") >= 100);
+
+    long live = ask("heap");
+    System.out.printf("%s in an outage: %,d read; live MB %d%n", stream, ask("read"), live);
+    assertThat(live).isLessThan(80);
+  }
+
+  @Test
+  void rowsOfFifteenMegabytesIntoThreeSinks() throws IOException {
+    int count = 6;
+    Sites sites = Sites.create(1);
+    sites.allowLargeRecords();
+    sites.publish(rows(sites, count, "x".repeat(15_000_000)), FULL ? "none" : "zstd");
+    start(sites.words("3"));
+
+    await().atMost(STEP_LIMIT).until(() -> ask("applied") == count);
+  }
+
   /** Compressed, a whole heap of them fits in one fetch. */
   @ParameterizedTest
   @MethodSource("compressions")
@@ -133,8 +157,11 @@ class MemoryTest {
   }
 
   private void start(String... arguments) throws IOException {
-    child =
-        ChildJvm.of(MeasuredMain.class, List.of(), arguments).redirectError(log().toFile()).start();
+    start(MeasuredMain.class, arguments);
+  }
+
+  private void start(Class<?> main, String... arguments) throws IOException {
+    child = ChildJvm.of(main, List.of(), arguments).redirectError(log().toFile()).start();
   }
 
   private static Path log() {

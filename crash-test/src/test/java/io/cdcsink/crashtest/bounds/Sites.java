@@ -33,8 +33,12 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import reactor.core.publisher.Flux;
 
@@ -46,6 +50,8 @@ import reactor.core.publisher.Flux;
 record Sites(String name, String kafka, String elasticsearch, String postgres, String redis) {
   /** Full sizes are too slow for every build. */
   static final boolean FULL = "full".equals(System.getProperty("bounds"));
+
+  private static final int LARGEST_REQUEST = 20 << 20;
 
   /** On the build's servers, with a new topic and a new table. */
   static Sites create(int partitions) {
@@ -136,17 +142,39 @@ record Sites(String name, String kafka, String elasticsearch, String postgres, S
         : Branch.to(sink);
   }
 
+  void allowLargeRecords() {
+    var limit = new ConfigEntry("max.message.bytes", String.valueOf(LARGEST_REQUEST));
+    try (Admin admin = KafkaServer.shared().admin()) {
+      admin
+          .incrementalAlterConfigs(
+              Map.of(
+                  new ConfigResource(ConfigResource.Type.TOPIC, name),
+                  List.of(new AlterConfigOp(limit, AlterConfigOp.OpType.SET))))
+          .all()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join();
+    }
+  }
+
   /** Spreads the records over the partitions by their keys. */
   void publish(Stream<SourceRecord> records, String compression) {
     var failure = new AtomicReference<Exception>();
     try (var producer =
         new KafkaProducer<>(
             Map.of(
-                "bootstrap.servers", kafka,
-                "compression.type", compression,
-                "max.in.flight.requests.per.connection", 1,
-                "delivery.timeout.ms", 600_000,
-                "max.block.ms", 600_000),
+                "bootstrap.servers",
+                kafka,
+                "compression.type",
+                compression,
+                "max.in.flight.requests.per.connection",
+                1,
+                "delivery.timeout.ms",
+                600_000,
+                "max.request.size",
+                LARGEST_REQUEST,
+                "max.block.ms",
+                600_000),
             new ByteArraySerializer(),
             new ByteArraySerializer())) {
       records.forEach(

@@ -179,7 +179,8 @@ public final class SqlFailures {
                     Stream.of(root.getStackTrace())
                         .findFirst()
                         .map(String::valueOf)
-                        .orElse("an unknown place")));
+                        .orElse("an unknown place")),
+            causes(error).filter(OutOfMemoryError.class::isInstance).findFirst().orElse(null));
   }
 
   private static Stream<Throwable> causes(Throwable error) {

@@ -46,10 +46,14 @@ public final class ConnectJson {
   }
 
   public Payload read(byte[] bytes) {
-    Payload known =
-        lastPrefix.length > 0 && startsWith(bytes, lastPrefix)
-            ? knownPayload(bytes, lastPrefix.length)
-            : null;
+    Payload known = null;
+    if (lastPrefix.length > 0 && startsWith(bytes, lastPrefix)) {
+      // Cut off from a schema that is most of the bytes, a row that waits does not keep it alive.
+      known =
+          2L * lastPrefix.length > bytes.length
+              ? knownPayload(Arrays.copyOfRange(bytes, lastPrefix.length, bytes.length), 0)
+              : knownPayload(bytes, lastPrefix.length);
+    }
     return known != null ? known : readWhole(bytes);
   }
 
@@ -68,6 +72,8 @@ public final class ConnectJson {
     JsonSlice payload = json.value(schemaFirst ? 1 : 0);
     if (schemaFirst) {
       lastPrefix = Arrays.copyOf(bytes, payload.start());
+      // It is remembered, and as a slice of the record it would keep that record's row alive.
+      schema = schema == null ? null : JsonSlice.parse(lastPrefix, schema.start(), schema.end());
       lastSchemas = schemas;
       lastConnectSchema = schema;
     }

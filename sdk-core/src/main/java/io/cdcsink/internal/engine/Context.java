@@ -18,7 +18,12 @@ import reactor.core.publisher.Mono;
  * @param fail stops the run with a cause, after draining what can be drained
  */
 record Context(
-    Plan plan, Loop loop, Outages outages, Notices notices, Consumer<CdcException> fail) {
+    Plan plan,
+    Loop loop,
+    Outages outages,
+    Notices notices,
+    LargeWrites largeWrites,
+    Consumer<CdcException> fail) {
   /** The limit for one call to a dead-letter queue or a registry. */
   static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
 

@@ -32,14 +32,14 @@ final class Decoding {
   private final Format format;
   private final Map<String, Decoder> decoders = new HashMap<>();
   private final Set<String> touched = new HashSet<>();
-  private Map<String, String> state;
+  private final FormatStates state;
   private long latestWrite;
 
   private @Nullable ColumnWatch columns;
 
   Decoding(Format format, Map<String, String> state) {
     this.format = format;
-    this.state = state;
+    this.state = new FormatStates(state);
     latestWrite = Long.parseLong(state.getOrDefault(LATEST_WRITE, "0"));
     CheckedFormat.resume(format, state);
   }
@@ -103,20 +103,18 @@ final class Decoding {
 
   /** The decoders' state as of now. The map never changes afterwards. */
   Map<String, String> state() {
-    Map<String, String> now = new HashMap<>(state);
     for (String topic : touched) {
-      now.compute(topic, (name, before) -> decoder(name).state());
+      state.set(topic, decoder(topic).state());
     }
     touched.clear();
     if (latestWrite > 0) {
-      now.put(LATEST_WRITE, Long.toString(latestWrite));
+      state.set(LATEST_WRITE, Long.toString(latestWrite));
     }
     String watched = columns == null ? null : columns.state();
     if (watched != null) {
-      now.put(ColumnWatch.STATE_KEY, watched);
+      state.set(ColumnWatch.STATE_KEY, watched);
     }
-    state = now;
-    return now;
+    return state.snapshot();
   }
 
   /** By topic, where a decoder says. */

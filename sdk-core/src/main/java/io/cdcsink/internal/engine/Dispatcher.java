@@ -101,6 +101,7 @@ final class Dispatcher {
         continue;
       }
       Receipt receipt = sink.receipt(change, record, segment);
+      receipt.weigh(change);
       if (shaped == null) {
         receipt.settle(Fate.FILTERED);
       } else if (!sink.offer(shaped, receipt)) {

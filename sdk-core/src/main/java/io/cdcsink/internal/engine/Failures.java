@@ -5,18 +5,25 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 
 /**
  * Sorts foreign exceptions into the four kinds. Their messages may quote rows, and are not shown.
  */
 public final class Failures {
+  private static final int MAX_CAUSES = 32;
+
   private Failures() {}
 
   /** An unknown failure of I/O is an outage: waiting loses nothing, and it may pass. */
   static CdcException ofIo(Throwable thrown) {
     Throwable error = Exceptions.unwrap(thrown);
+    if (!(error instanceof SetupException) && outOfMemory(error) != null) {
+      return lacksMemory(error);
+    }
     if (error instanceof CdcException known) {
       return known;
     }
@@ -27,8 +34,28 @@ public final class Failures {
     return new UnavailableException(describe(error), error);
   }
 
+  /** Drivers wrap it as a failure of their connection. Netty's, for direct memory, is one too. */
+  private static @Nullable Throwable outOfMemory(Throwable error) {
+    return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+        .limit(MAX_CAUSES)
+        .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
+        .filter(OutOfMemoryError.class::isInstance)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static SetupException lacksMemory(Throwable error) {
+    return new SetupException(
+        "This process ran out of memory (OutOfMemoryError). Raise -Xmx, and -XX:MaxDirectMemorySize"
+            + " if it is set, or lower the sinks' bufferBytes and batchBytes.",
+        outOfMemory(error));
+  }
+
   /** A user's function that throws will throw again, so its change is bad. */
   static CdcException ofFunction(String what, RuntimeException error) {
+    if (outOfMemory(error) != null) {
+      return lacksMemory(error);
+    }
     return error instanceof CdcException known
         ? known
         : new BadChangeException(what + " threw " + describe(error), error.getMessage());

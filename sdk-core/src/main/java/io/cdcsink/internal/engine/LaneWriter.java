@@ -41,6 +41,7 @@ final class LaneWriter {
 
   private List<Pending> inFlight = List.of();
   private Disposable write = () -> {};
+  private Disposable turn = () -> {};
   private Instant sentAt = Instant.MIN;
   private Instant landedAt = Instant.MIN;
   private boolean backingOff;
@@ -94,6 +95,10 @@ final class LaneWriter {
 
   private void send(List<Pending> batch) {
     inFlight = batch;
+    turn = context.largeWrites().start(batch, () -> write(batch));
+  }
+
+  private void write(List<Pending> batch) {
     sentAt = context.loop().now();
     var changes = new Batch(batch.stream().map(pending -> pending.change).toList());
     Loop loop = context.loop();
@@ -152,11 +157,12 @@ final class LaneWriter {
       } else if (halted || !failedKeys.add(pending.id)) {
         // A key's later changes fail only to keep their order, whatever cause they are given.
         again.add(pending);
-      } else if (failed.cause() instanceof UnavailableException && !isOutageTooLong()) {
+      } else if (Failures.ofIo(failed.cause()) instanceof UnavailableException
+          && !isOutageTooLong()) {
         outage = failed.cause();
         again.add(pending);
       } else {
-        failed(pending, failed.cause());
+        failed(pending, Failures.ofIo(failed.cause()));
       }
     }
     lane.putBack(again);
@@ -167,6 +173,7 @@ final class LaneWriter {
   }
 
   private void land() {
+    turn.dispose();
     landedAt = context.loop().now();
     if (!halted) {
       sink.meters().wrote(inFlight.size(), Duration.between(sentAt, landedAt));
@@ -197,7 +204,8 @@ final class LaneWriter {
     if (fate == Fate.APPLIED) {
       sink.meters().applied(pending.change, landedAt);
       if (marks != null && marks.needsWitnesses()) {
-        requireNonNull(pending.ledger().markOf(sink.index())).applied(pending.change);
+        requireNonNull(pending.ledger().markOf(sink.index()))
+            .applied(Footprint.withoutLargeValues(pending.change, pending.bytes()));
       }
     }
     sink.patience().progressed();

@@ -99,14 +99,21 @@ final class Loop {
             scheduler);
   }
 
-  /** Reactor would rethrow a missing class instead of signalling it, and the run would hang. */
+  /**
+   * Reactor would rethrow a missing class or a full heap instead of signalling it, and the call
+   * would seem to get no answer.
+   */
   static <T> Mono<T> safely(Supplier<Mono<T>> io) {
-    return Mono.defer(
-        () -> {
+    return Mono.create(
+        reply -> {
           try {
-            return io.get();
-          } catch (LinkageError | StackOverflowError e) {
-            return Mono.error(Failures.ofIo(e));
+            reply.onCancel(
+                Mono.defer(io)
+                    .singleOptional()
+                    .contextWrite(reply.contextView())
+                    .subscribe(value -> reply.success(value.orElse(null)), reply::error));
+          } catch (LinkageError | VirtualMachineError e) {
+            reply.error(Failures.ofIo(e));
           }
         });
   }

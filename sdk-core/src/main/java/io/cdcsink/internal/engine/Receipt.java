@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine;
 
+import io.cdcsink.change.Change;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,15 @@ final class Receipt {
 
   int bytes() {
     return bytes;
+  }
+
+  /** Takes as much of the buffer as the change needs in this form, if that is more. */
+  void weigh(Change change) {
+    int needed = record == null ? 0 : Footprint.of(change, record.size());
+    if (needed > bytes) {
+      load.add(0, needed - bytes);
+      bytes = needed;
+    }
   }
 
   /** Null once the record's contents are no longer needed. */

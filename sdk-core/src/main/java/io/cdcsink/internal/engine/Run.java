@@ -89,7 +89,14 @@ public final class Run {
 
   private Run(Plan plan, Environment environment) {
     loop = new Loop(environment, this::advance, this::crash);
-    context = new Context(plan, loop, new Outages(loop::now), new Notices(loop::now), this::fail);
+    context =
+        new Context(
+            plan,
+            loop,
+            new Outages(loop::now),
+            new Notices(loop::now),
+            new LargeWrites(),
+            this::fail);
     connections = new Connections(plan, loop);
     lease = new Lease(plan, loop);
     deadLetters = new DeadLetters(context);

@@ -116,6 +116,9 @@ final class SinkBuffer {
       return;
     }
     Change shaped = needless != null ? null : Step.applyAll(sink.route().steps(), change);
+    if (shaped != null) {
+      receipt.weigh(shaped);
+    }
     if (shaped == null) {
       receipt.settle(requireNonNullElse(needless, Fate.FILTERED));
     } else if (shaped.operation() == Operation.TRUNCATE) {

@@ -116,6 +116,11 @@ public final class JsonSlice {
     return end;
   }
 
+  /** The size of the whole array that this value keeps alive. */
+  public int retainedBytes() {
+    return bytes.length;
+  }
+
   public int length() {
     return end - start;
   }

@@ -46,10 +46,15 @@ public record Lookup(Function<Change, Mono<Row>> function, int concurrency) {
       return known;
     }
     String what = "a look-up failed with " + error.getClass().getName();
+    // An outage keeps its cause, by which the engine also tells a full heap.
     boolean outage =
         Stream.iterate(error, Objects::nonNull, Throwable::getCause)
             .limit(10)
-            .anyMatch(cause -> cause instanceof IOException || isTimeout(cause));
+            .anyMatch(
+                cause ->
+                    cause instanceof IOException
+                        || isTimeout(cause)
+                        || cause instanceof OutOfMemoryError);
     return outage
         ? new UnavailableException(what, error)
         : new RetryLaterException(what, error.getMessage());

@@ -82,6 +82,9 @@ public final class RedisFailures {
     String redis = "Redis at " + endpoint;
     List<Throwable> causes = causes(error);
     for (Throwable cause : causes) {
+      if (cause instanceof OutOfMemoryError) {
+        return cause;
+      }
       if (cause instanceof RedisCommandExecutionException) {
         return ofReply(redis, cause);
       }
