@@ -19,7 +19,7 @@ import java.util.function.Predicate;
  * late, sparse or dropped, so the check goes by what the stream has shown. Thread-safe.
  */
 public final class ColumnNames {
-  private static final int MAX_TABLES = 10_000;
+  private static final int MAX_REMEMBERED = 10_000;
 
   private final Setting setting;
   private final List<String> written;
@@ -28,6 +28,7 @@ public final class ColumnNames {
   private final PerTable<String> tableNames = new PerTable<>(Table::toString);
   private final Map<String, Map<String, ColumnHistory>> byTable = new HashMap<>();
   private final Set<Table> withWholeRows = new HashSet<>();
+  private final Map<List<String>, Likeness> likenesses = new HashMap<>();
   private final Set<String> seenAnywhere = new HashSet<>();
 
   public ColumnNames(Setting setting, Collection<String> names) {
@@ -61,9 +62,9 @@ public final class ColumnNames {
   }
 
   /** Whether the change has one of the columns, or a near match. */
-  boolean concerns(Change change) {
+  synchronized boolean concerns(Change change) {
     return RowColumns.of(change).stream()
-        .anyMatch(real -> columns.stream().anyMatch(name -> Spelling.isNear(name, real)));
+        .anyMatch(real -> columns.stream().anyMatch(name -> likeness(name, real).isNear()));
   }
 
   /** Takes note of a change from anywhere in the log, and gives the names that its row lacks. */
@@ -99,7 +100,7 @@ public final class ColumnNames {
   }
 
   private ColumnHistory history(String table, String name) {
-    if (byTable.size() == MAX_TABLES && !byTable.containsKey(table)) {
+    if (byTable.size() == MAX_REMEMBERED && !byTable.containsKey(table)) {
       return new ColumnHistory();
     }
     return byTable
@@ -136,14 +137,22 @@ public final class ColumnNames {
     boolean isGone = history.isGoneAt(change.version());
     if (tableLacks(history, change) && !isGone && (ownTable || history.wasSeen())) {
       return other -> true;
-    } else if (history.wasSeen() ? !isGone : !ownTable && seenAnywhere.contains(name)) {
-      return other -> Spelling.isSameWord(name, other);
-    } else if (ownTable && setting.hides() && !isGone && RowColumns.isWholeRow(change)) {
-      return other ->
-          Spelling.isNear(name, other)
-              || (Spelling.overlap(name, other) && !change.key().columns().has(other));
     }
-    return other -> Spelling.isNear(name, other);
+    // A name that is known to be right is a slip for no other, though it may have been renamed.
+    boolean isRight = history.wasSeen() ? !isGone : !ownTable && seenAnywhere.contains(name);
+    boolean mayBeRenamed = ownTable && setting.hides() && !isGone && RowColumns.isWholeRow(change);
+    return other -> {
+      Likeness likeness = likeness(name, other);
+      return (isRight ? likeness.isSameWord() : likeness.isNear())
+          || (mayBeRenamed && likeness.overlaps() && !change.key().columns().has(other));
+    };
+  }
+
+  private Likeness likeness(String name, String other) {
+    if (likenesses.size() == MAX_REMEMBERED) {
+      likenesses.clear();
+    }
+    return likenesses.computeIfAbsent(List.of(name, other), pair -> Likeness.of(name, other));
   }
 
   /** Whether the column's absence from this row is sure enough, and grave enough, to stop at. */
