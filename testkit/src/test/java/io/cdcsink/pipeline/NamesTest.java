@@ -19,6 +19,7 @@ import io.cdcsink.change.Header;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.shape.Filters;
 import io.cdcsink.shape.Mappings;
 import io.cdcsink.source.FileSource;
@@ -28,6 +29,7 @@ import io.cdcsink.testkit.MemoryDeadLetters;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
+import io.cdcsink.testkit.server.KafkaServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -202,6 +204,25 @@ class NamesTest {
     pipeline(FileSource.of(log)).to(Branch.to(sink).tables("users")).run().block();
 
     assertThat(sink.rows("users")).hasSize(1);
+  }
+
+  @Test
+  void aTableWhoseTopicIsStillEmptyIsNoSlip() {
+    KafkaServer kafka = KafkaServer.shared();
+    String schema = "s" + System.nanoTime();
+    String prefix = "test." + schema;
+    kafka.createTopics(2, List.of(prefix + ".user", prefix + ".users"));
+    kafka.publish(records(TestChange.insert("user", 1).schema(schema)));
+    Source source =
+        KafkaSource.builder()
+            .bootstrapServers(kafka.bootstrapServers())
+            .topics(prefix + ".user", prefix + ".users")
+            .groupId(schema)
+            .stopAtEnd()
+            .build();
+
+    assertThat(pipeline(source).to(Branch.to(sink).tables("users")).run().block().records())
+        .isOne();
   }
 
   private static void append(Path log, Stream<TestChange> changes) throws IOException {

@@ -90,7 +90,7 @@ final class TableNames {
   private static boolean isLike(Use one, Use other) {
     ColumnNames first = one.columns();
     ColumnNames second = other.columns();
-    return first == null || second == null
+    return (first == null || second == null)
         ? one.equals(other)
         : first.setting() == second.setting() && first.columns().containsAll(second.columns());
   }
