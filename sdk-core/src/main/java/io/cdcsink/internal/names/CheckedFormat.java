@@ -61,7 +61,7 @@ public final class CheckedFormat implements Format {
             ? decoder.prepare(records)
             : decoder
                 .prepare(records)
-                .then(lookAhead(format.decoder(topic, state), records))
+                .then(lookAhead(topic, state, records))
                 .doOnSuccess(done -> hasLookedAhead = true);
       }
 
@@ -84,8 +84,12 @@ public final class CheckedFormat implements Format {
     };
   }
 
-  /** A name that the first row lacks may be in the next. */
-  private Mono<Void> lookAhead(Decoder spare, List<SourceRecord> records) {
+  /** A column that the first row lacks may be in the next. */
+  private Mono<Void> lookAhead(String topic, @Nullable String state, List<SourceRecord> records) {
+    if (names.wereColumnsSeen()) {
+      return names.searchLog();
+    }
+    Decoder spare = format.decoder(topic, state);
     return Mono.defer(() -> spare.prepare(records))
         .then(Mono.fromRunnable(() -> LogSample.decode(spare, records, names::learn)))
         .then(names.searchLog());

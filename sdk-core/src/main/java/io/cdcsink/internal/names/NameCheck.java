@@ -63,7 +63,11 @@ final class NameCheck {
   }
 
   boolean wereAllSeen() {
-    return tables.wereAllSeen() && columns.stream().allMatch(ColumnNames::wereAllSeen);
+    return tables.wereAllSeen() && wereColumnsSeen();
+  }
+
+  boolean wereColumnsSeen() {
+    return columns.stream().allMatch(ColumnNames::wereAllSeen);
   }
 
   void learn(Change change) {
