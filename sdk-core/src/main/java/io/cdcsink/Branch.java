@@ -64,6 +64,14 @@ public final class Branch {
     return new Branch(sink, shaping.then(new Lookup(moreColumns, concurrency)), dedupe, delivery);
   }
 
+  /**
+   * See {@link CdcPipeline.Builder#revision}. This one is for the branch's and its sink's
+   * functions.
+   */
+  public Branch revision(String revision) {
+    return new Branch(sink, shaping.revised(revision), dedupe, delivery);
+  }
+
   /** See {@link CdcPipeline.Builder#dedupe}. */
   public Branch dedupe() {
     return new Branch(sink, shaping, true, delivery);
@@ -80,6 +88,7 @@ public final class Branch {
         shared.wrap(sink, shaping, completion),
         shaping.steps(),
         dedupe || dedupeAll,
-        requireNonNullElse(delivery, defaultDelivery));
+        requireNonNullElse(delivery, defaultDelivery),
+        table -> shared.otherRules(shaping, table));
   }
 }

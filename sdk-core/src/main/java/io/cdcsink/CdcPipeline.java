@@ -211,6 +211,17 @@ public final class CdcPipeline extends Planned {
     }
 
     /**
+     * Stands for the code of the pipeline's own functions, which a run cannot compare with an
+     * earlier run's. Change it when they write other rows: the pipeline then stops until its copies
+     * are refilled or accepted, as it does by itself for {@link Filters}, {@link Mappings} and
+     * templates. Default: none.
+     */
+    public Builder revision(String revision) {
+      shaping = shaping.revised(revision);
+      return this;
+    }
+
+    /**
      * Drops replayed and stale changes before they cost a write, by remembering about 150,000
      * recent writes per sink. What it misses, the guard in the destination refuses. Default: off.
      */

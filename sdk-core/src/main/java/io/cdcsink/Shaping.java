@@ -1,29 +1,50 @@
 package io.cdcsink;
 
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.engine.Step;
 import io.cdcsink.internal.lookup.CompletingSink;
 import io.cdcsink.internal.lookup.EnrichingSink;
 import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.internal.names.Redacting;
+import io.cdcsink.internal.revision.Rule;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.support.Arguments;
+import io.cdcsink.support.Described;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The filters, mappings and look-ups of a pipeline or of one branch, in order. Immutable. */
-record Shaping(List<Step> steps, List<Lookup> enrichments) {
-  static final Shaping NONE = new Shaping(List.of(), List.of());
+record Shaping(List<Step> steps, List<Lookup> enrichments, @Nullable String revision) {
+  static final Shaping NONE = new Shaping(List.of(), List.of(), null);
 
   Shaping then(Step step) {
     if (!enrichments.isEmpty()) {
       throw new IllegalStateException(
           "enrich runs last, just before the write. Put filters and mappings ahead of it");
     }
-    return new Shaping(concat(steps, List.of(step)), enrichments);
+    return new Shaping(concat(steps, List.of(step)), enrichments, revision);
   }
 
   Shaping then(Lookup enrichment) {
-    return new Shaping(steps, concat(enrichments, List.of(enrichment)));
+    return new Shaping(steps, concat(enrichments, List.of(enrichment)), revision);
+  }
+
+  Shaping revised(String otherRevision) {
+    return new Shaping(steps, enrichments, Arguments.text("A revision", otherRevision));
+  }
+
+  /** Those of this pipeline and the branch that are not in their steps. */
+  List<Rule> otherRules(Shaping branch, Table table) {
+    List<Rule> rules = new ArrayList<>();
+    for (Lookup lookup : concat(enrichments, branch.enrichments)) {
+      rules.add(new Rule("enrich", Described.of(lookup.function(), table)));
+    }
+    if (revision != null || branch.revision != null) {
+      rules.add(new Rule("revision", revision + "/" + branch.revision));
+    }
+    return rules;
   }
 
   /** The sink behind this pipeline's look-ups and then the branch's. */

@@ -1,15 +1,17 @@
 package io.cdcsink.operations;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Continuity;
 import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.Revisions;
+import io.cdcsink.internal.revision.Difference;
+import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.operations.internal.Logs;
-import io.cdcsink.source.SourceLog;
+import io.cdcsink.source.SourceCheckpoints;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,8 +52,8 @@ public final class Acceptance {
   /** What {@link #run} would accept. It changes nothing. */
   public List<Accepted> preview() {
     List<Accepted> accepted = new ArrayList<>();
-    try (SourceLog log = plan.source().openLog()) {
-      accept(log, accepted);
+    try (SourceCheckpoints source = Checkpoints.open(plan)) {
+      accept(source, accepted);
     }
     return accepted;
   }
@@ -64,11 +66,11 @@ public final class Acceptance {
   public List<Accepted> run() {
     List<Accepted> accepted = new ArrayList<>();
     CheckpointStore store = plan.checkpoints();
-    try (SourceLog log = plan.source().openLog()) {
-      Map<String, Checkpoint> checkpoints = accept(log, accepted);
+    try (SourceCheckpoints source = Checkpoints.open(plan)) {
+      Map<String, Checkpoint> checkpoints = accept(source, accepted);
       Logs.whileStopped(
           plan,
-          log,
+          source,
           () -> {
             if (accepted.isEmpty()) {
               return;
@@ -76,23 +78,17 @@ public final class Acceptance {
             if (store != null) {
               store.reset(plan.name(), checkpoints).block();
             } else {
-              requireNonNull(log).reset(checkpoints);
+              requireNonNull(source).reset(checkpoints);
             }
           });
     }
     return accepted;
   }
 
-  private Map<String, Checkpoint> accept(@Nullable SourceLog log, List<Accepted> accepted) {
-    Map<String, Checkpoint> checkpoints = new TreeMap<>(Logs.requireCheckpoints(plan, log));
-    Set<String> whole =
-        log == null
-            ? Set.of()
-            : log.extents().stream()
-                .filter(SourceLog.Extent::whole)
-                .map(SourceLog.Extent::partition)
-                .collect(toSet());
-    boolean canRefill = whole.containsAll(checkpoints.keySet());
+  private Map<String, Checkpoint> accept(
+      @Nullable SourceCheckpoints source, List<Accepted> accepted) {
+    Map<String, Checkpoint> checkpoints = new TreeMap<>(Logs.requireCheckpoints(plan, source));
+    boolean canRefill = Checkpoints.isWhole(source, checkpoints);
     checkpoints.replaceAll((name, checkpoint) -> accept(name, checkpoint, canRefill, accepted));
     return checkpoints;
   }
@@ -111,8 +107,17 @@ public final class Acceptance {
         accepted.add(new AcceptedValue(partition, sink, "any rows that it has lost"));
       }
     }
+    Revision revision = Revisions.of(plan);
+    for (Difference difference : revision.differences(checkpoint)) {
+      if (sinks.contains(difference.sink())) {
+        // The rows that its mark looks for may belong elsewhere now.
+        marks.remove(difference.sink());
+        accepted.add(new AcceptedValue(partition, difference.sink(), difference.describe()));
+      }
+    }
     return new Checkpoint(
             checkpoint.position(), checkpoint.logId(), checkpoint.formatState(), known)
-        .withMarks(marks);
+        .withMarks(marks)
+        .withDigests(revision.adopt(checkpoint, sinks).toJson());
   }
 }

@@ -2,13 +2,18 @@ package io.cdcsink.operations;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.Position;
 import io.cdcsink.internal.engine.Continuity;
 import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.Revisions;
 import io.cdcsink.operations.Results.StandingValue;
 import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -53,6 +58,11 @@ public final class Checkpoints {
 
     /** The offset after; null if it is left with none, and so starts from the top. */
     @Nullable Long to();
+
+    /** Whether the source then sends its tables again, since its log cannot be read again. */
+    default boolean takesSnapshot() {
+      return false;
+    }
   }
 
   private Checkpoints(Plan plan) {
@@ -64,11 +74,33 @@ public final class Checkpoints {
     return new Checkpoints(Plan.of(pipeline));
   }
 
+  static @Nullable SourceCheckpoints open(Plan plan) {
+    return plan.source().openCheckpoints(plan.name(), plan.checkpoints() != null);
+  }
+
+  static List<SourceLog.Extent> extents(@Nullable SourceCheckpoints source) {
+    return source instanceof SourceLog log ? log.extents() : List.of();
+  }
+
+  /** Whether all that the checkpoints have passed can be read again. */
+  static boolean isWhole(@Nullable SourceCheckpoints source, Map<String, Checkpoint> checkpoints) {
+    Map<String, Checkpoint> cut = new HashMap<>(checkpoints);
+    for (SourceLog.Extent extent : extents(source)) {
+      Checkpoint checkpoint = cut.get(extent.partition());
+      if (checkpoint != null
+          && extent.whole()
+          && !Continuity.isReplaced(checkpoint, extent.logId())) {
+        cut.remove(extent.partition());
+      }
+    }
+    return cut.isEmpty();
+  }
+
   /** Each partition that the log has or that has a checkpoint. */
   public List<Standing> show() {
-    try (SourceLog log = plan.source().openLog()) {
-      List<SourceLog.Extent> extents = log == null ? List.of() : log.extents();
-      Map<String, Checkpoint> rest = new TreeMap<>(Logs.requireCheckpoints(plan, log));
+    try (SourceCheckpoints source = open(plan)) {
+      List<SourceLog.Extent> extents = extents(source);
+      Map<String, Checkpoint> rest = new TreeMap<>(Logs.requireCheckpoints(plan, source));
       List<Standing> standings = new ArrayList<>();
       for (SourceLog.Extent extent : extents) {
         Checkpoint checkpoint = rest.remove(extent.partition());
@@ -82,36 +114,65 @@ public final class Checkpoints {
       }
       rest.forEach(
           (name, checkpoint) ->
-              standings.add(new StandingValue(name, checkpoint, null, null, null)));
+              standings.add(
+                  new StandingValue(
+                      name,
+                      checkpoint,
+                      null,
+                      null,
+                      extents.isEmpty() ? problem(checkpoint) : null)));
       return standings;
     }
   }
 
   private @Nullable String problem(Checkpoint checkpoint, SourceLog.Extent extent) {
     long offset = checkpoint.position().offset();
-    List<String> added = Continuity.addedSinks(checkpoint, Routes.names(plan.routes()));
     if (Continuity.isReplaced(checkpoint, extent.logId())) {
       return "the log was re-created";
     } else if (offset < extent.first() || offset > extent.end()) {
       return "the checkpoint is outside the log";
     }
-    return added.isEmpty() ? null : "it was made without " + added;
+    return problem(checkpoint);
   }
 
-  /** To the first record that the log still has. */
+  private @Nullable String problem(Checkpoint checkpoint) {
+    List<String> added = Continuity.addedSinks(checkpoint, Routes.names(plan.routes()));
+    if (!added.isEmpty()) {
+      return "it was made without " + added;
+    }
+    return Revisions.of(plan).differences(checkpoint).stream()
+        .findFirst()
+        .map(first -> "in sink " + first.sink() + ", " + first.describe())
+        .orElse(null);
+  }
+
+  /**
+   * To the first record that the log still has. Embedded Debezium takes a new snapshot instead. If
+   * the settings of a table with partial changes have changed, and the log is whole, this also
+   * clears that table's guards, so that all its columns are written again.
+   */
   public Reset resetToBeginning() {
-    return new Reset(plan, (log, extents) -> Logs.offsets(extents, SourceLog.Extent::first));
+    return new Reset(plan, null);
   }
 
   /** To just past the last record. No sink gets what is skipped. */
   public Reset resetToEnd() {
-    return new Reset(
-        plan, (log, extents) -> log == null ? null : Logs.offsets(extents, SourceLog.Extent::end));
+    return new Reset(plan, SourceCheckpoints::ends);
   }
 
   /** To each partition's first record from this time on. */
   public Reset resetTo(Instant time) {
-    return new Reset(plan, (log, extents) -> log == null ? null : log.offsetsAt(time));
+    return new Reset(
+        plan,
+        (source, current) -> {
+          Map<String, Long> offsets = source instanceof SourceLog log ? log.offsetsAt(time) : null;
+          if (offsets == null) {
+            return null;
+          }
+          Map<String, Position> positions = new LinkedHashMap<>(source.beginnings(current));
+          offsets.forEach((name, offset) -> positions.put(name, Position.at(offset)));
+          return positions;
+        });
   }
 
   /**

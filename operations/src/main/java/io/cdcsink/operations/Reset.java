@@ -1,5 +1,7 @@
 package io.cdcsink.operations;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
@@ -8,6 +10,7 @@ import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.operations.Checkpoints.Move;
 import io.cdcsink.operations.Results.MoveValue;
 import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,22 +22,29 @@ import org.jspecify.annotations.Nullable;
 /** A move of all of a pipeline's checkpoints, from {@link Checkpoints}. Immutable. */
 public final class Reset {
   private final Plan plan;
-  private final Offsets offsets;
+  private final @Nullable Positions positions;
 
   /** Where each partition goes; null if the source cannot say. */
-  interface Offsets {
-    @Nullable Map<String, Long> in(@Nullable SourceLog log, List<SourceLog.Extent> extents);
+  interface Positions {
+    @Nullable Map<String, Position> in(SourceCheckpoints source, Map<String, Checkpoint> current);
   }
 
-  Reset(Plan plan, Offsets offsets) {
+  @SuppressWarnings("MissingOverride") // every component is an accessor of its interface
+  record SnapshotMove(
+      String partition, @Nullable Long from, @Nullable Long to, boolean takesSnapshot)
+      implements Move {}
+
+  /** With no positions, it goes to the beginning. */
+  Reset(Plan plan, @Nullable Positions positions) {
     this.plan = plan;
-    this.offsets = offsets;
+    this.positions = positions;
   }
 
   /** What {@link #run} would do. It changes nothing. */
   public List<Move> preview() {
-    try (SourceLog log = plan.source().openLog()) {
-      return moves(Logs.requireCheckpoints(plan, log), targets(log));
+    try (SourceCheckpoints source = Checkpoints.open(plan)) {
+      Map<String, Checkpoint> current = Logs.requireCheckpoints(plan, source);
+      return moves(source, current, targets(source, current));
     }
   }
 
@@ -44,45 +54,76 @@ public final class Reset {
    * @throws SetupException if the pipeline is running
    */
   public List<Move> run() {
-    try (SourceLog log = plan.source().openLog()) {
-      Map<String, Checkpoint> targets = targets(log);
-      List<Move> moves = moves(Logs.requireCheckpoints(plan, log), targets);
+    try (SourceCheckpoints source = Checkpoints.open(plan)) {
+      Map<String, Checkpoint> current = Logs.requireCheckpoints(plan, source);
+      Map<String, Checkpoint> targets = targets(source, current);
       CheckpointStore store = plan.checkpoints();
       Logs.whileStopped(
           plan,
-          log,
+          source,
           () -> {
-            if (log != null) {
-              log.reset(targets);
+            if (positions == null && Checkpoints.isWhole(source, current)) {
+              Refill.prepare(plan, current.values());
+            }
+            if (source != null) {
+              source.reset(targets);
             }
             if (store != null) {
               store.reset(plan.name(), targets).block();
             }
           });
-      return moves;
+      return moves(source, current, targets);
     }
   }
 
   /** They name no sink, so any may join, and hold no format state, which was another position's. */
-  private Map<String, Checkpoint> targets(@Nullable SourceLog log) {
-    List<SourceLog.Extent> extents = log == null ? List.of() : log.extents();
-    Map<String, Long> to = offsets.in(log, extents);
-    if (to == null) {
-      throw new SetupException(
-          "This source can only be reset to the beginning" + (log == null ? "." : " or the end."));
-    }
+  private Map<String, Checkpoint> targets(
+      @Nullable SourceCheckpoints source, Map<String, Checkpoint> current) {
+    Map<String, String> logIds =
+        Checkpoints.extents(source).stream()
+            .collect(toMap(SourceLog.Extent::partition, SourceLog.Extent::logId));
     Map<String, Checkpoint> targets = new LinkedHashMap<>();
-    for (SourceLog.Extent extent : extents) {
-      Position position = Position.at(to.getOrDefault(extent.partition(), extent.first()));
-      targets.put(extent.partition(), new Checkpoint(position, extent.logId(), Map.of(), Set.of()));
-    }
+    positions(source, current)
+        .forEach(
+            (name, position) -> {
+              var target =
+                  new Checkpoint(position, logIds.getOrDefault(name, ""), Map.of(), Set.of());
+              Checkpoint old = current.get(name);
+              // The copies keep their tables, so the next run's settings are noted for those.
+              targets.put(
+                  name,
+                  old == null || positions == null ? target : target.withDigests(old.digests()));
+            });
     return targets;
   }
 
-  private static List<Move> moves(Map<String, Checkpoint> from, Map<String, Checkpoint> to) {
+  private Map<String, Position> positions(
+      @Nullable SourceCheckpoints source, Map<String, Checkpoint> current) {
+    if (positions == null) {
+      return source == null ? Map.of() : source.beginnings(current);
+    }
+    Map<String, Position> found = source == null ? null : positions.in(source, current);
+    if (found == null) {
+      throw new SetupException(
+          "This source can only be reset to the beginning"
+              + (source == null ? "." : " or the end."));
+    }
+    return found;
+  }
+
+  private List<Move> moves(
+      @Nullable SourceCheckpoints source,
+      Map<String, Checkpoint> from,
+      Map<String, Checkpoint> to) {
+    // A source with no log to read again begins anew by sending its tables.
+    boolean bySnapshot = positions == null && source != null && !(source instanceof SourceLog);
     return Stream.concat(to.keySet().stream(), from.keySet().stream().sorted())
         .distinct()
-        .<Move>map(name -> new MoveValue(name, offset(from.get(name)), offset(to.get(name))))
+        .<Move>map(
+            name ->
+                bySnapshot
+                    ? new SnapshotMove(name, offset(from.get(name)), offset(to.get(name)), true)
+                    : new MoveValue(name, offset(from.get(name)), offset(to.get(name))))
         .toList();
   }
 

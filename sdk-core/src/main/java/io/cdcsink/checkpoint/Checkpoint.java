@@ -24,16 +24,19 @@ import org.jspecify.annotations.Nullable;
  * keeps it as {@link #toJson()}. Immutable.
  */
 public final class Checkpoint {
+  private static final Json NO_DIGESTS = Json.parse("null");
+
   private final Position position;
   private final String logId;
   private final Map<String, String> formatState;
   private final Set<String> sinks;
   private final Map<String, String> marks;
+  private final Json digests;
 
   /** A checkpoint of these parts, each of which its accessor describes. */
   public Checkpoint(
       Position position, String logId, Map<String, String> formatState, Set<String> sinks) {
-    this(position, logId, formatState, sinks, Map.of());
+    this(position, logId, formatState, sinks, Map.of(), NO_DIGESTS);
   }
 
   private Checkpoint(
@@ -41,7 +44,9 @@ public final class Checkpoint {
       String logId,
       Map<String, String> formatState,
       Set<String> sinks,
-      Map<String, String> marks) {
+      Map<String, String> marks,
+      Json digests) {
+    this.digests = digests;
     this.marks = Collections.unmodifiableMap(new TreeMap<>(marks));
     this.position = position;
     this.logId = logId;
@@ -84,7 +89,21 @@ public final class Checkpoint {
 
   /** This checkpoint with other {@link #marks()}. */
   public Checkpoint withMarks(Map<String, String> otherMarks) {
-    return new Checkpoint(position, logId, formatState, sinks, otherMarks);
+    return new Checkpoint(position, logId, formatState, sinks, otherMarks, digests);
+  }
+
+  /**
+   * Short digests of the settings that shaped the rows of each table before the position. A later
+   * run compares them with its own. Their form is the engine's, and JSON's null if no run has noted
+   * any.
+   */
+  public Json digests() {
+    return digests;
+  }
+
+  /** This checkpoint with other {@link #digests()}. */
+  public Checkpoint withDigests(Json otherDigests) {
+    return new Checkpoint(position, logId, formatState, sinks, marks, otherDigests);
   }
 
   /** The stored form: one line of JSON with a format number. */
@@ -97,6 +116,7 @@ public final class Checkpoint {
     json.put("formatState", formatState);
     json.put("sinks", sinks);
     json.put("marks", marks);
+    json.put("digests", digests);
     return Json.of(json).text();
   }
 
@@ -116,8 +136,9 @@ public final class Checkpoint {
           member(json, "logId").text(),
           texts(member(json, "formatState")),
           member(json, "sinks").values().stream().map(JsonSlice::text).collect(Collectors.toSet()),
-          // Format 1 has none.
-          texts(requireNonNullElse(json.get("marks"), JsonSlice.EMPTY)));
+          // Format 1 has neither of these.
+          texts(requireNonNullElse(json.get("marks"), JsonSlice.EMPTY)),
+          Json.parse(requireNonNullElse(json.get("digests"), JsonSlice.NULL).text()));
     } catch (BadChangeException | IllegalArgumentException | ClassCastException e) {
       throw new SetupException(
           "The checkpoint %s is damaged. Restore it, or remove it to read from the start."
@@ -138,12 +159,13 @@ public final class Checkpoint {
         && logId.equals(that.logId)
         && formatState.equals(that.formatState)
         && sinks.equals(that.sinks)
-        && marks.equals(that.marks);
+        && marks.equals(that.marks)
+        && digests.equals(that.digests);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(position, logId, formatState, sinks, marks);
+    return Objects.hash(position, logId, formatState, sinks, marks, digests);
   }
 
   @Override

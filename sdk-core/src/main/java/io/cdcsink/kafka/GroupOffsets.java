@@ -11,7 +11,7 @@ final class GroupOffsets {
   private GroupOffsets() {}
 
   static OffsetAndMetadata of(Checkpoint checkpoint) {
-    return new OffsetAndMetadata(checkpoint.position().offset(), checkpoint.toJson());
+    return new OffsetAndMetadata(checkpoint.position().offset(), OffsetMetadata.of(checkpoint));
   }
 
   static @Nullable Checkpoint read(
@@ -24,7 +24,7 @@ final class GroupOffsets {
       return Checkpoint.at(position); // another consumer's, or reset with Kafka's own tools
     }
     Checkpoint stored =
-        Checkpoint.fromJson(
+        OffsetMetadata.parse(
             committed.metadata(), "of " + partition + " in group " + settings.groupId());
     // A tool that moves an offset and keeps its metadata leaves the state of another position.
     return stored.position().equals(position) ? stored : Checkpoint.at(position);

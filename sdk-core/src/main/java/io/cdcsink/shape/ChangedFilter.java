@@ -2,6 +2,7 @@ package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.ColumnNames;
 import java.util.Collections;
 import java.util.List;
@@ -18,5 +19,10 @@ record ChangedFilter(ColumnNames names) implements NamingFilter {
   @Override
   public List<Use> uses() {
     return List.of(new Use(List.of(), names));
+  }
+
+  @Override
+  public String describe(Table table) {
+    return "changed " + names.bare();
   }
 }

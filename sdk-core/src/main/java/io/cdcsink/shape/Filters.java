@@ -26,8 +26,7 @@ public final class Filters {
 
   /** Changes of these kinds. */
   public static Predicate<Change> operations(Operation... operations) {
-    List<Operation> wanted = List.of(operations);
-    return change -> wanted.contains(change.operation());
+    return new OperationFilter(List.of(operations));
   }
 
   /** All but the updates that are known to leave these columns alone. */

@@ -2,14 +2,16 @@ package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.Naming;
 import io.cdcsink.internal.names.Redacting;
+import io.cdcsink.internal.revision.Rule;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** See {@link Mappings#forTable}. */
 record ForTable(TableFilter table, UnaryOperator<Change> mapping)
-    implements UnaryOperator<Change>, Naming, Redacting {
+    implements UnaryOperator<Change>, Naming, Redacting, Rule.Source {
 
   @Override
   public Change apply(Change change) {
@@ -34,5 +36,10 @@ record ForTable(TableFilter table, UnaryOperator<Change> mapping)
     return inner.isEmpty()
         ? table.uses()
         : inner.stream().map(use -> new Use(table.names(), use.columns())).toList();
+  }
+
+  @Override
+  public List<Rule> rulesFor(Table other) {
+    return table.keeps(other) ? Rule.ofMapping(mapping, other) : List.of();
   }
 }

@@ -7,6 +7,8 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.names.ColumnNames;
 import io.cdcsink.internal.names.Setting;
+import io.cdcsink.internal.revision.Rule;
+import io.cdcsink.support.Described;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +51,13 @@ public final class Mappings {
   /** Sets a column of the new row. Reading a column that a partial change lacks is an error. */
   public static UnaryOperator<Change> compute(
       String column, Function<Row, @Nullable Object> value) {
+    return new RowFunction(
+        table -> new Rule("compute", column + " = " + Described.of(value, table), column),
+        computing(column, value));
+  }
+
+  private static UnaryOperator<Change> computing(
+      String column, Function<Row, @Nullable Object> value) {
     return change -> {
       if (change.after() == null) {
         return change;
@@ -68,6 +77,11 @@ public final class Mappings {
    * column that a partial change lacks is an error.
    */
   public static UnaryOperator<Change> keepRows(Predicate<Row> matches) {
+    return new RowFunction(
+        table -> new Rule("keepRows", Described.of(matches, table)), keeping(matches));
+  }
+
+  private static UnaryOperator<Change> keeping(Predicate<Row> matches) {
     return change ->
         change.after() == null || matches.test(StrictRow.after(change))
             ? change

@@ -2,10 +2,14 @@ package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.internal.names.Naming;
+import io.cdcsink.support.Described;
 import java.util.function.Predicate;
 
-/** A filter whose names are still checked when it is negated or combined. */
-interface NamingFilter extends Predicate<Change>, Naming {
+/**
+ * A filter whose names are still checked, and which still describes itself, when it is negated or
+ * combined.
+ */
+interface NamingFilter extends Predicate<Change>, Naming, Described {
 
   @Override
   default Predicate<Change> negate() {

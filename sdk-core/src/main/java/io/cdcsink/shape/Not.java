@@ -1,6 +1,8 @@
 package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.revision.Conditions;
 import java.util.List;
 
 /** The changes that a filter drops. */
@@ -13,5 +15,10 @@ record Not(NamingFilter filter) implements NamingFilter {
   @Override
   public List<Use> uses() {
     return filter.uses();
+  }
+
+  @Override
+  public String describe(Table table) {
+    return Conditions.not(filter.describe(table));
   }
 }

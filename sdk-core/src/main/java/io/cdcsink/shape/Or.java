@@ -1,7 +1,10 @@
 package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.revision.Conditions;
+import io.cdcsink.support.Described;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,5 +19,10 @@ record Or(Predicate<Change> first, Predicate<? super Change> second) implements 
   @Override
   public List<Use> uses() {
     return Stream.of(first, second).flatMap(filter -> Naming.usesOf(filter).stream()).toList();
+  }
+
+  @Override
+  public String describe(Table table) {
+    return Conditions.or(Described.of(first, table), Described.of(second, table));
   }
 }

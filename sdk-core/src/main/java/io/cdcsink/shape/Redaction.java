@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.names.ColumnNames;
 import io.cdcsink.internal.names.Redacting;
+import io.cdcsink.internal.revision.Hashes;
+import io.cdcsink.internal.revision.Rule;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -22,6 +26,7 @@ final class Redaction implements ColumnMapping, Redacting {
   private final Mac mac;
   private final ColumnNames names;
   private final List<String> columns;
+  private final String secretDigest;
 
   Redaction(String secret, ColumnNames names) {
     if (secret.length() < MIN_SECRET_LENGTH) {
@@ -30,6 +35,7 @@ final class Redaction implements ColumnMapping, Redacting {
     }
     this.names = names;
     columns = names.columns();
+    secretDigest = Hashes.ofSecret(secret);
     try {
       mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(secret.getBytes(UTF_8), ALGORITHM));
@@ -90,5 +96,14 @@ final class Redaction implements ColumnMapping, Redacting {
 
   private synchronized String token(String text) {
     return HexFormat.of().formatHex(mac.doFinal(text.getBytes(UTF_8)), 0, TOKEN_BYTES);
+  }
+
+  @Override
+  public List<Rule> rulesFor(Table table) {
+    return Stream.concat(
+            names.bare().stream()
+                .map(column -> new Rule("redact", column + " " + secretDigest, column)),
+            Stream.of(new Rule("the redaction's secret", secretDigest)))
+        .toList();
   }
 }

@@ -1,9 +1,12 @@
 package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.ColumnNames;
 import io.cdcsink.internal.names.Setting;
 import io.cdcsink.internal.names.Spelling;
+import io.cdcsink.internal.revision.Rule;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -20,5 +23,12 @@ record Renaming(ColumnNames names, Map<String, String> newNames) implements Colu
   @Override
   public Change map(Change change) {
     return change.mapColumns(row -> row.rename(newNames));
+  }
+
+  @Override
+  public List<Rule> rulesFor(Table table) {
+    return names.bare().stream()
+        .map(from -> new Rule("rename", from + " to " + newNames.get(from), newNames.get(from)))
+        .toList();
   }
 }

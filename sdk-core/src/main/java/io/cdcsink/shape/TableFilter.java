@@ -1,6 +1,7 @@
 package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.Spelling;
 import io.cdcsink.support.PerTable;
 import java.util.List;
@@ -19,13 +20,22 @@ final class TableFilter implements NamingFilter {
     return names;
   }
 
+  boolean keeps(Table table) {
+    return isWanted.get(table);
+  }
+
   @Override
   public boolean test(Change change) {
-    return isWanted.get(change.table());
+    return keeps(change.table());
   }
 
   @Override
   public List<Use> uses() {
     return List.of(new Use(names, null));
+  }
+
+  @Override
+  public String describe(Table table) {
+    return String.valueOf(keeps(table));
   }
 }

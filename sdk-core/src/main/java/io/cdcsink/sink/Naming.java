@@ -1,9 +1,11 @@
 package io.cdcsink.sink;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
+import io.cdcsink.support.Described;
 import io.cdcsink.support.PerTable;
 import java.util.Map;
 
@@ -12,10 +14,20 @@ import java.util.Map;
  * and key alone. A name that depended on other columns would strand the old copy when they change.
  */
 @FunctionalInterface
-public interface Naming {
+public interface Naming extends Described {
 
   /** The same name every time. It is called from several threads, and must not block. */
   String name(Table table, Key key);
+
+  /** By default, the name that it gives a row whose id is "{id}", if it can. */
+  @Override
+  default String describe(Table table) {
+    try {
+      return requireNonNull(name(table, Key.ofText("{id}")));
+    } catch (RuntimeException needsARealKey) {
+      return UNKNOWN;
+    }
+  }
 
   /**
    * Fills in {origin}, {database}, {schema}, {table}, {id} (the whole key) and {key.COLUMN}. Write
@@ -31,6 +43,18 @@ public interface Naming {
   default Naming except(Map<String, Naming> exceptions) {
     Map<String, Naming> copy = Map.copyOf(exceptions);
     var byTable = new PerTable<>(table -> requireNonNullElse(table.findIn(copy), this));
-    return copy.isEmpty() ? this : (table, key) -> byTable.get(table).name(table, key);
+    return copy.isEmpty()
+        ? this
+        : new Naming() {
+          @Override
+          public String name(Table table, Key key) {
+            return byTable.get(table).name(table, key);
+          }
+
+          @Override
+          public String describe(Table table) {
+            return byTable.get(table).describe(table);
+          }
+        };
   }
 }

@@ -1,10 +1,12 @@
 package io.cdcsink.sink;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +63,16 @@ public interface Sink {
         new SetupException(
             "Table %s was truncated, and this sink cannot apply that. Implement Sink.truncate, or filter truncates out."
                 .formatted(truncate.table())));
+  }
+
+  /**
+   * The settings that decide where and how it writes a table's rows, such as "target", by name. The
+   * pipeline stops when one differs from what the copy was filled with. Leave out secrets and
+   * addresses. A setting with empty text may be turned on at any time, but not off. It is called
+   * from any thread, even before {@link #open()}. Default: none.
+   */
+  default Map<String, String> settings(Table table) {
+    return Map.of();
   }
 
   /** Reads back what it holds, for operators' tools. Null, the default, if it cannot. */

@@ -16,11 +16,13 @@ final class Template implements Naming {
 
   private final String template;
   private final List<Naming> parts = new ArrayList<>();
+  private final List<String> tokens = new ArrayList<>();
 
   Template(String template) {
     this.template = template;
     for (Matcher token = TOKEN.matcher(template); token.find(); ) {
       parts.add(token.group(1) == null ? literal(token.group()) : placeholder(token.group(1)));
+      tokens.add(token.group());
     }
     if (parts.isEmpty()) {
       throw new IllegalArgumentException("A template cannot be empty");
@@ -75,5 +77,19 @@ final class Template implements Naming {
     var name = new StringBuilder();
     parts.forEach(part -> name.append(part.name(table, key)));
     return name.toString();
+  }
+
+  /** The template with all that the table decides filled in. */
+  @Override
+  public String describe(Table table) {
+    var text = new StringBuilder();
+    for (int i = 0; i < parts.size(); i++) {
+      try {
+        text.append(parts.get(i).name(table, Key.none()));
+      } catch (BadChangeException needsAKey) {
+        text.append(tokens.get(i));
+      }
+    }
+    return text.toString();
   }
 }

@@ -25,6 +25,15 @@ public interface Source {
   }
 
   /**
+   * Opens what the checkpoint tools need, and may block. Default: {@link #openLog()}.
+   *
+   * @param hasStore whether the pipeline keeps its checkpoints in a store
+   */
+  default @Nullable SourceCheckpoints openCheckpoints(String pipeline, boolean hasStore) {
+    return openLog();
+  }
+
+  /**
    * Whether a run may close its reader and open another, which goes on where {@link Assignments}
    * says. A run does so when a sink has lost changes. Default true.
    */

@@ -1,8 +1,10 @@
 package io.cdcsink.source;
 
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.CdcException;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A source's log as operators' tools see it. Reading it joins no group and moves no checkpoint.
  * Every method may block, and fails with a {@link CdcException}. For one thread.
  */
-public interface SourceLog extends AutoCloseable {
+public interface SourceLog extends SourceCheckpoints {
 
   /**
    * The part of a partition that is there now.
@@ -37,19 +39,17 @@ public interface SourceLog extends AutoCloseable {
    */
   void read(Map<String, Long> from, Map<String, Long> to, Predicate<Page> wantsMore);
 
-  /** The checkpoints that the source itself keeps, by partition; null if it keeps none. */
-  default @Nullable Map<String, Checkpoint> checkpoints() {
-    return null;
-  }
-
-  /** Replaces the checkpoints that the source itself keeps, if it does. */
-  default void reset(Map<String, Checkpoint> checkpoints) {}
-
-  /** Whether the source knows of a pipeline that is reading it now. */
-  default boolean isBeingRead() {
-    return false;
+  @Override
+  default Map<String, Position> beginnings(Map<String, Checkpoint> current) {
+    Map<String, Position> firsts = new LinkedHashMap<>();
+    extents().forEach(extent -> firsts.put(extent.partition(), Position.at(extent.first())));
+    return firsts;
   }
 
   @Override
-  default void close() {}
+  default Map<String, Position> ends(Map<String, Checkpoint> current) {
+    Map<String, Position> ends = new LinkedHashMap<>();
+    extents().forEach(extent -> ends.put(extent.partition(), Position.at(extent.end())));
+    return ends;
+  }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import co.elastic.clients.elasticsearch.ElasticsearchAsyncClient;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
@@ -62,6 +63,18 @@ public final class ElasticsearchSink implements Sink {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Map<String, String> settings(Table table) {
+    Naming routing = places.routing();
+    return Map.of(
+        "target",
+        places.index().describe(table),
+        "id",
+        places.id().describe(table),
+        "routing",
+        routing == null ? "" : routing.describe(table));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.cdcsink.postgres;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
@@ -74,6 +75,13 @@ public final class PostgresSink implements Sink {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Map<String, String> settings(Table table) {
+    return schemaChanges.newColumns() == NewColumns.IGNORE
+        ? Map.of("target", target.describe(table), "newColumns: ignore", "")
+        : Map.of("target", target.describe(table));
   }
 
   @Override

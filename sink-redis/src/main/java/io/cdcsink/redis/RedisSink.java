@@ -3,6 +3,7 @@ package io.cdcsink.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.redis.internal.Checks;
 import io.cdcsink.redis.internal.Connection;
 import io.cdcsink.redis.internal.Endpoint;
@@ -44,6 +45,7 @@ public final class RedisSink implements Sink {
 
   private final String name;
   private final Connection connection;
+  private final Naming target;
   private final RowKeys keys;
   private final Layout layout;
   private final Expiry expiry;
@@ -54,7 +56,7 @@ public final class RedisSink implements Sink {
   private RedisSink(Builder builder) {
     name = builder.name;
     connection = new Connection(builder.endpoint, TIMEOUT);
-    Naming target = builder.target.except(builder.exceptions);
+    target = builder.target.except(builder.exceptions);
     keys = new RowKeys(target, name);
     layout = builder.layout;
     expiry = Expiry.of(builder.ttl, builder.tombstoneRetention);
@@ -84,6 +86,14 @@ public final class RedisSink implements Sink {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Map<String, String> settings(Table table) {
+    String key = target.describe(table);
+    return expiry.row() == 0
+        ? Map.of("target", key, "as", layout.type())
+        : Map.of("target", key, "as", layout.type(), "ttl", "");
   }
 
   @Override

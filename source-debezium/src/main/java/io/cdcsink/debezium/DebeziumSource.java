@@ -6,6 +6,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceReader;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -71,6 +72,11 @@ public final class DebeziumSource implements Source {
         .map(name -> name.split("\\.", 2))
         .map(parts -> new Table(settings.origin(), settings.database(), parts[0], parts[1]))
         .collect(Collectors.toSet());
+  }
+
+  @Override
+  public SourceCheckpoints openCheckpoints(String pipeline, boolean hasStore) {
+    return new SlotCheckpoints(settings, pipeline, hasStore);
   }
 
   /** The slot's name. */

@@ -88,13 +88,16 @@ record Slot(SourceDatabase database, Settings settings) {
           "is at %s, past the checkpoint at %s: it was re-created, or something else has read it"
               .formatted(say(confirmedLsn.get()), say(checkpointLsn)));
     }
-    String end =
-        database.text(
-            "SELECT (CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
-                + " ELSE pg_current_wal_lsn() END - '0/0')::text");
-    if (Long.parseLong(end) < checkpointLsn) {
+    if (logEnd() < checkpointLsn) {
       throw gap("is on a server whose log ends before the checkpoint, as after a restore");
     }
+  }
+
+  long logEnd() {
+    return Long.parseLong(
+        database.text(
+            "SELECT (CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
+                + " ELSE pg_current_wal_lsn() END - '0/0')::text"));
   }
 
   private SetupException gap(String why) {

@@ -98,6 +98,10 @@ final class SourceDatabase implements Queries, AutoCloseable {
     openCheckpoints().save(checkpointName(), Map.of(partition, checkpoint)).block(TIMEOUT);
   }
 
+  void removeCheckpoints() {
+    openCheckpoints().reset(checkpointName(), Map.of()).block(TIMEOUT);
+  }
+
   String checkpointName() {
     return "slot:" + settings.slot();
   }

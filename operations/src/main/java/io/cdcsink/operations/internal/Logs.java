@@ -7,6 +7,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.source.Source;
+import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,8 @@ public final class Logs {
   }
 
   /** Where a run would start from; null if the pipeline keeps no checkpoints. */
-  public static @Nullable Map<String, Checkpoint> checkpoints(Plan plan, @Nullable SourceLog log) {
+  public static @Nullable Map<String, Checkpoint> checkpoints(
+      Plan plan, @Nullable SourceCheckpoints log) {
     CheckpointStore store = plan.checkpoints();
     return store != null ? store.peek(plan.name()).block() : log == null ? null : log.checkpoints();
   }
@@ -55,7 +57,8 @@ public final class Logs {
   }
 
   /** Like {@link #checkpoints}, for a tool that is about them. */
-  public static Map<String, Checkpoint> requireCheckpoints(Plan plan, @Nullable SourceLog log) {
+  public static Map<String, Checkpoint> requireCheckpoints(
+      Plan plan, @Nullable SourceCheckpoints log) {
     Map<String, Checkpoint> stored = checkpoints(plan, log);
     if (stored == null) {
       throw new SetupException(
@@ -66,7 +69,7 @@ public final class Logs {
   }
 
   /** Does work that a running pipeline would undo, with its store open and so locked. */
-  public static void whileStopped(Plan plan, @Nullable SourceLog log, Runnable work) {
+  public static void whileStopped(Plan plan, @Nullable SourceCheckpoints log, Runnable work) {
     CheckpointStore store = plan.checkpoints();
     try {
       if (store != null) {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Naming;
 import io.r2dbc.spi.Readable;
@@ -37,10 +39,19 @@ public final class Sql {
 
   /** A naming that gives the target as SQL spells it. */
   public static Naming qualified(Naming schemas, Naming tables) {
-    return (table, key) -> {
-      String schema = schemas.name(table, key);
-      String name = quote(tables.name(table, key));
-      return schema.isEmpty() ? name : quote(schema) + "." + name;
+    return new Naming() {
+      @Override
+      public String name(Table table, Key key) {
+        String schema = schemas.name(table, key);
+        String name = quote(tables.name(table, key));
+        return schema.isEmpty() ? name : quote(schema) + "." + name;
+      }
+
+      @Override
+      public String describe(Table table) {
+        String schema = schemas.describe(table);
+        return (schema.isEmpty() ? "public" : schema) + "." + tables.describe(table);
+      }
     };
   }
 

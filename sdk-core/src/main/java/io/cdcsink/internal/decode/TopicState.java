@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a decoder knows from the earlier records of its topic and partition. It is checkpointed. */
@@ -99,6 +100,15 @@ public final class TopicState {
 
   public @Nullable Table lastTable() {
     return table;
+  }
+
+  /** The last table of a stored state; none if the state is another format's. */
+  public static Stream<Table> lastTableIn(String stored) {
+    try {
+      return Stream.ofNullable(parse(stored).lastTable());
+    } catch (SetupException anotherFormats) {
+      return Stream.empty();
+    }
   }
 
   /** The equal table that earlier changes share, so that they can be compared by identity. */

@@ -82,20 +82,22 @@ final class Dispatcher {
       return reject(decoded, record, segment, Failures.ofFunction("the format", e));
     }
     for (Change change : changes) {
-      if (!shapeAndOffer(change, record, segment)) {
+      if (!shapeAndOffer(decoded, change, record, segment)) {
         return false;
       }
     }
     return true;
   }
 
-  private boolean shapeAndOffer(Change change, SourceRecord record, Ledger.Segment segment) {
+  private boolean shapeAndOffer(
+      Change decoded, Change change, SourceRecord record, Ledger.Segment segment) {
     Change shaped;
     try {
       shaped = Step.applyAll(steps, change);
     } catch (RuntimeException e) {
       return reject(change, record, segment, Failures.ofFunction("a filter or mapping", e));
     }
+    segment.carry(decoded);
     for (SinkBuffer sink : sinks) {
       if (!segment.ledger().isFor(sink.index(), record)) {
         continue;

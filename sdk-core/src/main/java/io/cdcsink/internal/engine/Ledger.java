@@ -2,11 +2,15 @@ package io.cdcsink.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Json;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.internal.marks.Advance;
 import io.cdcsink.internal.marks.Mark;
 import io.cdcsink.internal.marks.PartitionMark;
+import io.cdcsink.internal.revision.CarriedTables;
+import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
 import java.util.Arrays;
@@ -30,6 +34,7 @@ final class Ledger {
   private final Start start;
   private final long[] firstOffsets;
   private final Set<String> sinks;
+  private final CarriedTables tables;
   private final Segment finished;
   private Segment last;
   private @Nullable Checkpoint committed;
@@ -61,6 +66,7 @@ final class Ledger {
     private boolean dated;
     private @Nullable Position end;
     private Map<String, String> formatState = Map.of();
+    private Json digests = tables.digests();
 
     private Segment(long sequence, int records, Instant readAt) {
       this.records = records;
@@ -85,6 +91,11 @@ final class Ledger {
       }
     }
 
+    /** Takes note of a decoded change that is on its way to the sinks. */
+    void carry(Change decoded) {
+      tables.saw(decoded);
+    }
+
     void hold(int sink) {
       unfinished++;
       unfinishedBySink[sink]++;
@@ -99,6 +110,7 @@ final class Ledger {
     void seal(@Nullable Position position, Map<String, String> state) {
       end = position;
       formatState = state;
+      digests = tables.digests();
       if (position != null) {
         readOffset = position.offset();
       }
@@ -117,6 +129,7 @@ final class Ledger {
       if (end != null) {
         before.end = end;
         before.formatState = formatState;
+        before.digests = digests;
       }
       before.next = next;
       if (next == null) {
@@ -130,10 +143,11 @@ final class Ledger {
     }
   }
 
-  Ledger(Start start, Set<String> sinks, Instant now) {
+  Ledger(Start start, Set<String> sinks, Revision revision, Instant now) {
     this.partition = start.partition().name();
     this.start = start;
     this.sinks = sinks;
+    tables = new CarriedTables(revision, start.checkpoint());
     firstOffsets = IntStream.range(0, sinks.size()).mapToLong(start::firstOffsetOf).toArray();
     finished = new Segment(0, 0, now);
     last = finished;
@@ -248,7 +262,8 @@ final class Ledger {
     return position == null || position.offset() < start.checkpointOffset()
         ? null
         : new Checkpoint(position, start.partition().logId(), lowest.formatState(), sinks)
-            .withMarks(references);
+            .withMarks(references)
+            .withDigests(finished.digests);
   }
 
   void committed(Checkpoint checkpoint) {

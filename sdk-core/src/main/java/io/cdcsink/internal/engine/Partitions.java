@@ -7,7 +7,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.marks.Resumption;
-import io.cdcsink.internal.revision.WaysOut;
+import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Partition;
 import java.time.Duration;
@@ -37,6 +37,7 @@ final class Partitions implements Assignments {
   private final Context context;
   private final List<SinkBuffer> sinks;
   private final Set<String> sinkNames;
+  private final Revision revision;
   private final Map<String, Owned> owned = new ConcurrentHashMap<>();
   private final List<Revocation> revocations = new ArrayList<>();
   // What this run had of the partitions that it gave up in order to read them again.
@@ -57,6 +58,7 @@ final class Partitions implements Assignments {
     this.sinks = sinks;
     this.sinkNames =
         sinks.stream().map(SinkBuffer::name).collect(Collectors.toCollection(LinkedHashSet::new));
+    revision = Revisions.of(context.plan());
     keepers = sinks.stream().map(SinkBuffer::marks).filter(Objects::nonNull).toList();
   }
 
@@ -98,6 +100,7 @@ final class Partitions implements Assignments {
     int asking = readers.get();
     return stored()
         .map(checkpoints -> partitions.stream().map(p -> start(p, checkpoints)).toList())
+        .doOnNext(starts -> Continuity.check(starts, sinkNames, revision))
         .delayUntil(this::findMarks)
         .flatMap(
             starts ->
@@ -114,9 +117,6 @@ final class Partitions implements Assignments {
       checkpoint = checkpointsLast() ? checkpoint : before.committed;
       // A checkpoint that has gone back was restored, and so may the other sinks have been.
       delivered = offset(checkpoint) < offset(before.committed) ? -1 : before.delivered;
-    }
-    if (checkpoint != null) {
-      check(partition, checkpoint);
     }
     return new Start(partition, checkpoint, new ConcurrentHashMap<>(), delivered);
   }
@@ -177,7 +177,7 @@ final class Partitions implements Assignments {
       taken.put(
           name,
           new Owned(
-              new Ledger(start, sinkNames, context.loop().now()),
+              new Ledger(start, sinkNames, revision, context.loop().now()),
               decoding.reportingTo(context.notices())));
       remembered.remove(name);
       for (MarkKeeper keeper : keepers) {
@@ -189,22 +189,6 @@ final class Partitions implements Assignments {
     owned.putAll(taken);
     everAssigned = true;
     return positions;
-  }
-
-  private void check(Partition partition, Checkpoint start) {
-    if (Continuity.isReplaced(start, partition.logId())) {
-      throw new SetupException(
-          ("%s was re-created or replaced since its checkpoint, whose position means nothing in it."
-                  + " Reset the checkpoint to read it from the start.")
-              .formatted(partition.name()));
-    }
-    List<String> added = Continuity.addedSinks(start, sinkNames);
-    if (!added.isEmpty()) {
-      throw new SetupException(
-          "The checkpoint of %s was made for sinks %s, so %s would miss the changes before it."
-                  .formatted(partition.name(), start.sinks(), added)
-              + WaysOut.of("Reset the checkpoint to fill it from the start", added));
-    }
   }
 
   @Override

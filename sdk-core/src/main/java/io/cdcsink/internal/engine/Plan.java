@@ -4,6 +4,7 @@ import io.cdcsink.change.Schema;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.format.Format;
+import io.cdcsink.internal.revision.Rule;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
@@ -32,8 +33,17 @@ public record Plan(
     return pipeline.plan;
   }
 
-  /** One sink and what applies to it alone. */
-  public record Route(Sink sink, List<Step> steps, boolean dedupe, Delivery delivery) {}
+  /**
+   * One sink and what applies to it alone.
+   *
+   * @param rules what shapes its rows besides the steps and the sink itself
+   */
+  public record Route(
+      Sink sink, List<Step> steps, boolean dedupe, Delivery delivery, Rule.Source rules) {
+    public Route(Sink sink, List<Step> steps, boolean dedupe, Delivery delivery) {
+      this(sink, steps, dedupe, delivery, table -> List.of());
+    }
+  }
 
   /** Facts that the stream does not carry. Keys and types are by table; epochs are in order. */
   public record Declared(

@@ -1,6 +1,7 @@
 package io.cdcsink.internal.lookup;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
@@ -71,6 +72,11 @@ abstract class ForwardingSink implements Sink {
   @Override
   public final boolean wantsEveryChange() {
     return sink.wantsEveryChange();
+  }
+
+  @Override
+  public final Map<String, String> settings(Table table) {
+    return sink.settings(table);
   }
 
   @Override

@@ -109,15 +109,7 @@ public final class Resumption {
     Checkpoint checkpoint = entry.start.checkpoint;
     return entry.isMarked || checkpoint == null
         ? Stream.empty()
-        : checkpoint.formatState().values().stream().flatMap(Resumption::tableOf);
-  }
-
-  private static Stream<Table> tableOf(String formatState) {
-    try {
-      return Stream.ofNullable(TopicState.parse(formatState).lastTable());
-    } catch (SetupException anotherFormats) {
-      return Stream.empty();
-    }
+        : checkpoint.formatState().values().stream().flatMap(TopicState::lastTableIn);
   }
 
   private void takeIn(List<Subject> subjects) {

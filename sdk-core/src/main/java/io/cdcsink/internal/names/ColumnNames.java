@@ -47,6 +47,11 @@ public final class ColumnNames {
     return written;
   }
 
+  /** Sorted, and without the marks of optional ones. */
+  public List<String> bare() {
+    return written.stream().map(Spelling::bare).distinct().sorted().toList();
+  }
+
   /** The columns that they stand for. */
   public List<String> columns() {
     return columns;

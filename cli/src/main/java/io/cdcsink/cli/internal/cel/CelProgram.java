@@ -8,7 +8,10 @@ import dev.cel.common.CelOptions;
 import dev.cel.common.CelValidationException;
 import dev.cel.common.ast.CelReference;
 import dev.cel.extensions.CelExtensions;
+import dev.cel.parser.CelParser;
+import dev.cel.parser.CelParserFactory;
 import dev.cel.parser.CelStandardMacro;
+import dev.cel.parser.CelUnparserFactory;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
 import java.util.Optional;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class CelProgram {
   private final Set<String> variables;
   private final CelRuntime.Program program;
+  private final String normalText;
 
   /** Standard CEL with its string functions. Add the variables to it. */
   public static CelBuilder environment() {
@@ -46,6 +50,15 @@ public final class CelProgram {
             .map(CelReference::name)
             .collect(Collectors.toSet());
     program = environment.createProgram(checked);
+    // With no macros, each stays the call that it was written as.
+    CelParser plain = CelParserFactory.standardCelParserBuilder().build();
+    String unparsed = CelUnparserFactory.newUnparser().unparse(plain.parse(text).getAst());
+    normalText = unparsed.replaceAll("(?<=\\w)\\[\"(\\w+)\"]", ".$1");
+  }
+
+  /** The text, whatever its spacing, quoting, parentheses and comments. */
+  public String normalText() {
+    return normalText;
   }
 
   public boolean reads(String variable) {

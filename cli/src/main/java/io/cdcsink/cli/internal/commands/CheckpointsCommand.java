@@ -106,7 +106,12 @@ public final class CheckpointsCommand {
               .map(
                   move ->
                       Printer.row(
-                          move.partition(), move.from(), move.to(), effect(move.from(), move.to())))
+                          move.partition(),
+                          move.from(),
+                          move.to(),
+                          move.takesSnapshot()
+                              ? "takes a new snapshot"
+                              : effect(move.from(), move.to())))
               .toList());
       out.line(
           yes ? "%nThe checkpoints were moved." : "%nNothing was changed. Add --yes to move them.");

@@ -12,9 +12,11 @@ import dev.cel.runtime.CelEvaluationException;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.cli.internal.cel.CelProgram;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.shape.Filters;
+import io.cdcsink.support.Described;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -83,20 +85,48 @@ final class Expression {
           "this filter looks only at the new row, so a row that stopped matching would stay in the copy. Use keepRows (with row in place of after)"
               + " under the table, or say which operations the filter is for, as in op == \"c\" && ...");
     }
-    return change -> expression.test(variable -> valueOf(variable, change));
+    return new DescribedTest<>(
+        change -> expression.test(variable -> valueOf(variable, change)), expression::conditionFor);
   }
 
   /** For {@code keepRows}. */
   static Predicate<Row> overRows(Setting setting) {
     var expression =
         of(setting, CelProgram.environment().addVar("row", ROW).setResultType(SimpleType.BOOL));
-    return row -> expression.test(Map.of("row", row)::get);
+    return new DescribedTest<>(
+        row -> expression.test(Map.of("row", row)::get), table -> expression.program.normalText());
   }
 
   /** For {@code compute}. */
   static Function<Row, @Nullable Object> valueOfRow(Setting setting) {
     var expression = of(setting, CelProgram.environment().addVar("row", ROW));
-    return row -> expression.evaluate(Map.of("row", row)::get);
+    return new Value(expression);
+  }
+
+  private record Value(Expression expression)
+      implements Function<Row, @Nullable Object>, Described {
+    @Override
+    public @Nullable Object apply(Row row) {
+      return expression.evaluate(Map.of("row", row)::get);
+    }
+
+    @Override
+    public String describe(Table table) {
+      return expression.program.normalText();
+    }
+  }
+
+  /** Where the table alone decides, as in a list of names, the rest of the text does not count. */
+  private String conditionFor(Table table) {
+    var known =
+        Map.of("table", table.name(), "schema", table.schema(), "database", table.database());
+    try {
+      return program.evaluate(known::get) instanceof Boolean decided
+          ? decided.toString()
+          : program.normalText();
+    } catch (CelEvaluationException needsTheChange) {
+      return program.normalText();
+    }
   }
 
   private static @Nullable Object valueOf(String variable, Change change) {

@@ -43,14 +43,17 @@ final class ShapingSettings {
 
   private static Predicate<Change> truncates(Setting setting) {
     String policy = setting.choice("apply", "ignore", "stop");
-    return change -> {
-      if (change.operation() == Operation.TRUNCATE && policy.equals("stop")) {
-        throw new SetupException(
-            "Table %s was truncated. Set truncates to apply or ignore to go on."
-                .formatted(change.table()));
-      }
-      return change.operation() != Operation.TRUNCATE || policy.equals("apply");
-    };
+    Predicate<Change> passes =
+        change -> {
+          if (change.operation() == Operation.TRUNCATE && policy.equals("stop")) {
+            throw new SetupException(
+                "Table %s was truncated. Set truncates to apply or ignore to go on."
+                    .formatted(change.table()));
+          }
+          return change.operation() != Operation.TRUNCATE || policy.equals("apply");
+        };
+    // Another policy is the way past a truncate, so it must not stop the pipeline in its turn.
+    return new DescribedTest<>(passes, table -> "true");
   }
 
   /**

@@ -1,0 +1,48 @@
+package io.cdcsink.operations;
+
+import io.cdcsink.change.Table;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.Revisions;
+import io.cdcsink.internal.revision.Difference;
+import io.cdcsink.internal.revision.Digests;
+import io.cdcsink.internal.revision.Revision;
+import io.cdcsink.operations.internal.OpenCopy;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Readies the copies of a changed pipeline for the whole log. A guard lets only a key's newest
+ * change through again. If that one is partial, the row's other columns would stay as the old
+ * settings wrote them, so a table with partial changes loses its guards.
+ */
+final class Refill {
+  private Refill() {}
+
+  static void prepare(Plan plan, Collection<Checkpoint> checkpoints) {
+    Revision revision = Revisions.of(plan);
+    Set<Difference> differences = new HashSet<>();
+    Set<Table> partial = new HashSet<>();
+    for (Checkpoint checkpoint : checkpoints) {
+      differences.addAll(revision.differences(checkpoint));
+      partial.addAll(Digests.of(checkpoint).tablesWithPartialChanges());
+    }
+    for (Plan.Route route : Routes.readable(plan)) {
+      List<Table> tables =
+          differences.stream()
+              .filter(difference -> difference.sink().equals(route.sink().name()))
+              .filter(Difference::rewritesRowsInPlace)
+              .map(Difference::table)
+              .filter(partial::contains)
+              .distinct()
+              .toList();
+      if (!tables.isEmpty()) {
+        try (var copy = new OpenCopy(route.sink())) {
+          tables.forEach(copy::clearGuards);
+        }
+      }
+    }
+  }
+}
