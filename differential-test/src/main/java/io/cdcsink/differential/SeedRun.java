@@ -122,7 +122,9 @@ final class SeedRun implements AutoCloseable {
       migrations.endWithUnloggedDefault(table, pipelines::notices);
       return;
     }
-    if (table.takesUpdates() && chance.percent(embedded ? 25 : 8)) {
+    // Few tables have partitions, so their hazards would hardly come up at the others' rate.
+    int percentWithHazard = !embedded ? 8 : table.partitioned() ? 80 : 25;
+    if (table.takesUpdates() && chance.percent(percentWithHazard)) {
       new Hazards(work, chance.split()).plant(table);
     }
     work.feed().catchUp();
