@@ -22,6 +22,8 @@ import java.util.TreeMap;
 public record Digests(Map<Table, Entry> tables) {
 
   /**
+   * One table's digests.
+   *
    * @param recordKey of the key columns that the table's records name; empty if unknown
    * @param partial whether any of its changes was partial, or may have been
    * @param sinks for each sink that has got all the table's changes, a digest of each setting
