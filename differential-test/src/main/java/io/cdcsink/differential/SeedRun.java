@@ -66,7 +66,7 @@ final class SeedRun implements AutoCloseable {
     }
     TypeCatalog types =
         stream == StreamKind.EMBEDDED
-            ? source.types()
+            ? source.types().without(ConnectorLosses::isInfiniteInterval)
             : source.types().without(ConnectorLosses::include);
     random =
         new RandomTables(types, source.identities(), stream == StreamKind.AVRO, chance.split());

@@ -22,7 +22,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyChangesTest {
   private static final UnaryOperator<CdcPipeline.Builder> AS_IS = UnaryOperator.identity();
+
+  @SuppressWarnings("UnnecessaryLambda") // it is passed around as a value
   private static final UnaryOperator<CdcPipeline.Builder> BY_ID = p -> p.key("items", "id");
+
   private static final String PG = "'source':{'table':'items','lsn':9}";
 
   static List<String> places() {

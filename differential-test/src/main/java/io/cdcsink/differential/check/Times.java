@@ -1,5 +1,7 @@
 package io.cdcsink.differential.check;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.differential.schema.Kind;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -13,9 +15,15 @@ import java.time.Year;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The spellings of dates, times and intervals. */
 final class Times {
+  private static final Pattern WORDS =
+      Pattern.compile("(?:(\\S+) years? ?)?(?:(\\S+) mons? ?)?(?:(\\S+) days? ?)?(\\S+)?");
+
   private Times() {}
 
   /** SQL has BC where ISO-8601 has a year 0 and signs. */
@@ -42,8 +50,17 @@ final class Times {
     return OffsetTime.parse(text.replaceFirst("[-+]\\d\\d$", "$0:00")).toString();
   }
 
-  /** From a clock's or ISO-8601's text. A day is 24 hours, as it is to PostgreSQL's "=". */
+  /**
+   * From a clock's, PostgreSQL's or ISO-8601's text. A day is 24 hours, as it is to PostgreSQL's
+   * "=".
+   */
   static String span(String text) {
+    Matcher words = WORDS.matcher(text);
+    if (text.contains(" ") && words.matches()) {
+      IntUnaryOperator number = i -> Integer.parseInt(requireNonNullElse(words.group(i), "0"));
+      Period days = Period.of(number.applyAsInt(1), number.applyAsInt(2), number.applyAsInt(3));
+      return span(days + span(requireNonNullElse(words.group(4), "0:0")).substring(1));
+    }
     if (!text.startsWith("P")) {
       List<String> parts = List.of((text.replace("-", "") + ":0").split(":", -1));
       Duration size =

@@ -39,6 +39,11 @@ public final class ConnectorLosses {
 
   private ConnectorLosses() {}
 
+  /** The one that the embedded source has too: the JDBC driver reads the value as zero. */
+  public static boolean isInfiniteInterval(SqlType type, String sample) {
+    return type.sql().equals("interval") && sample.contains("infinity");
+  }
+
   public static boolean include(SqlType type, String sample) {
     return LOSSES.stream()
         .anyMatch(
