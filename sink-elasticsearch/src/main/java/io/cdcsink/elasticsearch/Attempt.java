@@ -121,7 +121,7 @@ final class Attempt {
     }
   }
 
-  private static boolean isBelow(Guard guard, Guard floor) {
+  static boolean isBelow(Guard guard, Guard floor) {
     return guard.version().isComparableTo(floor.version())
         && guard.version().compareTo(floor.version()) < 0;
   }

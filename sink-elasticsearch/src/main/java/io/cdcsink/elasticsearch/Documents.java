@@ -50,6 +50,9 @@ interface Documents {
   /** There is no document. */
   record Absent() implements Condition {}
 
+  /** No condition. */
+  record Always() implements Condition {}
+
   /** How a write ended. */
   sealed interface Result {}
 

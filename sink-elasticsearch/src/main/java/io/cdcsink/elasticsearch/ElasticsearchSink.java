@@ -8,6 +8,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -98,6 +99,11 @@ public final class ElasticsearchSink implements Sink {
   @Override
   public Copy copy() {
     return new ElasticsearchCopy(this::opened);
+  }
+
+  @Override
+  public Marks marks() {
+    return new ElasticsearchMarks(this::opened);
   }
 
   @Override

@@ -43,6 +43,11 @@ final class GuardedWrite {
         .then(Mono.fromSupplier(() -> attempts.stream().map(GuardedWrite::outcomeOf).toList()));
   }
 
+  /** A revision in the index that was behind this name could match in the new one by chance. */
+  void forget(String index) {
+    recent.forget(index);
+  }
+
   private static Outcome outcomeOf(Attempt attempt) {
     Outcome outcome = attempt.outcome();
     return outcome != null

@@ -1,153 +1,207 @@
 package io.cdcsink.elasticsearch;
 
-import io.cdcsink.change.Row;
-import io.cdcsink.elasticsearch.internal.mapping.Mapping;
-import io.cdcsink.failure.SetupException;
-import java.util.HashMap;
+import io.cdcsink.failure.UnavailableException;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Makes sure, once, that an index exists and can hold guards. */
+/** Sets each index up before it is written to, and again when another has taken its place. */
 final class Indices {
   private static final int MAX_REMEMBERED = 10_000;
-  private static final Map<String, Object> UNINDEXED = Map.of("type", "object", "enabled", false);
-  private static final Map<String, Object> UNINDEXED_IF_FLAT =
-      Map.of("type", "flattened", "index", false, "doc_values", false);
+  private static final long TRUSTED_NANOS = Duration.ofMillis(250).toNanos();
+  private static final long JUST_WRITTEN_NANOS = Duration.ofSeconds(30).toNanos();
+  private static final Duration DRAIN_POLL = Duration.ofMillis(20);
 
-  private final Connection connection;
+  private final Catalog catalog;
   private final IndexCreation creation;
+  private final Adoption adoption;
+  private final Replacements replacements;
+  private final Consumer<String> onReplaced;
   // Shared by the lanes: an index can be seen before its creation has started its shards.
   private final Map<String, Mono<Void>> preparing = new ConcurrentHashMap<>();
-  private final Set<String> ready = ConcurrentHashMap.newKeySet();
+  private final Map<String, Known> known = new ConcurrentHashMap<>();
 
-  Indices(Connection connection) {
-    this.connection = connection;
-    creation = new IndexCreation(connection);
+  /** An index that was set up. */
+  private static final class Known {
+    final String generation;
+    final SourceFilter source;
+    final AtomicInteger writers = new AtomicInteger();
+    volatile boolean isCurrent = true;
+    volatile long seenAt = System.nanoTime();
+    volatile long writtenAt = seenAt - JUST_WRITTEN_NANOS;
+
+    Known(IndexDescription index) {
+      generation = index.generation();
+      source = SourceFilter.of(index);
+    }
   }
 
-  Set<String> ready() {
-    return Set.copyOf(ready);
+  /** {@code onReplaced} is told of a name once no write to its former index is under way. */
+  Indices(Connection connection, UsersIndices users, Consumer<String> onReplaced) {
+    this.onReplaced = onReplaced;
+    catalog = new Catalog(connection);
+    creation = new IndexCreation(connection);
+    adoption = new Adoption(connection);
+    replacements = new Replacements(connection, users);
+  }
+
+  Set<String> names() {
+    return Set.copyOf(known.keySet());
   }
 
   boolean isReady(String index) {
-    return ready.contains(index);
+    Known last = known.get(index);
+    return last != null && last.isCurrent;
   }
 
-  void forget(String index) {
-    ready.remove(index);
+  /** The next write sets it up again. */
+  void doubt(String index) {
+    Known last = known.get(index);
+    if (last != null) {
+      last.isCurrent = false;
+    }
   }
 
-  Mono<Void> prepareSideIndex() {
-    return prepare(StoredGuards.SIDE_INDEX, creation::sideIndex, description -> Mono.empty());
+  /** Within {@link #writeTo}. */
+  SourceFilter sourceOf(String index) {
+    return require(index).source;
+  }
+
+  /** As {@link Catalog#generations}, and takes note of those that have changed. */
+  Mono<Map<String, String>> generations(Collection<String> names) {
+    return Mono.defer(
+        () -> {
+          long asked = System.nanoTime();
+          return catalog
+              .generations(names)
+              .doOnNext(found -> found.forEach((name, now) -> compare(name, now, asked)));
+        });
+  }
+
+  private void compare(String index, String generation, long asked) {
+    Known last = known.get(index);
+    if (last != null && last.generation.equals(generation)) {
+      last.seenAt = asked;
+    } else if (last != null && asked - last.seenAt > 0) {
+      last.isCurrent = false;
+    }
+  }
+
+  /**
+   * Runs a write once its indices are ready, and were seen a moment ago.
+   *
+   * @param targets each with its columns that get no field
+   */
+  <T> Mono<T> writeTo(Map<String, List<String>> targets, Supplier<Mono<T>> write) {
+    return Mono.defer(() -> generations(targets.keySet().stream().filter(this::isDue).toList()))
+        .thenMany(Flux.fromIterable(targets.entrySet()))
+        .concatMap(target -> prepare(target.getKey(), target.getValue()))
+        .then(
+            Mono.using(
+                () -> enter(targets.keySet()),
+                entered ->
+                    entered.stream().allMatch(index -> index.isCurrent)
+                        ? write.get()
+                        : Mono.error(beingSetUp("an index")),
+                entered -> entered.forEach(Indices::leave)));
+  }
+
+  private boolean isDue(String index) {
+    Known last = known.get(index);
+    return last != null && last.isCurrent && System.nanoTime() - last.seenAt > TRUSTED_NANOS;
+  }
+
+  private List<Known> enter(Set<String> names) {
+    List<Known> entered = names.stream().map(this::require).toList();
+    entered.forEach(index -> index.writers.incrementAndGet());
+    return entered;
+  }
+
+  private static void leave(Known index) {
+    index.writtenAt = System.nanoTime();
+    index.writers.decrementAndGet();
+  }
+
+  private Known require(String index) {
+    Known last = known.get(index);
+    if (last == null) {
+      throw beingSetUp("index " + index);
+    }
+    return last;
+  }
+
+  private static UnavailableException beingSetUp(String index) {
+    return new UnavailableException(index + " has been replaced, and is being set up again");
   }
 
   Mono<Void> prepare(String index, List<String> unindexed) {
-    return prepare(
-        index, () -> creation.target(index), description -> adopt(index, description, unindexed));
-  }
-
-  private Mono<Void> prepare(
-      String index, Supplier<Mono<?>> create, Function<Row, Mono<Void>> check) {
     return Mono.defer(
         () ->
-            ready.contains(index)
+            isReady(index)
                 ? Mono.empty()
                 : preparing.computeIfAbsent(
                     index,
                     name ->
-                        setUp(index, create, check)
+                        setUp(index, unindexed)
                             .doOnTerminate(() -> preparing.remove(index))
                             .cache()));
   }
 
-  private Mono<Void> setUp(
-      String index, Supplier<Mono<?>> create, Function<Row, Mono<Void>> check) {
-    Mono<Row> describe = connection.json("GET", List.of(index), Map.of(), null);
-    return describe
-        .onErrorResume(
-            e -> e instanceof Refusal refusal && refusal.isMissingIndex(),
-            e -> create.get().then(describe))
-        .flatMap(check)
+  private Mono<Void> setUp(String index, List<String> unindexed) {
+    boolean isSide = index.equals(StoredGuards.SIDE_INDEX);
+    Mono<?> create = Mono.defer(() -> isSide ? creation.sideIndex() : creation.target(index));
+    return find(index, false)
+        .switchIfEmpty(create.then(catalog.describe(index)))
+        .switchIfEmpty(Mono.error(() -> beingSetUp("index " + index)))
+        .delayUntil(found -> isSide ? Mono.empty() : adoption.adopt(found, unindexed))
         .onErrorMap(Refusal.class, refusal -> refusal.toSetupFailure(index))
-        .then(Mono.fromRunnable(() -> remember(index)));
+        .doOnNext(
+            found -> {
+              if (!isSide) {
+                replacements.users().see(found);
+              }
+              if (known.size() >= MAX_REMEMBERED) {
+                known.values().removeIf(old -> old.writers.get() == 0);
+              }
+              known.put(index, new Known(found));
+            })
+        .then();
   }
 
-  private void remember(String index) {
-    if (ready.size() >= MAX_REMEMBERED) {
-      ready.clear();
+  /** Waits for the writes to the former index, which would give the new one dynamic fields. */
+  private Mono<IndexDescription> find(String index, boolean lostRows) {
+    Known last = known.get(index);
+    if (last == null) {
+      return replacements.find(index, null, lostRows).doOnSubscribe(s -> onReplaced.accept(index));
     }
-    ready.add(index);
+    return Mono.fromSupplier(last.writers::get)
+        .filter(writers -> writers == 0)
+        .repeatWhenEmpty(tries -> tries.delayElements(DRAIN_POLL))
+        .flatMap(
+            drained -> {
+              onReplaced.accept(index);
+              boolean justWritten = System.nanoTime() - last.writtenAt < JUST_WRITTEN_NANOS;
+              return replacements.find(index, justWritten ? last.generation : null, lostRows);
+            });
   }
 
-  /** An answer is by the name of the index, which an alias does not tell. */
-  static @Nullable Object only(Row description) {
-    return description.toMap().values().stream().findFirst().orElse(null);
-  }
-
-  private Mono<Void> adopt(String index, Row description, List<String> unindexed) {
-    Object only = only(description);
-    if (description.columns().size() != 1
-        || ExactJson.at(only, "data_stream") != null
-        || ExactJson.at(only, "settings", "index", "lifecycle", "rollover_alias") != null) {
-      throw new SetupException(
-          "%s is a data stream, or an alias that spans several indices or rolls over, where a row's older document would go unseen. Use one index, or an alias of one"
-              .formatted(index));
-    }
-    Object mappings = ExactJson.at(only, "mappings");
-    checkSourceHoldsGuard(index, ExactJson.at(mappings, "_source"));
-    var mapping = new Mapping(index, mappings);
-    Map<String, Object> missing = new HashMap<>();
-    Stream.concat(Stream.of(StoredGuards.FIELD), unindexed.stream())
-        .filter(field -> ExactJson.at(mappings, "properties", field) == null)
-        .forEach(field -> missing.put(field, mapping.isFlat() ? UNINDEXED_IF_FLAT : UNINDEXED));
-    // A flat mapping that the sink manages indexes nothing unasked.
-    if (missing.isEmpty() || (mapping.isManaged() && mapping.isFlat())) {
-      return Mono.empty();
-    }
-    boolean strict = "strict".equals(ExactJson.at(mappings, "dynamic"));
-    return connection
-        .json("PUT", List.of(index, "_mapping"), Map.of(), Map.of("properties", missing))
-        .then()
-        .onErrorResume(
-            e ->
-                e instanceof Refusal refusal
-                    && refusal.type.equals("security_exception")
-                    && missing.keySet().equals(Set.of(StoredGuards.FIELD)),
-            // Unless it is strict, the index takes the field as it takes any other.
-            e -> strict ? Mono.error(needsGuardMapping(index)) : Mono.empty());
-  }
-
-  private static void checkSourceHoldsGuard(String index, @Nullable Object source) {
-    boolean included =
-        !(ExactJson.at(source, "includes") instanceof List<?> patterns)
-            || patterns.stream().anyMatch(Indices::matchesGuard);
-    boolean excluded =
-        ExactJson.at(source, "excludes") instanceof List<?> patterns
-            && patterns.stream().anyMatch(Indices::matchesGuard);
-    if (Objects.equals(ExactJson.at(source, "enabled"), false) || !included || excluded) {
-      throw new SetupException(
-          "index %s leaves %s out of _source, so its guards could not be read. Use an index that keeps it"
-              .formatted(index, StoredGuards.FIELD));
-    }
-  }
-
-  private static boolean matchesGuard(Object pattern) {
-    String regex = Pattern.quote(pattern.toString()).replace("*", "\\E.*\\Q");
-    return StoredGuards.FIELD.matches(regex) || (StoredGuards.FIELD + ".version").matches(regex);
-  }
-
-  static SetupException needsGuardMapping(String index) {
-    return new SetupException(
-        "index %s has a strict mapping with no place for the guard. Add this line to its properties: \"%s\": {\"type\": \"object\", \"enabled\": false}"
-            .formatted(index, StoredGuards.FIELD));
+  /** Stops unless each of these can be filled again with the mappings that it had. */
+  Mono<Void> prepareRefill(Set<String> lost) {
+    return generations(lost)
+        .thenMany(Flux.fromIterable(lost))
+        .filter(index -> !isReady(index))
+        .concatMap(
+            index ->
+                find(index, true)
+                    .onErrorMap(Refusal.class, refusal -> refusal.toSetupFailure(index)))
+        .then();
   }
 }

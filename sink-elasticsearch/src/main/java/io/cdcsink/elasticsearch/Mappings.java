@@ -92,7 +92,7 @@ final class Mappings {
   private Mono<Mapping> read(String index) {
     return connection
         .json("GET", List.of(index, "_mapping"), Map.of(), null)
-        .map(answer -> new Mapping(index, ExactJson.at(Indices.only(answer), "mappings")))
+        .map(answer -> new Mapping(index, new IndexDescription(index, answer).at("mappings")))
         .doOnNext(
             mapping -> {
               if (known.size() >= MAX_REMEMBERED) {

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Our own last writes, which spare a hot key its read. One that is outdated costs a conflict. */
 final class RecentWrites {
   private static final int MAX_ENTRIES = 30_000;
-  // After an alias swap, a revision could match another document's by chance. Keep that window
-  // short.
+  // Another instance may have taken the key over since.
   private static final long LIFETIME_NANOS = Duration.ofSeconds(10).toNanos();
 
   private final Map<Place, Entry> entries = new LinkedHashMap<>();
@@ -30,6 +29,10 @@ final class RecentWrites {
     return entry == null || nanoTime.getAsLong() - entry.writtenAt > LIFETIME_NANOS
         ? null
         : entry.document;
+  }
+
+  synchronized void forget(String index) {
+    entries.keySet().removeIf(place -> place.index().equals(index));
   }
 
   synchronized void put(Place place, Found document) {

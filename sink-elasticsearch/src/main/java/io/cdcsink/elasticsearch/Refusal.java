@@ -132,7 +132,7 @@ final class Refusal extends RuntimeException {
     if (!field.find()) {
       return new BadChangeException(what, reason);
     } else if (field.group(1).equals(StoredGuards.FIELD) && type.startsWith("strict")) {
-      return Indices.needsGuardMapping(index);
+      return Adoption.needsGuardMapping(index);
     }
     String fix =
         type.startsWith("strict")

@@ -26,26 +26,43 @@ record Scroll(Connection connection, String index) {
     return pages(query, StoredGuards.FIELD, 2_000);
   }
 
+  /** Like {@link #guards}, for the first few. */
+  Mono<List<Hit>> someGuards() {
+    return refresh()
+        .then(
+            connection.json(
+                "POST", List.of(index, "_search"), Map.of(), search(ALL, StoredGuards.FIELD, 100)))
+        .map(page -> hits(page).stream().map(this::toHit).toList())
+        .onErrorMap(Refusal.class, refusal -> refusal.toSetupFailure(index));
+  }
+
   Flux<List<Hit>> wholeDocuments(Object query) {
     return pages(query, true, 100);
   }
 
-  private Flux<List<Hit>> pages(Object query, Object source, int size) {
-    Map<String, Object> search =
-        Map.of(
-            "query",
-            query,
-            "size",
-            size,
-            "sort",
-            "_doc",
-            "seq_no_primary_term",
-            true,
-            "_source",
-            source);
+  private static Map<String, Object> search(Object query, Object source, int size) {
+    return Map.of(
+        "query",
+        query,
+        "size",
+        size,
+        "sort",
+        "_doc",
+        "seq_no_primary_term",
+        true,
+        "_source",
+        source);
+  }
+
+  private Mono<Row> refresh() {
     return connection
         .json("POST", List.of(index, "_refresh"), Map.of(), null)
-        .doOnNext(Scroll::checkShards)
+        .doOnNext(Scroll::checkShards);
+  }
+
+  private Flux<List<Hit>> pages(Object query, Object source, int size) {
+    Map<String, Object> search = search(query, source, size);
+    return refresh()
         .then(
             connection.json(
                 "POST", List.of(index, "_search"), Map.of("scroll", KEEP_ALIVE), search))

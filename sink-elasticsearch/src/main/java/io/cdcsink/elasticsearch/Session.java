@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.elasticsearch.Documents.Lookup;
+import io.cdcsink.elasticsearch.Documents.Missing;
+import io.cdcsink.elasticsearch.Documents.Stored;
 import io.cdcsink.elasticsearch.Mappings.Incoming;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.UnavailableException;
@@ -15,9 +18,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,6 +45,7 @@ final class Session {
   private final Connection connection;
   private final Places places;
   private final PerTable<List<String>> unindexed;
+  private final UsersIndices users = new UsersIndices();
   private final Indices indices;
   private final Mappings mappings;
   private final GuardedWrite guardedWrite;
@@ -53,9 +61,9 @@ final class Session {
                 requireNonNullElse(table.findIn(unindexed), List.<String>of()).stream()
                     .map(StoredRows::nameOf)
                     .toList());
-    indices = new Indices(connection);
+    indices = new Indices(connection, users, this::forget);
     mappings = new Mappings(connection);
-    var documents = new ClientDocuments(connection, this::forget);
+    var documents = new ClientDocuments(connection, indices::doubt);
     guardedWrite = new GuardedWrite(documents);
     sweeper = new Sweeper(connection, documents);
   }
@@ -65,7 +73,7 @@ final class Session {
       purging.update(purgeRegularly(tombstoneRetention));
     }
     return indices
-        .prepareSideIndex()
+        .prepare(StoredGuards.SIDE_INDEX, List.of())
         .timeout(
             OPEN_TIMEOUT,
             Mono.error(
@@ -78,7 +86,7 @@ final class Session {
         .concatMap(
             tick ->
                 sweeper
-                    .purgeTombstones(indices.ready(), Instant.now().minus(retention))
+                    .purgeTombstones(indices.names(), Instant.now().minus(retention))
                     .doOnError(
                         e ->
                             log.warn(
@@ -93,15 +101,15 @@ final class Session {
     List<Change> changes = batch.changes();
     Outcome[] outcomes = new Outcome[changes.size()];
     List<Attempt> attempts = new ArrayList<>();
-    Map<String, Table> unready = new HashMap<>();
+    Map<String, Table> targets = new HashMap<>();
     Map<String, List<Incoming>> incoming = new HashMap<>();
     for (int i = 0; i < changes.size(); i++) {
       Change change = changes.get(i);
       try {
         Documents.Place place = places.of(change);
-        if (!indices.isReady(place.index()) || place.index().equals(StoredGuards.SIDE_INDEX)) {
+        if (!targets.containsKey(place.index())) {
           Places.checkIndex(place.index(), change.table());
-          unready.put(place.index(), change.table());
+          targets.put(place.index(), change.table());
         }
         Change named = StoredRows.withAllowedNames(change);
         attempts.add(new Attempt(StoredRows.withAllowedNumbers(named), place));
@@ -114,25 +122,33 @@ final class Session {
         outcomes[i] = Outcome.failed(e);
       }
     }
-    return prepare(unready)
-        .thenMany(Flux.fromIterable(incoming.entrySet()))
-        .concatMap(rows -> fitMapping(rows.getKey(), rows.getValue()))
-        .then(guardedWrite.apply(attempts))
+    return writeTo(targets, () -> apply(attempts, incoming))
         .map(applied -> fillGaps(outcomes, applied));
+  }
+
+  private Mono<List<Outcome>> apply(List<Attempt> attempts, Map<String, List<Incoming>> incoming) {
+    for (Attempt attempt : attempts) {
+      if (attempt.change.isPartial()) {
+        indices.sourceOf(attempt.place.index()).requireMergeable(attempt.change);
+      }
+    }
+    return Flux.fromIterable(incoming.entrySet())
+        .concatMap(rows -> fitMapping(rows.getKey(), rows.getValue()))
+        .then(guardedWrite.apply(attempts));
   }
 
   private Mono<Void> fitMapping(String index, List<Incoming> rows) {
     return mappings
         .fit(index, rows)
         .doOnError(
-            e -> e instanceof Refusal refusal && refusal.isMissingIndex(), e -> forget(index))
+            e -> e instanceof Refusal refusal && refusal.isMissingIndex(),
+            e -> indices.doubt(index))
         .onErrorMap(Refusal.class, refusal -> refusal.toSetupFailure(index));
   }
 
-  /** The index has been deleted, so the next write sets it up again. */
   private void forget(String index) {
-    indices.forget(index);
     mappings.forget(index);
+    guardedWrite.forget(index);
   }
 
   private static List<Outcome> fillGaps(Outcome[] outcomes, List<Outcome> applied) {
@@ -140,30 +156,60 @@ final class Session {
     return Stream.of(outcomes).map(outcome -> outcome != null ? outcome : next.next()).toList();
   }
 
-  private Mono<Void> prepare(Map<String, Table> unready) {
-    return indices
-        .prepareSideIndex()
-        .thenMany(
-            Flux.fromIterable(unready.entrySet())
-                .concatMap(
-                    index -> indices.prepare(index.getKey(), unindexed.get(index.getValue()))))
-        .then();
+  private <T> Mono<T> writeTo(Map<String, Table> targets, Supplier<Mono<T>> write) {
+    Map<String, List<String>> all = new HashMap<>(Map.of(StoredGuards.SIDE_INDEX, List.of()));
+    targets.forEach((index, table) -> all.put(index, unindexed.get(table)));
+    return indices.writeTo(all, write);
+  }
+
+  Mono<Void> writeMarks(List<Documents.Write> writes) {
+    return writeTo(Map.of(), () -> sweeper.write(writes));
+  }
+
+  /** Reads that find nothing in a missing index, and fail on any other refusal. */
+  Mono<List<Stored>> readWhatExists(List<Lookup> lookups) {
+    Set<String> missing = new HashSet<>();
+    return new ClientDocuments(connection, missing::add)
+        .read(lookups)
+        .map(
+            read ->
+                IntStream.range(0, lookups.size())
+                    .<Stored>mapToObj(
+                        i ->
+                            missing.contains(lookups.get(i).place().index())
+                                ? new Missing()
+                                : read.get(i))
+                    .toList())
+        .doOnNext(read -> read.forEach(Sweeper::throwIfFailed));
   }
 
   Mono<Void> truncate(Change truncate) {
     String target = places.truncated(truncate.table());
     Places.checkIndex(target, truncate.table());
-    return prepare(Map.of(target, truncate.table())).then(sweeper.truncate(target, truncate));
+    return writeTo(Map.of(target, truncate.table()), () -> sweeper.truncate(target, truncate));
   }
 
   Mono<Void> clearGuards(Table table) {
     String target = places.only(table);
     Places.checkIndex(target, table);
-    return prepare(Map.of(target, table)).then(sweeper.clearGuards(target, table));
+    return writeTo(
+        Map.of(target, table),
+        () -> {
+          indices.sourceOf(target).requireAll("clearing its guards");
+          return sweeper.clearGuards(target, table);
+        });
   }
 
   Connection connection() {
     return connection;
+  }
+
+  Indices indices() {
+    return indices;
+  }
+
+  UsersIndices users() {
+    return users;
   }
 
   Places places() {

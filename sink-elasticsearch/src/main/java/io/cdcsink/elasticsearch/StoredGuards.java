@@ -45,6 +45,11 @@ final class StoredGuards {
     return sidePlace(target + " " + table);
   }
 
+  /** No index's name holds a colon, so this is no tombstone's or floor's place. */
+  static Place markOf(String name) {
+    return sidePlace(":" + name);
+  }
+
   // A digest, since the parts together can be longer than an id may be.
   private static Place sidePlace(String name) {
     byte[] digest = Arrays.copyOf(Places.sha256(name), 18);

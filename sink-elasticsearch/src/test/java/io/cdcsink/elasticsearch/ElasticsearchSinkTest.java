@@ -303,7 +303,7 @@ class ElasticsearchSinkTest {
       source.add(update(table, 2));
       await().until(() -> source.committed() == 2);
     }
-    assertThat(server.rows(table)).containsOnlyKeys("2");
+    assertThat(server.rows(table)).containsOnlyKeys("1", "2");
   }
 
   @Test
