@@ -10,6 +10,7 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.redis.internal.Checks;
 import io.cdcsink.redis.internal.Connection;
 import io.cdcsink.redis.internal.Endpoint;
+import io.cdcsink.redis.internal.Eviction;
 import io.cdcsink.redis.internal.OwnKeys;
 import io.cdcsink.redis.internal.Script;
 import io.cdcsink.redis.internal.Session;
@@ -38,9 +39,15 @@ public final class RedisCheckpoints implements CheckpointStore {
   private static final Script RESET = Script.of(RedisCheckpoints.class, "reset.lua");
 
   private final Endpoint endpoint;
+  private final boolean acceptsEviction;
   private final Connection connection;
 
   private RedisCheckpoints(Endpoint endpoint) {
+    this(endpoint, false);
+  }
+
+  private RedisCheckpoints(Endpoint endpoint, boolean acceptsEviction) {
+    this.acceptsEviction = acceptsEviction;
     this.endpoint = endpoint;
     connection = new Connection(endpoint, TIMEOUT);
   }
@@ -62,12 +69,20 @@ public final class RedisCheckpoints implements CheckpointStore {
 
   /** A store that logs in with these, in place of the URL's. */
   public RedisCheckpoints withCredentials(String username, String password) {
-    return new RedisCheckpoints(endpoint.withCredentials(username, password));
+    return new RedisCheckpoints(endpoint.withCredentials(username, password), acceptsEviction);
   }
 
   /** A store that trusts the authorities in a PEM file, for a rediss URL. Default: the JVM's. */
   public RedisCheckpoints withCaCertificate(Path pem) {
-    return new RedisCheckpoints(endpoint.withCaCertificate(pem));
+    return new RedisCheckpoints(endpoint.withCaCertificate(pem), acceptsEviction);
+  }
+
+  /**
+   * A store that runs on a server that may evict any key. An evicted checkpoint looks like one that
+   * was never saved. Default: such a {@code maxmemory-policy} stops the pipeline.
+   */
+  public RedisCheckpoints acceptEviction() {
+    return new RedisCheckpoints(endpoint, true);
   }
 
   @Override
@@ -76,8 +91,8 @@ public final class RedisCheckpoints implements CheckpointStore {
         session ->
             Checks.scriptsMayRun(session, List.of("hgetall", "hget", "hset"))
                 .then(
-                    Checks.warnOfEviction(
-                        session, policy -> policy.startsWith("allkeys"), "checkpoints")));
+                    new Eviction("checkpoints", Eviction::takesAnyKey, acceptsEviction)
+                        .check(session)));
   }
 
   @Override

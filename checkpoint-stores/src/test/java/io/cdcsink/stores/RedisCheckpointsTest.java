@@ -38,6 +38,18 @@ class RedisCheckpointsTest extends StoreTest {
   }
 
   @Test
+  void stopsWhereCheckpointsCanBeEvictedUnlessThatIsAccepted() {
+    try (var cache =
+        RedisServer.start(Map.of("maxmemory", "100mb", "maxmemory-policy", "allkeys-lru"))) {
+      var store = RedisCheckpoints.of(cache.url());
+
+      failureOf(store).hasMessageContainingAll("allkeys-lru", "acceptEviction");
+      var stored = use(store.acceptEviction(), open -> open.load(name));
+      assertThat(stored).isEmpty();
+    }
+  }
+
+  @Test
   void takesTheUsersClient() {
     try (var client = RedisClient.create(redis.url())) {
       use(RedisCheckpoints.of(client), store -> store.save(name, at(4)));

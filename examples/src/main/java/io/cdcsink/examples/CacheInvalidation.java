@@ -25,6 +25,7 @@ public final class CacheInvalidation {
             .keysFor("customers", "customer:{id}", "login:{row.email}")
             .keysFor("orders", "order-page:{id}")
             .keysFor("order_items", "order-page:{key.order_id}")
+            .acceptMissingOldRows()
             .build();
 
     CdcPipeline.from(source).to(cache).run().block();

@@ -8,6 +8,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.support.Renames;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +24,7 @@ public final class Targets {
 
   private final Naming target;
   private final Naming id;
+  private final Renames renames;
   private final Set<Table> seen = ConcurrentHashMap.newKeySet();
 
   /** A row's place: an index or table, and its id there. */
@@ -35,6 +37,12 @@ public final class Targets {
 
   /** For a sink that names a row's target, and its id there, in these ways. */
   public Targets(Naming target, Naming id) {
+    this(target, id, Renames.NONE);
+  }
+
+  /** Also knows which tables are one under several names. */
+  public Targets(Naming target, Naming id, Renames renames) {
+    this.renames = renames;
     this.target = target;
     this.id = id;
   }
@@ -100,6 +108,7 @@ public final class Targets {
   /** A trimmed envelope leaves out parts of the name, which does not make it another table. */
   private Stream<Table> others(Table table) {
     return seen.stream()
+        .filter(other -> !renames.namesOf(table).contains(other))
         .filter(
             other ->
                 differ(other.name(), table.name())

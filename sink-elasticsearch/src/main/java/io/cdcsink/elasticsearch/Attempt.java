@@ -36,6 +36,9 @@ final class Attempt {
   final Change change;
   final Place place;
 
+  /** The change's table, under each of its names. */
+  final List<Table> names;
+
   /** To be written first; null if this round needs none. */
   @Nullable Write tombstoneWrite;
 
@@ -56,7 +59,8 @@ final class Attempt {
 
   private boolean missedRow;
 
-  Attempt(Change change, Place place) {
+  Attempt(Change change, Place place, List<Table> names) {
+    this.names = names;
     this.change = change;
     this.place = place;
     this.guard = Guard.of(change);

@@ -65,7 +65,7 @@ final class ClientDocuments implements Documents {
         .map(
             response ->
                 IntStream.range(0, lookups.size())
-                    .mapToObj(i -> toStored(lookups.get(i).place(), response.docs().get(i)))
+                    .mapToObj(i -> toStored(lookups.get(i), response.docs().get(i)))
                     .toList())
         .onErrorMap(Refusal.class, refusal -> refusal.toFailure(lookups.get(0).place().index()));
   }
@@ -80,7 +80,8 @@ final class ClientDocuments implements Documents {
     return (lookup.withRow() ? operation.source(source -> source.fetch(true)) : operation).build();
   }
 
-  private Stored toStored(Place place, MultiGetResponseItem<Row> item) {
+  private Stored toStored(Lookup lookup, MultiGetResponseItem<Row> item) {
+    Place place = lookup.place();
     if (item.isFailure()) {
       // An item of mget has no status, and nothing in a read can be one row's fault.
       String type = String.valueOf(item.failure().error().type());
@@ -96,6 +97,7 @@ final class ClientDocuments implements Documents {
     }
     Row source = requireNonNullElse(result.source(), Row.empty());
     try {
+      StoredGuards.requireFrom(source, lookup.forChangeTo(), place.index());
       var revision =
           new Revision(requireNonNull(result.seqNo()), requireNonNull(result.primaryTerm()));
       return new Found(

@@ -1,6 +1,7 @@
 package io.cdcsink.elasticsearch;
 
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.sink.Guard;
 import java.nio.ByteBuffer;
@@ -21,8 +22,15 @@ interface Documents {
   /** Where a document is. */
   record Place(String index, String id, @Nullable String routing) {}
 
-  /** Without {@code withRow}, only the guard is fetched. */
-  record Lookup(Place place, boolean withRow) {}
+  /**
+   * Without {@code withRow}, only the guard is fetched. With {@code forChangeTo}, the names of a
+   * table, the read fails if another table wrote the document.
+   */
+  record Lookup(Place place, boolean withRow, List<Table> forChangeTo) {
+    public Lookup(Place place, boolean withRow) {
+      this(place, withRow, List.of());
+    }
+  }
 
   /** What a read found. */
   sealed interface Stored {}

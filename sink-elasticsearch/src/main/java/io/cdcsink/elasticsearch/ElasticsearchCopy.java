@@ -124,9 +124,11 @@ record ElasticsearchCopy(Supplier<Session> session) implements Copy {
                     isForeign(hit.source(), tables)));
   }
 
-  private static boolean isForeign(Object source, Set<Table> tables) {
+  private boolean isForeign(Object source, Set<Table> tables) {
     return ExactJson.at(source, StoredGuards.FIELD, "table") != null
-        && tables.stream().noneMatch(table -> StoredGuards.isFrom(source, table));
+        && tables.stream()
+            .flatMap(table -> session.get().places().renames().namesOf(table).stream())
+            .noneMatch(table -> StoredGuards.isFrom(source, table));
   }
 
   @Override

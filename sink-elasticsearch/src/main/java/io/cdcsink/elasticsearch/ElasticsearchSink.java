@@ -13,6 +13,7 @@ import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.support.Arguments;
+import io.cdcsink.support.Renames;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -40,7 +41,11 @@ public final class ElasticsearchSink implements Sink {
     this.name = builder.name;
     this.connector = connector;
     this.places =
-        new Places.Settings(builder.target.except(builder.exceptions), builder.id, builder.routing);
+        new Places.Settings(
+            builder.target.except(builder.exceptions),
+            builder.id,
+            builder.routing,
+            builder.renames);
     this.unindexed = Map.copyOf(builder.unindexed);
     this.tombstoneRetention = builder.tombstoneRetention;
   }
@@ -139,6 +144,7 @@ public final class ElasticsearchSink implements Sink {
     private Naming target = Naming.template("{table}");
     private Naming id = Naming.template("{id}");
     private @Nullable Naming routing;
+    private Renames renames = Renames.NONE;
     private @Nullable Duration tombstoneRetention;
 
     private Builder(@Nullable Endpoint endpoint, @Nullable ElasticsearchAsyncClient client) {
@@ -206,6 +212,16 @@ public final class ElasticsearchSink implements Sink {
      */
     public Builder tombstoneRetention(Duration retention) {
       tombstoneRetention = Arguments.duration("The tombstone retention", retention);
+      return this;
+    }
+
+    /**
+     * Takes two names for the same tables, after a topic prefix, a database or a table has been
+     * renamed. Each is the start of a table's full name, such as "shop" or "shop.db". Without it, a
+     * change stops the pipeline if its row was written under another name.
+     */
+    public Builder renamed(String former, String current) {
+      renames = renames.and(former, current);
       return this;
     }
 

@@ -75,10 +75,10 @@ final class GuardedWrite {
     List<Attempt> unknown = new ArrayList<>();
     List<Lookup> lookups = new ArrayList<>();
     for (Attempt attempt : attempts) {
-      if (!attempt.planFromMemory(recent.take(attempt.place))) {
+      if (!attempt.planFromMemory(recent.take(attempt.place, attempt.change.table()))) {
         unknown.add(attempt);
-        lookups.add(new Lookup(attempt.place, attempt.change.isPartial()));
-        lookups.add(new Lookup(StoredGuards.tombstoneOf(attempt.place), true));
+        lookups.add(new Lookup(attempt.place, attempt.change.isPartial(), attempt.names));
+        lookups.add(new Lookup(StoredGuards.tombstoneOf(attempt.place), true, attempt.names));
       }
     }
     List<Origin> origins = originsOf(unknown);
@@ -126,7 +126,7 @@ final class GuardedWrite {
                     for (Attempt attempt : put) {
                       attempt.checkFloor(floors.get(origins.indexOf(attempt.origin())));
                       if (attempt.written != null) {
-                        recent.put(attempt.place, attempt.written);
+                        recent.put(attempt.place, attempt.change.table(), attempt.written);
                       }
                     }
                   });

@@ -8,6 +8,7 @@ import io.cdcsink.elasticsearch.Documents.Place;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Targets;
+import io.cdcsink.support.Renames;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -27,13 +28,15 @@ final class Places {
       Pattern.compile("(?!cdcsink-|[-_+.])[^" + FORBIDDEN_CHARACTERS + "]+");
 
   private final Targets targets;
+  private final Renames renames;
   private final @Nullable Naming routing;
 
-  record Settings(Naming index, Naming id, @Nullable Naming routing) {}
+  record Settings(Naming index, Naming id, @Nullable Naming routing, Renames renames) {}
 
   Places(Settings settings) {
     Naming index = (table, key) -> indexName(settings.index.name(table, key), table);
-    targets = new Targets(index, settings.id);
+    targets = new Targets(index, settings.id, settings.renames);
+    renames = settings.renames;
     routing = settings.routing;
   }
 
@@ -61,6 +64,10 @@ final class Places {
       index = (badStart ? "table-" : "") + index.replace(part, mended);
     }
     return index;
+  }
+
+  Renames renames() {
+    return renames;
   }
 
   String only(Table table) {

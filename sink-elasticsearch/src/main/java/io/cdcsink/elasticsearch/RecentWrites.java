@@ -1,5 +1,6 @@
 package io.cdcsink.elasticsearch;
 
+import io.cdcsink.change.Table;
 import io.cdcsink.elasticsearch.Documents.Found;
 import io.cdcsink.elasticsearch.Documents.Place;
 import java.time.Duration;
@@ -17,16 +18,18 @@ final class RecentWrites {
   private final Map<Place, Entry> entries = new LinkedHashMap<>();
   private final LongSupplier nanoTime;
 
-  private record Entry(Found document, long writtenAt) {}
+  private record Entry(Table table, Found document, long writtenAt) {}
 
   RecentWrites(LongSupplier nanoTime) {
     this.nanoTime = nanoTime;
   }
 
   /** Removes it too, so that a write which fails or times out leaves nothing to trust. */
-  synchronized @Nullable Found take(Place place) {
+  synchronized @Nullable Found take(Place place, Table table) {
     Entry entry = entries.remove(place);
-    return entry == null || nanoTime.getAsLong() - entry.writtenAt > LIFETIME_NANOS
+    return entry == null
+            || !entry.table.equals(table)
+            || nanoTime.getAsLong() - entry.writtenAt > LIFETIME_NANOS
         ? null
         : entry.document;
   }
@@ -35,8 +38,8 @@ final class RecentWrites {
     entries.keySet().removeIf(place -> place.index().equals(index));
   }
 
-  synchronized void put(Place place, Found document) {
-    entries.put(place, new Entry(document, nanoTime.getAsLong()));
+  synchronized void put(Place place, Table table, Found document) {
+    entries.put(place, new Entry(table, document, nanoTime.getAsLong()));
     if (entries.size() > MAX_ENTRIES) {
       entries.remove(entries.keySet().iterator().next());
     }

@@ -65,7 +65,7 @@ final class Session {
     mappings = new Mappings(connection);
     var documents = new ClientDocuments(connection, indices::doubt);
     guardedWrite = new GuardedWrite(documents);
-    sweeper = new Sweeper(connection, documents);
+    sweeper = new Sweeper(connection, documents, places.renames());
   }
 
   Mono<Void> open(@Nullable Duration tombstoneRetention) {
@@ -112,7 +112,11 @@ final class Session {
           targets.put(place.index(), change.table());
         }
         Change named = StoredRows.withAllowedNames(change);
-        attempts.add(new Attempt(StoredRows.withAllowedNumbers(named), place));
+        attempts.add(
+            new Attempt(
+                StoredRows.withAllowedNumbers(named),
+                place,
+                places.renames().namesOf(change.table())));
         if (named.after() != null) {
           incoming
               .computeIfAbsent(place.index(), index -> new ArrayList<>())

@@ -13,10 +13,12 @@ import io.cdcsink.elasticsearch.internal.mapping.Mapping;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.support.PerTable;
+import io.cdcsink.support.Renames;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -111,6 +113,16 @@ final class StoredGuards {
   static boolean isFrom(Object source, Table table) {
     String stored = "." + ExactJson.at(source, FIELD, "table");
     return stored.endsWith("." + table) || ("." + table).endsWith(stored);
+  }
+
+  /** Stops if another table wrote the document or tombstone. No names ask for no check. */
+  static void requireFrom(Object source, List<Table> names, String index) {
+    if (!names.isEmpty()
+        && ExactJson.at(source, FIELD, "table") instanceof String other
+        && names.stream().noneMatch(name -> isFrom(source, name))) {
+      Object target = index.equals(SIDE_INDEX) ? ExactJson.at(source, "target") : index;
+      throw Renames.clash(names.get(0), other, "index " + target);
+    }
   }
 
   /**

@@ -15,6 +15,7 @@ import io.cdcsink.elasticsearch.Documents.Stored;
 import io.cdcsink.elasticsearch.Documents.Write;
 import io.cdcsink.elasticsearch.internal.mapping.InfiniteDates;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.support.Renames;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -31,8 +32,10 @@ final class Sweeper {
 
   private final Connection connection;
   private final Documents documents;
+  private final Renames renames;
 
-  Sweeper(Connection connection, Documents documents) {
+  Sweeper(Connection connection, Documents documents, Renames renames) {
+    this.renames = renames;
     this.connection = connection;
     this.documents = documents;
   }
@@ -47,7 +50,7 @@ final class Sweeper {
                 source -> {
                   Guard guard = StoredGuards.read(source, target);
                   return guard != null
-                      && StoredGuards.isFrom(source, truncate.table())
+                      && isFrom(source, truncate.table())
                       && !guard.refuses(truncate);
                 }));
   }
@@ -92,8 +95,7 @@ final class Sweeper {
   /** Rewrites the table's documents without their guards, and removes its tombstones and floor. */
   Mono<Void> clearGuards(String target, Table table) {
     Predicate<Object> ofTable =
-        source ->
-            ExactJson.at(source, StoredGuards.FIELD) != null && StoredGuards.isFrom(source, table);
+        source -> ExactJson.at(source, StoredGuards.FIELD) != null && isFrom(source, table);
     return new Scroll(connection, target)
         .wholeDocuments(Scroll.ALL)
         .concatMap(
@@ -105,6 +107,10 @@ final class Sweeper {
                         .toList()),
             0)
         .then(sweep(StoredGuards.SIDE_INDEX, Map.of("term", Map.of("target", target)), ofTable));
+  }
+
+  private boolean isFrom(Object source, Table table) {
+    return renames.namesOf(table).stream().anyMatch(name -> StoredGuards.isFrom(source, name));
   }
 
   private static Write withoutGuard(Scroll.Hit hit) {

@@ -26,6 +26,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.http.HttpHost;
 import org.elasticsearch.client.RestClient;
@@ -279,6 +280,37 @@ class ElasticsearchSinkTest {
         .hasMessageContaining("out of _source");
     assertThatThrownBy(() -> deliver(sink(), update(table + "-stream", 1)))
         .hasMessageContaining("data stream");
+  }
+
+  @Test
+  void aNamesakeInAnotherRunStopsUnlessItWasRenamed() {
+    deliver(sink(), update(table, 1), update(table, 2), delete(table, 3));
+    TestChange namesake = update(table, 1).schema("audit").at(5);
+
+    for (TestChange rival : List.of(namesake, update(table.toUpperCase(Locale.ROOT), 3))) {
+      assertThatThrownBy(() -> deliver(sink(), rival)).hasMessageContaining("overwrite each other");
+    }
+
+    var renamed =
+        sink()
+            .renamed(
+                update(table, 1).toChange().table().toString(),
+                namesake.toChange().table().toString());
+    deliver(renamed, namesake);
+    deliver(renamed, TestChange.truncate(table).schema("audit").at(6));
+    assertThat(server.rows(table)).isEmpty();
+  }
+
+  @Test
+  void refusesOnlyThePartialChangeThatWouldLoseAFieldThatIsNotInSource() {
+    server.call("PUT", "/" + table, "{\"mappings\":{\"_source\":{\"excludes\":[\"body\"]}}}");
+    deliver(sink(), update(table, 1).at(1).with("body", "a").with("name", "n"));
+    deliver(sink(), update(table, 1).at(2).with("body", "b").with("name", TestChange.UNCHANGED));
+
+    assertThatThrownBy(
+            () -> deliver(sink(), update(table, 1).at(3).with("body", TestChange.UNCHANGED)))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("leaves [body] out of _source");
   }
 
   @Test

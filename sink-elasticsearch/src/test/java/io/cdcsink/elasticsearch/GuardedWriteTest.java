@@ -121,7 +121,7 @@ class GuardedWriteTest {
                 : real.write(writes);
           }
         };
-    var attempt = new Attempt(delayed.toChange(), new Documents.Place(table, "1", null));
+    var attempt = new Attempt(delayed.toChange(), new Documents.Place(table, "1", null), List.of());
     return new GuardedWrite(delaying).apply(List.of(attempt)).block().get(0);
   }
 }

@@ -1,7 +1,5 @@
 package io.cdcsink.elasticsearch;
 
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.support.Renames;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.ElasticsearchServer;
@@ -17,6 +16,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 class LostIndexTest {
   private static final String KEYWORD =
@@ -48,7 +49,8 @@ class LostIndexTest {
         new Session(
             Endpoint.parse(server.url()).connect(),
             new Places(
-                new Places.Settings((from, key) -> table, (from, key) -> key.id(), null)),
+                new Places.Settings(
+                    (from, key) -> table, (from, key) -> key.id(), null, Renames.NONE)),
             Map.of());
     Map<String, List<String>> target = Map.of(table, List.of());
     Runnable deleteUnderAWrite =
@@ -61,9 +63,7 @@ class LostIndexTest {
           .indices()
           .writeTo(
               target,
-              () ->
-                  Mono.fromRunnable(deleteUnderAWrite)
-                      .subscribeOn(Schedulers.boundedElastic()))
+              () -> Mono.fromRunnable(deleteUnderAWrite).subscribeOn(Schedulers.boundedElastic()))
           .block();
 
       session.indices().generations(List.of(table)).block();
@@ -125,7 +125,10 @@ class LostIndexTest {
   }
 
   private String mapping() {
-    return server.request("GET", "/" + table + "/_mapping", "").body();
+    return server
+        .request("GET", "/" + table + "/_mapping", "")
+        .body()
+        .replaceAll("[-0-9a-f]{36}", "UUID");
   }
 
   private TestChange named(int id, int version) {

@@ -1,5 +1,6 @@
 package io.cdcsink.redis;
 
+import io.cdcsink.redis.internal.Eviction;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,6 @@ record Expiry(long row, long guard, long tombstone) {
   }
 
   boolean letsGuardsBeEvictedBy(String policy) {
-    return policy.startsWith("allkeys") || (policy.startsWith("volatile") && tombstone > 0);
+    return Eviction.takesAnyKey(policy) || (policy.startsWith("volatile") && tombstone > 0);
   }
 }

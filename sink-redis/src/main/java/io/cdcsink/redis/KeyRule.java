@@ -6,19 +6,30 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.redis.internal.OwnKeys;
 import java.util.Collection;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Which keys to invalidate for the changes of one table, or of all if {@code table} is null. */
-record KeyRule(@Nullable String table, Function<Change, ? extends Collection<String>> affected) {
+record KeyRule(
+    @Nullable String table,
+    Function<Change, ? extends Collection<String>> affected,
+    Consumer<Change> requireOldValues) {
+
+  static KeyRule of(@Nullable String table, RowTemplate template) {
+    return new KeyRule(table, template::keys, template::requireOldValues);
+  }
 
   boolean covers(Change change) {
     return table == null || change.table().isCalled(table);
   }
 
-  void addKeys(Change change, Set<String> keys) {
+  void addKeys(Change change, boolean acceptsMissingOldRows, Set<String> keys) {
     if (!covers(change)) {
       return;
+    }
+    if (!acceptsMissingOldRows) {
+      requireOldValues.accept(change);
     }
     try {
       affected.apply(change).forEach(key -> keys.add(OwnKeys.requireNotOurs(key)));

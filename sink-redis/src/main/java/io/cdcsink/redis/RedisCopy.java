@@ -23,18 +23,25 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** What a {@link RedisSink} holds. A target is the pattern that its table's keys match. */
-record RedisCopy(Connection connection, Naming naming, RowKeys keys, Layout layout, boolean expires)
+record RedisCopy(
+    Connection connection, Naming naming, RowKeys keys, Layout layout, BooleanSupplier mayLackRows)
     implements Copy {
   private static final Script REMOVE = Script.of(RedisCopy.class, "remove.lua");
   private static final String ANY_VALUE = "\u0001";
   private static final Pattern GLOB = Pattern.compile("[*?\\[\\]\\\\]");
   private static final int READS_IN_FLIGHT = 256;
+
+  @Override
+  public boolean expires() {
+    return mayLackRows.getAsBoolean();
+  }
 
   @Override
   public Mono<List<Found>> read(Batch batch) {
@@ -89,7 +96,7 @@ record RedisCopy(Connection connection, Naming naming, RowKeys keys, Layout layo
   /** A row's revision is its guard, which every write of ours replaces. */
   @Override
   public Flux<Entry> scan(String pattern, Set<Table> tables) {
-    List<String> owners = tables.stream().map(keys::ownerOf).toList();
+    List<String> owners = tables.stream().flatMap(table -> keys.ownersOf(table).stream()).toList();
     ScanArgs rows = KeyScanArgs.Builder.type(layout.type()).match(pattern);
     return connection
         .use(
@@ -140,7 +147,7 @@ record RedisCopy(Connection connection, Naming naming, RowKeys keys, Layout layo
 
   @Override
   public Mono<Void> clearGuards(Table table) {
-    String owner = keys.ownerOf(table);
+    List<String> owners = keys.ownersOf(table);
     return connection
         .use(
             session ->
@@ -149,17 +156,17 @@ record RedisCopy(Connection connection, Naming naming, RowKeys keys, Layout layo
                     .concatMap(
                         found ->
                             Flux.fromIterable(found)
-                                .flatMap(key -> clear(session, key, owner))
+                                .flatMap(key -> clear(session, key, owners))
                                 .count(),
                         0))
         .then();
   }
 
-  private static Mono<Long> clear(Session session, byte[] key, String owner) {
+  private static Mono<Long> clear(Session session, byte[] key, List<String> owners) {
     return session
         .commands()
         .get(key)
-        .filter(guard -> StoredGuard.isOwnedBy(guard, owner))
+        .filter(guard -> owners.stream().anyMatch(owner -> StoredGuard.isOwnedBy(guard, owner)))
         .flatMap(guard -> session.commands().del(key));
   }
 }

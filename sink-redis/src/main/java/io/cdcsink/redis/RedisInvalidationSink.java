@@ -46,13 +46,15 @@ public final class RedisInvalidationSink implements Sink {
   private final String name;
   private final Connection connection;
   private final List<KeyRule> rules;
+  private final boolean acceptsMissingOldRows;
 
   private RedisInvalidationSink(Builder builder) {
     name = builder.name;
     connection = new Connection(builder.endpoint, RedisSink.TIMEOUT);
+    acceptsMissingOldRows = builder.acceptsMissingOldRows;
     rules =
         builder.rules.isEmpty()
-            ? List.of(new KeyRule(null, new RowTemplate(RedisSink.DEFAULT_KEY)::keys))
+            ? List.of(KeyRule.of(null, new RowTemplate(RedisSink.DEFAULT_KEY)))
             : List.copyOf(builder.rules);
   }
 
@@ -114,7 +116,7 @@ public final class RedisInvalidationSink implements Sink {
         if (failed.contains(row)) {
           throw new RetryLaterException("an earlier change to its row failed");
         }
-        rules.forEach(rule -> rule.addKeys(change, keys));
+        rules.forEach(rule -> rule.addKeys(change, acceptsMissingOldRows, keys));
         outcomes.add(Outcome.applied());
       } catch (CdcException e) {
         failed.add(row);
@@ -153,6 +155,7 @@ public final class RedisInvalidationSink implements Sink {
   public static final class Builder {
     private final List<KeyRule> rules = new ArrayList<>();
     private Endpoint endpoint;
+    private boolean acceptsMissingOldRows;
     private String name = "redisInvalidation";
 
     private Builder(Endpoint endpoint) {
@@ -170,19 +173,28 @@ public final class RedisInvalidationSink implements Sink {
      * key from the old row and one from the new, unless the column is null there.
      */
     public Builder keys(String template, String... more) {
-      templates(template, more).forEach(parsed -> keys(parsed::keys));
+      templates(template, more).forEach(parsed -> rules.add(KeyRule.of(null, parsed)));
       return this;
     }
 
     /** Like {@link #keys(String, String...)}, for one table: "users" or "public.users". */
     public Builder keysFor(String table, String template, String... more) {
-      templates(template, more).forEach(parsed -> rules.add(new KeyRule(table, parsed::keys)));
+      templates(template, more).forEach(parsed -> rules.add(KeyRule.of(table, parsed)));
       return this;
     }
 
     /** Must not block. If it throws, its change becomes a dead letter. */
     public Builder keys(Function<Change, ? extends Collection<String>> affected) {
-      rules.add(new KeyRule(null, affected));
+      rules.add(new KeyRule(null, affected, change -> {}));
+      return this;
+    }
+
+    /**
+     * Goes on when a change lacks the old value of a {row.COLUMN}, whose key then stays in the
+     * cache. Default: such a change stops the pipeline.
+     */
+    public Builder acceptMissingOldRows() {
+      acceptsMissingOldRows = true;
       return this;
     }
 

@@ -7,6 +7,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.redis.internal.Checks;
 import io.cdcsink.redis.internal.Connection;
 import io.cdcsink.redis.internal.Endpoint;
+import io.cdcsink.redis.internal.Eviction;
 import io.cdcsink.redis.internal.Session;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
@@ -15,6 +16,7 @@ import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.support.Arguments;
+import io.cdcsink.support.Renames;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.cluster.RedisClusterClient;
@@ -50,6 +52,7 @@ public final class RedisSink implements Sink {
   private final Layout layout;
   private final Expiry expiry;
   private final int replicas;
+  private final Eviction eviction;
   private final Copy copy;
   private final Marks marks;
 
@@ -57,12 +60,25 @@ public final class RedisSink implements Sink {
     name = builder.name;
     connection = new Connection(builder.endpoint, TIMEOUT);
     target = builder.target.except(builder.exceptions);
-    keys = new RowKeys(target, name);
+    keys = new RowKeys(target, name, builder.renames);
     layout = builder.layout;
     expiry = Expiry.of(builder.ttl, builder.tombstoneRetention);
     replicas = builder.replicas;
-    copy = new RedisCopy(connection, target, keys, layout, builder.ttl != null);
-    marks = new RedisMarks(connection, session -> session.awaitReplicas(replicas));
+    eviction =
+        new Eviction(
+            "guards, which lets old rows come back",
+            expiry::letsGuardsBeEvictedBy,
+            builder.acceptsEviction);
+    copy =
+        new RedisCopy(
+            connection,
+            target,
+            keys,
+            layout,
+            () -> expiry.row() > 0 || eviction.excusesMissingKeys());
+    marks =
+        new RedisMarks(
+            connection, session -> session.awaitReplicas(replicas).then(eviction.check(session)));
   }
 
   /**
@@ -107,9 +123,7 @@ public final class RedisSink implements Sink {
     commands.addAll(layout.commands());
     return Checks.scriptsMayRun(session, commands)
         .thenMany(session.primaries().concatMap(node -> node.scan(ScanArgs.Builder.limit(1))))
-        .then(
-            Checks.warnOfEviction(
-                session, expiry::letsGuardsBeEvictedBy, "guards, which lets old rows come back"));
+        .then(eviction.check(session));
   }
 
   @Override
@@ -120,7 +134,9 @@ public final class RedisSink implements Sink {
 
   @Override
   public Mono<Void> truncate(Change truncate) {
-    return Mono.defer(() -> replicated(new Truncation(truncate, keys, layout)::apply));
+    return Flux.defer(() -> Flux.fromIterable(keys.ownersOfTruncated(truncate)))
+        .concatMap(owner -> replicated(new Truncation(truncate, owner, layout)::apply))
+        .then();
   }
 
   private Mono<Void> replicated(Function<Session, Flux<?>> work) {
@@ -162,6 +178,8 @@ public final class RedisSink implements Sink {
     private @Nullable Duration ttl;
     private @Nullable Duration tombstoneRetention;
     private int replicas;
+    private boolean acceptsEviction;
+    private Renames renames = Renames.NONE;
 
     private Builder(Endpoint endpoint) {
       this.endpoint = endpoint;
@@ -233,6 +251,25 @@ public final class RedisSink implements Sink {
      */
     public Builder waitForReplicas(int count) {
       replicas = Arguments.between("The number of replicas", count, 0, 1_000);
+      return this;
+    }
+
+    /**
+     * Takes two names for the same tables, after a topic prefix, a database or a table has been
+     * renamed. Each is the start of a table's full name, such as "shop" or "shop.db". Without it, a
+     * change stops the pipeline if its row was written under another name.
+     */
+    public Builder renamed(String former, String current) {
+      renames = renames.and(former, current);
+      return this;
+    }
+
+    /**
+     * Runs on a server that may evict rows or guards, where a replay can then bring an older row
+     * back. Default: such a {@code maxmemory-policy} stops the pipeline.
+     */
+    public Builder acceptEviction() {
+      acceptsEviction = true;
       return this;
     }
 

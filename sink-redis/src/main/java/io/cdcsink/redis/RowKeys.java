@@ -14,9 +14,11 @@ import io.cdcsink.redis.internal.OwnKeys;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Targets;
 import io.cdcsink.support.PerTable;
+import io.cdcsink.support.Renames;
 import java.nio.ByteBuffer;
 import java.util.AbstractMap;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -36,15 +38,21 @@ final class RowKeys {
   private static final int MARK_CHARACTERS = 4;
 
   private final Targets targets;
-  private final PerTable<String> owners;
+  private final PerTable<List<String>> owners;
 
-  RowKeys(Naming naming, String sinkName) {
-    targets = new Targets((table, key) -> "Redis", naming);
+  RowKeys(Naming naming, String sinkName, Renames renames) {
+    targets = new Targets((table, key) -> "Redis", naming, renames);
     owners =
         new PerTable<>(
             table ->
-                digest(table.name() + "\0" + sample(naming, table, sinkName), OWNER_CHARACTERS)
-                    + marks(table));
+                renames.namesOf(table).stream()
+                    .map(
+                        name ->
+                            digest(
+                                    name.name() + "\0" + sample(naming, table, name, sinkName),
+                                    OWNER_CHARACTERS)
+                                + marks(name))
+                    .toList());
   }
 
   byte[] keyOf(Change change) {
@@ -52,24 +60,29 @@ final class RowKeys {
   }
 
   String ownerOf(Table table) {
+    return ownersOf(table).get(0);
+  }
+
+  /** Its owner, and then those that it has under its other names. */
+  List<String> ownersOf(Table table) {
     return owners.get(table);
   }
 
   /** Stops a truncate that would hit the rows of another table that we have seen. */
-  String ownerOfTruncated(Change truncate) {
+  List<String> ownersOfTruncated(Change truncate) {
     try {
       targets.address(truncate.toBuilder().key(SAMPLE).build());
     } catch (BadChangeException cannotNameTheSample) {
       // Then the owner rests on the table's whole name, which no other table shares.
     }
-    return ownerOf(truncate.table());
+    return ownersOf(truncate.table());
   }
 
-  private static String sample(Naming naming, Table table, String sinkName) {
+  private static String sample(Naming naming, Table table, Table name, String sinkName) {
     try {
       return requireNonNull(naming.name(table, SAMPLE));
     } catch (RuntimeException needsARealKey) {
-      return sinkName + "\0" + table;
+      return sinkName + "\0" + name;
     }
   }
 

@@ -28,9 +28,9 @@ final class Truncation {
   private final String owner;
   private final List<byte[]> arguments;
 
-  Truncation(Change truncate, RowKeys keys, Layout layout) {
+  Truncation(Change truncate, String owner, Layout layout) {
     this.truncate = truncate;
-    owner = keys.ownerOfTruncated(truncate);
+    this.owner = owner;
     arguments = List.of(StoredGuard.of(truncate, owner), argument(layout.type()));
   }
 

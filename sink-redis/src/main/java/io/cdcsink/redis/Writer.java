@@ -4,10 +4,12 @@ import static io.cdcsink.redis.internal.Script.argument;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.redis.internal.Session;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
+import io.cdcsink.support.Renames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,12 +22,13 @@ import reactor.core.publisher.Mono;
 final class Writer {
   private static final int WRONG_TYPE = 1;
   private static final int NO_ROW = 2;
+  private static final int OTHER_TABLE = 4;
   private static final int TABLES_IN_FLIGHT = 32;
 
   private final Layout layout;
   private final Expiry expiry;
   private final Outcome[] outcomes;
-  private final Map<String, List<Write>> byOwner = new HashMap<>();
+  private final Map<List<String>, List<Write>> byOwners = new HashMap<>();
 
   @SuppressWarnings("ArrayRecordComponent") // never compared, and too many to copy
   private record Write(
@@ -47,18 +50,23 @@ final class Writer {
 
   private void add(int place, Change change, RowKeys keys) {
     byte[] key = keys.keyOf(change);
-    String owner = keys.ownerOf(change.table());
+    List<String> owners = keys.ownersOf(change.table());
     List<byte[]> row = change.operation().isUpsert() ? layout.arguments().apply(change) : List.of();
-    byOwner
-        .computeIfAbsent(owner, unused -> new ArrayList<>())
+    byOwners
+        .computeIfAbsent(owners, unused -> new ArrayList<>())
         .add(
             new Write(
-                place, change, key, GuardKeys.guardOf(key), StoredGuard.of(change, owner), row));
+                place,
+                change,
+                key,
+                GuardKeys.guardOf(key),
+                StoredGuard.of(change, owners.get(0)),
+                row));
   }
 
   /** Emits as each call is answered. */
   Flux<?> send(Session session) {
-    return Flux.fromIterable(byOwner.entrySet())
+    return Flux.fromIterable(byOwners.entrySet())
         .flatMap(
             table ->
                 session.bySlot(
@@ -71,17 +79,18 @@ final class Writer {
     return Arrays.asList(outcomes);
   }
 
-  private Mono<?> call(Session session, String owner, List<Write> writes) {
+  private Mono<?> call(Session session, List<String> owners, List<Write> writes) {
     List<byte[]> keys = new ArrayList<>(2 * writes.size() + 1);
     writes.forEach(write -> keys.add(write.key));
     writes.forEach(write -> keys.add(write.guardKey));
-    keys.add(GuardKeys.floorOf(owner, session.slot(keys.get(0))));
+    keys.add(GuardKeys.floorOf(owners.get(0), session.slot(keys.get(0))));
 
-    List<byte[]> arguments = new ArrayList<>(2 * writes.size() + 4);
+    List<byte[]> arguments = new ArrayList<>(2 * writes.size() + 5);
     arguments.add(argument(expiry.row()));
     arguments.add(argument(expiry.guard()));
     arguments.add(argument(expiry.tombstone()));
     arguments.add(kinds(writes));
+    arguments.add(argument(String.join(" ", owners)));
     writes.forEach(write -> arguments.add(write.guard));
     writes.forEach(write -> arguments.addAll(write.row));
 
@@ -103,16 +112,18 @@ final class Writer {
       outcomes[write.place] =
           refusals.get(i + 1) instanceof byte[] guard
               ? Outcome.stale(StoredGuard.read(guard, write.change.table()))
-              : Outcome.failed(failure((Long) refusals.get(i + 1)));
+              : Outcome.failed(failure((Long) refusals.get(i + 1), write.change));
     }
   }
 
-  private BadChangeException failure(Long code) {
+  private CdcException failure(Long code, Change change) {
     return switch (code.intValue()) {
       case WRONG_TYPE ->
           new BadChangeException(
               "its Redis key holds something other than a %s. Delete that key, or name rows otherwise"
                   .formatted(layout.type()));
+      case OTHER_TABLE ->
+          Renames.clash(change.table(), "a table whose row has the same key", "Redis");
       case NO_ROW -> new MissingRowException();
       default ->
           new BadChangeException(

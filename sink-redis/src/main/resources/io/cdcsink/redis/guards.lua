@@ -20,3 +20,8 @@ local function order(stored, new)
   local version = select(4, string.match(stored, GUARD))
   return version and compare(version, (select(4, string.match(new, GUARD))))
 end
+
+-- One owner may begin the other: see RowKeys.
+local function isSameTable(owner, other)
+  return string.sub(owner, 1, #other) == string.sub(other, 1, #owner)
+end

@@ -7,10 +7,10 @@ local truncated = string.match(truncate, GUARD)
 local stored = redis.call('MGET', unpack(KEYS, n + 1))
 local gone = {}
 
--- Whatever its format, a guard names its owner second. One owner may begin the other: see RowKeys.
+-- Whatever its format, a guard names its owner second.
 local function isOfTheTable(guard)
   local owner = string.match(guard, '^%d+|([^|]+)|')
-  return owner and string.sub(owner, 1, #truncated) == string.sub(truncated, 1, #owner)
+  return owner and isSameTable(owner, truncated)
 end
 
 for i = 1, n do

@@ -1,12 +1,12 @@
 -- Applies n changes of one table, each unless a guard refuses it. Follows json.lua or hash.lua.
 --   KEYS: n rows, their n guards, the table's floor.
 --   ARGV: the ttls of a row, a guard and a tombstone; a letter per change (w whole, p partial,
---         d delete); n new guards; then each change's row.
+--         d delete); the table's owners, with spaces between; n new guards; then each row.
 -- Answers with a place and a reason for each change that it did not apply. See Writer.
 local rowTtl, guardTtl, tombstoneTtl, kinds = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local n = #kinds
 local PARTIAL, DELETE = string.byte('pd', 1, 2)
-local WRONG_TYPE, NO_ROW, NOT_JSON = 1, 2, 3
+local WRONG_TYPE, NO_ROW, NOT_JSON, OTHER_TABLE = 1, 2, 3, 4
 
 local stored = redis.call('MGET', unpack(KEYS, n + 1))
 local floor = stored[n + 1]
@@ -18,11 +18,26 @@ local function add(list, first, second)
   list[size + 1], list[size + 2] = first, second
 end
 
+local function isOfAnotherTable(guard)
+  local owner = string.match(guard, '^1|([^|]+)|')
+  if not owner or owner == ARGV[5] then
+    return false
+  end
+  for own in string.gmatch(ARGV[5], '%S+') do
+    if isSameTable(owner, own) then
+      return false
+    end
+  end
+  return true
+end
+
 -- Plans change i, whose row is at ARGV[at], or gives the reason why not. Writes nothing.
 local function plan(i, kind, at)
-  local key, old, guard = KEYS[i], stored[i], ARGV[4 + i]
+  local key, old, guard = KEYS[i], stored[i], ARGV[5 + i]
   local oldOrder = old and order(old, guard)
-  if old and (oldOrder or 1) > 0 then
+  if old and isOfAnotherTable(old) then
+    return OTHER_TABLE
+  elseif old and (oldOrder or 1) > 0 then
     return old
   elseif floor and (order(floor, guard) or 1) > 0 then
     return floor
@@ -53,7 +68,7 @@ local function plan(i, kind, at)
   add(kind == DELETE and tombstoneTtl ~= guardTtl and tombstones or guards, KEYS[n + i], guard)
 end
 
-local at = 5 + n
+local at = 6 + n
 for i = 1, n do
   local kind = string.byte(kinds, i)
   local reason = plan(i, kind, at)

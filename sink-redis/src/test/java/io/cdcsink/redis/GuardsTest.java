@@ -179,6 +179,24 @@ class GuardsTest {
   }
 
   @Test
+  void aNamesakeInAnotherRunStopsUnlessItWasRenamed() {
+    deliver(sink, insert(table, 1), insert(table, 2), insert(table, "b:1"));
+    Table former = insert(table, 1).toChange().table();
+    TestChange namesake = insert(table, 1).schema("audit").at(5);
+
+    failureOf(builder().build(), namesake)
+        .hasMessageContainingAll("overwrite each other", "renamed");
+    failureOf(builder().build(), insert(table + ":b", 1))
+        .hasMessageContaining("overwrite each other");
+
+    Sink renamed =
+        builder().renamed(former.toString(), namesake.toChange().table().toString()).build();
+    deliver(renamed, namesake);
+    deliver(renamed, truncate(table).schema("audit").at(6));
+    assertThat(redis.rows(table)).isEmpty();
+  }
+
+  @Test
   void aRunningWriterHonoursAnotherInstancesTruncate() {
     var source = MemorySource.unbounded().add(insert(table, 1));
     try (RunningPipeline run = CdcPipeline.from(source).to(sink).start()) {

@@ -3,7 +3,6 @@ package io.cdcsink.redis;
 import static io.cdcsink.redis.Runs.deadLetters;
 import static io.cdcsink.redis.Runs.deliver;
 import static io.cdcsink.redis.Runs.failureOf;
-import static io.cdcsink.redis.Runs.logOf;
 import static io.cdcsink.redis.Runs.newTable;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.insert;
@@ -64,12 +63,15 @@ class InvalidationTest {
   }
 
   @Test
-  void warnsOnceWhenTheOldValueIsNotSent() {
+  void stopsWhenTheOldValueIsNotSentUnlessThatIsAccepted() {
     Sink sink = builder.keys("{table}:{row.email}").build();
+    TestChange update = update(table, 1).with("email", "a");
 
-    String log = logOf(() -> deliver(sink, update(table, 1).with("email", "a"), delete(table, 2)));
+    failureOf(sink, update)
+        .hasMessageContainingAll("REPLICA IDENTITY FULL", "acceptMissingOldRows");
+    failureOf(sink, delete(table, 2).before("email", "")).hasMessageContaining("old values");
 
-    assertThat(log).containsOnlyOnce("REPLICA IDENTITY FULL");
+    assertThat(deliver(builder.acceptMissingOldRows().build(), update).applied()).isOne();
   }
 
   @Test

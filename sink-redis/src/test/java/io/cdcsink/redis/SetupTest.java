@@ -11,7 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
+import io.cdcsink.CdcPipeline;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.Certificate;
 import io.cdcsink.testkit.server.RedisCluster;
@@ -207,18 +209,29 @@ class SetupTest {
   }
 
   @Test
-  void warnsWhenEvictionCanRemoveGuards() {
+  void stopsWhenEvictionCanRemoveGuardsUnlessThatIsAccepted() {
     try (var redis = RedisServer.start(Map.of("maxmemory", "100mb"))) {
       Sink lasting = RedisSink.builder(redis.url()).build();
       Sink expiring = RedisSink.builder(redis.url()).ttl(Duration.ofHours(1)).build();
-      assertThat(logOf(() -> deliver(expiring))).doesNotContain("evict");
+      deliver(expiring);
 
       redis.command("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
-      assertThat(logOf(() -> deliver(lasting))).doesNotContain("evict");
-      assertThat(logOf(() -> deliver(expiring))).contains("WARN", "volatile-lru", "evict guards");
+      deliver(lasting);
+      failureOf(expiring).hasMessageContainingAll("volatile-lru", "acceptEviction");
 
       redis.command("CONFIG", "SET", "maxmemory-policy", "allkeys-lfu");
-      assertThat(logOf(() -> deliver(lasting))).contains("WARN", "allkeys-lfu", "evict guards");
+      failureOf(lasting).hasMessageContainingAll("allkeys-lfu", "evict guards");
+
+      Sink cache = RedisSink.builder(redis.url()).acceptEviction().build();
+      var source = MemorySource.of(insert(table, 1));
+      CdcPipeline.from(source).to(cache).run().block();
+      redis.command("FLUSHALL");
+      assertThat(CdcPipeline.from(source).to(cache).run().block().records())
+          .as("no refill")
+          .isZero();
+
+      redis.command("CONFIG", "SET", "maxmemory", "0");
+      deliver(lasting);
     }
     assertThat(logOf(() -> deliver(asUser("~* " + COMMANDS + " -info").build())))
         .contains("Cannot tell whether");

@@ -134,8 +134,20 @@ public final class Session {
     return generation.of(primaryConnections());
   }
 
-  /** The keys that match, on every primary, in pages that may be empty. */
+  /**
+   * The keys that match, on every primary, in pages that may be empty. It ends in an outage if
+   * slots have moved meanwhile, since their keys may have passed it by.
+   */
   public Flux<List<byte[]>> scan(ScanArgs which) {
+    return isCluster()
+        ? SlotOwners.whileUnchanged(
+            primaries(),
+            clusterPrimaries().mapToInt(node -> node.getSlots().size()).sum(),
+            scanEachPrimary(which))
+        : scanEachPrimary(which);
+  }
+
+  private Flux<List<byte[]>> scanEachPrimary(ScanArgs which) {
     ScanArgs paged = which.limit(KEYS_PER_SCAN);
     return primaries()
         .concatMap(

@@ -26,7 +26,8 @@ final class ElasticsearchSettings implements SinkSettings {
             "target",
             "id",
             "routing",
-            "tombstoneRetention");
+            "tombstoneRetention",
+            "renamed");
     Setting url = section.required("url");
     ElasticsearchSink.Builder sink =
         url.check(() -> ElasticsearchSink.builder(String.join(",", url.texts())));
@@ -43,6 +44,9 @@ final class ElasticsearchSettings implements SinkSettings {
             settings
                 .optional("unindexed")
                 .ifPresent(columns -> sink.unindexed(table, columns.texts())));
+    section
+        .optional("renamed")
+        .ifPresent(names -> names.run(() -> names.textEntries().forEach(sink::renamed)));
     section.give("target", sink::target);
     tables.forEach((table, own) -> own.give("target", target -> sink.targetFor(table, target)));
     return sink.id(SinkSettings.naming("id", Naming.template("{id}"), section, tables))

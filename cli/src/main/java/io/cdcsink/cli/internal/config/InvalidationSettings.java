@@ -17,7 +17,7 @@ final class InvalidationSettings implements SinkSettings {
 
   @Override
   public Sink build(Setting destination, String name, Map<String, Section> tables) {
-    Section section = destination.section(Access.keysAnd("keys"));
+    Section section = destination.section(Access.keysAnd("keys", "acceptMissingOldRows"));
     RedisInvalidationSink.Builder sink =
         Access.redis(
             section,
@@ -25,6 +25,9 @@ final class InvalidationSettings implements SinkSettings {
             RedisInvalidationSink.Builder::credentials,
             RedisInvalidationSink.Builder::caCertificate);
     destination.run(() -> sink.name(name));
+    if (section.optional("acceptMissingOldRows").map(on -> on.as(Scalars::flag)).orElse(false)) {
+      sink.acceptMissingOldRows();
+    }
     Optional<Setting> shared = section.optional("keys");
     if (tables.isEmpty()) {
       give(shared, sink::keys);

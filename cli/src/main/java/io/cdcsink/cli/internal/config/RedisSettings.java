@@ -16,7 +16,14 @@ final class RedisSettings implements SinkSettings {
   public Sink build(Setting destination, String name, Map<String, Section> tables) {
     Section section =
         destination.section(
-            Access.keysAnd("target", "as", "ttl", "tombstoneRetention", "waitForReplicas"));
+            Access.keysAnd(
+                "target",
+                "as",
+                "ttl",
+                "tombstoneRetention",
+                "waitForReplicas",
+                "acceptEviction",
+                "renamed"));
     RedisSink.Builder sink =
         Access.redis(
             section,
@@ -30,6 +37,12 @@ final class RedisSettings implements SinkSettings {
     section.give("ttl", text -> sink.ttl(Scalars.duration(text)));
     section.give("tombstoneRetention", text -> sink.tombstoneRetention(Scalars.duration(text)));
     section.give("waitForReplicas", text -> sink.waitForReplicas(Scalars.count(text)));
+    if (section.optional("acceptEviction").map(on -> on.as(Scalars::flag)).orElse(false)) {
+      sink.acceptEviction();
+    }
+    section
+        .optional("renamed")
+        .ifPresent(names -> names.run(() -> names.textEntries().forEach(sink::renamed)));
 
     section.give("target", sink::target);
     tables.forEach((table, own) -> own.give("target", target -> sink.targetFor(table, target)));

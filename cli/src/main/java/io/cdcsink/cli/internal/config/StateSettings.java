@@ -74,11 +74,16 @@ final class StateSettings {
   }
 
   private static CheckpointStore redis(Setting place) {
-    return Access.redis(
-        place.section(Access.keysAnd()),
-        RedisCheckpoints::of,
-        RedisCheckpoints::withCredentials,
-        RedisCheckpoints::withCaCertificate);
+    Section section = place.section(Access.keysAnd("acceptEviction"));
+    RedisCheckpoints store =
+        Access.redis(
+            section,
+            RedisCheckpoints::of,
+            RedisCheckpoints::withCredentials,
+            RedisCheckpoints::withCaCertificate);
+    return section.optional("acceptEviction").map(on -> on.as(Scalars::flag)).orElse(false)
+        ? store.acceptEviction()
+        : store;
   }
 
   private static CheckpointStore postgres(Setting place) {
