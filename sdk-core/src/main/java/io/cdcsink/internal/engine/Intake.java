@@ -106,6 +106,7 @@ final class Intake {
   private void onRead(@Nullable List<Page> pages) {
     answered = true;
     lastPoll = context.loop().now();
+    partitions.markKeepers().forEach(MarkKeeper::sourceAnswered);
     backlog.dispose();
     if (pages == null) {
       ended = true;

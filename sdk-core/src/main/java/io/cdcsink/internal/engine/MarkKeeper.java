@@ -31,6 +31,7 @@ final class MarkKeeper {
   private static final Duration HURRIED_RETRY = Duration.ofMillis(200);
   private static final Duration REMOVAL_TIMEOUT = Duration.ofMillis(500);
   private static final int OUTAGE_PART = -2;
+  private static final int RESUMING_PART = -3;
 
   private final Context context;
   private final SinkContext sink;
@@ -77,7 +78,9 @@ final class MarkKeeper {
 
   /** From any thread. */
   Mono<List<PartitionMark>> resume(List<Resumption.Start> starts) {
-    return limited(() -> Resumption.run(store, starts, context.loop()::randomId))
+    // A source that cannot be resumed has one reader, and could not settle a contest.
+    String writer = context.plan().source().isResumable() ? context.loop().randomId() : "";
+    return limited(() -> Resumption.run(store, starts, context.loop()::randomId, writer))
         .delayUntil(marks -> limited(() -> index.write(starts, marks)))
         .onErrorMap(this::underSinksName);
   }
@@ -92,13 +95,18 @@ final class MarkKeeper {
     if (failure instanceof SetupException) {
       return Failures.ofSink(sink.name(), failure);
     }
-    context.loop().post(() -> context.outages().began(sink.component(), OUTAGE_PART, failure));
+    context.loop().post(() -> context.outages().began(sink.component(), RESUMING_PART, failure));
     return new UnavailableException("its partitions wait for " + sink.component(), failure);
+  }
+
+  /** No partition waits for the sink any more, though it may be another reader that has them. */
+  void sourceAnswered() {
+    context.outages().ended(sink.component(), RESUMING_PART);
   }
 
   /** Takes note of where {@link #resume} found the destination to be. */
   void resumed(String partition, boolean isBehind) {
-    context.outages().ended(sink.component(), OUTAGE_PART);
+    sourceAnswered();
     if (isBehind) {
       log.warn("{} has lost rows, so {} is read again for it alone", sink.component(), partition);
       context.outages().note(sink.component(), "it lost rows, which are being written again");
@@ -107,6 +115,9 @@ final class MarkKeeper {
 
   /** Starts a round if one is due. In a hurry, it does not wait for the checkpoint interval. */
   void advance(List<Ledger> ledgers, boolean hurry, Runnable afterMoving) {
+    if (failed && ledgers.isEmpty()) {
+      endOutage(); // no round would ever end it
+    }
     boolean moved = !isCurrent(ledgers);
     if (running || needsReplay || ledgers.isEmpty() || !(due || (hurry && moved && !failed))) {
       return;
@@ -142,9 +153,13 @@ final class MarkKeeper {
                 });
   }
 
-  private void found(Advance.@Nullable Finding finding, List<Ledger> ledgers) {
+  private void endOutage() {
     failed = false;
     context.outages().ended(sink.component(), OUTAGE_PART);
+  }
+
+  private void found(Advance.@Nullable Finding finding, List<Ledger> ledgers) {
+    endOutage();
     // A partition that has gone to another owner has that owner's marks.
     if (finding == Advance.Finding.INTACT || ledgers.stream().anyMatch(Ledger::isDropped)) {
       nextIdleCheck = finding == Advance.Finding.INTACT ? nextIdleCheck : Instant.MIN;
@@ -156,6 +171,8 @@ final class MarkKeeper {
     } else if (finding == Advance.Finding.RESTARTED) {
       log.warn(
           "The server of {} has restarted, so its last changes are sent again", sink.component());
+    } else if (finding == Advance.Finding.CONTESTED) {
+      log.warn("Another instance has written the marks of {}, so its last changes are sent again", sink.component());
     } else {
       log.warn("The destination of {} has lost rows", sink.component());
     }

@@ -42,9 +42,7 @@ import reactor.core.scheduler.Schedulers;
 public final class Run {
   private static final Logger log = LoggerFactory.getLogger(Run.class);
   private static final Duration LAST_COMMIT_TIMEOUT = Duration.ofSeconds(5);
-
   private static final Duration LAST_MARKS_TIMEOUT = Duration.ofSeconds(3);
-  private static final Duration REWIND_WAIT = Duration.ofSeconds(5);
 
   /** Where a run gets its threads, its clock and its randomness. It disposes of none of them. */
   public record Environment(Scheduler loop, Scheduler writers, RandomGenerator random) {}
@@ -52,17 +50,10 @@ public final class Run {
   private enum Phase {
     OPENING,
     READING,
-    /** A sink has lost changes. The others finish theirs, before the reader is replaced. */
-    REWINDING,
-    REOPENING,
     DRAINING,
     COMMITTING,
     CLOSING
   }
-
-  /** {@code close} closes the reader once, however often it is subscribed to. */
-  private record Reading(
-      SourceReader reader, Mono<Void> close, Intake intake, Committer committer) {}
 
   private final Context context;
   private final Loop loop;
@@ -73,6 +64,7 @@ public final class Run {
   private final Partitions partitions;
   private final Monitor monitor;
   private final Lease lease;
+  private final Rewind rewind;
   private final Sinks.One<RunSummary> completion = Sinks.one();
   private final Instant startedAt;
 
@@ -83,7 +75,6 @@ public final class Run {
   private volatile boolean paused;
   private volatile boolean sourceIsUp;
   private Disposable opening = () -> {};
-  private Disposable rewindWait = () -> {};
   private boolean stopping;
   private boolean waitsForMarks = true;
 
@@ -107,6 +98,7 @@ public final class Run {
     dispatcher = new Dispatcher(plan, sinks, deadLetters);
     partitions = new Partitions(context, sinks);
     monitor = new Monitor(context, partitions, sinks, this::endOffsets);
+    rewind = new Rewind(loop, partitions, sinks, this::openReader, this::abort);
     startedAt = loop.now();
   }
 
@@ -131,98 +123,74 @@ public final class Run {
     if (phase != Phase.OPENING) {
       return;
     }
+    phase = Phase.READING;
     openReader();
     lease.take();
     monitor.start(
         () -> health().isUp(),
-        () -> requireNonNull(reading).intake.lastPoll(),
-        () -> requireNonNull(reading).committer.lastCurrent());
+        () -> requireNonNull(reading).intake().lastPoll(),
+        () -> requireNonNull(reading).committer().lastCurrent());
   }
 
   private void openReader() {
-    SourceReader reader = context.plan().source().open(partitions);
-    reading =
-        new Reading(
-            reader,
-            connections.close(reader).cache(),
-            new Intake(context, reader, partitions, dispatcher, sinks),
-            new Committer(context, reader, partitions));
-    phase = Phase.READING;
+    if (phase == Phase.READING) {
+      SourceReader reader = context.plan().source().open(partitions);
+      reading =
+          new Reading(
+              reader,
+              connections.close(reader).cache(),
+              new Intake(context, reader, partitions, dispatcher, sinks),
+              new Committer(context, reader, partitions));
+    }
   }
 
   private void advance() {
     partitions.advance();
     Reading parts = reading;
-    if (parts == null || phase == Phase.REOPENING || phase == Phase.CLOSING) {
+    if (parts == null || phase == Phase.CLOSING || rewind.isReplacingReader()) {
       return;
     }
-    List<MarkKeeper> keepers = partitions.markKeepers();
-    if (phase == Phase.READING && !stopping && keepers.stream().anyMatch(MarkKeeper::needsReplay)) {
-      rewind(parts);
+    if (phase == Phase.READING && !stopping && !paused && !rewind.isNeeded()) {
+      parts.intake().advance();
     }
-    if (phase == Phase.READING && !stopping && !paused) {
-      parts.intake.advance();
-    }
-    context.notices().addFromSource(parts.reader.notices());
-    sourceIsUp |= parts.intake.hasAnswered() || partitions.wereEverAssigned();
-    if ((phase == Phase.READING || phase == Phase.REWINDING) && stopping) {
+    context.notices().addFromSource(parts.reader().notices());
+    sourceIsUp |= parts.intake().hasAnswered() || partitions.wereEverAssigned();
+    if (phase == Phase.READING && stopping) {
       drain(parts);
     }
-    List<Ledger> ledgers = keepers.isEmpty() ? List.of() : partitions.ledgers();
-    boolean allWritten = false;
     if (phase != Phase.COMMITTING) {
-      sinks.forEach(sink -> sink.flush(parts.intake.hasBacklog()));
+      sinks.forEach(sink -> sink.flush(parts.intake().hasBacklog()));
       deadLetters.flush();
-      allWritten = parts.intake.hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
     }
-    if (phase == Phase.REWINDING) {
-      if (rewindWait.isDisposed() || ledgers.stream().allMatch(ledger -> ledger.delivered() >= 0)) {
-        reopen(parts);
-      }
-      return;
+    if (phase == Phase.READING && rewind.isNeeded()) {
+      rewind.advance(parts);
+    } else {
+      markAndCommit(parts);
     }
+  }
+
+  private void markAndCommit(Reading parts) {
+    List<MarkKeeper> keepers = partitions.markKeepers();
+    List<Ledger> ledgers = keepers.isEmpty() ? List.of() : partitions.ledgers();
+    boolean allWritten = parts.intake().hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
     if (phase == Phase.DRAINING
         ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
-        : allWritten && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
+        : phase == Phase.READING && allWritten && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
       commitLast(parts);
     }
     boolean hurry = allWritten || phase == Phase.COMMITTING || partitions.isRevoking();
-    keepers.forEach(keeper -> keeper.advance(ledgers, hurry, parts.committer::marksMoved));
-    parts.committer.advance();
+    keepers.forEach(keeper -> keeper.advance(ledgers, hurry, parts.committer()::marksMoved));
+    parts.committer().advance();
     if (phase == Phase.COMMITTING
-        && parts.committer.isDone()
+        && parts.committer().isDone()
         && !(waitsForMarks && keepers.stream().anyMatch(keeper -> keeper.isBusy(ledgers)))) {
       close();
     }
   }
 
-  private void rewind(Reading parts) {
-    phase = Phase.REWINDING;
-    parts.intake.stop();
-    rewindWait = loop.after(REWIND_WAIT, () -> rewindWait.dispose());
-  }
-
-  /** A new reader takes the partitions on again, and that is where each sink's place is found. */
-  private void reopen(Reading parts) {
-    phase = Phase.REOPENING;
-    rewindWait.dispose();
-    parts.intake.abandon();
-    parts.committer.abandon();
-    partitions.dropForReplay();
-    sinks.forEach(SinkBuffer::inputResumed);
-    loop.call(
-        () -> parts.close,
-        closed -> {
-          if (phase == Phase.REOPENING) {
-            openReader();
-          }
-        },
-        this::abort);
-  }
-
   private void drain(Reading parts) {
     phase = Phase.DRAINING;
-    parts.intake.stop();
+    parts.intake().stop();
     loop.after(
         context.plan().timing().shutdownTimeout(),
         () -> {
@@ -237,7 +205,7 @@ public final class Run {
     phase = Phase.COMMITTING;
     sinks.forEach(SinkBuffer::abandonAll);
     deadLetters.abandonAll();
-    parts.committer.finish();
+    parts.committer().finish();
     // What a sink does not mark in time is not committed, and the next run reads it again.
     loop.after(LAST_MARKS_TIMEOUT, () -> waitsForMarks = false);
     loop.after(
@@ -247,7 +215,7 @@ public final class Run {
             abort(
                 new UnavailableException(
                     "The last checkpoint was not committed: %s. Nothing is lost: the next run reads a little again."
-                        .formatted(parts.committer.whyNotDone())));
+                        .formatted(parts.committer().whyNotDone())));
           }
         });
   }
@@ -260,12 +228,12 @@ public final class Run {
     partitions.close();
     Reading parts = reading;
     if (parts != null) {
-      parts.committer.abandon();
+      parts.abandon();
     }
     loop.call(
         () ->
             Mono.when(lease.release(), partitions.removeUnreferencedMarks())
-                .then(Mono.when(connections.close(), parts == null ? Mono.empty() : parts.close)),
+                .then(Mono.when(connections.close(), parts == null ? Mono.empty() : parts.close())),
         done -> end(),
         e -> end());
   }
@@ -373,7 +341,7 @@ public final class Run {
 
   private Map<String, Long> endOffsets() {
     Reading parts = reading;
-    return parts == null ? Map.of() : parts.reader.endOffsets();
+    return parts == null ? Map.of() : parts.reader().endOffsets();
   }
 
   public Map<String, Long> lag() {

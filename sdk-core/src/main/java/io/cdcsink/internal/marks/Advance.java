@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -19,6 +20,7 @@ public final class Advance {
   private final List<Request> requests;
   private final List<List<Change>> recent;
   private final Map<PartitionMark, Mark> moved = new LinkedHashMap<>();
+  private final Map<PartitionMark, Mark> voided = new LinkedHashMap<>();
   private final Map<String, String> lostTargets = new HashMap<>();
 
   /**
@@ -37,6 +39,8 @@ public final class Advance {
     INTACT,
     /** The server restarted, and may have lost the last writes. */
     RESTARTED,
+    /** Another owner has written a mark, perhaps over one that showed a loss. */
+    CONTESTED,
     LOST
   }
 
@@ -67,12 +71,7 @@ public final class Advance {
                     .allMatch(
                         e ->
                             e.getKey().generation.equals(reading.generation())
-                                && holds(
-                                    store, e.getKey().lowestIn(reading.parts()), e.getValue())));
-  }
-
-  private static boolean holds(MarkStore store, @Nullable Mark stored, Mark expected) {
-    return stored == null ? store.expires() : stored.offset() >= expected.offset();
+                                && store.compare(e.getKey(), e.getValue(), reading) == Finding.INTACT));
   }
 
   private Mono<Void> checkTargets() {
@@ -94,6 +93,9 @@ public final class Advance {
 
   private void plan(Request request, Subject subject) {
     lostTargets.putAll(subject.lost);
+    if (!subject.lost.isEmpty()) {
+      voided.put(request.partition, Mark.BEGINNING);
+    }
     Mark mark = request.partition.mark;
     var finished = new Mark(request.finished, request.formatState, subject.targets);
     // While another sink reads the log again, this one's mark stays ahead.
@@ -106,15 +108,26 @@ public final class Advance {
   private Mono<Finding> claimAndProve() {
     if (!lostTargets.isEmpty()) {
       // Here as well as on resuming, since no stored mark may know these targets yet.
-      return store.marks().prepareRefill(lostTargets, "").thenReturn(Finding.LOST);
+      return store
+          .marks()
+          .prepareRefill(lostTargets, "")
+          // Stored at once, since the witnesses may be written again before the next look.
+          .then(store.write(voided, PartitionMark::claimName))
+          .thenReturn(Finding.LOST);
     }
+    return moved.isEmpty()
+        ? ifIntact(this::prove)
+        : ifIntact(
+            reading -> store.write(moved, PartitionMark::claimName).then(ifIntact(this::prove)));
+  }
+
+  private Mono<Finding> ifIntact(Function<MarkStore.Reading, Mono<Finding>> next) {
     return store
-        .write(moved, PartitionMark::claimName)
-        .then(store.read(requests.stream().map(Request::partition).toList()))
+        .read(requests.stream().map(Request::partition).toList())
         .flatMap(
             reading -> {
               Finding finding = judge(reading);
-              return finding == Finding.INTACT ? prove(reading) : Mono.just(finding);
+              return finding == Finding.INTACT ? next.apply(reading) : Mono.just(finding);
             });
   }
 
@@ -122,8 +135,9 @@ public final class Advance {
     Finding finding = Finding.INTACT;
     for (Request request : requests) {
       PartitionMark partition = request.partition;
-      if (!holds(store, partition.lowestIn(reading.parts()), partition.mark)) {
-        return Finding.LOST;
+      Finding ofMarks = store.compare(partition, partition.mark, reading);
+      if (ofMarks != Finding.INTACT) {
+        return ofMarks;
       }
       if (!partition.generation.equals(reading.generation())
           && request.mayLackWrites.getAsBoolean()) {

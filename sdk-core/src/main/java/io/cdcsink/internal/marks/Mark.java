@@ -47,9 +47,10 @@ public record Mark(
     return new Mark(position, formatState, otherTargets);
   }
 
-  String toJson() {
+  String toJson(String writer) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("format", FORMAT);
+    json.put("writer", writer);
     json.put("offset", offset());
     json.put("cursor", position == null ? "" : position.cursor());
     json.put("formatState", formatState);
@@ -73,7 +74,7 @@ public record Mark(
       return null;
     }
     try {
-      JsonSlice json = StoredJson.parse(text, FORMAT, "A mark in the destination");
+      JsonSlice json = parse(text);
       long offset = Long.parseLong(StoredJson.text(json, "offset"));
       Map<String, String> state = new HashMap<>();
       StoredJson.member(json, "formatState").byName().forEach((k, v) -> state.put(k, v.text()));
@@ -86,6 +87,15 @@ public record Mark(
     } catch (BadChangeException | IllegalArgumentException | IndexOutOfBoundsException damaged) {
       return null;
     }
+  }
+
+  /** Of a text that {@link #fromJson} can read. */
+  static String writerOf(String text) {
+    return StoredJson.text(parse(text), "writer");
+  }
+
+  private static JsonSlice parse(String text) {
+    return StoredJson.parse(text, FORMAT, "A mark in the destination");
   }
 
   private static Target target(String name, JsonSlice json) {

@@ -3,6 +3,7 @@ package io.cdcsink.internal.marks;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.cdcsink.internal.marks.Advance.Finding;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Sink;
@@ -26,6 +27,17 @@ public record MarkStore(String pipeline, Sink sink, Marks marks) {
     return copy != null && copy.expires();
   }
 
+  /** How the reading differs from what this owner last stored for the partition. */
+  Finding compare(PartitionMark partition, Mark expected, Reading reading) {
+    Mark stored = partition.lowestIn(reading.parts);
+    if (stored == null) {
+      return expires() ? Finding.INTACT : Finding.LOST;
+    } else if (stored.offset() < expected.offset()) {
+      return Finding.LOST;
+    }
+    return partition.hasOtherWriterIn(reading.parts) ? Finding.CONTESTED : Finding.INTACT;
+  }
+
   Mono<Reading> read(Collection<PartitionMark> partitions) {
     Mono<List<Map<String, String>>> parts =
         Mono.defer(
@@ -40,7 +52,7 @@ public record MarkStore(String pipeline, Sink sink, Marks marks) {
                 ? Mono.empty()
                 : marks.write(
                     next.entrySet().stream()
-                        .collect(toMap(e -> name.apply(e.getKey()), e -> e.getValue().toJson()))));
+                        .collect(toMap(e -> name.apply(e.getKey()), e -> e.getValue().toJson(e.getKey().writer)))));
   }
 
   public Mono<Void> remove(Collection<PartitionMark> partitions) {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The mark is stored twice. The <em>claim</em> is written after the rows, so the rows survive
  * whatever it survives. The <em>proof</em> follows once a check has shown that nothing was lost
- * before the claim. Only the lower of the two is believed, wherever between those steps a loss
- * falls.
+ * before the claim. Only the lower of the two is believed. Both are read before either is written,
+ * so a write can hide a loss in one of them, and the next read finds it in the other.
  */
 public final class PartitionMark {
   private static final int MAX_TABLES = 1_000;
+
+  /** Tells this owner's marks from those of the partition's other owners. */
+  final String writer;
 
   private final String pipeline;
   private final String id;
@@ -30,9 +34,10 @@ public final class PartitionMark {
   volatile String note;
 
   /** {@code reference} is what {@link #reference()} gave, or a new id. */
-  PartitionMark(String pipeline, String reference) {
+  PartitionMark(String pipeline, String reference, String writer) {
     String[] parts = reference.split(" ", 2);
     this.pipeline = pipeline;
+    this.writer = writer;
     id = parts[0];
     note = parts.length > 1 ? parts[1] : "";
   }
@@ -75,6 +80,13 @@ public final class PartitionMark {
 
   String proofName() {
     return pipeline + "/" + id + "/proof";
+  }
+
+  /** Whether another owner has written one of its marks, which must all be there. */
+  boolean hasOtherWriterIn(List<Map<String, String>> parts) {
+    return parts.stream()
+        .flatMap(part -> Stream.of(part.get(claimName()), part.get(proofName())))
+        .anyMatch(text -> !Mark.writerOf(text).equals(writer));
   }
 
   /** The lowest of its two marks in any part; null if a part lacks one. */

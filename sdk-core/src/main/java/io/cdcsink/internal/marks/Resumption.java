@@ -3,6 +3,8 @@ package io.cdcsink.internal.marks;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.marks.Advance.Finding;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.marks.TargetCheck.Subject;
 import io.cdcsink.internal.revision.WaysOut;
@@ -41,15 +43,15 @@ public final class Resumption {
     }
   }
 
-  private Resumption(MarkStore store, List<Start> starts, Supplier<String> newId) {
+  private Resumption(MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
     this.store = store;
-    entries = starts.stream().map(start -> entry(start, newId)).toList();
+    entries = starts.stream().map(start -> entry(start, newId, writer)).toList();
   }
 
-  private Entry entry(Start start, Supplier<String> newId) {
+  private Entry entry(Start start, Supplier<String> newId, String writer) {
     String known =
         start.checkpoint == null ? null : start.checkpoint.marks().get(store.sink().name());
-    var own = new PartitionMark(store.pipeline(), known == null ? newId.get() : known);
+    var own = new PartitionMark(store.pipeline(), known == null ? newId.get() : known, writer);
     return new Entry(start, own, known != null);
   }
 
@@ -58,8 +60,8 @@ public final class Resumption {
    * SetupException} if the log lacks what the sink has lost.
    */
   public static Mono<List<PartitionMark>> run(
-      MarkStore store, List<Start> starts, Supplier<String> newId) {
-    var resumption = new Resumption(store, starts, newId);
+      MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
+    var resumption = new Resumption(store, starts, newId, writer);
     List<Entry> entries = resumption.entries;
     return store
         .read(entries.stream().filter(Entry::isMarked).map(Entry::own).toList())
@@ -148,6 +150,21 @@ public final class Resumption {
     entries.forEach(entry -> marks.put(entry.own, entry.own.mark));
     return store
         .write(marks, PartitionMark::claimName)
+        .then(Mono.defer(this::checkNothingWasLostMeanwhile))
         .then(store.write(marks, PartitionMark::proofName));
+  }
+
+  private Mono<Void> checkNothingWasLostMeanwhile() {
+    List<PartitionMark> believed =
+        entries.stream()
+            .filter(entry -> entry.isMarked && entry.own.mark.position() != null)
+            .map(Entry::own)
+            .toList();
+    return believed.isEmpty()
+        ? Mono.empty()
+        : store
+            .read(believed)
+            .filter(now -> believed.stream().anyMatch(own -> store.compare(own, own.mark, now) == Finding.LOST))
+            .flatMap(now -> Mono.error(new UnavailableException("it has just lost rows")));
   }
 }

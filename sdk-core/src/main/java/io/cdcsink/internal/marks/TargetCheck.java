@@ -167,7 +167,23 @@ final class TargetCheck {
   }
 
   private Mono<Void> conclude() {
-    return currentGenerations().doOnNext(now -> subjects.forEach(s -> noteLosses(s, now))).then();
+    return currentGenerations()
+        .doOnNext(now -> subjects.forEach(s -> noteLosses(s, now)))
+        .then(Mono.fromRunnable(this::shareLosses));
+  }
+
+  /** A target loses the rows of every partition, also of one whose witnesses were written again. */
+  private void shareLosses() {
+    Set<Map.Entry<String, String>> losses =
+        subjects.stream().flatMap(s -> Map.copyOf(s.lost).entrySet().stream()).collect(toSet());
+    for (Subject subject : subjects) {
+      subject.targets.forEach(
+          (name, target) -> {
+            if (losses.contains(Map.entry(name, target.generation()))) {
+              subject.lost.put(name, target.generation());
+            }
+          });
+    }
   }
 
   private void noteLosses(Subject subject, Map<String, String> now) {
