@@ -1,5 +1,7 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.source.Partition;
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.deadletter.DeadLetter;
@@ -20,7 +22,7 @@ abstract class Checker {
     world.simulation.check(this, holds, otherwise);
   }
 
-  void assigned(Instance instance, String partition) {}
+  void assigned(Instance instance, Partition partition, Position start) {}
 
   void reading(Instance instance) {}
 
@@ -35,6 +37,9 @@ abstract class Checker {
   void answered(Instance instance, Destination destination, List<Outcome> outcomes) {}
 
   void stored(Event event) {}
+
+  /** The copy has lost some of its guards. */
+  void wentBack() {}
 
   void foundNoRow(Event partial) {}
 

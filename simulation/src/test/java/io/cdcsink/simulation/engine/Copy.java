@@ -14,6 +14,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.IdentityHashMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * A guarded copy. Like a set-based SQL sink, it judges a whole batch by the guards as they were,
@@ -23,15 +28,23 @@ final class Copy extends Destination {
   /** Fewer refusals than this never end in a dead letter. */
   private static final int FEWEST_ATTEMPTS = 3;
 
-  private final Map<String, Row> rows = new HashMap<>();
+  final List<Part> parts = new ArrayList<>();
+  final Losses losses;
+  final StoredMarks storedMarks;
 
-  /** Each key's last change and each table's last truncate, which stand for their guards. */
-  private final Map<String, Event> guards = new HashMap<>();
+  /** The highest version that each key and each table's truncate has ever had. */
+  private final Map<String, Integer> reached = new HashMap<>();
+
+  private final Map<Change, String> emptyingBefore = new IdentityHashMap<>();
+  private final Map<Instance, CopyMarks> clients = new HashMap<>();
 
   private final Map<String, Integer> refusals = new HashMap<>();
 
   Copy(World world, Delivery delivery) {
     super(world, "copy", delivery);
+    IntStream.range(0, world.settings.parts()).forEach(i -> parts.add(new Part()));
+    losses = new Losses(world, parts);
+    storedMarks = new StoredMarks(world, parts, losses);
     world.log.all().stream()
         .flatMap(entry -> entry.events().stream())
         .filter(event -> event.inCopy() == Trouble.UNMAPPABLE)
@@ -48,8 +61,20 @@ final class Copy extends Destination {
     return event.inCopy();
   }
 
+  @Override
+  CopyMarks marks(Instance instance) {
+    return world.settings.marks()
+        ? clients.computeIfAbsent(instance, same -> new CopyMarks(world, instance))
+        : null;
+  }
+
+  Part partOf(String key) {
+    return parts.get(Math.floorMod(key.hashCode(), parts.size()));
+  }
+
   Map<String, Object> row(String key) {
-    return rows.containsKey(key) ? rows.get(key).toMap() : null;
+    Row row = partOf(key).rows.get(key);
+    return row == null ? null : row.toMap();
   }
 
   /** Whether the engine has had cause to give up one of the key's changes. */
@@ -59,15 +84,37 @@ final class Copy extends Destination {
 
   @Override
   boolean isFinished(Event event) {
-    Event guard = guardOf(event);
-    return (guard != null && guard.version() >= event.version())
-        || world.letters.highestVersion(this, event.key()) >= event.version();
+    return (event.isTruncate()
+            ? parts.stream().allMatch(part -> part.holds(event))
+            : partOf(event.key()).holds(event))
+        || hasLetterFor(event);
   }
 
-  private Event guardOf(Event event) {
-    Event own = guards.get(event.key());
-    Event floor = guards.get(event.table());
-    return own == null || (floor != null && floor.version() > own.version()) ? floor : own;
+  @Override
+  boolean wasFinished(Event event) {
+    return reached.getOrDefault(event.key(), 0) >= event.version()
+        || reached.getOrDefault(event.table(), 0) >= event.version()
+        || hasLetterFor(event);
+  }
+
+  private boolean hasLetterFor(Event event) {
+    return world.letters.highestVersion(this, event.key()) >= event.version();
+  }
+
+  /** Not modelled: a merge that lands after a loss which its check came too early to see. */
+  @Override
+  Supplier<List<Outcome>> request(Instance instance, Batch batch) {
+    int known = world.settings.marks() ? marks(instance).lossesKnown() : 0;
+    return () -> {
+      if (known < losses.count() && batch.changes().stream().anyMatch(this::wouldMerge)) {
+        throw Server.UNAVAILABLE;
+      }
+      return apply(batch);
+    };
+  }
+
+  private boolean wouldMerge(Change change) {
+    return change.isPartial() && row(world.log.eventOf(change).key()) != null;
   }
 
   @Override
@@ -83,6 +130,7 @@ final class Copy extends Destination {
       }
       outcomes.add(outcome);
     }
+    losses.beforeWrite();
     var groups = new Batch(accepted);
     world
         .chance
@@ -93,13 +141,17 @@ final class Copy extends Destination {
 
   private Outcome judge(Change change) {
     Event event = world.log.eventOf(change);
-    Event guard = guardOf(event);
+    Event guard = partOf(event.key()).guardOf(event);
     if (guard != null && Guard.of(guard.change()).refuses(change)) {
       world.simulation.count("change stale at the guard");
       return Outcome.stale(Guard.of(guard.change()));
     }
     CdcException refusal = refusal(event);
-    if (change.isPartial() && !rows.containsKey(event.key())) {
+    if (change.isPartial() && row(event.key()) == null) {
+      if (losses.count() > 0) {
+        // Not counted as a refusal, so a dead letter for it has no cause.
+        return Outcome.failed(BAD);
+      }
       world.checkers.forEach(checker -> checker.foundNoRow(event));
       refusal = BAD;
     }
@@ -112,11 +164,16 @@ final class Copy extends Destination {
 
   private void store(Change change) {
     Event event = world.log.eventOf(change);
-    rows.compute(
+    Part part = partOf(event.key());
+    part.rows.compute(
         event.key(),
         (key, row) ->
             change.isPartial() && row != null ? change.row().mergedOver(row) : change.after());
-    guards.put(event.key(), event);
+    part.guards.put(event.key(), event);
+    reached.merge(event.key(), event.version(), Math::max);
+    if (world.settings.probe()) {
+      emptyingBefore.put(change, losses.lastEmptying(event.table()));
+    }
     world.simulation.note(() -> "copy has " + event + " " + row(event.key()));
     world.checkers.forEach(checker -> checker.stored(event));
   }
@@ -124,14 +181,37 @@ final class Copy extends Destination {
   @Override
   void truncate(Event truncate) {
     world.simulation.count("truncate");
-    guards.merge(
-        truncate.key(), truncate, (old, next) -> old.version() > next.version() ? old : next);
-    rows.keySet()
-        .removeIf(
-            key ->
-                key.startsWith(truncate.table())
-                    && guards.get(key).version() <= truncate.version());
+    losses.beforeWrite();
+    reached.merge(truncate.key(), truncate.version(), Math::max);
+    for (Part part : parts) {
+      part.guards.merge(
+          truncate.key(), truncate, (old, next) -> old.version() > next.version() ? old : next);
+      part.rows
+          .keySet()
+          .removeIf(
+              key ->
+                  key.startsWith(truncate.table())
+                      && part.guards.get(key).version() <= truncate.version());
+    }
     world.simulation.note(() -> "copy has " + truncate);
     world.checkers.forEach(checker -> checker.stored(truncate));
+  }
+
+  String emptyingBefore(Change applied) {
+    return emptyingBefore.get(applied);
+  }
+
+  void prepareRefill(Set<String> lostTables) {
+    world.simulation.count("refill");
+    world.simulation.note(() -> "copy prepares a refill " + new TreeSet<>(lostTables));
+    losses.beforeWrite();
+    for (Part part : parts) {
+      List.copyOf(part.guards.values()).stream()
+          .filter(guard -> lostTables.contains(guard.table()) && part.lacksRowOf(guard))
+          .forEach(guard -> part.guards.remove(guard.key()));
+    }
+    if (!lostTables.isEmpty()) {
+      world.checkers.forEach(Checker::wentBack);
+    }
   }
 }

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import io.cdcsink.sink.Marks;
+import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 
 /**
@@ -47,11 +49,26 @@ abstract class Destination {
 
   abstract void truncate(Event truncate);
 
+  /** What happens on the server when a batch that is sent now lands. */
+  Supplier<List<Outcome>> request(Instance instance, Batch batch) {
+    return () -> apply(batch);
+  }
+
+  /** Null if it keeps none. */
+  Marks marks(Instance instance) {
+    return null;
+  }
+
   /**
    * Whether the event needs no more work here: it is applied, or has a dead letter, or a newer one
    * stands for it.
    */
   abstract boolean isFinished(Event event);
+
+  /** Whether it has been finished at some time, though the destination may have lost it since. */
+  boolean wasFinished(Event event) {
+    return isFinished(event);
+  }
 
   String name() {
     return server.name;
@@ -110,6 +127,11 @@ abstract class Destination {
     }
 
     @Override
+    public Marks marks() {
+      return Destination.this.marks(instance);
+    }
+
+    @Override
     public Mono<Void> open() {
       return world.chance.percent(20) ? server.run(instance, () -> {}) : Mono.empty();
     }
@@ -126,7 +148,7 @@ abstract class Destination {
       inFlight.add(batch);
       world.checkers.forEach(checker -> checker.sent(Destination.this, inFlight));
       return server
-          .call(instance, () -> apply(batch))
+          .call(instance, request(instance, batch))
           .doOnNext(
               outcomes ->
                   world.checkers.forEach(

@@ -1,5 +1,7 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.checkpoint.Checkpoint;
+import java.util.stream.IntStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,10 +28,31 @@ final class Faults {
             new Fault("expulsion", this::expel),
             new Fault("freeze", this::freeze),
             new Fault("pause", this::pause),
-            new Fault("outage", instance -> world.chance.oneOf(world.servers()).goDown(duration())),
-            new Fault("lost checkpoints", instance -> loseCheckpoints()))
-        .filter(fault -> world.chance.percent(50))
-        .forEach(kinds::add);
+            new Fault("outage", instance -> world.chance.oneOf(world.servers()).goDown(duration())))
+        .forEach(this::addInSomeSeeds);
+    Settings settings = world.settings;
+    // Without checkpoints, a cut log cannot be read, and nothing names the marks and their witnesses.
+    if (!settings.retention() && !settings.probe()) {
+      addInSomeSeeds(new Fault("lost checkpoints", instance -> loseCheckpoints()));
+    }
+    if (settings.marks()) {
+      addInSomeSeeds(new Fault("lost last writes", instance -> world.copy.losses.loseLastWrites()));
+      addInSomeSeeds(new Fault("restored backup", instance -> world.copy.losses.restoreBackup()));
+      addInSomeSeeds(new Fault("flush", instance -> world.copy.losses.flush()));
+    }
+    if (settings.probe()) {
+      kinds.add(new Fault("emptying", instance -> emptyTable()));
+      addInSomeSeeds(new Fault("vacuum", instance -> world.copy.losses.rewriteTables()));
+    }
+    if (settings.retention()) {
+      kinds.add(new Fault("cut log", instance -> cutLog()));
+    }
+  }
+
+  private void addInSomeSeeds(Fault fault) {
+    if (world.chance.percent(50)) {
+      kinds.add(fault);
+    }
   }
 
   boolean isMishap() {
@@ -43,6 +66,8 @@ final class Faults {
   void end() {
     world.simulation.note(() -> "faults end");
     ended = true;
+    // The operator's way out of a stop, which lets the copy be compared in the end.
+    IntStream.range(0, world.settings.partitions()).forEach(partition -> world.log.cut(partition, 0));
   }
 
   void afterStep() {
@@ -77,6 +102,21 @@ final class Faults {
   private void pause(Instance instance) {
     instance.run.setPaused(true);
     instance.host.after(duration(), () -> instance.run.setPaused(false));
+  }
+
+  private void emptyTable() {
+    String table = world.chance.oneOf(List.of("a", "b"));
+    if (world.copy.storedMarks.haveWitnessesIn(table)) {
+      world.copy.losses.empty(table);
+    }
+  }
+
+  private void cutLog() {
+    int partition = world.chance.between(0, world.settings.partitions() - 1);
+    Checkpoint checkpoint = world.checkpoints.get(partition);
+    if (checkpoint != null) {
+      world.log.cut(partition, world.chance.between(0, (int) checkpoint.position().offset()));
+    }
   }
 
   private void loseCheckpoints() {

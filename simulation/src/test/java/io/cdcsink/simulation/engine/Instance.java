@@ -24,6 +24,9 @@ final class Instance {
   /** Whether the run has begun to close its connections. */
   boolean closing;
 
+  /** Whether it has taken on a partition whose beginning was gone. */
+  boolean sawCutLog;
+
   Instance(World world, int number) {
     this.world = world;
     this.number = number;

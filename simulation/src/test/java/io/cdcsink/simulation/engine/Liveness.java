@@ -1,5 +1,7 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.source.Partition;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.status.Health;
 import java.util.HashMap;
@@ -37,7 +39,7 @@ final class Liveness extends Checker {
 
   private boolean isAllFinished() {
     List<Log.Entry> entries = world.log.all();
-    while (finished < entries.size() && world.owing(entries.get(finished)).isEmpty()) {
+    while (finished < entries.size() && world.isFinished(entries.get(finished))) {
       finished++;
     }
     return finished == entries.size() && world.log.isComplete();
@@ -75,7 +77,9 @@ final class Liveness extends Checker {
   void ended(Instance instance, Throwable failure) {
     boolean allDone =
         instance.run.summary().sinks().values().stream().allMatch(sink -> sink.unfinished() == 0);
-    if (failure == null && allDone && instance.member != null) {
+    // A stop does not wait long for the marks, and no checkpoint passes them.
+    boolean couldMark = !world.settings.marks() || !world.copy.marks(instance).wasHindered();
+    if (failure == null && allDone && couldMark && instance.member != null) {
       for (String name : instance.member.owned()) {
         Checkpoint kept = world.checkpoints.get(Log.partition(name));
         long read = lastDecoded.getOrDefault(List.of(instance, name), -1L);
@@ -87,8 +91,8 @@ final class Liveness extends Checker {
   }
 
   @Override
-  void assigned(Instance instance, String partition) {
-    lastDecoded.remove(List.of(instance, partition));
+  void assigned(Instance instance, Partition partition, Position start) {
+    lastDecoded.remove(List.of(instance, partition.name()));
   }
 
   @Override

@@ -23,6 +23,7 @@ final class Log {
   private final List<Entry> entries = new ArrayList<>();
   private final Map<SourceRecord, Entry> byRecord = new HashMap<>();
   private final int[] ends;
+  private final long[] earliest;
   private int published;
 
   /** One record, which holds any number of changes. */
@@ -36,6 +37,7 @@ final class Log {
   Log(Chance chance, Settings settings) {
     this.chance = chance;
     ends = new int[settings.partitions()];
+    earliest = new long[ends.length];
     IntStream.range(0, ends.length).forEach(i -> partitions.add(new ArrayList<>()));
     var database = new Database(chance, settings);
     IntStream.range(0, settings.changes()).forEach(i -> history.add(database.next()));
@@ -94,6 +96,15 @@ final class Log {
     for (int i = 0; i < count && !isComplete(); i++) {
       ends[entries.get(published++).partition]++;
     }
+  }
+
+  /** Records before the offset cannot be read again. With 0, the log is whole. */
+  void cut(int partition, long offset) {
+    earliest[partition] = offset;
+  }
+
+  long earliest(int partition) {
+    return earliest[partition];
   }
 
   boolean isComplete() {

@@ -8,6 +8,7 @@ import io.cdcsink.source.Page;
 import io.cdcsink.source.Partition;
 import io.cdcsink.source.SourceReader;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,7 @@ final class Member implements SourceReader {
   private final Map<String, Cursor> cursors = new TreeMap<>();
   private Runnable waitingRead;
   private boolean revoking;
+  private boolean closed;
 
   /** How many records of a partition have been handed over. */
   private static final class Cursor {
@@ -135,25 +137,26 @@ final class Member implements SourceReader {
   }
 
   private Mono<List<Page>> start(List<Grant> grants) {
-    List<Partition> partitions =
-        grants.stream()
-            .map(
-                grant ->
-                    new Partition(
-                        Log.name(grant.partition()),
-                        "log",
-                        world.group.offsets.get(grant.partition())))
-            .toList();
+    Map<Grant, Partition> partitions = new LinkedHashMap<>();
+    grants.forEach(grant -> partitions.put(grant, partition(grant.partition())));
     return assignments
-        .assign(partitions)
-        .map(starts -> grants.stream().map(grant -> start(grant, starts)).toList());
+        .assign(List.copyOf(partitions.values()))
+        .map(starts -> grants.stream().map(grant -> start(grant, partitions.get(grant), starts)).toList());
   }
 
-  private Page start(Grant grant, Map<String, Position> starts) {
-    String name = Log.name(grant.partition());
+  private Partition partition(int number) {
+    Checkpoint checkpoint = world.group.offsets.get(number);
+    instance.sawCutLog |= world.log.earliest(number) > 0;
+    return world.settings.marks()
+        ? new Partition(Log.name(number), "log", checkpoint, world.log.earliest(number))
+        : new Partition(Log.name(number), "log", checkpoint);
+  }
+
+  private Page start(Grant grant, Partition partition, Map<String, Position> starts) {
+    String name = partition.name();
     Position start = starts.getOrDefault(name, Position.at(0));
     world.simulation.note(() -> instance + " starts " + name + " at " + start.offset());
-    world.checkers.forEach(checker -> checker.assigned(instance, name));
+    world.checkers.forEach(checker -> checker.assigned(instance, partition, start));
     cursors.put(name, new Cursor(grant, world.log.countBefore(grant.partition(), start.offset())));
     if (!world.group.isCurrent(grant)) {
       findOutSoon();
@@ -182,7 +185,7 @@ final class Member implements SourceReader {
   private void revoke(List<Grant> grants) {
     Map<String, Cursor> leaving = new TreeMap<>(cursors);
     leaving.values().removeIf(cursor -> !grants.contains(cursor.grant));
-    if (revoking || leaving.isEmpty() || instance.closing) {
+    if (revoking || leaving.isEmpty() || closed || instance.closing) {
       return;
     }
     world.simulation.count("revocation");
@@ -190,7 +193,7 @@ final class Member implements SourceReader {
     revoking = true;
     assignments
         .revoke(leaving.keySet())
-        .flatMap(last -> instance.closing ? Mono.empty() : commit(last))
+        .flatMap(last -> closed || instance.closing ? Mono.empty() : commit(last))
         .onErrorComplete()
         .doOnTerminate(
             () -> {
@@ -209,7 +212,7 @@ final class Member implements SourceReader {
   private void findOut() {
     Map<String, Cursor> lost = new TreeMap<>(cursors);
     lost.values().removeIf(cursor -> world.group.isCurrent(cursor.grant));
-    if (!lost.isEmpty()) {
+    if (!lost.isEmpty() && !closed) {
       world.simulation.note(() -> instance + " loses " + lost.keySet());
       cursors.keySet().removeAll(lost.keySet());
       assignments.lose(lost.keySet());
@@ -219,6 +222,7 @@ final class Member implements SourceReader {
 
   @Override
   public Mono<Void> close() {
+    closed = true;
     world.group.leave(this);
     return Mono.empty();
   }

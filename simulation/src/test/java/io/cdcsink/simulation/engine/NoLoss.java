@@ -1,5 +1,7 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.source.Partition;
 import io.cdcsink.checkpoint.Checkpoint;
 import java.util.List;
 import java.util.Objects;
@@ -21,13 +23,20 @@ final class NoLoss extends Checker {
     int passed = world.log.countBefore(partition, offset);
     for (; checked[partition] < passed; checked[partition]++) {
       Log.Entry entry = world.log.published(partition).get(checked[partition]);
-      List<String> owing = world.owing(entry);
+      List<String> owing = world.owing(entry, Destination::wasFinished);
       check(
           owing.isEmpty(),
           () ->
               "a checkpoint at %d passes %s, which is unfinished for %s"
                   .formatted(offset, entry, owing));
     }
+  }
+
+  @Override
+  void assigned(Instance instance, Partition partition, Position start) {
+    check(
+        !partition.isReplayable() || start.offset() >= partition.earliest(),
+        () -> "%s starts at %d, where the log is cut".formatted(partition.name(), start.offset()));
   }
 
   @Override

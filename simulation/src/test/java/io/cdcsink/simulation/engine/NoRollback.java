@@ -12,6 +12,17 @@ final class NoRollback extends Checker {
     super(world);
   }
 
+  /** Only what the copy has lost is forgotten. */
+  @Override
+  void wentBack() {
+    highest.clear();
+    for (Part part : world.copy.parts) {
+      part.guards.forEach((key, guard) -> highest.merge(key, guard.version(), Math::min));
+    }
+    world.copy.parts.forEach(
+        part -> highest.keySet().removeIf(key -> !key.contains("/") && !part.guards.containsKey(key)));
+  }
+
   @Override
   void stored(Event event) {
     int reached =

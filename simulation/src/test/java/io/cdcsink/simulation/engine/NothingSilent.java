@@ -51,7 +51,7 @@ final class NothingSilent extends Checker {
   @Override
   void ended(Instance instance, Throwable failure) {
     check(
-        failure == null || CAUSES.matcher(failure.getMessage()).find(),
+        failure == null || CAUSES.matcher(failure.getMessage()).find() || cannotRefill(instance, failure),
         () -> instance + " failed: " + failure);
     checkCounts(instance, failure != null);
     instance
@@ -65,6 +65,14 @@ final class NothingSilent extends Checker {
                     () -> "%s ended with %s for the %s".formatted(instance, sink, name)));
   }
 
+  private boolean cannotRefill(Instance instance, Throwable failure) {
+    if (!failure.getMessage().contains("has lost rows")) {
+      return false;
+    }
+    world.simulation.count("stop for a cut log");
+    return instance.sawCutLog && (world.copy.losses.count() > 0 || world.copy.storedMarks.wasLowered());
+  }
+
   /** A record that stops the run may be decoded and never counted. */
   private void checkCounts(Instance instance, boolean failed) {
     RunSummary summary = instance.run.summary();
@@ -72,10 +80,13 @@ final class NothingSilent extends Checker {
     for (Destination destination : world.destinations) {
       SinkSummary sink = summary.sink(destination.name());
       long applied = acknowledged.getOrDefault(List.of(instance, destination), 0L);
+      long counted = sink.read() + sink.unfinished();
+      // What is read again for the copy is not counted for the journal.
+      boolean maySkip = world.settings.marks() && destination.equals(world.journal);
       check(
           settled(sink) <= sink.read()
               && sink.applied() <= applied
-              && (failed || sink.read() + sink.unfinished() == changes),
+              && (failed || counted == changes || (maySkip && counted < changes)),
           () ->
               "%s counts %s for the %s, of %d decoded and %d applied"
                   .formatted(instance, sink, destination.name(), changes, applied));

@@ -11,6 +11,10 @@ import java.time.Duration;
  * @param troubles the percentage of changes that a sink refuses, for a while or for good
  * @param scattered whether a key's changes are in several partitions, as after repartitioning
  * @param wholeBatches whether sinks fail a batch whole, as a transaction does
+ * @param marks whether the copy keeps marks, and so may lose rows
+ * @param probe whether it also has a row probe, and so may have a table emptied
+ * @param parts how many parts of the copy can go back by themselves
+ * @param retention whether the log may be cut, so that a refill is impossible
  */
 record Settings(
     int partitions,
@@ -33,10 +37,12 @@ record Settings(
     boolean wholeBatches,
     boolean outageLimit,
     int checkpointInterval,
-    int shutdownTimeout) {
+    int shutdownTimeout,
+ boolean marks, boolean probe, int parts, boolean retention) {
 
   static Settings choose(Chance chance) {
     boolean partials = chance.percent(50);
+    boolean marks = chance.percent(35);
     return new Settings(
         chance.between(1, 4),
         chance.between(1, 3),
@@ -58,7 +64,8 @@ record Settings(
         chance.percent(30),
         !partials && chance.percent(15),
         chance.oneOf(300, 1_000, 5_000, 3_600_000),
-        chance.oneOf(0, 2_000, 20_000));
+        chance.oneOf(0, 2_000, 20_000),
+ marks, marks && chance.percent(40), marks ? chance.oneOf(1, 1, 2) : 1, marks && chance.percent(25));
   }
 
   static Delivery chooseDelivery(Chance chance) {

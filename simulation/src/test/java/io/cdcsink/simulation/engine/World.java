@@ -7,6 +7,7 @@ import io.cdcsink.sink.Delivery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 
 /** All that one seed holds, and its story: faults while the log grows, then calm, then a stop. */
@@ -53,7 +54,7 @@ public final class World {
         chance.oneOf(
             List.of(
                 List.of(copy),
-                List.of(journal),
+                List.of(settings.marks() ? copy : journal),
                 List.of(copy, journal),
                 List.<Destination>of(journal, copy)));
     liveness = new Liveness(this);
@@ -117,13 +118,18 @@ public final class World {
         copy.server, journal.server, letters.server, checkpoints.server, broker, registry);
   }
 
+  /** Whether the record has its effect in every destination now. */
+  boolean isFinished(Log.Entry entry) {
+    return owing(entry, Destination::isFinished).isEmpty();
+  }
+
   /** The destinations that still owe a record something. If none does, a checkpoint may pass it. */
-  List<String> owing(Log.Entry entry) {
+  List<String> owing(Log.Entry entry, BiPredicate<Destination, Event> isFinished) {
     List<String> owing = new ArrayList<>();
     for (Destination destination : destinations) {
       boolean finished = !entry.garbage() || letters.holds(entry.record());
       for (Event event : entry.events()) {
-        finished &= !destination.wants(event) || destination.isFinished(event);
+        finished &= !destination.wants(event) || isFinished.test(destination, event);
       }
       if (!finished) {
         owing.add(destination.name());
