@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import reactor.core.publisher.Mono;
 
@@ -26,6 +27,8 @@ final class ForgetfulSink implements Sink, Marks, RowProbe {
   private int rewrites;
   volatile boolean down;
   volatile int written;
+
+  volatile Consumer<Set<String>> beforeMarks = names -> {};
 
   record Contents(Map<String, Row> rows, Map<String, Guard> guards, Map<String, String> marks) {
     Contents copy() {
@@ -122,6 +125,7 @@ final class ForgetfulSink implements Sink, Marks, RowProbe {
 
   @Override
   public Mono<Void> write(Map<String, String> marks) {
+    beforeMarks.accept(marks.keySet());
     return run(() -> contents.marks.putAll(marks));
   }
 

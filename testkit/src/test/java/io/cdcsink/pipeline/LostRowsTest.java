@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
@@ -101,6 +102,27 @@ class LostRowsTest {
     }
     assertThat(copy.rows()).hasSize(99);
     assertThat(copy.rows().get("0").toMap()).containsEntry("body", "new").containsEntry("v", 4L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void aFlushJustBeforeAMarkIsWrittenIsNotHiddenByIt(int nthWrite) {
+    var source = MemorySource.of(orders(5));
+    pipeline(source).run().block();
+    var writesLeft = new AtomicInteger(nthWrite);
+    copy.beforeMarks =
+        names -> {
+          if (names.stream().anyMatch(name -> name.matches(".*/(claim|proof)"))
+              && writesLeft.decrementAndGet() == 0) {
+            copy.flush();
+          }
+        };
+
+    pipeline(source.add(order(5, 1))).run().block();
+    pipeline(source).run().block();
+
+    assertThat(writesLeft).hasValueLessThanOrEqualTo(0);
+    assertThat(copy.rows()).hasSize(6);
   }
 
   @Test

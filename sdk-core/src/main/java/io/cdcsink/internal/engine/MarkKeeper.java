@@ -172,7 +172,9 @@ final class MarkKeeper {
       log.warn(
           "The server of {} has restarted, so its last changes are sent again", sink.component());
     } else if (finding == Advance.Finding.CONTESTED) {
-      log.warn("Another instance has written the marks of {}, so its last changes are sent again", sink.component());
+      log.warn(
+          "Another instance has written the marks of {}, so its last changes are sent again",
+          sink.component());
     } else {
       log.warn("The destination of {} has lost rows", sink.component());
     }

@@ -183,7 +183,8 @@ final class Partitions implements Assignments {
       for (MarkKeeper keeper : keepers) {
         keeper.resumed(name, start.isBehind(keeper.sinkIndex()));
       }
-      sinks.stream().filter(sink -> start.isBehind(sink.index())).forEach(SinkBuffer::forgetWrites);
+      // Since this run last had the partition, a destination may have lost what it wrote.
+      sinks.stream().filter(sink -> sink.marks() != null).forEach(SinkBuffer::forgetWrites);
     }
     drop(taken.keySet());
     owned.putAll(taken);

@@ -175,7 +175,9 @@ public final class Run {
     boolean allWritten = parts.intake().hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
     if (phase == Phase.DRAINING
         ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
-        : phase == Phase.READING && allWritten && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
+        : phase == Phase.READING
+            && allWritten
+            && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
       commitLast(parts);
     }
     boolean hurry = allWritten || phase == Phase.COMMITTING || partitions.isRevoking();

@@ -9,8 +9,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -71,7 +71,8 @@ public final class Advance {
                     .allMatch(
                         e ->
                             e.getKey().generation.equals(reading.generation())
-                                && store.compare(e.getKey(), e.getValue(), reading) == Finding.INTACT));
+                                && store.compare(e.getKey(), e.getValue(), reading)
+                                    == Finding.INTACT));
   }
 
   private Mono<Void> checkTargets() {

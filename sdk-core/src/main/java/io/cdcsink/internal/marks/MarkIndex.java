@@ -88,7 +88,7 @@ public record MarkIndex(MarkStore store, Source source) {
       JsonSlice json = StoredJson.parse(text, FORMAT, "A mark in the destination");
       return new Entry(
           StoredJson.text(json, "logId"),
-          new PartitionMark(store.pipeline(), StoredJson.text(json, "mark")));
+          new PartitionMark(store.pipeline(), StoredJson.text(json, "mark"), ""));
     } catch (BadChangeException | IllegalArgumentException damaged) {
       return null;
     }

@@ -52,7 +52,10 @@ public record MarkStore(String pipeline, Sink sink, Marks marks) {
                 ? Mono.empty()
                 : marks.write(
                     next.entrySet().stream()
-                        .collect(toMap(e -> name.apply(e.getKey()), e -> e.getValue().toJson(e.getKey().writer)))));
+                        .collect(
+                            toMap(
+                                e -> name.apply(e.getKey()),
+                                e -> e.getValue().toJson(e.getKey().writer)))));
   }
 
   public Mono<Void> remove(Collection<PartitionMark> partitions) {

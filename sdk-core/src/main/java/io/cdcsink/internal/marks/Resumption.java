@@ -4,8 +4,8 @@ import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.internal.marks.Advance.Finding;
 import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.marks.Advance.Finding;
 import io.cdcsink.internal.marks.TargetCheck.Subject;
 import io.cdcsink.internal.revision.WaysOut;
 import io.cdcsink.sink.RowProbe;
@@ -164,7 +164,10 @@ public final class Resumption {
         ? Mono.empty()
         : store
             .read(believed)
-            .filter(now -> believed.stream().anyMatch(own -> store.compare(own, own.mark, now) == Finding.LOST))
+            .filter(
+                now ->
+                    believed.stream()
+                        .anyMatch(own -> store.compare(own, own.mark, now) == Finding.LOST))
             .flatMap(now -> Mono.error(new UnavailableException("it has just lost rows")));
   }
 }
