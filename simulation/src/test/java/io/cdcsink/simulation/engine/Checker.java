@@ -1,12 +1,12 @@
 package io.cdcsink.simulation.engine;
 
-import io.cdcsink.checkpoint.Position;
-import io.cdcsink.source.Partition;
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.Position;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
+import io.cdcsink.source.Partition;
 import java.util.List;
 import java.util.function.Supplier;
 

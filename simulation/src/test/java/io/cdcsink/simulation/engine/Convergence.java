@@ -15,7 +15,8 @@ final class Convergence extends Checker {
   void committed() {
     // A checkpoint does not wait for a refill. Liveness does.
     if (IntStream.range(0, world.settings.partitions()).allMatch(world.checkpoints::isAtEnd)
-        && (world.copy.losses.count() == 0 || world.log.published().stream().allMatch(world::isFinished))) {
+        && (world.copy.losses.count() == 0
+            || world.log.published().stream().allMatch(world::isFinished))) {
       compare();
     }
   }

@@ -12,11 +12,11 @@ import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Outcome;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.IdentityHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 

@@ -10,7 +10,9 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 
-/** One instance's way to the copy's marks. It knows how old that instance's last look at them is. */
+/**
+ * One instance's way to the copy's marks. It knows how old that instance's last look at them is.
+ */
 final class CopyMarks implements Marks {
   private static final int SLOW = 100;
 

@@ -9,13 +9,13 @@ import io.cdcsink.internal.engine.Step;
 import io.cdcsink.simulation.engine.Event.Trouble;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.sink.Marks;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 

@@ -1,10 +1,10 @@
 package io.cdcsink.simulation.engine;
 
 import io.cdcsink.checkpoint.Checkpoint;
-import java.util.stream.IntStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Strikes between steps, so a fault can fall anywhere and falls most where most is going on. */
@@ -31,7 +31,8 @@ final class Faults {
             new Fault("outage", instance -> world.chance.oneOf(world.servers()).goDown(duration())))
         .forEach(this::addInSomeSeeds);
     Settings settings = world.settings;
-    // Without checkpoints, a cut log cannot be read, and nothing names the marks and their witnesses.
+    // Without checkpoints, a cut log cannot be read, and nothing names the marks and their
+    // witnesses.
     if (!settings.retention() && !settings.probe()) {
       addInSomeSeeds(new Fault("lost checkpoints", instance -> loseCheckpoints()));
     }
@@ -67,7 +68,8 @@ final class Faults {
     world.simulation.note(() -> "faults end");
     ended = true;
     // The operator's way out of a stop, which lets the copy be compared in the end.
-    IntStream.range(0, world.settings.partitions()).forEach(partition -> world.log.cut(partition, 0));
+    IntStream.range(0, world.settings.partitions())
+        .forEach(partition -> world.log.cut(partition, 0));
   }
 
   void afterStep() {

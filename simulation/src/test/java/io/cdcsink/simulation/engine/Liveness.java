@@ -1,8 +1,8 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.source.Partition;
-import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.status.Health;
 import java.util.HashMap;
 import java.util.List;

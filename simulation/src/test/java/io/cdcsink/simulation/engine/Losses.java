@@ -71,7 +71,8 @@ final class Losses {
   private void replace(int part, Part contents) {
     count++;
     parts.set(part, contents);
-    world.simulation.note(() -> "part " + part + " has " + contents.guards.values() + contents.marks);
+    world.simulation.note(
+        () -> "part " + part + " has " + contents.guards.values() + contents.marks);
     world.checkers.forEach(Checker::wentBack);
   }
 

@@ -141,7 +141,9 @@ final class Member implements SourceReader {
     grants.forEach(grant -> partitions.put(grant, partition(grant.partition())));
     return assignments
         .assign(List.copyOf(partitions.values()))
-        .map(starts -> grants.stream().map(grant -> start(grant, partitions.get(grant), starts)).toList());
+        .map(
+            starts ->
+                grants.stream().map(grant -> start(grant, partitions.get(grant), starts)).toList());
   }
 
   private Partition partition(int number) {

@@ -1,8 +1,8 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.source.Partition;
-import io.cdcsink.checkpoint.Checkpoint;
 import java.util.List;
 import java.util.Objects;
 

@@ -20,7 +20,8 @@ final class NoRollback extends Checker {
       part.guards.forEach((key, guard) -> highest.merge(key, guard.version(), Math::min));
     }
     world.copy.parts.forEach(
-        part -> highest.keySet().removeIf(key -> !key.contains("/") && !part.guards.containsKey(key)));
+        part ->
+            highest.keySet().removeIf(key -> !key.contains("/") && !part.guards.containsKey(key)));
   }
 
   @Override

@@ -51,7 +51,9 @@ final class NothingSilent extends Checker {
   @Override
   void ended(Instance instance, Throwable failure) {
     check(
-        failure == null || CAUSES.matcher(failure.getMessage()).find() || cannotRefill(instance, failure),
+        failure == null
+            || CAUSES.matcher(failure.getMessage()).find()
+            || cannotRefill(instance, failure),
         () -> instance + " failed: " + failure);
     checkCounts(instance, failure != null);
     instance
@@ -70,7 +72,8 @@ final class NothingSilent extends Checker {
       return false;
     }
     world.simulation.count("stop for a cut log");
-    return instance.sawCutLog && (world.copy.losses.count() > 0 || world.copy.storedMarks.wasLowered());
+    return instance.sawCutLog
+        && (world.copy.losses.count() > 0 || world.copy.storedMarks.wasLowered());
   }
 
   /** A record that stops the run may be decoded and never counted. */

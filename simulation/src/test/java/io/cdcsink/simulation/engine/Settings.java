@@ -38,7 +38,10 @@ record Settings(
     boolean outageLimit,
     int checkpointInterval,
     int shutdownTimeout,
- boolean marks, boolean probe, int parts, boolean retention) {
+    boolean marks,
+    boolean probe,
+    int parts,
+    boolean retention) {
 
   static Settings choose(Chance chance) {
     boolean partials = chance.percent(50);
@@ -65,7 +68,10 @@ record Settings(
         !partials && chance.percent(15),
         chance.oneOf(300, 1_000, 5_000, 3_600_000),
         chance.oneOf(0, 2_000, 20_000),
- marks, marks && chance.percent(40), marks ? chance.oneOf(1, 1, 2) : 1, marks && chance.percent(25));
+        marks,
+        marks && chance.percent(40),
+        marks ? chance.oneOf(1, 1, 2) : 1,
+        marks && chance.percent(25));
   }
 
   static Delivery chooseDelivery(Chance chance) {

@@ -33,7 +33,8 @@ final class StoredMarks {
    * @param known by mark, the count of losses when the writer last read it
    */
   void write(Map<String, String> marks, Map<String, Integer> known) {
-    if (known.keySet().stream().anyMatch(id -> known.get(id) < lastBlindWrite.getOrDefault(id, 0))) {
+    if (known.keySet().stream()
+        .anyMatch(id -> known.get(id) < lastBlindWrite.getOrDefault(id, 0))) {
       throw Server.UNAVAILABLE;
     }
     known.forEach(
@@ -44,7 +45,8 @@ final class StoredMarks {
         });
     losses.beforeWrite();
     for (Part part : parts) {
-      marks.forEach((name, mark) -> wasLowered |= offsetOf(part.marks.put(name, mark)) > offsetOf(mark));
+      marks.forEach(
+          (name, mark) -> wasLowered |= offsetOf(part.marks.put(name, mark)) > offsetOf(mark));
     }
   }
 
@@ -58,7 +60,9 @@ final class StoredMarks {
     return offset.find() ? Long.parseLong(offset.group(1)) : -1;
   }
 
-  /** Whether each partition that has begun on the table has committed marks with a witness in it. */
+  /**
+   * Whether each partition that has begun on the table has committed marks with a witness in it.
+   */
   boolean haveWitnessesIn(String table) {
     return parts.stream()
         .flatMap(part -> part.guards.values().stream())
@@ -74,6 +78,9 @@ final class StoredMarks {
     String name = "simulation/" + checkpoint.marks().get(world.copy.name()) + "/proof";
     return parts.stream()
         .map(part -> part.marks.getOrDefault(name, ""))
-        .allMatch(mark -> mark.contains('"' + table + '/') && offsetOf(mark) == checkpoint.position().offset());
+        .allMatch(
+            mark ->
+                mark.contains('"' + table + '/')
+                    && offsetOf(mark) == checkpoint.position().offset());
   }
 }
