@@ -36,6 +36,8 @@ abstract class Checker {
 
   void answered(Instance instance, Destination destination, List<Outcome> outcomes) {}
 
+  void marking(Instance instance) {}
+
   void stored(Event event) {}
 
   /** The copy has lost some of its guards. */

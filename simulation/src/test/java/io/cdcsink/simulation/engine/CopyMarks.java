@@ -41,7 +41,7 @@ final class CopyMarks implements Marks {
 
   /** Whether a call has failed or was slow, or a mark was not as this instance had left it. */
   boolean wasHindered() {
-    return hindered || copy.losses.count() > 0;
+    return hindered || instance.lostPartitions || copy.losses.count() > 0;
   }
 
   @Override
@@ -79,6 +79,7 @@ final class CopyMarks implements Marks {
       known.put(idOf(name), lookedAt.getOrDefault(idOf(name), copy.losses.count()));
       lookedAt.remove(idOf(name));
     }
+    world.checkers.forEach(checker -> checker.marking(instance));
     written.putAll(marks);
     return call(
         () -> {

@@ -6,6 +6,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.revision.Rule;
 import io.cdcsink.simulation.engine.Event.Trouble;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Delivery;
@@ -105,7 +106,11 @@ abstract class Destination {
           return change;
         };
     return new Plan.Route(
-        new Client(instance), List.of(filter, mapping), world.settings.dedupe(), delivery);
+        new Client(instance),
+        List.of(filter, mapping),
+        world.settings.dedupe(),
+        delivery,
+        table -> List.of(new Rule("revision", instance.changed ? "2" : "1")));
   }
 
   private final class Client implements Sink {

@@ -26,6 +26,7 @@ class EngineSimulationTest {
         "vacuum",
         "refill",
         "stop for a cut log",
+        "stop for a changed pipeline",
         "call lands late",
         "call fails then lands",
         "call forbidden",

@@ -14,6 +14,7 @@ final class Faults {
   private final int meanSteps;
   private int stepsToNext;
   private boolean ended;
+  private boolean pipelineChanged;
 
   private record Fault(String name, Consumer<Instance> strike) {}
 
@@ -24,6 +25,7 @@ final class Faults {
     Stream.of(
             new Fault("crash", Instance::crash),
             new Fault("stop", Instance::stop),
+            new Fault("changed pipeline", this::changePipeline),
             new Fault("rebalance", instance -> world.group.rebalance()),
             new Fault("expulsion", this::expel),
             new Fault("freeze", this::freeze),
@@ -104,6 +106,32 @@ final class Faults {
   private void pause(Instance instance) {
     instance.run.setPaused(true);
     instance.host.after(duration(), () -> instance.run.setPaused(false));
+  }
+
+  private void changePipeline(Instance instance) {
+    pipelineChanged = true;
+    instance.stop();
+  }
+
+  /**
+   * Whether the instance that starts now has a changed pipeline. Those after it have the old one.
+   */
+  boolean takeChangedPipeline() {
+    // In a partition with no rows behind its checkpoint, a changed pipeline may rightly go on.
+    boolean taken =
+        pipelineChanged
+            && IntStream.range(0, world.settings.partitions()).allMatch(this::hasPassedARow);
+    pipelineChanged &= !taken;
+    return taken;
+  }
+
+  private boolean hasPassedARow(int partition) {
+    Checkpoint checkpoint = world.checkpoints.get(partition);
+    return checkpoint != null
+        && world.log.published(partition).stream()
+            .filter(entry -> entry.record().offset() < checkpoint.position().offset())
+            .flatMap(entry -> entry.events().stream())
+            .anyMatch(event -> !event.isTruncate() && event.inCopy() != Event.Trouble.UNMAPPABLE);
   }
 
   private void emptyTable() {

@@ -15,6 +15,10 @@ import java.util.Map;
 final class Instance {
   final Host host;
   final Run run;
+
+  /** Whether its pipeline differs from the one that made the checkpoints. */
+  final boolean changed;
+
   private final World world;
   private final int number;
 
@@ -27,9 +31,13 @@ final class Instance {
   /** Whether it has taken on a partition whose beginning was gone. */
   boolean sawCutLog;
 
+  /** Whether it has been a former owner, whose late marks can contest its new ones. */
+  boolean lostPartitions;
+
   Instance(World world, int number) {
     this.world = world;
     this.number = number;
+    changed = world.faults.takeChangedPipeline();
     host = new Host(world.clock);
     run = Run.start(plan(), new Run.Environment(host, host, world.chance.split()));
     run.completion().subscribe(summary -> ended(null), this::ended);

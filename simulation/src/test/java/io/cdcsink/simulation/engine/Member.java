@@ -217,6 +217,7 @@ final class Member implements SourceReader {
     if (!lost.isEmpty() && !closed) {
       world.simulation.note(() -> instance + " loses " + lost.keySet());
       cursors.keySet().removeAll(lost.keySet());
+      instance.lostPartitions = true;
       assignments.lose(lost.keySet());
       wake();
     }

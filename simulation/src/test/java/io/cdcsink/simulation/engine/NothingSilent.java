@@ -1,7 +1,9 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.checkpoint.Position;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.sink.Outcome;
+import io.cdcsink.source.Partition;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkSummary;
 import java.util.HashMap;
@@ -53,7 +55,8 @@ final class NothingSilent extends Checker {
     check(
         failure == null
             || CAUSES.matcher(failure.getMessage()).find()
-            || cannotRefill(instance, failure),
+            || cannotRefill(instance, failure)
+            || hasChanged(instance, failure),
         () -> instance + " failed: " + failure);
     checkCounts(instance, failure != null);
     instance
@@ -65,6 +68,26 @@ final class NothingSilent extends Checker {
                 check(
                     settled(sink) == sink.read(),
                     () -> "%s ended with %s for the %s".formatted(instance, sink, name)));
+  }
+
+  @Override
+  void assigned(Instance instance, Partition partition, Position start) {
+    check(
+        !instance.changed,
+        () -> instance + " has a changed pipeline, and reads " + partition.name());
+  }
+
+  @Override
+  void marking(Instance instance) {
+    check(!instance.changed, () -> instance + " has a changed pipeline, and writes a mark");
+  }
+
+  private boolean hasChanged(Instance instance, Throwable failure) {
+    if (!failure.getMessage().contains("The pipeline has changed")) {
+      return false;
+    }
+    world.simulation.count("stop for a changed pipeline");
+    return instance.changed;
   }
 
   private boolean cannotRefill(Instance instance, Throwable failure) {
