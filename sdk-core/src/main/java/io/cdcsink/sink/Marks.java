@@ -18,7 +18,8 @@ public interface Marks {
 
   /**
    * The marks of these names that exist, once for each part of the destination that can go back by
-   * itself. One server is one part, and so is each primary of a Redis Cluster.
+   * itself. One server is one part, and so is each primary of a Redis Cluster. A name that ends in
+   * "/log" may never have been written.
    */
   Mono<List<Map<String, String>>> read(Set<String> names);
 

@@ -16,10 +16,15 @@ final class HandlerMarks extends PostgresMarks {
     super(database);
   }
 
+  /** The pipeline looks for a partition's log even on its first start, when there is none. */
+  private static boolean isAccountedFor(String name, Map<String, String> stored) {
+    return stored.containsKey(name) || name.endsWith("/log");
+  }
+
   @Override
   public Mono<List<Map<String, String>>> read(Set<String> names) {
     return super.read(names)
-        .filter(parts -> parts.get(0).size() == names.size())
+        .filter(parts -> names.stream().allMatch(name -> isAccountedFor(name, parts.get(0))))
         .switchIfEmpty(
             Mono.error(
                 () ->
