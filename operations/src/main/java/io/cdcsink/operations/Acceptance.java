@@ -93,6 +93,11 @@ public final class Acceptance {
     return checkpoints;
   }
 
+  /** Such a sink stops when its marks are gone, since a refill could repeat its effects. */
+  private boolean isOnceOnly(String sink) {
+    return Routes.named(plan, sink).sink().wantsEveryChange();
+  }
+
   private Checkpoint accept(
       String partition, Checkpoint checkpoint, boolean canRefill, List<Accepted> accepted) {
     Set<String> known = new HashSet<>(checkpoint.sinks());
@@ -103,7 +108,7 @@ public final class Acceptance {
     // With no mark, the next run takes the destination as it is. A loss that can be mended stays.
     Map<String, String> marks = new HashMap<>(checkpoint.marks());
     for (String sink : sinks) {
-      if (!canRefill && marks.remove(sink) != null) {
+      if ((!canRefill || isOnceOnly(sink)) && marks.remove(sink) != null) {
         accepted.add(new AcceptedValue(partition, sink, "any rows that it has lost"));
       }
     }
