@@ -25,6 +25,11 @@ import reactor.core.scheduler.Schedulers;
  */
 @FunctionalInterface
 public interface Sink {
+  /**
+   * Among its {@link #settings}, with empty text: the sink stores no value that needs a type, until
+   * one is declared. So to declare one changes no stored row.
+   */
+  String REFUSES_UNKNOWN_TYPES = "refusal of unknown types";
 
   /**
    * Applies a batch and answers with one outcome per change, in order. To fail the whole batch,

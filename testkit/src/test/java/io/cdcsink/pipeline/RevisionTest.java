@@ -69,6 +69,19 @@ class RevisionTest {
   }
 
   @Test
+  void onlyTheTypeOfAColumnThatTheCopyHoldsIsAChange() {
+    pipeline().to(branch).run().block();
+    assertStops(
+        pipeline().types("orders", Map.of("total", "date")).to(branch), "total in types was added");
+
+    source.add(row("orders", 3).with("due", 0));
+    pipeline().types("orders", Map.of("due", "date")).to(branch).run().block();
+
+    assertThat(sink.rows("orders").get("3").text("due")).isEqualTo("1970-01-01");
+    assertStops(pipeline().to(branch), "due in types was removed");
+  }
+
+  @Test
   void aTableMayReturnToASinkUnlessItChangedMeanwhile() {
     pipeline().to(branch).run().block();
     source.add(row("orders", 3));

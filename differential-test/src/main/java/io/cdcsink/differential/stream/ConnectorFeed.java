@@ -46,6 +46,9 @@ public final class ConnectorFeed implements Feed {
   }
 
   private void read(int percent, boolean keepsCheckpoints) {
+    if (pipelines.hasRedeclaredTypes()) {
+      log.acceptChangedSettings();
+    }
     pipelines.finish(
         pipelines.start(
             CdcPipeline.from(log.source(percent, keepsCheckpoints, chance.split()))

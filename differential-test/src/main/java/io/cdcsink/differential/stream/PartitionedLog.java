@@ -2,6 +2,7 @@ package io.cdcsink.differential.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.change.Json;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.differential.schema.Chance;
@@ -48,6 +49,11 @@ final class PartitionedLog {
         (name, records) ->
             share.put(name, List.copyOf(records.subList(0, records.size() * percent / 100))));
     return assignments -> new Reader(assignments, share, keepsCheckpoints, chance);
+  }
+
+  /** What {@code checkpoints accept} does for settings that have changed. */
+  void acceptChangedSettings() {
+    checkpoints.replaceAll((name, checkpoint) -> checkpoint.withDigests(Json.parse("null")));
   }
 
   private final class Reader implements SourceReader {

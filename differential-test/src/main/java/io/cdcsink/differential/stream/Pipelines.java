@@ -14,6 +14,7 @@ import io.cdcsink.redis.RedisSink;
 import io.cdcsink.testkit.MemoryDeadLetters;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ public final class Pipelines {
   private final StreamKind stream;
   private final boolean dedupe;
   private final MemoryDeadLetters deadLetters = new MemoryDeadLetters();
+  private final Map<String, Map<String, String>> lastDeclared = new HashMap<>();
   private final List<String> notices = new ArrayList<>();
 
   /** The servers' URLs, and what the names of the seed's indices and keys begin with. */
@@ -74,6 +76,7 @@ public final class Pipelines {
       }
       if (stream == StreamKind.DECLARED_TYPES) {
         pipeline.types(table.name(), declaredTypes(table));
+        lastDeclared.put(table.name(), declaredTypes(table));
       }
     }
     PostgresSink.Builder postgres = PostgresSink.builder(destinations.postgres());
@@ -87,6 +90,16 @@ public final class Pipelines {
             ElasticsearchSink.builder(destinations.elasticsearch()).target(target).build(),
             RedisSink.builder(destinations.redis()).target(target).build())
         .start();
+  }
+
+  /** Whether a declaration of the last run has changed or gone, for which a pipeline stops. */
+  boolean hasRedeclaredTypes() {
+    return tables.stream()
+        .anyMatch(
+            table ->
+                !declaredTypes(table)
+                    .entrySet()
+                    .containsAll(lastDeclared.getOrDefault(table.name(), Map.of()).entrySet()));
   }
 
   private static Map<String, String> declaredTypes(Table table) {

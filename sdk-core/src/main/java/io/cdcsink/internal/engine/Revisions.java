@@ -2,6 +2,7 @@ package io.cdcsink.internal.engine;
 
 import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
+import io.cdcsink.internal.revision.DeclaredTypes;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.internal.revision.Rule;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ public final class Revisions {
     List<Rule> rules = new ArrayList<>();
     Schema types = table.findIn(plan.declared().types());
     if (types != null) {
-      types.types().forEach((column, type) -> rules.add(new Rule("types", column + ": " + type)));
+      types.types().forEach((column, type) -> rules.add(DeclaredTypes.rule(column, type)));
     }
     for (List<Step> steps : List.of(plan.steps(), route.steps())) {
       for (Step step : steps) {

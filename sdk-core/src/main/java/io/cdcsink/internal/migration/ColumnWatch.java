@@ -5,12 +5,14 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.decode.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.internal.json.StoredJson;
 import io.cdcsink.support.PerTable;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +48,17 @@ public final class ColumnWatch {
     if (state != null) {
       restore(state);
     }
+  }
+
+  /** The columns as a checkpoint has them, to look at. */
+  public static ColumnWatch stored(Checkpoint checkpoint) {
+    return new ColumnWatch(new Notices(Instant::now), checkpoint.formatState().get(STATE_KEY));
+  }
+
+  /** Those of the table's last row; null if the table is not watched. */
+  public @Nullable Set<String> namesOf(Table table) {
+    Seen seen = tables.get(table.toString());
+    return seen == null ? null : seen.columns.byName().keySet();
   }
 
   @SuppressWarnings("ReferenceEquality") // records with equal schemas share one

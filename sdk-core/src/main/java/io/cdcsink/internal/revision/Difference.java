@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,21 +24,26 @@ public record Difference(String sink, Table table, Map<String, String> settings)
   private static final int MAX_NAMED = 8;
 
   static Optional<Difference> of(
-      String sink, Table table, @Nullable Map<String, String> before, Map<String, String> now) {
+      String sink,
+      Table table,
+      @Nullable Map<String, String> before,
+      Map<String, String> now,
+      @Nullable Set<String> columns) {
     if (before == null) {
       return Optional.of(new Difference(sink, table, Map.of()));
     }
     Map<String, String> settings = new TreeMap<>();
     before.keySet().forEach(setting -> settings.put(setting, "was removed"));
-    now.forEach(
-        (setting, digest) -> {
-          String old = before.get(setting);
-          if (old == null ? digest.isEmpty() : old.equals(digest)) {
-            settings.remove(setting);
-          } else {
-            settings.put(setting, old == null ? "was added" : "changed");
-          }
-        });
+    DeclaredTypes.asStored(before, now, columns)
+        .forEach(
+            (setting, digest) -> {
+              String old = before.get(setting);
+              if (old == null ? digest.isEmpty() : old.equals(digest)) {
+                settings.remove(setting);
+              } else {
+                settings.put(setting, old == null ? "was added" : "changed");
+              }
+            });
     // The order's digest covers the rules that it orders, so it says something only by itself.
     if (settings.remove(Revision.ORDER) != null && settings.isEmpty()) {
       settings.put("the order of the mappings", "changed");

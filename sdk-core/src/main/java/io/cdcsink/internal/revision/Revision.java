@@ -8,6 +8,7 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.support.Described;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,6 +44,7 @@ public final class Revision {
   /** Where the copies were filled in another way. A sink that was added has no differences. */
   public List<Difference> differences(Checkpoint checkpoint) {
     List<Difference> found = new ArrayList<>();
+    var columns = ColumnWatch.stored(checkpoint);
     Digests.of(checkpoint)
         .tables()
         .forEach(
@@ -50,7 +52,12 @@ public final class Revision {
                 digestsBySink(table, stored.recordKey())
                     .forEach(
                         (sink, now) ->
-                            Difference.of(sink, table, stored.sinks().get(sink), now)
+                            Difference.of(
+                                    sink,
+                                    table,
+                                    stored.sinks().get(sink),
+                                    now,
+                                    columns.namesOf(table))
                                 .filter(any -> checkpoint.sinks().contains(sink))
                                 .ifPresent(found::add)));
     return found.stream().sorted(Difference.BY_NAME).toList();
