@@ -113,7 +113,7 @@ class SecuredElasticsearchTest {
 
   private String apiKey(String privileges) {
     String role =
-        "{\"indices\":[{\"names\":[\"%s\",\"cdcsink-*\"],\"privileges\":[%s]}]}"
+        "{\"indices\":[{\"names\":[\"%s\",\"cdcsink-*\"],\"privileges\":[%s]},{\"names\":[\"cdcsink-*\"],\"privileges\":[\"write\"]}]}"
             .formatted(table, privileges);
     return server
         .call(
