@@ -62,11 +62,9 @@ final class CrashRun implements AutoCloseable {
     consumers.forEach(ConsumerProcess::start);
     var watching = new Watching(servers.copies(), history, generator, group, findings);
     try (watching) {
-      injectAll(faults, new Injector(servers, group, consumers, watching::elasticsearchWasKilled));
+      injectAll(faults, watching);
       generator.publishTo(history.changes(), Duration.ZERO);
-      while (backlog() > 0) {
-        awaitProgress(1);
-      }
+      awaitAllCommitted();
       for (ConsumerProcess consumer : consumers) {
         consumer.stop();
       }
@@ -83,8 +81,9 @@ final class CrashRun implements AutoCloseable {
     return new Result(generator.records(), watching.reads(), findings);
   }
 
-  private void injectAll(List<Fault> faults, Injector injector)
+  private void injectAll(List<Fault> faults, Watching watching)
       throws IOException, InterruptedException {
+    var injector = new Injector(servers, group, consumers, watching::elasticsearchWasKilled);
     var random = new SplittableRandom(seed);
     long slice = history.changes() / (faults.size() + 1);
     generator.publishTo((int) slice, Duration.ZERO);
@@ -97,8 +96,25 @@ final class CrashRun implements AutoCloseable {
       var begin = new CompletableFuture<Boolean>();
       CompletableFuture<Void> published =
           begin.thenRunAsync(() -> generator.publishTo(last, SLICE_TIME));
+      String damaged = faults.get(i).damagedCopy;
+      if (damaged != null) {
+        awaitAllCommitted(); // so that there are rows and marks to lose
+        watching.setRefilling(damaged, true);
+      }
       injector.inject(faults.get(i), random.split(), () -> begin.complete(true));
       published.join();
+      if (damaged != null) {
+        // No checkpoint may pass a record from after the loss until its partition is refilled.
+        generator.repeatInEachPartition();
+        awaitAllCommitted();
+        watching.setRefilling(damaged, false);
+      }
+    }
+  }
+
+  private void awaitAllCommitted() {
+    while (backlog() > 0) {
+      awaitProgress(1);
     }
   }
 

@@ -5,12 +5,13 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /** The kinds of fault. {@link Injector} does them. */
 enum Fault {
-  KILL_CONSUMER(16),
+  KILL_CONSUMER(12),
   STOP_CONSUMER(4),
-  FREEZE_CONSUMER(12),
+  FREEZE_CONSUMER(10),
   LATE_WRITES(8),
   CUT(12),
   DELAY(8),
@@ -20,13 +21,27 @@ enum Fault {
   KILL_KAFKA(4),
   KILL_ELASTICSEARCH(3),
   KILL_POSTGRES(6),
-  KILL_REDIS(5);
+  KILL_REDIS(5),
+  // These are rare, since each has much of the log read again.
+  FLUSH_REDIS(1, "Redis"),
+  RESTORE_REDIS(2, "Redis"),
+  DELETE_INDEX(1, "Elasticsearch"),
+  TRUNCATE_TABLE(1, "PostgreSQL"),
+  RESTORE_POSTGRES(1, "PostgreSQL");
+
+  /** The copy that loses rows, if one does. */
+  final @Nullable String damagedCopy;
 
   /** How many of a hundred faults are of this kind. */
   private final int share;
 
   Fault(int share) {
+    this(share, null);
+  }
+
+  Fault(int share, @Nullable String damagedCopy) {
     this.share = share;
+    this.damagedCopy = damagedCopy;
   }
 
   /** Each kind once, then more by their shares, in an order that follows from the seed. */

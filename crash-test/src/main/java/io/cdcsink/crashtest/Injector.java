@@ -1,5 +1,9 @@
 package io.cdcsink.crashtest;
 
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.crashtest.check.Item;
+import io.cdcsink.crashtest.rig.Backup;
 import io.cdcsink.crashtest.rig.ConsumerProcess;
 import io.cdcsink.crashtest.rig.Group;
 import io.cdcsink.crashtest.rig.Proxy;
@@ -22,6 +26,12 @@ record Injector(
   void inject(Fault fault, SplittableRandom random, Runnable startWork)
       throws IOException, InterruptedException {
     ConsumerProcess victim = consumers.get(random.nextInt(consumers.size()));
+    Backup backup =
+        switch (fault) {
+          case RESTORE_REDIS -> Backup.of(servers.redis);
+          case RESTORE_POSTGRES -> Backup.of(servers.postgres, servers.database);
+          default -> null;
+        };
     awaitWorking(victim);
     startWork.run();
     Waits.pause(random.nextInt(300, 1_200));
@@ -66,6 +76,14 @@ record Injector(
       case KILL_ELASTICSEARCH -> restart(servers.elasticsearch, onElasticsearchKilled);
       case KILL_POSTGRES -> restart(servers.postgres, () -> {});
       case KILL_REDIS -> restart(servers.redis, () -> {});
+      case FLUSH_REDIS -> servers.redis.command("FLUSHALL");
+      case DELETE_INDEX -> servers.elasticsearch.call("DELETE", "/" + Item.TABLE, "");
+      case TRUNCATE_TABLE -> servers.database.execute("TRUNCATE " + Item.TABLE);
+      case RESTORE_REDIS, RESTORE_POSTGRES -> {
+        // So that checkpoints pass some of what is lost.
+        Waits.pause(1_000 + millis);
+        requireNonNull(backup).restore();
+      }
     }
   }
 

@@ -65,6 +65,10 @@ final class Watching implements AutoCloseable {
     requireNonNull(watchers.get("Elasticsearch")).forgetUnacknowledged();
   }
 
+  void setRefilling(String copy, boolean value) {
+    requireNonNull(watchers.get(copy)).setRefilling(value);
+  }
+
   /** By copy. */
   Map<String, Long> reads() {
     Map<String, Long> reads = new TreeMap<>();

@@ -27,6 +27,7 @@ public final class Watcher {
 
   private final AtomicLong reads = new AtomicLong();
   private int from;
+  private boolean refilling;
 
   public Watcher(String name, Copy copy, History history, Findings findings) {
     this.name = name;
@@ -73,6 +74,9 @@ public final class Watcher {
       report(Violation.WRONG, key, row);
       return;
     }
+    if (refilling) {
+      return;
+    }
     if (rev < seen[key]) {
       report(history.isAbsent(seen[key]) ? Violation.RESURRECTED : Violation.ROLLED_BACK, key, row);
     } else if (rev < passed[key]) {
@@ -82,6 +86,9 @@ public final class Watcher {
   }
 
   private void sawNoRow(int key) {
+    if (refilling) {
+      return;
+    }
     int change = Math.max(seen[key], passed[key]);
     while (!history.isAbsent(change)) {
       change = history.next(key, change);
@@ -106,6 +113,15 @@ public final class Watcher {
    */
   public synchronized void forgetUnacknowledged() {
     Arrays.setAll(seen, key -> Math.min(seen[key], passed[key]));
+  }
+
+  /**
+   * While the copy is refilled, a row may be missing or old, but must be one that the source had.
+   * Afterwards, what a checkpoint has passed must be there again.
+   */
+  public synchronized void setRefilling(boolean value) {
+    refilling = value;
+    forgetUnacknowledged();
   }
 
   /** How many times a key was read. */

@@ -70,6 +70,19 @@ public final class Generator implements AutoCloseable {
     while (!late.isEmpty()) {
       send(late.remove());
     }
+    flush();
+  }
+
+  /** Publishes a stale copy to each partition that has had a change. */
+  public void repeatInEachPartition() {
+    for (int partition = 0; partition < Group.PARTITIONS; partition++) {
+      int wanted = partition;
+      IntStream.range(1, next).filter(c -> partition(c) == wanted).findFirst().ifPresent(this::send);
+    }
+    flush();
+  }
+
+  private void flush() {
     producer.flush();
     if (failure != null) {
       throw new IllegalStateException("Kafka did not take a record", failure);
