@@ -97,8 +97,10 @@ final class CrashRun implements AutoCloseable {
       CompletableFuture<Void> published =
           begin.thenRunAsync(() -> generator.publishTo(last, SLICE_TIME));
       String damaged = faults.get(i).damagedCopy;
+      if (damaged != null || faults.get(i) == Fault.CHANGE_PIPELINE) {
+        awaitAllCommitted(); // so that every partition has a checkpoint, and rows behind it
+      }
       if (damaged != null) {
-        awaitAllCommitted(); // so that there are rows and marks to lose
         watching.setRefilling(damaged, true);
       }
       injector.inject(faults.get(i), random.split(), () -> begin.complete(true));

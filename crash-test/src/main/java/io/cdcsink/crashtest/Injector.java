@@ -72,6 +72,11 @@ record Injector(
         group.deleteCheckpoints(Set.of(random.nextInt(Group.PARTITIONS)));
         consumers.forEach(ConsumerProcess::start);
       }
+      case CHANGE_PIPELINE -> {
+        victim.stop();
+        victim.runChanged();
+        victim.start();
+      }
       case KILL_KAFKA -> restart(servers.kafka, () -> {});
       case KILL_ELASTICSEARCH -> restart(servers.elasticsearch, onElasticsearchKilled);
       case KILL_POSTGRES -> restart(servers.postgres, () -> {});

@@ -1,11 +1,10 @@
 package io.cdcsink.crashtest.rig;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.postgres.PostgresHandlerSink;
 import io.cdcsink.postgres.PostgresSink;
@@ -23,6 +22,12 @@ import org.reactivestreams.Publisher;
 final class ConsumerMain {
   /** The only line that it prints on standard output. */
   static final String STARTED = "started";
+
+  /** The environment variable that gives the pipeline another revision. */
+  static final String CHANGED = "CRASH_TEST_CHANGED";
+
+  /** The exit status if it stopped for a changed pipeline, with no record read. */
+  static final int REFUSED = 3;
 
   private static final String COUNT =
       """
@@ -43,7 +48,14 @@ final class ConsumerMain {
           Waits.until("the start", () -> run.health().isUp());
           System.out.println(STARTED);
         });
-    RunSummary summary = requireNonNull(run.completion().block());
+    try {
+      run.completion().block();
+    } catch (SetupException e) {
+      System.err.println(e.getMessage());
+      boolean changed = String.valueOf(e.getMessage()).contains("The pipeline has changed");
+      System.exit(changed && run.summary().records() == 0 ? REFUSED : 1);
+    }
+    RunSummary summary = run.summary();
     System.err.println(summary);
     System.exit(summary.sinks().values().stream().allMatch(ConsumerMain::addsUp) ? 0 : 1);
   }
@@ -71,6 +83,7 @@ final class ConsumerMain {
                     .withBatch(500, 8 << 20)
                     .withBackoff(Duration.ofMillis(100), Duration.ofSeconds(1))
                     .withWriteTimeout(Duration.ofSeconds(15)))
+            .revision(System.getenv(CHANGED) == null ? "1" : "2")
             .checkpointInterval(Duration.ofMillis(300));
     // Without dedupe, every stale copy reaches the guards.
     return (number % 2 == 0 ? pipeline : pipeline.dedupe())

@@ -119,6 +119,24 @@ public final class ConsumerProcess implements AutoCloseable {
     }
   }
 
+  /** Runs it once with a changed pipeline, which must stop for that cause before it reads. */
+  public void runChanged() throws IOException, InterruptedException {
+    var changed =
+        new ProcessBuilder(command.command())
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(command.redirectError());
+    changed.environment().putAll(command.environment());
+    changed.environment().put(ConsumerMain.CHANGED, "yes");
+    Process running = changed.start();
+    try {
+      if (!running.waitFor(2, TimeUnit.MINUTES) || running.exitValue() != ConsumerMain.REFUSED) {
+        findings.add(Violation.WRONG, name + " did not refuse to go on with a changed pipeline");
+      }
+    } finally {
+      running.destroyForcibly().waitFor();
+    }
+  }
+
   private synchronized @Nullable Process release() {
     Process running = process;
     process = null;

@@ -77,7 +77,10 @@ public final class Generator implements AutoCloseable {
   public void repeatInEachPartition() {
     for (int partition = 0; partition < Group.PARTITIONS; partition++) {
       int wanted = partition;
-      IntStream.range(1, next).filter(c -> partition(c) == wanted).findFirst().ifPresent(this::send);
+      IntStream.range(1, next)
+          .filter(c -> partition(c) == wanted)
+          .findFirst()
+          .ifPresent(this::send);
     }
     flush();
   }
