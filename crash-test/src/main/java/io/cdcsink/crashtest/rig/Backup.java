@@ -27,7 +27,8 @@ public final class Backup {
 
   public static Backup of(PostgresServer postgres, PostgresDatabase database)
       throws IOException, InterruptedException {
-    Object folder = database.query("SHOW data_directory").get(0).toMap().get("data_directory");
+    String select = "SELECT current_setting('data_directory') AS folder";
+    Object folder = database.query(select).get(0).toMap().get("folder");
     return new Backup(postgres, requireNonNull(folder).toString());
   }
 
