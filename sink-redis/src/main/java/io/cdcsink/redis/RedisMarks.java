@@ -7,6 +7,7 @@ import io.cdcsink.redis.internal.Connection;
 import io.cdcsink.redis.internal.Session;
 import io.cdcsink.sink.Marks;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -135,7 +136,7 @@ final class RedisMarks implements Marks {
     List<Integer> slots = session.slotOfEachPrimary();
     Function<Integer, Mono<String>> writeIn =
         slot -> {
-          Map<byte[], byte[]> values = new HashMap<>();
+          var values = new IdentityHashMap<byte[], byte[]>();
           marks.forEach(
               (name, text) ->
                   values.put(GuardKeys.markOf(name, slot), new StoredMark(slots, text).toBytes()));
