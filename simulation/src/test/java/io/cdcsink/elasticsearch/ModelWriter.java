@@ -71,7 +71,11 @@ final class ModelWriter {
   private void send(List<Change> batch, int end) {
     guardedWrite
         .apply(
-            batch.stream().map(change -> new Attempt(change, GuardWorld.placeOf(change))).toList())
+            batch.stream()
+                .map(
+                    change ->
+                        new Attempt(change, GuardWorld.placeOf(change), List.of(change.table())))
+                .toList())
         .onErrorResume(
             UnavailableException.class,
             e -> Mono.just(Collections.nCopies(batch.size(), Outcome.failed(e))))

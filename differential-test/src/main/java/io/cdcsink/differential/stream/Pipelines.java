@@ -76,7 +76,7 @@ public final class Pipelines {
       }
       if (stream == StreamKind.DECLARED_TYPES) {
         pipeline.types(table.name(), declaredTypes(table));
-        lastDeclared.put(table.name(), declaredTypes(table));
+        lastDeclared.put(table.name(), declarations(table));
       }
     }
     PostgresSink.Builder postgres = PostgresSink.builder(destinations.postgres());
@@ -92,14 +92,22 @@ public final class Pipelines {
         .start();
   }
 
-  /** Whether a declaration of the last run has changed or gone, for which a pipeline stops. */
+  /**
+   * Whether a column of the last run has gone or is declared otherwise, for which a pipeline stops.
+   */
   boolean hasRedeclaredTypes() {
     return tables.stream()
         .anyMatch(
             table ->
-                !declaredTypes(table)
+                !declarations(table)
                     .entrySet()
                     .containsAll(lastDeclared.getOrDefault(table.name(), Map.of()).entrySet()));
+  }
+
+  /** Empty for a column that needs none. */
+  private static Map<String, String> declarations(Table table) {
+    return table.columns().stream()
+        .collect(toMap(Column::name, column -> column.type().declared()));
   }
 
   private static Map<String, String> declaredTypes(Table table) {
