@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.failure.SetupException;
@@ -166,6 +167,18 @@ class LostRowsTest {
 
     Stream.of("0", "1", "2", "3", "4").forEach(copy::deleteByHand);
     assertThat(pipeline(source.add(order(5, 1))).run().block().records()).isEqualTo(1);
+  }
+
+  @Test
+  void theCopyOfATableThatLeftTheSinkMayBeRemoved() {
+    var source = MemorySource.of(orders(5));
+    Pipelines.from(source).to(copy).run().block();
+    copy.truncateByHand();
+
+    RunSummary summary =
+        Pipelines.from(source).to(Branch.to(copy).tables("orders_2?")).run().block();
+
+    assertThat(summary.records()).isZero();
   }
 
   @Test

@@ -7,6 +7,7 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.marks.MarkStore;
+import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Marks;
@@ -35,12 +36,19 @@ final class SinkBuffer {
     tally = new Tally(context.plan(), sink.name());
     gate = new TruncateGate(context, sink);
     Sink destination = sink.route().sink();
+    Revision revision = Revisions.of(context.plan());
     Marks kept = destination.marks();
     marks =
         kept == null
             ? null
             : new MarkKeeper(
-                context, sink, new MarkStore(context.plan().name(), destination, kept));
+                context,
+                sink,
+                new MarkStore(
+                    context.plan().name(),
+                    destination,
+                    kept,
+                    table -> revision.isSentTo(sink.name(), table)));
     for (int i = 0; i < sink.route().delivery().lanes(); i++) {
       writers.add(new LaneWriter(context, sink, marks, i));
     }

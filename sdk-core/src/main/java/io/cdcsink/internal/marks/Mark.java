@@ -1,6 +1,7 @@
 package io.cdcsink.internal.marks;
 
 import io.cdcsink.change.Json;
+import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +31,8 @@ public record Mark(
 
   private static final int FORMAT = 1;
 
-  /** A table or an index: its generation, and some rows that it held then. */
-  record Target(String generation, List<Witness> witnesses) {}
+  /** A table or an index: its generation, some rows that it held then, and their source table. */
+  record Target(String generation, List<Witness> witnesses, Table source) {}
 
   static Mark at(@Nullable Checkpoint checkpoint, Map<String, Target> targets) {
     return checkpoint == null
@@ -47,6 +49,13 @@ public record Mark(
     return new Mark(position, formatState, otherTargets);
   }
 
+  /** Without the targets of other source tables. */
+  Mark onlyOf(Predicate<Table> sources) {
+    Map<String, Target> kept = new HashMap<>(targets);
+    kept.values().removeIf(target -> !sources.test(target.source));
+    return with(kept);
+  }
+
   String toJson(String writer) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("format", FORMAT);
@@ -59,9 +68,16 @@ public record Mark(
         (name, target) ->
             byName.put(
                 name,
-                List.of(target.generation, target.witnesses.stream().map(Mark::toList).toList())));
+                List.of(
+                    target.generation,
+                    target.witnesses.stream().map(Mark::toList).toList(),
+                    toList(target.source))));
     json.put("targets", byName);
     return Json.of(json).text();
+  }
+
+  private static List<String> toList(Table table) {
+    return List.of(table.origin(), table.database(), table.schema(), table.name());
   }
 
   private static List<Object> toList(Witness witness) {
@@ -100,9 +116,11 @@ public record Mark(
 
   private static Target target(String name, JsonSlice json) {
     List<JsonSlice> parts = json.values();
+    List<String> source = parts.get(2).values().stream().map(JsonSlice::text).toList();
     return new Target(
         parts.get(0).text(),
-        parts.get(1).values().stream().map(JsonSlice::values).map(w -> witness(name, w)).toList());
+        parts.get(1).values().stream().map(JsonSlice::values).map(w -> witness(name, w)).toList(),
+        new Table(source.get(0), source.get(1), source.get(2), source.get(3)));
   }
 
   private static Witness witness(String target, List<JsonSlice> parts) {

@@ -3,6 +3,7 @@ package io.cdcsink.internal.marks;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.marks.Advance.Finding;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
@@ -12,11 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 
 /** One sink's {@link Marks}, by partition. */
-public record MarkStore(String pipeline, Sink sink, Marks marks) {
+public record MarkStore(String pipeline, Sink sink, Marks marks, Predicate<Table> takes) {
 
   /** What the destination holds, and the generation that it had before that was read. */
   record Reading(String generation, List<Map<String, String>> parts) {}

@@ -82,6 +82,8 @@ public final class Resumption {
       entry.own.mark =
           stored.offset() < entry.start.offset() ? stored : Mark.at(checkpoint, stored.targets());
     }
+    // The copy of a table that has left the sink is the user's to remove.
+    entry.own.mark = entry.own.mark.onlyOf(store.takes());
     entry.own.generation = reading.generation();
   }
 
@@ -95,9 +97,13 @@ public final class Resumption {
         .concatMap(
             entry ->
                 Flux.fromStream(tablesWithNoMark(entry))
+                    .filter(store.takes())
                     .concatMap(
-                        table -> samples.computeIfAbsent(table, t -> probe.sample(t).cache()))
-                    .concatMapIterable(witnesses -> witnesses)
+                        table ->
+                            samples
+                                .computeIfAbsent(table, t -> probe.sample(t).cache())
+                                .flatMapIterable(witnesses -> witnesses)
+                                .map(witness -> new TargetCheck.Gained(witness, table)))
                     .collectList()
                     .map(sampled -> new Subject(entry.own.mark.targets(), sampled)))
         .collectList()

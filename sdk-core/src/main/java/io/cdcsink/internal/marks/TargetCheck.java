@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.marks.Mark.Target;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.RowProbe;
@@ -40,15 +41,23 @@ final class TargetCheck {
     LOST
   }
 
+  /** A new witness, and the table that its row came from. */
+  record Gained(Witness witness, Table source) {}
+
   /** One mark's targets, the witnesses that they have gained, and what the check made of them. */
   static final class Subject {
     final Map<String, Target> targets;
     final Map<String, String> lost = new HashMap<>();
     private final Map<String, List<Witness>> gained;
 
-    Subject(Map<String, Target> targets, List<Witness> gained) {
+    private final Map<String, Table> sources = new HashMap<>();
+
+    Subject(Map<String, Target> targets, List<Gained> gained) {
       this.targets = new HashMap<>(targets);
-      this.gained = gained.stream().distinct().collect(groupingBy(Witness::target));
+      this.gained =
+          gained.stream().map(Gained::witness).distinct().collect(groupingBy(Witness::target));
+      targets.forEach((name, target) -> sources.put(name, target.source()));
+      gained.forEach(next -> sources.put(next.witness.target(), next.source));
     }
 
     private Stream<String> names() {
@@ -74,17 +83,19 @@ final class TargetCheck {
   }
 
   /** The witnesses of each list of changes, from one call. */
-  static Mono<List<List<Witness>>> locate(@Nullable RowProbe probe, List<List<Change>> changes) {
+  static Mono<List<List<Gained>>> locate(@Nullable RowProbe probe, List<List<Change>> changes) {
     List<Change> all = changes.stream().flatMap(List::stream).toList();
     if (probe == null || all.isEmpty()) {
-      return Mono.just(changes.stream().map(none -> List.<Witness>of()).toList());
+      return Mono.just(changes.stream().map(none -> List.<Gained>of()).toList());
     }
     return probe
         .locate(all)
         .map(List::iterator)
         .map(
             next ->
-                changes.stream().map(own -> own.stream().map(c -> next.next()).toList()).toList());
+                changes.stream()
+                    .map(own -> own.stream().map(c -> new Gained(next.next(), c.table())).toList())
+                    .toList());
   }
 
   /** Whether every target has the generation that its mark knows. It looks up no row. */
@@ -211,7 +222,12 @@ final class TargetCheck {
       if (kept.isEmpty()) {
         subject.targets.remove(name);
       } else if (subject.targets.size() < MAX_TARGETS || subject.targets.containsKey(name)) {
-        subject.targets.put(name, new Target(requireNonNull(generations.get(name)), kept));
+        subject.targets.put(
+            name,
+            new Target(
+                requireNonNull(generations.get(name)),
+                kept,
+                requireNonNull(subject.sources.get(name))));
       }
     }
   }

@@ -86,6 +86,11 @@ public final class Revision {
     return new Digests(tables);
   }
 
+  /** False if the sink is known to get none of the table's changes. */
+  public boolean isSentTo(String sink, Table table) {
+    return digestsBySink(table, "").containsKey(sink);
+  }
+
   Set<String> sinkNames() {
     return sinks.keySet();
   }
