@@ -30,6 +30,8 @@ public final class ColumnNames {
   private final Set<Table> withWholeRows = new HashSet<>();
   private final Map<List<String>, Likeness> likenesses = new HashMap<>();
   private final Set<String> seenAnywhere = new HashSet<>();
+  private String lastTable = "";
+  private Set<String> lastPresent = Set.of();
 
   public ColumnNames(Setting setting, Collection<String> names) {
     this.setting = setting;
@@ -93,10 +95,16 @@ public final class ColumnNames {
   }
 
   private List<String> note(String table, Set<String> present, Version version) {
+    // Nearly every row has the columns of the one before it, which need no noting again.
+    boolean isNew = !table.equals(lastTable) || !present.equals(lastPresent);
+    if (isNew) {
+      lastTable = table;
+      lastPresent = Set.copyOf(present);
+    }
     for (String name : required) {
       if (present.contains(name)) {
         seenAnywhere.add(name);
-        history(table, name).presentAmong(present, version);
+        history(table, name).presentAmong(isNew ? present : Set.of(), version);
       }
     }
     return present.containsAll(required)
