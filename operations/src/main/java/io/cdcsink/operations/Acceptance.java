@@ -8,6 +8,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Continuity;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Revisions;
+import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.internal.revision.Difference;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.operations.internal.Logs;
@@ -113,15 +114,19 @@ public final class Acceptance {
       }
     }
     Revision revision = Revisions.of(plan);
+    Map<String, String> formatState = new HashMap<>(checkpoint.formatState());
     for (Difference difference : revision.differences(checkpoint)) {
       if (sinks.contains(difference.sink())) {
         // The rows that its mark looks for may belong elsewhere now.
         marks.remove(difference.sink());
+        if (difference.settings().containsKey("drop")) {
+          // Or a misspelled name would pass for a column that the source has dropped.
+          formatState.remove(ColumnWatch.STATE_KEY);
+        }
         accepted.add(new AcceptedValue(partition, difference.sink(), difference.describe()));
       }
     }
-    return new Checkpoint(
-            checkpoint.position(), checkpoint.logId(), checkpoint.formatState(), known)
+    return new Checkpoint(checkpoint.position(), checkpoint.logId(), formatState, known)
         .withMarks(marks)
         .withDigests(revision.adopt(checkpoint, sinks).toJson());
   }

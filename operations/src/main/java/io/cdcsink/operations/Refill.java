@@ -2,6 +2,7 @@ package io.cdcsink.operations;
 
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Plan;
 import io.cdcsink.internal.engine.Revisions;
 import io.cdcsink.internal.revision.Difference;
@@ -26,8 +27,12 @@ final class Refill {
     Set<Difference> differences = new HashSet<>();
     Set<Table> partial = new HashSet<>();
     for (Checkpoint checkpoint : checkpoints) {
-      differences.addAll(revision.differences(checkpoint));
-      partial.addAll(Digests.of(checkpoint).tablesWithPartialChanges());
+      try {
+        differences.addAll(revision.differences(checkpoint));
+        partial.addAll(Digests.of(checkpoint).tablesWithPartialChanges());
+      } catch (SetupException damaged) {
+        // The reset is the cure for that, so it must not fail on it.
+      }
     }
     for (Plan.Route route : Routes.readable(plan)) {
       List<Table> tables =

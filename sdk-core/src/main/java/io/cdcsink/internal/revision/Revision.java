@@ -75,12 +75,14 @@ public final class Revision {
           .flatMap(TopicState::lastTableIn)
           .forEach(table -> tables.put(table, new Digests.Entry("", true, Map.of())));
     }
+    // No sink has other settings on record then, so all of them start from today's.
+    Collection<String> adopted = Digests.areMissing(checkpoint) ? sinkNames() : adopting;
     tables.replaceAll(
         (table, stored) -> {
           Map<String, Map<String, String>> merged = new TreeMap<>(stored.sinks());
           merged.keySet().retainAll(checkpoint.sinks());
           Map<String, Map<String, String>> now = digestsBySink(table, stored.recordKey());
-          adopting.stream().filter(now::containsKey).forEach(s -> merged.put(s, now.get(s)));
+          adopted.stream().filter(now::containsKey).forEach(s -> merged.put(s, now.get(s)));
           return new Digests.Entry(stored.recordKey(), stored.partial(), merged);
         });
     return new Digests(tables);
