@@ -55,7 +55,7 @@ record Replacements(Connection connection, UsersIndices users) {
   private static SetupException missing(String target) {
     return new SetupException(
         ("index %s is gone. cdcsink did not create it, so it does not know its mappings. Create the"
-                + " index and start again, and it is refilled")
+                + " index and start again, and it is refilled if the log still holds its rows")
             .formatted(target));
   }
 

@@ -10,10 +10,13 @@ import static org.awaitility.Awaitility.await;
 import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.FileSource;
 import io.cdcsink.source.FluxSource;
+import io.cdcsink.source.Page;
+import io.cdcsink.source.Partition;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.status.RunSummary;
@@ -25,6 +28,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -167,6 +171,50 @@ class LostRowsTest {
 
     Stream.of("0", "1", "2", "3", "4").forEach(copy::deleteByHand);
     assertThat(pipeline(source.add(order(5, 1))).run().block().records()).isEqualTo(1);
+  }
+
+  /** Two pages that share an offset, as a snapshot's do. A new reader begins it anew. */
+  private static Source snapshot(Mono<Void> secondPageMayCome) {
+    return assignments -> {
+      var next = new AtomicInteger();
+      Mono<List<Page>> start =
+          assignments
+              .assign(List.of(new Partition("slot", "", null)))
+              .thenReturn(List.of(new Page("slot", List.of(), new Position(7, "reading"))));
+      return paused ->
+          switch (next.getAndIncrement()) {
+            case 0 -> start;
+            case 1 -> Mono.just(page(1, "reading"));
+            case 2 -> secondPageMayCome.thenReturn(page(2, "done"));
+            default -> Mono.empty();
+          };
+    };
+  }
+
+  private static List<Page> page(int id, String cursor) {
+    return List.of(new Page("slot", List.of(order(id, 1).toRecord()), new Position(7, cursor)));
+  }
+
+  @Test
+  void aRestartAmidRecordsThatShareAnOffsetHasThemSentAgain() {
+    Sinks.Empty<Void> restarted = Sinks.empty();
+    try (RunningPipeline running = Pipelines.from(snapshot(restarted.asMono())).to(copy).start()) {
+      await()
+          .until(
+              () ->
+                  copy.written == 1
+                      && copy.backup().marks().values().stream()
+                              .filter(m -> m.contains("node"))
+                              .count()
+                          == 2);
+      ForgetfulSink.Contents synced = copy.backup();
+      synced.rows().clear();
+      synced.guards().clear();
+      copy.restore(synced);
+      restarted.tryEmitEmpty().orThrow();
+      running.completion().block();
+    }
+    assertThat(copy.rows()).containsOnlyKeys("1", "2");
   }
 
   @Test

@@ -48,6 +48,9 @@ final class Ledger {
   private volatile long finishedOffset = -1;
   private volatile long readOffset = -1;
 
+  /** The last offset that records did not move, as a snapshot's or a transaction's do not. */
+  private volatile long sharedOffset = Long.MIN_VALUE;
+
   /** The records that are not read yet are no older than this. */
   private Instant unreadSince;
 
@@ -112,6 +115,7 @@ final class Ledger {
       formatState = state;
       digests = tables.digests();
       if (position != null) {
+        sharedOffset = records > 0 && position.offset() == readOffset ? readOffset : sharedOffset;
         readOffset = position.offset();
       }
       if (dated && (time.isAfter(unreadSince) || !wasCaughtUp)) {
@@ -184,7 +188,7 @@ final class Ledger {
   /** Whether the sink may have been sent changes that its mark does not cover. From any thread. */
   boolean hasReadPastMark(int sink) {
     PartitionMark own = markOf(sink);
-    return own != null && readOffset > own.mark().offset();
+    return own != null && (readOffset > own.mark().offset() || sharedOffset >= own.mark().offset());
   }
 
   Advance.Request markRequest(int sink, boolean canSendAgain) {

@@ -58,7 +58,7 @@ record Start(
   private Optional<Mark> lowestMarkBehind() {
     return marks.values().stream()
         .map(PartitionMark::mark)
-        .filter(mark -> mark.offset() < checkpointOffset())
+        .filter(mark -> checkpoint != null && mark.precedes(checkpoint))
         .min(Comparator.comparingLong(Mark::offset));
   }
 }

@@ -45,6 +45,14 @@ public record Mark(
     return position == null ? -1 : position.offset();
   }
 
+  /**
+   * Whether reading must go on from here, and not from the checkpoint. Two cursors of one offset
+   * have no order, and the mark's is the one that the destination vouches for.
+   */
+  public boolean precedes(Checkpoint checkpoint) {
+    return offset() <= checkpoint.position().offset() && !checkpoint.position().equals(position);
+  }
+
   Mark with(Map<String, Target> otherTargets) {
     return new Mark(position, formatState, otherTargets);
   }

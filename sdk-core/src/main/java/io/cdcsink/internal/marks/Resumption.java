@@ -80,7 +80,9 @@ public final class Resumption {
           entry.isMarked && !store.expires() ? Mark.BEGINNING : Mark.at(checkpoint, Map.of());
     } else {
       entry.own.mark =
-          stored.offset() < entry.start.offset() ? stored : Mark.at(checkpoint, stored.targets());
+          checkpoint != null && stored.precedes(checkpoint)
+              ? stored
+              : Mark.at(checkpoint, stored.targets());
     }
     // The copy of a table that has left the sink is the user's to remove.
     entry.own.mark = entry.own.mark.onlyOf(store.takes());
@@ -132,14 +134,21 @@ public final class Resumption {
 
   private Mono<Void> prepareRefill() {
     List<Entry> behind = entries.stream().filter(Entry::isBehind).toList();
-    for (Entry entry : behind) {
-      if (entry.start.partition.earliest() > Math.max(0, entry.own.mark.offset())) {
-        return Mono.error(cannotRefill(store.sink().name(), entry.start.partition.name()));
-      }
-    }
     String note =
         behind.stream().map(e -> e.own.note).filter(n -> !n.isEmpty()).findFirst().orElse("");
-    return behind.isEmpty() ? Mono.empty() : store.marks().prepareRefill(lostTargets, note);
+    // The sink comes first: what it needs of the user is needed for a refill after a reset too.
+    return behind.isEmpty()
+        ? Mono.empty()
+        : store
+            .marks()
+            .prepareRefill(lostTargets, note)
+            .then(Mono.fromRunnable(() -> behind.forEach(this::requireLog)));
+  }
+
+  private void requireLog(Entry entry) {
+    if (entry.start.partition.earliest() > Math.max(0, entry.own.mark.offset())) {
+      throw cannotRefill(store.sink().name(), entry.start.partition.name());
+    }
   }
 
   public static SetupException cannotRefill(String sink, String partition) {
