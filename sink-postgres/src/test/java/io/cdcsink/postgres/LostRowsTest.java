@@ -15,6 +15,7 @@ import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -123,9 +124,14 @@ class LostRowsTest {
   @Test
   void aCopyThatWasFilledWithoutMarksGainsThem() {
     Sink real = PostgresSink.builder(db.url()).build();
-    real.open().block();
-    CdcPipeline.from(source.end()).to(Sink.of("postgres", real::write)).run().block();
-    real.close().block();
+    Sink withoutMarks =
+        (Sink)
+            Proxy.newProxyInstance(
+                Sink.class.getClassLoader(),
+                new Class<?>[] {Sink.class},
+                (proxy, method, args) ->
+                    method.getName().equals("marks") ? null : method.invoke(real, args));
+    CdcPipeline.from(source.end()).to(withoutMarks).run().block();
     db.execute("DROP TABLE cdcsink.marks");
     assertThat(CdcPipeline.from(source).to(real).run().block().records()).isZero();
 
