@@ -31,6 +31,8 @@ final class Options {
   enum Peer {
     PLAIN,
     DEBEZIUM,
+    /** cdcsink with no marks, which shows what they cost. */
+    UNMARKED,
     NONE
   }
 

@@ -66,6 +66,9 @@ final class Rig implements AutoCloseable {
     if (options.against.contains(Options.Peer.PLAIN)) {
       sides.addPlainLoop();
     }
+    if (options.against.contains(Options.Peer.UNMARKED)) {
+      sides.addUnmarked();
+    }
     if (options.connect != null) {
       sides.addConnect("Connect sink", options.connect.plugin, options.connect.properties);
     }

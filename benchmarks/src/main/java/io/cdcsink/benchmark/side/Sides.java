@@ -41,8 +41,15 @@ public final class Sides implements AutoCloseable {
   }
 
   public void addPlainLoop() throws IOException {
-    sides.add(
-        new WorkerSide(Worker.PLAIN, false, jvm(CLASS_PATH, Worker.class.getName(), Worker.PLAIN)));
+    addWorker(Worker.PLAIN);
+  }
+
+  public void addUnmarked() throws IOException {
+    addWorker(Worker.UNMARKED);
+  }
+
+  private void addWorker(String name) throws IOException {
+    sides.add(new WorkerSide(name, false, jvm(CLASS_PATH, Worker.class.getName(), name)));
   }
 
   public void addDebezium() throws IOException, InterruptedException {

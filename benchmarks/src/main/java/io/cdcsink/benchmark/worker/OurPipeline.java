@@ -35,7 +35,7 @@ public final class OurPipeline {
         .withBuffer(numbers[2], defaults.bufferBytes() * numbers[2] / defaults.bufferRecords());
   }
 
-  static void run(Job job, Delivery delivery) throws InterruptedException {
+  static void run(Job job, Delivery delivery, Sink sink) throws InterruptedException {
     KafkaSource.Builder source =
         KafkaSource.builder()
             .bootstrapServers(job.kafka())
@@ -51,7 +51,7 @@ public final class OurPipeline {
           .map(topic -> topic.substring(topic.lastIndexOf('.') + 1))
           .forEach(table -> builder.types(table, Map.of(Rows.TIME, "timestamp(6)")));
     }
-    try (RunningPipeline running = builder.to(sink(job)).start()) {
+    try (RunningPipeline running = builder.to(sink).start()) {
       if (job.live()) {
         while (running.summary().records() < job.changes()
             && running.health().state() != Health.State.FAILED) {
@@ -63,7 +63,7 @@ public final class OurPipeline {
     }
   }
 
-  private static Sink sink(Job job) {
+  static Sink sink(Job job) {
     return switch (job.destination()) {
       case NONE -> Sink.of("none", batch -> Mono.empty());
       case REDIS -> RedisSink.builder(job.url()).build();

@@ -9,18 +9,23 @@ import java.io.InputStreamReader;
 /** The JVM of cdcsink or of the plain loop. It does each job that comes on its standard input. */
 public final class Worker {
   public static final String PLAIN = "plain loop";
+  public static final String UNMARKED = "without marks";
 
   private Worker() {}
 
-  /** The argument is {@link #PLAIN}, or what {@link OurPipeline#delivery} takes. */
+  /**
+   * The argument is {@link #PLAIN}, {@link #UNMARKED}, or what {@link OurPipeline#delivery} takes.
+   */
   public static void main(String[] arguments) {
     try (var jobs = new BufferedReader(new InputStreamReader(System.in, UTF_8))) {
       for (String line; (line = jobs.readLine()) != null; ) {
         Job job = new ObjectMapper().readValue(line, Job.class);
         if (arguments[0].equals(PLAIN)) {
           PlainLoop.run(job);
+        } else if (arguments[0].equals(UNMARKED)) {
+          OurPipeline.run(job, OurPipeline.delivery(""), new UnmarkedSink(OurPipeline.sink(job)));
         } else {
-          OurPipeline.run(job, OurPipeline.delivery(arguments[0]));
+          OurPipeline.run(job, OurPipeline.delivery(arguments[0]), OurPipeline.sink(job));
         }
         System.out.println(Signals.ENDED + job.group());
       }
