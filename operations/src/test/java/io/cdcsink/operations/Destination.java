@@ -27,6 +27,9 @@ abstract class Destination {
 
   abstract void delete(String id);
 
+  /** Lets the table share a target that another has written, as release 0.1.0 did. */
+  void shareTarget() {}
+
   static Stream<Destination> all() {
     return Stream.of(new Elasticsearch(), new Postgres(), new RedisJson(), new RedisHashes());
   }
@@ -85,6 +88,13 @@ abstract class Destination {
       db.execute(
           "INSERT INTO %s (id, status) VALUES (%s, '%s') ON CONFLICT (id) DO UPDATE SET status = excluded.status"
               .formatted(table, id, status));
+    }
+
+    @Override
+    void shareTarget() {
+      db.execute(
+          "UPDATE cdcsink.targets SET sources = sources || 'test.test.public.%s'::text"
+              .formatted(table));
     }
 
     @Override

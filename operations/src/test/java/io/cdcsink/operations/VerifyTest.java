@@ -314,6 +314,7 @@ class VerifyTest {
             .pipeline()
             .to(copy.sink());
     other.run().block();
+    copy.shareTarget();
     log().add(copy.order(1, 1));
     CdcPipeline pipeline = pipeline(copy.sink());
     pipeline.run().block();

@@ -9,9 +9,11 @@ import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.Source;
 import io.cdcsink.status.Health;
+import io.cdcsink.support.Described;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.awaitility.core.ConditionFactory;
 
@@ -55,14 +58,23 @@ final class Shop implements AutoCloseable {
   }
 
   private CdcPipeline copying(DebeziumSource.Builder source) {
-    return pipeline(source.build()).filter(this::noteTruncate).to(sink);
+    return pipeline(source.build()).filter(new TruncateNoter()).to(sink);
   }
 
-  private boolean noteTruncate(Change change) {
-    if (change.operation() == Operation.TRUNCATE) {
-      truncated.add(change.table().name());
+  /** It says that it passes every change, so a pipeline without it is the same pipeline. */
+  private final class TruncateNoter implements Predicate<Change>, Described {
+    @Override
+    public boolean test(Change change) {
+      if (change.operation() == Operation.TRUNCATE) {
+        truncated.add(change.table().name());
+      }
+      return true;
     }
-    return true;
+
+    @Override
+    public String describe(Table table) {
+      return "true";
+    }
   }
 
   static ConditionFactory soon(RunningPipeline run) {

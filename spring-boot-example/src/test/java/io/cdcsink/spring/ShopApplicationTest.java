@@ -57,10 +57,10 @@ class ShopApplicationTest {
       publish(TestChange.update(TABLE, 1).at(50).with("tier", "platinum"));
       awaitHealth(application, 503, "Redis");
       redis.restart();
+      await().atMost(PATIENCE).until(() -> kafka.committed(GROUP) == 5);
       awaitHealth(application, 200, "\"state\":\"UP\"");
     }
 
-    assertThat(kafka.committed(GROUP)).isEqualTo(5);
     try (var admin = kafka.admin()) {
       assertThat(admin.describeConsumerGroups(List.of(GROUP)).all().get().get(GROUP).members())
           .isEmpty();

@@ -35,7 +35,7 @@ final class Copy extends Destination {
   /** The highest version that each key and each table's truncate has ever had. */
   private final Map<String, Integer> reached = new HashMap<>();
 
-  private final Map<Change, String> emptyingBefore = new IdentityHashMap<>();
+  private final IdentityHashMap<Change, String> emptyingBefore = new IdentityHashMap<>();
   private final Map<Instance, CopyMarks> clients = new HashMap<>();
 
   private final Map<String, Integer> refusals = new HashMap<>();

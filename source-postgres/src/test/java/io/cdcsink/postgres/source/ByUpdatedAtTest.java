@@ -175,10 +175,10 @@ class ByUpdatedAtTest extends PollingTest {
         CREATE USER %1$s; GRANT USAGE ON SCHEMA public TO %1$s; GRANT SELECT ON items TO %1$s;
         ALTER TABLE items ENABLE ROW LEVEL SECURITY; CREATE POLICY one ON items USING (id = 1)
         """
-            .formatted(db.name()));
+            .formatted(db.name() + "_limited"));
 
     assertStops(
-        PostgresSource.builder(db.url() + "?user=" + db.name())
+        PostgresSource.builder(db.url() + "?user=" + db.name() + "_limited")
             .table("items")
             .byUpdatedAt("updated_at"),
         "BYPASSRLS");
