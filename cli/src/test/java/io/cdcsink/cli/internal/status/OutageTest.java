@@ -41,12 +41,18 @@ class OutageTest {
 
       run.cache.restart();
 
-      patiently().until(() -> run.metric("cdcsink_lag_records", "cache").sum() == 0);
-      assertThat(lagSeconds(run)).isZero();
-      assertThat(run.cache.keys("orders:")).hasSizeGreaterThanOrEqualTo(3300);
-      assertThat(Http.get(run.url() + "health").body())
-          .isEqualTo("{\"state\":\"up\",\"reason\":\"\"}");
-      assertThat(Http.json(run.url() + "page.json").at("/sinks/0/up").asBoolean()).isTrue();
+      // Together, since the restart has the partitions taken on anew.
+      patiently()
+          .untilAsserted(
+              () -> {
+                assertThat(run.metric("cdcsink_lag_records", "cache").max()).hasValue(0);
+                assertThat(lagSeconds(run)).isZero();
+                assertThat(run.cache.keys("orders:")).hasSizeGreaterThanOrEqualTo(3300);
+                assertThat(Http.get(run.url() + "health").body())
+                    .isEqualTo("{\"state\":\"up\",\"reason\":\"\"}");
+                assertThat(Http.json(run.url() + "page.json").at("/sinks/0/up").asBoolean())
+                    .isTrue();
+              });
     }
   }
 
