@@ -68,6 +68,12 @@ final class KafkaReader implements SourceReader {
   }
 
   @Override
+  public boolean isReady() {
+    Poller open = poller;
+    return open != null && open.hasJoined();
+  }
+
+  @Override
   public Map<String, Long> endOffsets() {
     Poller open = poller;
     return open == null ? Map.of() : open.endOffsets();

@@ -33,6 +33,7 @@ final class Poller implements AutoCloseable {
   private final KafkaSettings settings;
   private final int recordsPerRead;
   private boolean subscribed;
+  private volatile boolean hasJoined;
 
   Poller(KafkaSettings settings, Assignments assignments) {
     this.settings = settings;
@@ -61,6 +62,11 @@ final class Poller implements AutoCloseable {
     subscribed = true;
   }
 
+  /** From any thread. */
+  boolean hasJoined() {
+    return hasJoined;
+  }
+
   Map<String, Long> endOffsets() {
     return watch.ends();
   }
@@ -87,6 +93,9 @@ final class Poller implements AutoCloseable {
     }
     bounds.refresh();
     List<Page> starting = membership.start(topics, starts);
+    if (membership.isSettled()) {
+      hasJoined = true;
+    }
     if (!starting.isEmpty()) {
       return starting;
     }

@@ -29,6 +29,11 @@ public interface SourceReader {
     return Mono.empty();
   }
 
+  /** False while it waits to be given its partitions, or told that it has none. From any thread. */
+  default boolean isReady() {
+    return true;
+  }
+
   /** The last known end of each partition, for lag. Called from any thread. */
   default Map<String, Long> endOffsets() {
     return Map.of();

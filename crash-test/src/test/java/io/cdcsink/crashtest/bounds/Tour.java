@@ -132,7 +132,7 @@ final class Tour {
                     pipeline(sites.source().groupId(sites.name() + "-outage").startAtEnd()),
                     proxied.sites().sinks())
                 .start()) {
-      Waits.until("the start", () -> run.health().isUp() && !run.lag().isEmpty());
+      Waits.until("the start", () -> run.health().isUp());
       proxied.proxies().forEach(Proxy::cut);
       sites.publish(Stream.of(row(9).toRecord()), "none");
       Waits.until("the outage", () -> run.sinks().values().stream().noneMatch(SinkStatus::isUp));

@@ -154,7 +154,8 @@ public final class Run {
       parts.intake().advance();
     }
     context.notices().addFromSource(parts.reader().notices());
-    sourceIsUp |= parts.intake().hasAnswered() || partitions.wereEverAssigned();
+    sourceIsUp |=
+        (parts.intake().hasAnswered() && parts.reader().isReady()) || partitions.wereEverAssigned();
     if (phase == Phase.READING && stopping) {
       drain(parts);
     }
