@@ -11,11 +11,15 @@ NR == FNR { shown[$0]; next }
   outer = type
   sub(/\$.*/, "", outer)
   sub(/.*\./, "", outer)
+  inner = type
+  sub(/.*[.$]/, "", inner)
   # A break of a member marks its type too, and is judged on the member's own line.
   if ($2 == "MODIFIED" && $0 !~ /\(<- /) next
 }
 
-# A new abstract method breaks implementers, whatever its name.
+# A new method breaks implementers, whatever its name, unless it has a body.
+/ NEW METHOD: / && !/ABSTRACT/ { next }
+
 / (REMOVED|MODIFIED) (METHOD|FIELD): / {
   member = $0
   gsub(/\((<- [^)]*|[-+])\)/, "", member)
@@ -24,6 +28,6 @@ NR == FNR { shown[$0]; next }
   if (!(member in shown)) next
 }
 
-broken && outer in shown && !/^\t\t/ { print type ": " $0; failed = 1 }
+broken && outer in shown && inner in shown && !/^\t\t/ { print type ": " $0; failed = 1 }
 
 END { exit failed }
