@@ -13,7 +13,7 @@
     <module>sdk-core</module>
     <module>testkit</module>
     <module>sink-elasticsearch</module>
-    <module>postgres-client</module>
+    <module>clients/postgres-client</module>
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
@@ -326,12 +326,12 @@
         </property>
       </activation>
       <modules>
-        <module>crash-test</module>
-        <module>differential-test</module>
+        <module>proof/crash-test</module>
+        <module>proof/differential-test</module>
         <module>examples</module>
-        <module>spring-boot-example</module>
-        <module>benchmarks</module>
-        <module>simulation</module>
+        <module>examples/spring-boot-example</module>
+        <module>proof/benchmarks</module>
+        <module>proof/simulation</module>
       </modules>
     </profile>
 

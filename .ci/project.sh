@@ -10,3 +10,6 @@ version() { sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml; }
 
 # The artifacts that the BOM lists.
 libraries() { sed -n '/<dependencies>/,/<\/dependencies>/s|.*<artifactId>\(.*\)</artifactId>|\1|p' bom/pom.xml; }
+
+# The pom of each module.
+poms() { sed -n 's|.*<module>\(.*\)</module>|\1/pom.xml|p' pom.xml; }

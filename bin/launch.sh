@@ -1,9 +1,9 @@
-# Shared by the launchers: launch MODULE MAIN_CLASS [ARGUMENT...]
+# Shared by the launchers: launch MODULE_FOLDER MAIN_CLASS [ARGUMENT...]
 # Builds the module on first use, and again when a source file has changed.
 
 is_built() {
   [ -f "$built" ] && [ -f "$root/$module/target/class-path" ] && [ "$(cat "$built")" = "$root" ] &&
-    [ -z "$(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main -newer "$built" | head -n 1)" ]
+    [ -z "$(find "$root"/pom.xml "$root"/{*,*/*}/pom.xml "$root"/{*,*/*}/src/main -newer "$built" | head -n 1)" ]
 }
 
 build() {
@@ -37,5 +37,5 @@ launch() {
   # shellcheck disable=SC2086
   exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Dcdcsink.terminal=$terminal \
     --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow ${JAVA_OPTS:-} \
-    -cp "$root/$module/target/$module-$version.jar:$(cat "$root/$module/target/class-path")" "$main" "$@"
+    -cp "$root/$module/target/${module##*/}-$version.jar:$(cat "$root/$module/target/class-path")" "$main" "$@"
 }

@@ -7,7 +7,8 @@ import io.cdcsink.stores.PostgresCheckpoints;
 
 /**
  * Keeps the shop's tables in another PostgreSQL database, with the checkpoints beside them, so that
- * a restored backup goes on from its own place. Create the tables with captures/pg-shop/schema.sql.
+ * a restored backup goes on from its own place. Create the tables with
+ * proof/captures/pg-shop/schema.sql.
  *
  * <p>{@code bin/example ReadReplica KAFKA POSTGRES_URL}
  */

@@ -1,4 +1,7 @@
-/** Short programs to copy from. Each reads the Debezium topics of the shop in captures/pg-shop. */
+/**
+ * Short programs to copy from. Each reads the Debezium topics of the shop in
+ * proof/captures/pg-shop.
+ */
 @NullMarked
 package io.cdcsink.examples;
 

@@ -28,7 +28,7 @@ record Page(Path path, String text) {
 
   static List<Page> all() throws IOException {
     List<Page> pages = new ArrayList<>();
-    for (String folder : List.of("", "docs", "examples", "captures")) {
+    for (String folder : List.of("", "docs", "examples", "proof/captures")) {
       try (Stream<Path> files = Files.list(ROOT.resolve(folder))) {
         files.filter(file -> file.toString().endsWith(".md")).map(Page::read).forEach(pages::add);
       }

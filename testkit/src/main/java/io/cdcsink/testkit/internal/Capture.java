@@ -23,7 +23,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** One of the real Debezium streams in {@code captures/}, with the database's own final rows. */
+/**
+ * One of the real Debezium streams in {@code proof/captures/}, with the database's own final rows.
+ */
 public final class Capture {
   /** The PostgreSQL captures that each hold an ordering trap. */
   public static final List<String> ORDERING =
@@ -48,14 +50,14 @@ public final class Capture {
     this.folder = folder;
   }
 
-  /** Looks for {@code captures/} from the working folder upwards. */
+  /** Looks for {@code proof/captures/} from the working folder upwards. */
   public static Capture named(String name) {
     for (Path at = Path.of("").toAbsolutePath(); at != null; at = at.getParent()) {
-      if (Files.isDirectory(at.resolve("captures").resolve(name))) {
-        return new Capture(at.resolve("captures").resolve(name));
+      if (Files.isDirectory(at.resolve("proof/captures").resolve(name))) {
+        return new Capture(at.resolve("proof/captures").resolve(name));
       }
     }
-    throw new IllegalArgumentException("No folder captures/" + name + " here or above");
+    throw new IllegalArgumentException("No folder proof/captures/" + name + " here or above");
   }
 
   public Path file() {

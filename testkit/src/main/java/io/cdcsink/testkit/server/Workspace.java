@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The folder that holds the servers of one build. Its owner is the Maven process, so that every
- * module's tests share them; outside Maven, it is this JVM. A {@link Reaper} clears up after it.
+ * module's tests share them; outside Maven, it is this JVM. {@code CDCSINK_SERVERS_OWNER} names
+ * another process, to keep the servers between builds. A {@link Reaper} clears up after the owner.
  */
 final class Workspace {
   private static final String MAVEN = "org.codehaus.plexus.classworlds.launcher.Launcher";
@@ -48,6 +49,14 @@ final class Workspace {
   }
 
   private static ProcessHandle owner() {
+    String named = System.getenv("CDCSINK_SERVERS_OWNER");
+    if (named != null) {
+      return ProcessHandle.of(Long.parseLong(named))
+          .orElseThrow(
+              () ->
+                  new IllegalStateException(
+                      "CDCSINK_SERVERS_OWNER names no running process. Set it to $$, or unset it."));
+    }
     return Stream.iterate(
             ProcessHandle.current().parent(),
             Optional::isPresent,

@@ -6,6 +6,7 @@
     <groupId>io.cdcsink</groupId>
     <artifactId>cdcsink</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>crash-test</artifactId>

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 /** The jars of Kafka Connect and of Debezium's sink, which Maven fetches when first needed. */
 final class Peers {
   static final Path MODULE =
-      Path.of(System.getProperty("cdcsink.root", "."), "benchmarks").toAbsolutePath();
+      Path.of(System.getProperty("cdcsink.root", "."), "proof/benchmarks").toAbsolutePath();
 
   private Peers() {}
 
