@@ -21,6 +21,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.support.Bisection;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -139,8 +140,7 @@ final class ClientDocuments implements Documents {
   }
 
   private Mono<List<Result>> inHalves(List<Write> writes) {
-    int half = writes.size() / 2;
-    return Flux.just(writes.subList(0, half), writes.subList(half, writes.size()))
+    return Flux.fromIterable(Bisection.halves(writes))
         .concatMap(this::write)
         .concatMapIterable(results -> results)
         .collectList();

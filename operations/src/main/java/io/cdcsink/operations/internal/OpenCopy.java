@@ -18,6 +18,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.support.Bisection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
@@ -101,10 +101,9 @@ public final class OpenCopy implements AutoCloseable {
           .map(Optional::of)
           .toList();
     } catch (BadChangeException e) {
-      int half = changes.size() / 2;
-      return half == 0
+      return changes.size() == 1
           ? List.of(readByKey(changes.get(0)))
-          : Stream.of(changes.subList(0, half), changes.subList(half, changes.size()))
+          : Bisection.halves(changes).stream()
               .flatMap(part -> readInHalves(part).stream())
               .toList();
     }
