@@ -9,6 +9,10 @@ import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.json.StoredJson;
+import io.cdcsink.kafka.internal.client.KafkaFailures;
+import io.cdcsink.kafka.internal.client.KafkaSettings;
+import io.cdcsink.kafka.internal.deadletter.DeadLetterTopic;
+import io.cdcsink.kafka.internal.deadletter.TopicBacklog;
 import io.cdcsink.source.SourceRecord;
 import java.time.Duration;
 import java.util.HashMap;
@@ -86,7 +90,7 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
   private void prepareTopic() {
     Admin admin = Admin.create(KafkaSettings.adminProperties(properties));
     try {
-      new LetterTopic(admin, servers, topic).prepare();
+      new DeadLetterTopic(admin, servers, topic).prepare();
     } finally {
       admin.close(Duration.ZERO);
     }
@@ -114,11 +118,11 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
             KafkaSettings.BEGINNING,
             null,
             KafkaSettings.CONNECT_TIMEOUT);
-    return new TopicBacklog(settings, this);
+    return new TopicBacklog(settings, this::sendAgain);
   }
 
   /** Sends stored letters with a producer of their own, and blocks. */
-  void sendAgain(Iterable<String> letters) {
+  private void sendAgain(Iterable<String> letters) {
     var own = new KafkaDeadLetters(servers, topic, properties);
     try {
       own.open().block();

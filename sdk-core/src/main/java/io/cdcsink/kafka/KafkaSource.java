@@ -1,5 +1,9 @@
 package io.cdcsink.kafka;
 
+import io.cdcsink.kafka.internal.client.ClientVersion;
+import io.cdcsink.kafka.internal.client.KafkaSettings;
+import io.cdcsink.kafka.internal.consumer.KafkaLog;
+import io.cdcsink.kafka.internal.consumer.KafkaReader;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;

@@ -3,6 +3,11 @@ package io.cdcsink.debezium;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.debezium.internal.reader.DebeziumReader;
+import io.cdcsink.debezium.internal.settings.Settings;
+import io.cdcsink.debezium.internal.slot.Slot;
+import io.cdcsink.debezium.internal.slot.SlotCheckpoints;
+import io.cdcsink.debezium.internal.slot.SourceDatabase;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;

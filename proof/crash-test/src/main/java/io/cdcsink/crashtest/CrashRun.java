@@ -5,11 +5,11 @@ import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.crashtest.check.Findings;
 import io.cdcsink.crashtest.check.History;
 import io.cdcsink.crashtest.check.Violation;
-import io.cdcsink.crashtest.rig.ConsumerProcess;
-import io.cdcsink.crashtest.rig.Generator;
-import io.cdcsink.crashtest.rig.Group;
-import io.cdcsink.crashtest.rig.Servers;
-import io.cdcsink.crashtest.rig.Waits;
+import io.cdcsink.crashtest.harness.ConsumerProcess;
+import io.cdcsink.crashtest.harness.Generator;
+import io.cdcsink.crashtest.harness.Group;
+import io.cdcsink.crashtest.harness.Servers;
+import io.cdcsink.crashtest.harness.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,9 +60,9 @@ final class CrashRun implements AutoCloseable {
 
   Result run(List<Fault> faults) throws Exception {
     consumers.forEach(ConsumerProcess::start);
-    var watching = new Watching(servers.copies(), history, generator, group, findings);
-    try (watching) {
-      injectAll(faults, watching);
+    var watchers = new Watchers(servers.copies(), history, generator, group, findings);
+    try (watchers) {
+      injectAll(faults, watchers);
       generator.publishTo(history.changes(), Duration.ZERO);
       awaitAllCommitted();
       for (ConsumerProcess consumer : consumers) {
@@ -78,12 +78,12 @@ final class CrashRun implements AutoCloseable {
     }
     checker.checkCounter(servers.database);
     say("done");
-    return new Result(generator.records(), watching.reads(), findings);
+    return new Result(generator.records(), watchers.reads(), findings);
   }
 
-  private void injectAll(List<Fault> faults, Watching watching)
+  private void injectAll(List<Fault> faults, Watchers watchers)
       throws IOException, InterruptedException {
-    var injector = new Injector(servers, group, consumers, watching::elasticsearchWasKilled);
+    var injector = new Injector(servers, group, consumers, watchers::elasticsearchWasKilled);
     var random = new SplittableRandom(seed);
     long slice = history.changes() / (faults.size() + 1);
     generator.publishTo((int) slice, Duration.ZERO);
@@ -101,7 +101,7 @@ final class CrashRun implements AutoCloseable {
         awaitAllCommitted(); // so that every partition has a checkpoint, and rows behind it
       }
       if (damaged != null) {
-        watching.setRefilling(damaged, true);
+        watchers.setRefilling(damaged, true);
       }
       injector.inject(faults.get(i), random.split(), () -> begin.complete(true));
       published.join();
@@ -109,7 +109,7 @@ final class CrashRun implements AutoCloseable {
         // No checkpoint may pass a record from after the loss until its partition is refilled.
         generator.repeatInEachPartition();
         awaitAllCommitted();
-        watching.setRefilling(damaged, false);
+        watchers.setRefilling(damaged, false);
       }
     }
   }

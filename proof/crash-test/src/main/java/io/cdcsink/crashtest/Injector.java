@@ -3,12 +3,12 @@ package io.cdcsink.crashtest;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.crashtest.check.Item;
-import io.cdcsink.crashtest.rig.Backup;
-import io.cdcsink.crashtest.rig.ConsumerProcess;
-import io.cdcsink.crashtest.rig.Group;
-import io.cdcsink.crashtest.rig.Proxy;
-import io.cdcsink.crashtest.rig.Servers;
-import io.cdcsink.crashtest.rig.Waits;
+import io.cdcsink.crashtest.harness.Backup;
+import io.cdcsink.crashtest.harness.ConsumerProcess;
+import io.cdcsink.crashtest.harness.Group;
+import io.cdcsink.crashtest.harness.Proxy;
+import io.cdcsink.crashtest.harness.Servers;
+import io.cdcsink.crashtest.harness.Waits;
 import io.cdcsink.testkit.server.Server;
 import java.io.IOException;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.cdcsink.crashtest;
 
 import io.cdcsink.crashtest.check.History;
-import io.cdcsink.crashtest.rig.Group;
-import io.cdcsink.crashtest.rig.Servers;
+import io.cdcsink.crashtest.harness.Group;
+import io.cdcsink.crashtest.harness.Servers;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;

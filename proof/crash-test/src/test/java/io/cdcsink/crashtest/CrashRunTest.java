@@ -14,7 +14,7 @@ import io.cdcsink.crashtest.check.Findings;
 import io.cdcsink.crashtest.check.History;
 import io.cdcsink.crashtest.check.Item;
 import io.cdcsink.crashtest.check.Watcher;
-import io.cdcsink.crashtest.rig.Servers;
+import io.cdcsink.crashtest.harness.Servers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
-import io.cdcsink.crashtest.rig.Proxy;
+import io.cdcsink.crashtest.harness.Proxy;
 import io.cdcsink.redis.RedisSink;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.testkit.MemorySource;

@@ -9,6 +9,10 @@ import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.source.internal.paging.TableReader;
+import io.cdcsink.postgres.source.internal.table.Layout;
+import io.cdcsink.postgres.source.internal.table.Settings;
+import io.cdcsink.postgres.source.internal.table.SourceTable;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceReader;
@@ -102,7 +106,7 @@ public final class PostgresSource implements Source {
     private @Nullable Duration clockTolerance;
     private int pageSize = 1_000;
     private Duration interval = Duration.ofSeconds(1);
-    private Duration patience = Duration.ofSeconds(30);
+    private Duration warnAfter = Duration.ofSeconds(30);
     private boolean stopAtEnd;
 
     private Builder(Endpoint endpoint) {
@@ -206,8 +210,8 @@ public final class PostgresSource implements Source {
       return this;
     }
 
-    Builder patience(Duration patience) {
-      this.patience = patience;
+    Builder warnAfter(Duration warnAfter) {
+      this.warnAfter = warnAfter;
       return this;
     }
 
@@ -233,7 +237,7 @@ public final class PostgresSource implements Source {
               requireNonNullElse(clockTolerance, Duration.ofSeconds(10)),
               pageSize,
               interval,
-              patience,
+              warnAfter,
               stopAtEnd));
     }
 

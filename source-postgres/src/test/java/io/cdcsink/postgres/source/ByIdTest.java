@@ -55,7 +55,7 @@ class ByIdTest extends PollingTest {
     try (var late = new Open(first);
         var reader = new Open("SELECT FROM outbox")) {
       db.execute("INSERT INTO outbox DEFAULT VALUES");
-      try (RunningPipeline run = from(outbox.patience(Duration.ofMillis(100))).to(sink).start()) {
+      try (RunningPipeline run = from(outbox.warnAfter(Duration.ofMillis(100))).to(sink).start()) {
         soon().until(() -> run.health().toString().contains("open transaction of server process"));
         assertThat(sink.rows("outbox")).isEmpty();
 
@@ -72,7 +72,7 @@ class ByIdTest extends PollingTest {
     try (var server = PostgresServer.start(Map.of("max_prepared_transactions", "1"))) {
       PostgresDatabase own = server.database("postgres");
       own.execute("CREATE TABLE outbox (id int GENERATED ALWAYS AS IDENTITY)");
-      var source = poll(own, "outbox").byId("id").patience(Duration.ofMillis(100));
+      var source = poll(own, "outbox").byId("id").warnAfter(Duration.ofMillis(100));
       try (var late = new Open(own, "INSERT INTO outbox DEFAULT VALUES")) {
         own.execute("INSERT INTO outbox DEFAULT VALUES");
         try (RunningPipeline run = from(source).to(sink).start()) {

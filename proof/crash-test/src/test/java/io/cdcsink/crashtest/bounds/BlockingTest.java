@@ -3,7 +3,7 @@ package io.cdcsink.crashtest.bounds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcsink.CdcPipeline;
-import io.cdcsink.crashtest.rig.Waits;
+import io.cdcsink.crashtest.harness.Waits;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
@@ -25,10 +25,10 @@ class BlockingTest {
   @Test
   void nothingBlocksAReactorOrNettyThread(@TempDir Path folder) throws Exception {
     String[] output =
-        Tour.inChild(
+        EveryComponent.inChild(
                 Child.class,
                 List.of("-XX:+AllowRedefinitionToAddDeleteMethods"),
-                Sites.create(1),
+                Endpoints.create(1),
                 folder)
             .split(PLANTED, -1);
 
@@ -50,12 +50,12 @@ class BlockingTest {
                   .blockingMethodCallback(Child::report));
       int status = 1;
       try {
-        new Tour(Sites.parse(args), Path.of(args[5])).run();
+        new EveryComponent(Endpoints.parse(args), Path.of(args[5])).run();
         System.err.println(PLANTED);
         plant();
         status = 0;
       } catch (RuntimeException e) {
-        Tour.showError(e);
+        EveryComponent.showError(e);
       } finally {
         System.exit(status);
       }

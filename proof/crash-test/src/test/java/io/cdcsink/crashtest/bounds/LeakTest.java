@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
-import io.cdcsink.crashtest.rig.Proxy;
+import io.cdcsink.crashtest.harness.Proxy;
 import io.cdcsink.postgres.PostgresSink;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Sink;
@@ -39,7 +39,7 @@ class LeakTest {
   private static final Pattern SHARED =
       Pattern.compile("(parallel|boundedElastic|reactor-tcp|ForkJoinPool|awaitility).*");
 
-  private final Sites sites = Sites.create(1);
+  private final Endpoints endpoints = Endpoints.create(1);
   private final MeterRegistry meters = new SimpleMeterRegistry();
   @TempDir private Path folder;
 
@@ -51,7 +51,7 @@ class LeakTest {
     long files = openFiles();
     List<Meter> kept = meters.getMeters();
 
-    int cycles = Sites.FULL ? 100 : 12;
+    int cycles = Endpoints.FULL ? 100 : 12;
     IntStream.range(warmUp, warmUp + cycles).forEach(this::cycle);
 
     await()
@@ -77,19 +77,19 @@ class LeakTest {
 
   /** In turn: closed after some work (twice), closed while it opens, and failing to open. */
   private void cycle(int number) {
-    List<Sink> sinks = sites.sinks();
+    List<Sink> sinks = endpoints.sinks();
     if (number % 4 == 3) {
-      sinks.add(PostgresSink.builder(sites.postgres() + "_missing").name("wrong").build());
+      sinks.add(PostgresSink.builder(endpoints.postgres() + "_missing").name("wrong").build());
     }
     CdcPipeline.Builder pipeline =
-        CdcPipeline.from(sites.source().property("fetch.max.wait.ms", 20).build())
+        CdcPipeline.from(endpoints.source().property("fetch.max.wait.ms", 20).build())
             .dedupe()
             .metrics(meters)
-            .deadLetters(sites.queues(folder).get(1))
-            .checkpoints(sites.stores(folder).get(number % 3));
-    try (RunningPipeline run = Sites.to(pipeline, sinks).start()) {
+            .deadLetters(endpoints.queues(folder).get(1))
+            .checkpoints(endpoints.stores(folder).get(number % 3));
+    try (RunningPipeline run = Endpoints.to(pipeline, sinks).start()) {
       if (number % 4 < 2) {
-        sites.publish(Stream.of(MeasuredMain.record(sites.name(), number, "x")), "none");
+        endpoints.publish(Stream.of(MeasuredMain.record(endpoints.name(), number, "x")), "none");
         await()
             .atMost(LIMIT)
             .pollInterval(Duration.ofMillis(10))
@@ -109,19 +109,19 @@ class LeakTest {
 
   @Test
   void aShutdownEndsAndLetsGoWhenEveryRealSinkHangs() {
-    try (var proxied = new Proxied(sites)) {
+    try (var proxied = new Proxied(endpoints)) {
       List<Proxy> proxies = proxied.proxies();
       // No write ever times out, so only the shutdown's own limits can end the run.
       RunningPipeline run =
-          Sites.to(
-                  CdcPipeline.from(sites.source().build())
+          Endpoints.to(
+                  CdcPipeline.from(endpoints.source().build())
                       .delivery(Delivery.defaults().withWriteTimeout(Duration.ofHours(1)))
                       .shutdownTimeout(Duration.ofMillis(500)),
-                  proxied.sites().sinks())
+                  proxied.endpoints().sinks())
               .start();
       await().atMost(LIMIT).until(() -> run.health().isUp());
       proxies.forEach(Proxy::loseReplies);
-      sites.publish(Stream.of(MeasuredMain.record(sites.name(), 1, "x")), "none");
+      endpoints.publish(Stream.of(MeasuredMain.record(endpoints.name(), 1, "x")), "none");
       await().atMost(LIMIT).until(() -> run.summary().records() == 1);
 
       long began = System.nanoTime();
@@ -131,7 +131,7 @@ class LeakTest {
       System.out.printf(
           "shutdown with hung sinks: %d ms%n", (System.nanoTime() - began) / 1_000_000);
       assertThat(summary.sink("redis").unfinished()).isOne();
-      assertThat(KafkaServer.shared().committed(sites.name())).isZero();
+      assertThat(KafkaServer.shared().committed(endpoints.name())).isZero();
       await()
           .atMost(Duration.ofSeconds(40))
           .untilAsserted(() -> assertThat(proxies).extracting(Proxy::connections).containsOnly(0));

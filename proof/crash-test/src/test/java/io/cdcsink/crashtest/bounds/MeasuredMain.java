@@ -21,7 +21,9 @@ import reactor.core.publisher.Mono;
 final class MeasuredMain {
   private MeasuredMain() {}
 
-  /** Takes a number of keys to make up; or {@link Sites}, and how many of its copies to write. */
+  /**
+   * Takes a number of keys to make up; or {@link Endpoints}, and how many of its copies to write.
+   */
   public static void main(String[] args) throws IOException {
     serve(args.length == 1 ? distinctKeys(Integer.parseInt(args[0])) : fromKafka(args));
   }
@@ -74,10 +76,10 @@ final class MeasuredMain {
   }
 
   private static CdcPipeline fromKafka(String[] args) {
-    Sites sites = Sites.parse(args);
-    return Sites.to(
-        CdcPipeline.from(sites.source().build()).dedupe(),
-        sites.copies().subList(0, Integer.parseInt(args[5])));
+    Endpoints endpoints = Endpoints.parse(args);
+    return Endpoints.to(
+        CdcPipeline.from(endpoints.source().build()).dedupe(),
+        endpoints.copies().subList(0, Integer.parseInt(args[5])));
   }
 
   /** By hand, since millions are needed. */

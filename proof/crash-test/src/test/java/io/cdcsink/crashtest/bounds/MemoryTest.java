@@ -1,12 +1,12 @@
 package io.cdcsink.crashtest.bounds;
 
-import static io.cdcsink.crashtest.bounds.Sites.FULL;
+import static io.cdcsink.crashtest.bounds.Endpoints.FULL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.cdcsink.crashtest.rig.ChildJvm;
-import io.cdcsink.crashtest.rig.Proxy;
+import io.cdcsink.crashtest.harness.ChildJvm;
+import io.cdcsink.crashtest.harness.Proxy;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.testkit.server.KafkaServer;
 import java.io.IOException;
@@ -53,13 +53,13 @@ class MemoryTest {
   @Test
   void aSinkIsDownWhileABacklogWaits() throws IOException {
     int backlog = FULL ? 1_000_000 : 60_000;
-    Sites sites = Sites.create(4);
-    try (var proxied = new Proxied(sites)) {
+    Endpoints endpoints = Endpoints.create(4);
+    try (var proxied = new Proxied(endpoints)) {
       Proxy redis = proxied.proxies().get(2);
-      start(proxied.sites().words(FULL ? "3" : "1"));
+      start(proxied.endpoints().words(FULL ? "3" : "1"));
       await().atMost(STEP_LIMIT).until(() -> ask("up") == 1);
       redis.cut();
-      sites.publish(rows(sites, backlog, "x".repeat(300)), "none");
+      endpoints.publish(rows(endpoints, backlog, "x".repeat(300)), "none");
       await().atMost(STEP_LIMIT).until(() -> ask("buffer") >= 100);
 
       long read = ask("read");
@@ -97,10 +97,10 @@ class MemoryTest {
   @Test
   void rowsOfFifteenMegabytesIntoThreeSinks() throws IOException {
     int count = 6;
-    Sites sites = Sites.create(1);
-    sites.allowLargeRecords();
-    sites.publish(rows(sites, count, "x".repeat(15_000_000)), FULL ? "none" : "zstd");
-    start(sites.words("3"));
+    Endpoints endpoints = Endpoints.create(1);
+    endpoints.allowLargeRecords();
+    endpoints.publish(rows(endpoints, count, "x".repeat(15_000_000)), FULL ? "none" : "zstd");
+    start(endpoints.words("3"));
 
     await().atMost(STEP_LIMIT).until(() -> ask("applied") == count);
   }
@@ -110,9 +110,9 @@ class MemoryTest {
   @MethodSource("compressions")
   void rowsOfOneMegabyte(String compression) throws IOException {
     int count = FULL ? 1_000 : 300;
-    Sites sites = Sites.create(4);
-    sites.publish(rows(sites, count, "x".repeat(1_000_000)), compression);
-    start(sites.words(FULL ? "3" : "2"));
+    Endpoints endpoints = Endpoints.create(4);
+    endpoints.publish(rows(endpoints, count, "x".repeat(1_000_000)), compression);
+    start(endpoints.words(FULL ? "3" : "2"));
 
     staysFlatWhileItApplies("1 MB rows, compression " + compression, count);
   }
@@ -125,16 +125,19 @@ class MemoryTest {
   void manyPartitions() throws IOException {
     int partitions = FULL ? 1_000 : 100;
     int count = FULL ? 1_000_000 : 10_000;
-    Sites sites = Sites.create(partitions);
-    sites.publish(rows(sites, count, "x".repeat(300)), "none");
-    start(sites.words("1"));
+    Endpoints endpoints = Endpoints.create(partitions);
+    endpoints.publish(rows(endpoints, count, "x".repeat(300)), "none");
+    start(endpoints.words("1"));
 
     staysFlatWhileItApplies(partitions + " partitions", count);
-    await().atMost(STEP_LIMIT).until(() -> KafkaServer.shared().committed(sites.name()) == count);
+    await()
+        .atMost(STEP_LIMIT)
+        .until(() -> KafkaServer.shared().committed(endpoints.name()) == count);
   }
 
-  private static Stream<SourceRecord> rows(Sites sites, int count, String body) {
-    return IntStream.range(0, count).mapToObj(id -> MeasuredMain.record(sites.name(), id, body));
+  private static Stream<SourceRecord> rows(Endpoints endpoints, int count, String body) {
+    return IntStream.range(0, count)
+        .mapToObj(id -> MeasuredMain.record(endpoints.name(), id, body));
   }
 
   /**

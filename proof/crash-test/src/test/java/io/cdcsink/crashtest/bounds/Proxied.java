@@ -1,6 +1,6 @@
 package io.cdcsink.crashtest.bounds;
 
-import io.cdcsink.crashtest.rig.Proxy;
+import io.cdcsink.crashtest.harness.Proxy;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,11 +8,11 @@ import java.util.List;
 /** The three destinations, each behind a proxy. */
 final class Proxied implements AutoCloseable {
   private final List<Proxy> proxies = new ArrayList<>();
-  private final Sites sites;
+  private final Endpoints endpoints;
 
-  Proxied(Sites direct) {
-    sites =
-        new Sites(
+  Proxied(Endpoints direct) {
+    endpoints =
+        new Endpoints(
             direct.name(),
             direct.kafka(),
             via(direct.elasticsearch()),
@@ -27,8 +27,8 @@ final class Proxied implements AutoCloseable {
     return url.replace(direct.getHost() + ":" + direct.getPort(), proxy.address());
   }
 
-  Sites sites() {
-    return sites;
+  Endpoints endpoints() {
+    return endpoints;
   }
 
   /** To Elasticsearch, PostgreSQL and Redis. */

@@ -1,6 +1,6 @@
 package io.cdcsink.crashtest.bounds;
 
-import static io.cdcsink.crashtest.bounds.Tour.SECRET;
+import static io.cdcsink.crashtest.bounds.EveryComponent.SECRET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,16 +31,16 @@ import org.junit.jupiter.api.io.TempDir;
 class SecretsTest {
   @Test
   void noPasswordKeyOrValueIsShown(@TempDir Path folder) throws Exception {
-    Sites shared = Sites.create(1);
+    Endpoints shared = Endpoints.create(1);
     // An index that the sink creates would refuse no value.
     ElasticsearchServer.shared().call("PUT", "/" + shared.name(), "");
     try (var postgres = PostgresServer.startSecured(Map.of("fsync", "off"));
         var redis = RedisServer.start(Map.of("requirepass", SECRET))) {
       PostgresDatabase database = postgres.newDatabase();
-      database.execute(Sites.createTable(shared.name()));
+      database.execute(Endpoints.createTable(shared.name()));
       database.execute("CREATE ROLE app SUPERUSER LOGIN PASSWORD '" + SECRET + "'");
-      var sites =
-          new Sites(
+      var endpoints =
+          new Endpoints(
               shared.name(),
               shared.kafka(),
               shared.elasticsearch().replace("//", "//app:" + SECRET + "@"),
@@ -48,10 +48,10 @@ class SecretsTest {
               "redis://:%s@%s".formatted(SECRET, redis.address()));
 
       String output =
-          Tour.inChild(
+          EveryComponent.inChild(
               Child.class,
               List.of("-Dorg.slf4j.simpleLogger.log.org.apache.kafka=info"),
-              sites,
+              endpoints,
               folder);
 
       String basicAuth = Base64.getEncoder().encodeToString(("app:" + SECRET).getBytes(UTF_8));
@@ -78,36 +78,38 @@ class SecretsTest {
     public static void main(String[] args) {
       int status = 1;
       try {
-        Sites sites = Sites.parse(args);
+        Endpoints endpoints = Endpoints.parse(args);
         Path folder = Path.of(args[5]);
-        var tour = new Tour(sites, folder);
-        tour.run();
-        wrongAddresses(tour, sites, folder);
-        wrongKafkaLogins(tour, sites);
-        malformedUrls(sites);
+        var components = new EveryComponent(endpoints, folder);
+        components.run();
+        wrongAddresses(components, endpoints, folder);
+        wrongKafkaLogins(components, endpoints);
+        malformedUrls(endpoints);
         status = 0;
       } catch (RuntimeException e) {
-        Tour.showError(e);
+        EveryComponent.showError(e);
       } finally {
         System.exit(status);
       }
     }
 
     /** A wrong password, and then a server that drops each connection. */
-    private static void wrongAddresses(Tour tour, Sites sites, Path folder) {
+    private static void wrongAddresses(
+        EveryComponent components, Endpoints endpoints, Path folder) {
       String[] wrong =
-          Stream.of(sites.words())
+          Stream.of(endpoints.words())
               .map(w -> w.replace(SECRET, SECRET + "-wrong"))
               .toArray(String[]::new);
-      try (var proxied = new Proxied(sites)) {
+      try (var proxied = new Proxied(endpoints)) {
         proxied.proxies().forEach(proxy -> proxy.cut());
-        for (Sites bad : List.of(Sites.parse(wrong), proxied.sites())) {
+        for (Endpoints bad : List.of(Endpoints.parse(wrong), proxied.endpoints())) {
           bad.sinks()
               .forEach(
                   sink ->
-                      tour.toItsEnd(CdcPipeline.from(MemorySource.of(List.of())), List.of(sink)));
+                      components.toItsEnd(
+                          CdcPipeline.from(MemorySource.of(List.of())), List.of(sink)));
           for (CheckpointStore store : bad.stores(folder)) {
-            tour.toItsEnd(
+            components.toItsEnd(
                 CdcPipeline.from(MemorySource.of(List.of())).checkpoints(store),
                 List.of(MemorySink.create()));
           }
@@ -115,7 +117,7 @@ class SecretsTest {
       }
     }
 
-    private static void wrongKafkaLogins(Tour tour, Sites sites) {
+    private static void wrongKafkaLogins(EveryComponent components, Endpoints endpoints) {
       String login =
           "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"app\" ";
       for (String password :
@@ -132,38 +134,45 @@ class SecretsTest {
                 SECRET,
                 "basic.auth.user.info",
                 "app:" + SECRET);
-        tour.toItsEnd(
-            tour.pipeline(sites.source().properties(properties)), List.of(MemorySink.create()));
-        tour.toItsEnd(
+        components.toItsEnd(
+            components.pipeline(endpoints.source().properties(properties)),
+            List.of(MemorySink.create()));
+        components.toItsEnd(
             CdcPipeline.from(MemorySource.of(List.of()))
-                .deadLetters(KafkaDeadLetters.of(sites.kafka(), "dead", properties)),
+                .deadLetters(KafkaDeadLetters.of(endpoints.kafka(), "dead", properties)),
             List.of(MemorySink.create()));
       }
       // Kafka's addresses take no password, but people who know other servers try.
-      String servers = "app:" + SECRET + "@" + sites.kafka();
+      String servers = "app:" + SECRET + "@" + endpoints.kafka();
       orShowRefusal(
           () ->
-              tour.toItsEnd(
-                  tour.pipeline(sites.source().bootstrapServers(servers)),
+              components.toItsEnd(
+                  components.pipeline(endpoints.source().bootstrapServers(servers)),
                   List.of(MemorySink.create())));
       orShowRefusal(
           () ->
-              tour.toItsEnd(
+              components.toItsEnd(
                   CdcPipeline.from(MemorySource.of(List.of()))
                       .deadLetters(KafkaDeadLetters.of(servers, "dead")),
                   List.of(MemorySink.create())));
     }
 
     /** Only built: none of these is connected to. */
-    private static void malformedUrls(Sites sites) {
+    private static void malformedUrls(Endpoints endpoints) {
       for (String damage : List.of("/x", "#x", "?x", "%zz", " x", "@x", "\n", ",x")) {
         UnaryOperator<String> damaged = url -> url.replace(SECRET, SECRET + damage);
         orShowRefusal(
-            () -> Tour.show(ElasticsearchSink.builder(damaged.apply(sites.elasticsearch()))));
-        orShowRefusal(() -> Tour.show(PostgresSink.builder(damaged.apply(sites.postgres()))));
-        orShowRefusal(() -> Tour.show(PostgresCheckpoints.of(damaged.apply(sites.postgres()))));
-        orShowRefusal(() -> Tour.show(RedisSink.builder(damaged.apply(sites.redis()))));
-        orShowRefusal(() -> Tour.show(RedisCheckpoints.of(damaged.apply(sites.redis()))));
+            () ->
+                EveryComponent.show(
+                    ElasticsearchSink.builder(damaged.apply(endpoints.elasticsearch()))));
+        orShowRefusal(
+            () -> EveryComponent.show(PostgresSink.builder(damaged.apply(endpoints.postgres()))));
+        orShowRefusal(
+            () -> EveryComponent.show(PostgresCheckpoints.of(damaged.apply(endpoints.postgres()))));
+        orShowRefusal(
+            () -> EveryComponent.show(RedisSink.builder(damaged.apply(endpoints.redis()))));
+        orShowRefusal(
+            () -> EveryComponent.show(RedisCheckpoints.of(damaged.apply(endpoints.redis()))));
       }
     }
 
@@ -171,7 +180,7 @@ class SecretsTest {
       try {
         work.run();
       } catch (IllegalArgumentException e) {
-        Tour.showError(e);
+        EveryComponent.showError(e);
       }
     }
   }

@@ -1,0 +1,127 @@
+package io.cdcsink.crashtest.harness;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.RunningPipeline;
+import io.cdcsink.change.Change;
+import io.cdcsink.elasticsearch.ElasticsearchSink;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.postgres.PostgresHandlerSink;
+import io.cdcsink.postgres.PostgresSink;
+import io.cdcsink.redis.RedisSink;
+import io.cdcsink.sink.Delivery;
+import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkSummary;
+import io.r2dbc.spi.Connection;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.reactivestreams.Publisher;
+
+/** The process under test: one pipeline to the three copies and the counter. */
+final class ConsumerMain {
+  /** The only line that it prints on standard output. */
+  static final String STARTED = "started";
+
+  /** The environment variable that gives the pipeline another revision. */
+  static final String CHANGED = "CRASH_TEST_CHANGED";
+
+  /** The exit status if it stopped for a changed pipeline, with no record read. */
+  static final int REFUSED = 3;
+
+  private static final String COUNT =
+      """
+      INSERT INTO counts SELECT change, count(*) FROM unnest($1::int[]) change GROUP BY change
+      ON CONFLICT (change) DO UPDATE SET times = counts.times + excluded.times
+      """;
+
+  private ConsumerMain() {}
+
+  /** Takes its number, and the addresses of Kafka, Elasticsearch, PostgreSQL and Redis. */
+  public static void main(String[] args) {
+    RunningPipeline run =
+        pipeline(Integer.parseInt(args[0]), args[1], args[2], args[3], args[4]).start();
+    Waits.inBackground("stop", () -> stopAtEndOfInput(run));
+    Waits.inBackground(
+        "announce",
+        () -> {
+          Waits.until("the start", () -> run.health().isUp());
+          System.out.println(STARTED);
+        });
+    try {
+      run.completion().block();
+    } catch (SetupException e) {
+      System.err.println(e.getMessage());
+      boolean changed = String.valueOf(e.getMessage()).contains("The pipeline has changed");
+      System.exit(changed && run.summary().records() == 0 ? REFUSED : 1);
+    }
+    RunSummary summary = run.summary();
+    System.err.println(summary);
+    System.exit(summary.sinks().values().stream().allMatch(ConsumerMain::addsUp) ? 0 : 1);
+  }
+
+  static String clientId(int number) {
+    return "consumer-" + number;
+  }
+
+  private static CdcPipeline pipeline(
+      int number, String kafka, String elasticsearch, String postgres, String redis) {
+    // Timeouts are shorter than the defaults, so that a fault takes seconds to be noticed.
+    CdcPipeline.Builder pipeline =
+        CdcPipeline.from(
+                KafkaSource.builder()
+                    .bootstrapServers(kafka)
+                    .groupId(Group.NAME)
+                    .topics(Group.NAME)
+                    .property("client.id", clientId(number))
+                    .property("session.timeout.ms", 4_000)
+                    .property("heartbeat.interval.ms", 500)
+                    .property("request.timeout.ms", 6_000)
+                    .build())
+            .delivery(
+                Delivery.defaults()
+                    .withBatch(500, 8 << 20)
+                    .withBackoff(Duration.ofMillis(100), Duration.ofSeconds(1))
+                    .withWriteTimeout(Duration.ofSeconds(15)))
+            .revision(System.getenv(CHANGED) == null ? "1" : "2")
+            .checkpointInterval(Duration.ofMillis(300));
+    // Without dedupe, every stale copy reaches the guards.
+    return (number % 2 == 0 ? pipeline : pipeline.dedupe())
+        .to(
+            ElasticsearchSink.builder(elasticsearch).build(),
+            PostgresSink.builder(postgres).build(),
+            RedisSink.builder(redis).build(),
+            PostgresHandlerSink.builder(postgres)
+                .name("counter")
+                .handler(ConsumerMain::count)
+                .build());
+  }
+
+  private static Publisher<?> count(List<Change> changes, Connection transaction) {
+    Integer[] numbers =
+        changes.stream()
+            .map(change -> change.row().get("rev", Integer.class))
+            .toArray(Integer[]::new);
+    return transaction.createStatement(COUNT).bind(0, numbers).execute();
+  }
+
+  /** Its input also ends when the crash test dies, so it is never left behind. */
+  private static void stopAtEndOfInput(RunningPipeline run) {
+    try {
+      System.in.readAllBytes();
+    } catch (IOException closed) {
+      // The same as its end.
+    }
+    run.stop();
+  }
+
+  private static boolean addsUp(SinkSummary s) {
+    return s.read()
+        == s.applied()
+            + s.superseded()
+            + s.replayed()
+            + s.stale()
+            + s.filtered()
+            + s.deadLettered();
+  }
+}

@@ -1,0 +1,65 @@
+package io.cdcsink.crashtest.harness;
+
+import io.cdcsink.crashtest.check.Copies;
+import io.cdcsink.crashtest.check.Copy;
+import io.cdcsink.testkit.server.ElasticsearchServer;
+import io.cdcsink.testkit.server.KafkaServer;
+import io.cdcsink.testkit.server.PostgresDatabase;
+import io.cdcsink.testkit.server.PostgresServer;
+import io.cdcsink.testkit.server.RedisServer;
+import io.cdcsink.testkit.server.Server;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The four servers, of this run's own and set to lose nothing that they have acknowledged. */
+public final class Servers implements AutoCloseable {
+  public final KafkaServer kafka;
+  public final ElasticsearchServer elasticsearch;
+  public final PostgresServer postgres;
+  public final PostgresDatabase database;
+  public final RedisServer redis;
+
+  /** One for all consumers, since a broker tells its clients one address. */
+  final Proxy kafkaProxy;
+
+  public Servers() {
+    var starting = CompletableFuture.supplyAsync(() -> ElasticsearchServer.start(Map.of()));
+    int proxied = Server.freePort();
+    kafkaProxy = new Proxy(proxied);
+    kafka =
+        KafkaServer.start(
+            Map.of(
+                "listeners",
+                "PROXIED://127.0.0.1:" + proxied,
+                "advertised.listeners",
+                "PROXIED://" + kafkaProxy.address(),
+                "listener.security.protocol.map",
+                "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,PROXIED:PLAINTEXT",
+                "log.flush.interval.messages",
+                "1"));
+    postgres = PostgresServer.start(Map.of());
+    database = postgres.newDatabase();
+    database.execute(
+        """
+        CREATE TABLE items (id int PRIMARY KEY, rev int NOT NULL, body text NOT NULL);
+        CREATE TABLE counts (change int PRIMARY KEY, times int NOT NULL)
+        """);
+    redis = RedisServer.start(Map.of("appendonly", "yes", "appendfsync", "always"));
+    elasticsearch = starting.join();
+  }
+
+  /** By name. */
+  public Map<String, Copy> copies() {
+    return Map.of(
+        "Elasticsearch", new Copies.InElasticsearch(elasticsearch),
+        "PostgreSQL", new Copies.InPostgres(database),
+        "Redis", new Copies.InRedis(redis));
+  }
+
+  @Override
+  public void close() {
+    kafkaProxy.close();
+    List.of(kafka, elasticsearch, postgres, redis).forEach(Server::close);
+  }
+}

@@ -1,5 +1,0 @@
-/** The servers, proxies and consumer processes that faults are done to. */
-@NullMarked
-package io.cdcsink.crashtest.rig;
-
-import org.jspecify.annotations.NullMarked;

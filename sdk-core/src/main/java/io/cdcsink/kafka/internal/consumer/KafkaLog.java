@@ -1,0 +1,214 @@
+package io.cdcsink.kafka.internal.consumer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.kafka.internal.client.KafkaFailures;
+import io.cdcsink.kafka.internal.client.KafkaSettings;
+import io.cdcsink.kafka.internal.client.TopicAdmin;
+import io.cdcsink.kafka.internal.offsets.GroupOffsets;
+import io.cdcsink.source.Page;
+import io.cdcsink.source.SourceLog;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** A {@code KafkaSource}'s log, read by a consumer that has no group. */
+public final class KafkaLog implements SourceLog {
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
+
+  private final KafkaSettings settings;
+  private final TopicAdmin topics;
+
+  public KafkaLog(KafkaSettings settings) {
+    this.settings = settings;
+    topics = ask(() -> new TopicAdmin(settings));
+  }
+
+  @Override
+  public List<Extent> extents() {
+    return ask(
+        () -> {
+          List<TopicPartition> partitions = topics.partitions();
+          Map<String, String> ids = TopicAdmin.await(topics.ids(partitions));
+          Map<TopicPartition, Long> firsts = topics.offsetsAt(partitions, KafkaSettings.BEGINNING);
+          Map<TopicPartition, Long> ends = topics.offsetsAt(partitions, KafkaSettings.END);
+          return partitions.stream()
+              .sorted(
+                  Comparator.comparing(TopicPartition::topic)
+                      .thenComparing(TopicPartition::partition))
+              .map(
+                  p -> {
+                    long first = requireNonNull(firsts.get(p));
+                    return new Extent(
+                        p.toString(),
+                        requireNonNull(ids.get(p.topic())),
+                        first,
+                        requireNonNull(ends.get(p)),
+                        first == 0);
+                  })
+              .toList();
+        });
+  }
+
+  @Override
+  public Map<String, Long> offsetsAt(Instant time) {
+    return ask(() -> topics.offsetsAt(topics.partitions(), time)).entrySet().stream()
+        .collect(Collectors.toMap(entry -> entry.getKey().toString(), Map.Entry::getValue));
+  }
+
+  @Override
+  public void read(Map<String, Long> from, Map<String, Long> to, Predicate<Page> wantsMore) {
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    to.forEach(
+        (name, end) -> {
+          if (from.getOrDefault(name, end) < end) {
+            ends.put(partition(name), end);
+          }
+        });
+    if (ends.isEmpty()) {
+      return;
+    }
+    Map<String, String> ids = ask(() -> TopicAdmin.await(topics.ids(ends.keySet())));
+    try (var consumer =
+        ask(() -> new KafkaConsumer<byte[], byte[]>(settings.grouplessProperties()))) {
+      consumer.assign(ends.keySet());
+      Map<TopicPartition, Long> positions = new HashMap<>();
+      ends.keySet().forEach(p -> positions.put(p, requireNonNull(from.get(p.toString()))));
+      positions.forEach(consumer::seek);
+      while (!positions.isEmpty()) {
+        for (Page page : ask(() -> nextPages(consumer, positions, ends, ids))) {
+          if (!wantsMore.test(page)) {
+            return;
+          }
+          TopicPartition partition = partition(page.partition());
+          positions.put(partition, page.next().offset());
+          if (positions.remove(partition, ends.get(partition))) {
+            consumer.pause(List.of(partition));
+          }
+        }
+      }
+    }
+  }
+
+  /** Polls until a partition has moved from its position. */
+  private List<Page> nextPages(
+      KafkaConsumer<byte[], byte[]> consumer,
+      Map<TopicPartition, Long> positions,
+      Map<TopicPartition, Long> ends,
+      Map<String, String> ids) {
+    List<Page> pages = new ArrayList<>();
+    for (long polls = LONGEST_SILENCE.dividedBy(POLL); polls > 0 && pages.isEmpty(); polls--) {
+      ConsumerRecords<byte[], byte[]> polled = consumer.poll(POLL);
+      positions.forEach(
+          (partition, position) -> {
+            var records = polled.records(partition);
+            long known =
+                records.isEmpty() ? position : records.get(records.size() - 1).offset() + 1;
+            long next =
+                Math.min(
+                    FetchPosition.upTo(consumer, partition, known),
+                    requireNonNull(ends.get(partition)));
+            if (next > position) {
+              String topicId = requireNonNull(ids.get(partition.topic()));
+              pages.add(PageCollector.page(records, partition, topicId, next));
+            }
+          });
+    }
+    if (pages.isEmpty()) {
+      throw new UnavailableException("Kafka at " + settings.servers() + " stopped answering");
+    }
+    return pages;
+  }
+
+  @Override
+  public Map<String, Checkpoint> checkpoints() {
+    Map<String, Checkpoint> checkpoints = new HashMap<>();
+    ask(() ->
+            TopicAdmin.await(
+                topics
+                    .admin()
+                    .listConsumerGroupOffsets(settings.groupId())
+                    .partitionsToOffsetAndMetadata()))
+        .forEach(
+            (partition, committed) ->
+                checkpoints.compute(
+                    partition.toString(),
+                    (name, none) -> GroupOffsets.read(settings, partition, committed)));
+    return checkpoints;
+  }
+
+  @Override
+  public void reset(Map<String, Checkpoint> checkpoints) {
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    checkpoints.forEach(
+        (name, checkpoint) -> offsets.put(partition(name), GroupOffsets.of(checkpoint)));
+    ask(
+        () ->
+            TopicAdmin.await(
+                topics.admin().alterConsumerGroupOffsets(settings.groupId(), offsets).all()));
+  }
+
+  @Override
+  public boolean isBeingRead() {
+    var groups = topics.admin().describeConsumerGroups(List.of(settings.groupId())).all();
+    return ask(
+        () ->
+            !TopicAdmin.failsWith(groups, GroupIdNotFoundException.class)
+                && TopicAdmin.await(groups).values().stream()
+                    .anyMatch(group -> !group.members().isEmpty()));
+  }
+
+  /** False only if Kafka says that there is no such topic, not if this user may not see it. */
+  public boolean has(String topic) {
+    var options = new DescribeTopicsOptions().timeoutMs((int) settings.connectTimeout().toMillis());
+    return ask(
+        () ->
+            !TopicAdmin.failsWith(
+                topics.admin().describeTopics(List.of(topic), options).allTopicNames(),
+                UnknownTopicOrPartitionException.class));
+  }
+
+  /** Deletes each partition's records before an offset. */
+  public void deleteBefore(Map<String, Long> offsets) {
+    Map<TopicPartition, RecordsToDelete> doomed = new HashMap<>();
+    offsets.forEach(
+        (name, offset) -> doomed.put(partition(name), RecordsToDelete.beforeOffset(offset)));
+    ask(() -> TopicAdmin.await(topics.admin().deleteRecords(doomed).all()));
+  }
+
+  private static TopicPartition partition(String name) {
+    int dash = name.lastIndexOf('-');
+    return new TopicPartition(name.substring(0, dash), Integer.parseInt(name.substring(dash + 1)));
+  }
+
+  private <T> T ask(Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (RuntimeException e) {
+      throw KafkaFailures.atStart(e, settings.servers());
+    }
+  }
+
+  @Override
+  public void close() {
+    topics.close();
+  }
+}

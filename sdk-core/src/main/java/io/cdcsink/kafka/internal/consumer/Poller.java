@@ -1,0 +1,192 @@
+package io.cdcsink.kafka.internal.consumer;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.kafka.internal.client.KafkaSettings;
+import io.cdcsink.kafka.internal.client.TopicAdmin;
+import io.cdcsink.kafka.internal.offsets.StartOffsets;
+import io.cdcsink.kafka.internal.offsets.StopOffsets;
+import io.cdcsink.source.Assignments;
+import io.cdcsink.source.Page;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The consumer's session: it polls, pauses and makes pages. One thread only; blocks. */
+final class Poller implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  private final TopicAdmin topics;
+  private final StopOffsets stops;
+  private final TopicMonitor monitor;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Membership membership;
+  private final StartOffsets starts;
+  private final KafkaSettings settings;
+  private final int recordsPerRead;
+  private boolean subscribed;
+  private volatile boolean hasJoined;
+
+  Poller(KafkaSettings settings, Assignments assignments) {
+    this.settings = settings;
+    recordsPerRead = settings.recordsPerRead();
+    topics = new TopicAdmin(settings);
+    try {
+      stops = new StopOffsets(settings, topics);
+      consumer = new KafkaConsumer<>(settings.consumerProperties());
+    } catch (RuntimeException e) {
+      topics.close();
+      throw e;
+    }
+    monitor = new TopicMonitor(topics, settings.servers());
+    membership = new Membership(consumer, settings, assignments);
+    starts = new StartOffsets(settings, topics, assignments);
+  }
+
+  private void subscribe() {
+    starts.commitIfFirstStart(stops.endsAtStart());
+    Pattern pattern = settings.pattern();
+    if (pattern == null) {
+      consumer.subscribe(settings.topics(), membership);
+    } else {
+      consumer.subscribe(pattern, membership);
+    }
+    subscribed = true;
+  }
+
+  /** From any thread. */
+  boolean hasJoined() {
+    return hasJoined;
+  }
+
+  Map<String, Long> endOffsets() {
+    return monitor.ends();
+  }
+
+  void commit(Map<String, Checkpoint> checkpoints) {
+    membership.commit(checkpoints);
+  }
+
+  /** Stays in the group, and follows its rebalances, while nothing can be taken. */
+  void idle() {
+    if (subscribed) {
+      pauseAllBut(owned -> false);
+      rewind(collect(Duration.ZERO));
+    }
+  }
+
+  /** The next pages, which may be none; null once a bounded read has ended. */
+  @Nullable List<Page> read(Set<String> paused) {
+    if (monitor.trouble() instanceof SetupException fatal) {
+      throw fatal;
+    }
+    if (!subscribed) {
+      subscribe();
+    }
+    stops.refresh();
+    List<Page> starting = membership.start(topics, starts);
+    if (membership.isSettled()) {
+      hasJoined = true;
+    }
+    if (!starting.isEmpty()) {
+      return starting;
+    }
+    if (hasEnded()) {
+      return null;
+    }
+    pauseAllBut(owned -> !isAtStop(owned) && !paused.contains(owned.partition.toString()));
+    PageCollector polled = collect(POLL);
+    if (stops.isOutdated()) {
+      rewind(polled);
+      return List.of();
+    }
+    // Nothing may fail between here and the return while there are pages, or they would be lost.
+    List<Page> pages = polled.takePages();
+    CdcException trouble = monitor.trouble();
+    if (pages.isEmpty() && trouble != null) {
+      throw trouble;
+    }
+    return pages;
+  }
+
+  /** Waits for the first records only, and then takes those that are at hand. */
+  private PageCollector collect(Duration timeout) {
+    monitor.tick(
+        () ->
+            membership.started().values().stream()
+                .collect(Collectors.toMap(o -> o.partition, o -> o.topicId)));
+    var collector = new PageCollector(membership.started(), stops, recordsPerRead);
+    try {
+      Duration wait = timeout;
+      while (collector.add(consumer.poll(wait))) {
+        wait = Duration.ZERO;
+      }
+      collector.finish(consumer);
+      return collector;
+    } catch (RuntimeException e) {
+      rewind(collector);
+      throw e;
+    }
+  }
+
+  /** Gives back what was polled, to be polled again. */
+  private void rewind(PageCollector polled) {
+    polled.partitions().forEach(owned -> consumer.seek(owned.partition, owned.position));
+  }
+
+  private void pauseAllBut(Predicate<Membership.Owned> wanted) {
+    Set<TopicPartition> alreadyPaused = consumer.paused();
+    List<TopicPartition> pause = new ArrayList<>();
+    List<TopicPartition> resume = new ArrayList<>();
+    for (Membership.Owned owned : membership.started().values()) {
+      boolean read = wanted.test(owned);
+      if (read == alreadyPaused.contains(owned.partition)) {
+        (read ? resume : pause).add(owned.partition);
+      }
+    }
+    // Even an empty call is a round trip to another thread under the consumer protocol.
+    if (!pause.isEmpty()) {
+      consumer.pause(pause);
+    }
+    if (!resume.isEmpty()) {
+      consumer.resume(resume);
+    }
+  }
+
+  private boolean isAtStop(Membership.Owned owned) {
+    return owned.position >= stops.stop(owned.partition);
+  }
+
+  /**
+   * Others' partitions count too: a member that has died holds its share until its session ends.
+   */
+  private boolean hasEnded() {
+    Set<TopicPartition> bounded = stops.bounded();
+    Collection<Membership.Owned> ours = membership.started().values();
+    if (bounded == null || !membership.isSettled() || !ours.stream().allMatch(this::isAtStop)) {
+      return false;
+    }
+    Set<TopicPartition> others = new HashSet<>(bounded);
+    ours.forEach(owned -> others.remove(owned.partition));
+    return membership.othersHaveFinished(others, stops);
+  }
+
+  @Override
+  public void close() {
+    try (topics) {
+      consumer.close(CloseOptions.timeout(Duration.ofSeconds(3)));
+    }
+  }
+}
