@@ -1,5 +1,6 @@
 package io.cdcsink;
 
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.engine.Step;
 import io.cdcsink.internal.lookup.CompletingSink;
@@ -7,9 +8,8 @@ import io.cdcsink.internal.lookup.EnrichingSink;
 import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.internal.names.Redacting;
 import io.cdcsink.internal.revision.Rule;
+import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.sink.Sink;
-import io.cdcsink.support.Arguments;
-import io.cdcsink.support.Described;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

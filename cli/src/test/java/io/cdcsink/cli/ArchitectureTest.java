@@ -86,6 +86,7 @@ class ArchitectureTest {
     assertThat(uses)
         .filteredOn(use -> use.to.startsWith("io.cdcsink.internal."))
         .isNotEmpty()
+        .filteredOn(use -> !use.to.startsWith("io.cdcsink.internal.shared."))
         .filteredOn(use -> !use.from.startsWith("io.cdcsink.operations."))
         .filteredOn(use -> !isInTheCore(use.from))
         .isEmpty();

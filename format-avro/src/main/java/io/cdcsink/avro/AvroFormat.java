@@ -6,7 +6,7 @@ import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
 import io.cdcsink.format.Formats;
 import io.cdcsink.format.VersionSource;
-import io.cdcsink.support.Tls;
+import io.cdcsink.internal.shared.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.http.HttpClient;

@@ -2,7 +2,7 @@ package io.cdcsink.deadletter;
 
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.support.PrivateFiles;
+import io.cdcsink.internal.shared.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package io.cdcsink.format;
 
-import io.cdcsink.internal.debezium.DebeziumEnvelope;
-import io.cdcsink.internal.debezium.FlattenedEnvelope;
-import io.cdcsink.internal.debezium.VersionedEnvelope;
 import io.cdcsink.internal.decode.Envelope;
-import io.cdcsink.internal.envelope.CanalEnvelope;
-import io.cdcsink.internal.envelope.GeodeEnvelope;
-import io.cdcsink.internal.envelope.MaxwellEnvelope;
-import io.cdcsink.internal.envelope.PlainEnvelope;
-import io.cdcsink.internal.envelope.ScyllaLogEnvelope;
+import io.cdcsink.internal.decode.debezium.DebeziumEnvelope;
+import io.cdcsink.internal.decode.debezium.FlattenedEnvelope;
+import io.cdcsink.internal.decode.debezium.VersionedEnvelope;
+import io.cdcsink.internal.decode.envelope.CanalEnvelope;
+import io.cdcsink.internal.decode.envelope.GeodeEnvelope;
+import io.cdcsink.internal.decode.envelope.MaxwellEnvelope;
+import io.cdcsink.internal.decode.envelope.PlainEnvelope;
+import io.cdcsink.internal.decode.envelope.ScyllaLogEnvelope;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

@@ -1,5 +1,6 @@
 package io.cdcsink.kafka;
 
+import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.kafka.internal.client.ClientVersion;
 import io.cdcsink.kafka.internal.client.KafkaSettings;
 import io.cdcsink.kafka.internal.consumer.KafkaLog;
@@ -8,7 +9,6 @@ import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
 import io.cdcsink.source.SourceReader;
-import io.cdcsink.support.Arguments;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -3,12 +3,12 @@ package io.cdcsink.shape;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.names.ColumnNames;
 import io.cdcsink.internal.names.Setting;
 import io.cdcsink.internal.revision.Rule;
-import io.cdcsink.support.Described;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

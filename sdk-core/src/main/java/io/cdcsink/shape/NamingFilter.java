@@ -1,8 +1,8 @@
 package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Described;
 import io.cdcsink.internal.names.Naming;
-import io.cdcsink.support.Described;
 import java.util.function.Predicate;
 
 /**

@@ -1,10 +1,10 @@
 package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.Naming;
 import io.cdcsink.internal.revision.Conditions;
-import io.cdcsink.support.Described;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

@@ -3,7 +3,7 @@ package io.cdcsink.shape;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.Spelling;
-import io.cdcsink.support.PerTable;
+import io.cdcsink.internal.shared.PerTable;
 import java.util.List;
 
 /** See {@link Filters#tables}. */

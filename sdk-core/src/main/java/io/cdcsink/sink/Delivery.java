@@ -1,6 +1,6 @@
 package io.cdcsink.sink;
 
-import io.cdcsink.support.Arguments;
+import io.cdcsink.internal.shared.Arguments;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

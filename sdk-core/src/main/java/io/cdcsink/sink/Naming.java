@@ -3,10 +3,10 @@ package io.cdcsink.sink;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
-import io.cdcsink.support.Described;
-import io.cdcsink.support.PerTable;
+import io.cdcsink.internal.shared.PerTable;
 import java.util.Map;
 
 /**

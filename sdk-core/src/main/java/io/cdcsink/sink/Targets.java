@@ -8,7 +8,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.support.Renames;
+import io.cdcsink.internal.shared.Renames;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -2,7 +2,7 @@ package io.cdcsink.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cdcsink.support.Arguments;
+import io.cdcsink.internal.shared.Arguments;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -21,7 +21,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.support.Bisection;
+import io.cdcsink.internal.shared.Bisection;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import co.elastic.clients.elasticsearch.ElasticsearchAsyncClient;
 import co.elastic.clients.json.jackson.JacksonJsonpMapper;
 import co.elastic.clients.transport.rest_client.RestClientTransport;
-import io.cdcsink.support.Tls;
+import io.cdcsink.internal.shared.Tls;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.support.Renames;
+import io.cdcsink.internal.shared.Renames;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.ElasticsearchServer;

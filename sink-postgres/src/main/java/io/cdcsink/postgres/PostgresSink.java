@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
@@ -14,7 +15,6 @@ import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
-import io.cdcsink.support.Arguments;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;

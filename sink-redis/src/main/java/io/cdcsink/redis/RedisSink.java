@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.shared.Renames;
 import io.cdcsink.redis.internal.Checks;
 import io.cdcsink.redis.internal.Connection;
 import io.cdcsink.redis.internal.Endpoint;
@@ -15,8 +17,6 @@ import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
-import io.cdcsink.support.Arguments;
-import io.cdcsink.support.Renames;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.cluster.RedisClusterClient;

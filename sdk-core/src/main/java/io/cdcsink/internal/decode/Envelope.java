@@ -1,6 +1,7 @@
 package io.cdcsink.internal.decode;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.internal.decode.record.Message;
 import io.cdcsink.source.SourceRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

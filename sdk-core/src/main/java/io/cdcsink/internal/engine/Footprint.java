@@ -3,7 +3,7 @@ package io.cdcsink.internal.engine;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
-import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.decode.record.JsonRow;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

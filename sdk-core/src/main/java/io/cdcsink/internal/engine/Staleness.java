@@ -2,7 +2,7 @@ package io.cdcsink.internal.engine;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.decode.Arrival;
+import io.cdcsink.internal.decode.version.Arrival;
 import io.cdcsink.sink.Guard;
 import java.time.Duration;
 import java.time.Instant;

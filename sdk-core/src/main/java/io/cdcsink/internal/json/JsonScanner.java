@@ -28,6 +28,21 @@ final class JsonScanner {
     this.end = end;
   }
 
+  /** For valid JSON, in which only white space can be a control character. */
+  static boolean hasLineBreak(byte[] bytes, int from, int to) {
+    int at = from;
+    for (; at <= to - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, at);
+      if (((word - ' ' * ONES) & ~word & TOP_BITS) != 0) {
+        break;
+      }
+    }
+    while (at < to && bytes[at] != '\n' && bytes[at] != '\r') {
+      at++;
+    }
+    return at < to;
+  }
+
   /** The byte there, or -1 at the end. */
   int byteAt(int at) {
     return at < end ? bytes[at] & 0xff : -1;

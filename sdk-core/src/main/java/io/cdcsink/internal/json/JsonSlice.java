@@ -9,7 +9,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
@@ -130,6 +129,24 @@ public final class JsonSlice {
     return members().count();
   }
 
+  /** An object's names. Objects that a {@link JsonReader} found alike share one instance. */
+  public Names names() {
+    return members().names();
+  }
+
+  /** The array that this value is a range of. The caller must not change it. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int valueStart(int index) {
+    return members().valueStart(index);
+  }
+
+  public int valueEnd(int index) {
+    return members().valueEnd(index);
+  }
+
   public String name(int index) {
     return members().names().get(index);
   }
@@ -177,7 +194,7 @@ public final class JsonSlice {
   }
 
   private int indexOf(String name) {
-    return members().names().indexOf(name);
+    return members().names().find(name);
   }
 
   /**
@@ -241,27 +258,7 @@ public final class JsonSlice {
 
   /** A copy of this value's bytes, on one line. */
   public byte[] toBytes() {
-    return onOneLine(Arrays.copyOfRange(bytes, start, end));
-  }
-
-  /** The same, with each member's value replaced unless its replacement is null. */
-  public byte[] toBytes(IntFunction<byte @Nullable []> replacements) {
-    var out = new ByteArrayOutputStream(length() + 32);
-    Members found = members();
-    int from = start;
-    for (int i = 0; i < found.count(); i++) {
-      byte[] replacement = replacements.apply(i);
-      if (replacement != null) {
-        out.write(bytes, from, found.valueStart(i) - from);
-        out.writeBytes(replacement);
-        from = found.valueEnd(i);
-      }
-    }
-    out.write(bytes, from, end - from);
-    return onOneLine(out.toByteArray());
-  }
-
-  private static byte[] onOneLine(byte[] copy) {
+    byte[] copy = Arrays.copyOfRange(bytes, start, end);
     for (int i = 0; i < copy.length; i++) {
       // In valid JSON a raw line break can only be white space.
       if (copy[i] == '\n' || copy[i] == '\r') {
@@ -269,6 +266,13 @@ public final class JsonSlice {
       }
     }
     return copy;
+  }
+
+  /** This value if it has no line break, else a copy with spaces in their place. */
+  public JsonSlice onOneLine() {
+    return JsonScanner.hasLineBreak(bytes, start, end)
+        ? new JsonSlice(toBytes(), 0, length(), null)
+        : this;
   }
 
   /** Whether the other has the same bytes. */

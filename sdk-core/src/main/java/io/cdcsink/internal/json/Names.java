@@ -1,12 +1,14 @@
 package io.cdcsink.internal.json;
 
+import java.util.AbstractList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /** An object's names, in their order. The records of a table share them. Thread-safe. */
-final class Names {
+public final class Names extends AbstractList<String> implements RandomAccess {
   static final Names NONE = new Names(List.of());
 
   private final String[] names;
@@ -16,15 +18,29 @@ final class Names {
     this.names = names.toArray(String[]::new);
   }
 
-  String get(int index) {
+  @Override
+  public String get(int index) {
     return names[index];
   }
 
-  /** The last of this name, or -1. */
-  int indexOf(String name) {
-    Map<String, Integer> known = indexes;
-    Integer index = (known != null ? known : index()).get(name);
+  @Override
+  public int size() {
+    return names.length;
+  }
+
+  public boolean hasRepeats() {
+    return indexes().size() < names.length;
+  }
+
+  /** The index of the last member with this name, or -1. */
+  int find(String name) {
+    Integer index = indexes().get(name);
     return index == null ? -1 : index;
+  }
+
+  private Map<String, Integer> indexes() {
+    Map<String, Integer> known = indexes;
+    return known != null ? known : index();
   }
 
   private Map<String, Integer> index() {

@@ -5,7 +5,7 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.support.PerTable;
+import io.cdcsink.internal.shared.PerTable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package io.cdcsink.internal.names;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
-import io.cdcsink.internal.decode.JsonRow;
+import io.cdcsink.internal.decode.record.JsonRow;
 import java.util.LinkedHashSet;
 import java.util.Set;
 

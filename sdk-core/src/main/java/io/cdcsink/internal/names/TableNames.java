@@ -4,7 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.names.Naming.Use;
-import io.cdcsink.support.PerTable;
+import io.cdcsink.internal.shared.PerTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

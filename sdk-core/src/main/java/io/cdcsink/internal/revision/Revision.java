@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.migration.ColumnWatch;
-import io.cdcsink.support.Described;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

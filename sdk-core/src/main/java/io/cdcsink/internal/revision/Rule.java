@@ -1,7 +1,7 @@
 package io.cdcsink.internal.revision;
 
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Table;
-import io.cdcsink.support.Described;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
@@ -16,7 +17,6 @@ import io.cdcsink.postgres.source.internal.table.SourceTable;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceReader;
-import io.cdcsink.support.Arguments;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Row;
-import io.cdcsink.support.Tls;
+import io.cdcsink.internal.shared.Tls;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.change.Operation;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.PrivateFiles;
 import io.cdcsink.operations.Inspection.Seen;
 import io.cdcsink.operations.StreamSummary;
 import io.cdcsink.operations.StreamSummary.TableSummary;
-import io.cdcsink.support.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

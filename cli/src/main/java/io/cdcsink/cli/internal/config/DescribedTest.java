@@ -1,7 +1,7 @@
 package io.cdcsink.cli.internal.config;
 
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Table;
-import io.cdcsink.support.Described;
 import java.util.function.Predicate;
 
 /** A test from the file, which a later run can compare with its own. */

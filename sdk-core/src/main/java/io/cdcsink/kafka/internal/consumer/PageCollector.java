@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Header;
 import io.cdcsink.checkpoint.Position;
-import io.cdcsink.internal.decode.SharedSchemaRecord;
+import io.cdcsink.internal.decode.record.SharedSchemaRecord;
 import io.cdcsink.kafka.internal.offsets.StopOffsets;
 import io.cdcsink.source.Origin;
 import io.cdcsink.source.Page;

@@ -1,0 +1,72 @@
+package io.cdcsink.internal.decode.record;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.cdcsink.source.SourceRecord;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record that shares the start of its value, Kafka Connect's schema, with its neighbours. The
+ * schema is most of such a record, and the garbage collector would move every copy that waits.
+ */
+public final class SharedSchemaRecord extends SourceRecord {
+  private static final byte[] OPENING = "{\"schema\":{".getBytes(ISO_8859_1);
+  private static final String PAYLOAD = ",\"payload\":";
+
+  private final byte[] head;
+  private final byte[] tail;
+
+  private SharedSchemaRecord(SourceRecord whole, byte[] head, byte[] tail) {
+    super(whole.topic(), whole.offset(), whole.key(), null, whole.headers(), whole.origin());
+    this.head = head;
+    this.tail = tail;
+  }
+
+  /** The same record, in less memory if it can be. Where it is cut never changes its meaning. */
+  public static SourceRecord after(@Nullable SourceRecord previous, SourceRecord record) {
+    byte[] value = record.value();
+    if (value == null || !startsWith(value, OPENING)) {
+      return record;
+    }
+    byte[] head =
+        previous instanceof SharedSchemaRecord shared && startsWith(value, shared.head)
+            ? shared.head
+            : headOf(value);
+    return head == null
+        ? record
+        : new SharedSchemaRecord(
+            record, head, Arrays.copyOfRange(value, head.length, value.length));
+  }
+
+  private static byte @Nullable [] headOf(byte[] value) {
+    int payload = new String(value, ISO_8859_1).indexOf(PAYLOAD);
+    return payload < 0 ? null : Arrays.copyOf(value, payload + PAYLOAD.length());
+  }
+
+  static boolean startsWith(byte[] bytes, byte[] start) {
+    return bytes.length >= start.length
+        && Arrays.equals(bytes, 0, start.length, start, 0, start.length);
+  }
+
+  byte[] head() {
+    return head;
+  }
+
+  byte[] tail() {
+    return tail;
+  }
+
+  @Override
+  public byte[] value() {
+    byte[] whole = Arrays.copyOf(head, head.length + tail.length);
+    System.arraycopy(tail, 0, whole, head.length, tail.length);
+    return whole;
+  }
+
+  /** With the head, since this may be the last record to hold it. */
+  @Override
+  public int size() {
+    return super.size() + head.length + tail.length;
+  }
+}

@@ -1,5 +1,0 @@
-/** The envelopes of producers other than Debezium. Not API. */
-@NullMarked
-package io.cdcsink.internal.envelope;
-
-import org.jspecify.annotations.NullMarked;
