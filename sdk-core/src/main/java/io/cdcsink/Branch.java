@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
-import io.cdcsink.internal.engine.Plan;
-import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.shape.Filters;
 import io.cdcsink.shape.Mappings;

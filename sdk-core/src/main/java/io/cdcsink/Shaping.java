@@ -2,7 +2,7 @@ package io.cdcsink;
 
 import io.cdcsink.change.Described;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.lookup.CompletingSink;
 import io.cdcsink.internal.lookup.EnrichingSink;
 import io.cdcsink.internal.lookup.Lookup;

@@ -4,7 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.Results.CopyReportValue;
 import io.cdcsink.operations.Verification.Kind;
 import io.cdcsink.operations.internal.Batches;

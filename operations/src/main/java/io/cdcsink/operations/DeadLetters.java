@@ -11,7 +11,7 @@ import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.Results.GroupValue;
 import io.cdcsink.operations.Results.ListingValue;
 import io.cdcsink.operations.internal.Logs;

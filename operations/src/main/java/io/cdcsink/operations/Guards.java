@@ -4,7 +4,7 @@ import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.Results.KeyStateValue;
 import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.operations.internal.OpenCopy;

@@ -7,7 +7,7 @@ import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.operations.Results.SeenValue;
 import io.cdcsink.operations.internal.Scratch;
 import io.cdcsink.operations.internal.Spool;

@@ -7,7 +7,7 @@ import io.cdcsink.change.Schema;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.Continuity;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.Rereading;
 import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.source.Page;

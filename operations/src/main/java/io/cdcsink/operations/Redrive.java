@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.change.Change;
 import io.cdcsink.deadletter.Backlog;
 import io.cdcsink.deadletter.DeadLetter;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.Results.RedrivenValue;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.status.RunSummary;

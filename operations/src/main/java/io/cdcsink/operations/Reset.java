@@ -6,7 +6,7 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.Checkpoints.Move;
 import io.cdcsink.operations.Results.MoveValue;
 import io.cdcsink.operations.internal.Logs;

@@ -1,7 +1,7 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.deadletter.DeadLetter;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import java.util.List;
 
 /** Picks the sinks that a tool works on. */

@@ -2,7 +2,7 @@ package io.cdcsink.operations;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.engine.plan.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package io.cdcsink.operations;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.internal.engine.Step;
+import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.operations.internal.Scratch;
 import io.cdcsink.operations.internal.Spool;
 import java.util.List;

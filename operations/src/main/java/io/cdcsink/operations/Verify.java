@@ -2,7 +2,7 @@ package io.cdcsink.operations;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.Results.VerificationValue;
 import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.source.SourceLog;

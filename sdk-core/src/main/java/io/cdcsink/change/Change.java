@@ -30,6 +30,8 @@ public final class Change {
   private final @Nullable String transactionId;
   private final Supplier<Row> metadata;
   private final List<Header> headers;
+  private final @Nullable String partition;
+  private final long offset;
 
   private Change(Builder builder) {
     table = builder.table;
@@ -45,6 +47,8 @@ public final class Change {
     transactionId = builder.transactionId;
     metadata = builder.metadata;
     headers = builder.headers;
+    partition = builder.partition;
+    offset = builder.offset;
     if (operation.isUpsert() && after == null) {
       throw new BadChangeException(
           "the " + operation.name().toLowerCase(Locale.ROOT) + " has no row after it");
@@ -135,6 +139,16 @@ public final class Change {
     return headers;
   }
 
+  /** The source's partition that held its record, such as "orders-0"; null outside a pipeline. */
+  public @Nullable String partition() {
+    return partition;
+  }
+
+  /** Its record's place in the {@link #partition()}; -1 outside a pipeline. */
+  public long offset() {
+    return offset;
+  }
+
   /** This change with {@code mapping} applied to each row that it has. */
   public Change mapRows(UnaryOperator<Row> mapping) {
     return toBuilder()
@@ -201,7 +215,8 @@ public final class Change {
         .sourceTime(sourceTime)
         .transactionId(transactionId)
         .metadata(metadata)
-        .headers(headers);
+        .headers(headers)
+        .readAt(partition, offset);
   }
 
   /** Leaves out the key and the rows, to keep them out of logs. */
@@ -225,6 +240,8 @@ public final class Change {
     private @Nullable String transactionId;
     private Supplier<Row> metadata = Row::empty;
     private List<Header> headers = List.of();
+    private @Nullable String partition;
+    private long offset = -1;
 
     private Builder(Table table, Operation operation, Version version) {
       this.table = table;
@@ -306,6 +323,13 @@ public final class Change {
     /** Default: none. */
     public Builder headers(List<Header> headers) {
       this.headers = List.copyOf(headers);
+      return this;
+    }
+
+    /** Where its record is in the source. The pipeline sets this, so a format need not. */
+    public Builder readAt(@Nullable String partition, long offset) {
+      this.partition = partition;
+      this.offset = offset;
       return this;
     }
 

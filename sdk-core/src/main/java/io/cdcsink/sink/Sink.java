@@ -25,11 +25,7 @@ import reactor.core.scheduler.Schedulers;
  */
 @FunctionalInterface
 public interface Sink {
-  /**
-   * Among its {@link #settings}, with empty text: the sink stores no value that needs a type, until
-   * one is declared. So to declare one changes no stored row.
-   */
-  String REFUSES_UNKNOWN_TYPES = "refusal of unknown types";
+  
 
   /**
    * Applies a batch and answers with one outcome per change, in order. To fail the whole batch,
@@ -78,6 +74,14 @@ public interface Sink {
    */
   default Map<String, String> settings(Table table) {
     return Map.of();
+  }
+
+  /**
+   * True if the sink stores no value that needs a type until one is declared. Declaring a type then
+   * changes no stored row, and does not stop the pipeline. Default false.
+   */
+  default boolean refusesUnknownTypes() {
+    return false;
   }
 
   /** Reads back what it holds, for operators' tools. Null, the default, if it cannot. */

@@ -78,11 +78,16 @@ public final class PostgresSink implements Sink {
   }
 
   @Override
+  public boolean refusesUnknownTypes() {
+    return true;
+  }
+
+  @Override
   public Map<String, String> settings(Table table) {
     return schemaChanges.newColumns() == NewColumns.IGNORE
         ? Map.of(
-            "target", target.describe(table), "newColumns: ignore", "", REFUSES_UNKNOWN_TYPES, "")
-        : Map.of("target", target.describe(table), REFUSES_UNKNOWN_TYPES, "");
+            "target", target.describe(table), "newColumns: ignore", "")
+        : Map.of("target", target.describe(table));
   }
 
   @Override

@@ -4,7 +4,7 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceCheckpoints;

@@ -3,6 +3,7 @@ package io.cdcsink.internal.engine;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceReader;

@@ -2,6 +2,7 @@ package io.cdcsink.internal.engine;
 
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.migration.Notices;
 import io.cdcsink.sink.Delivery;
 import java.time.Duration;

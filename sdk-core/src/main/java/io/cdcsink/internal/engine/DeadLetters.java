@@ -6,7 +6,7 @@ import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.Results.DeadLetterNoteValue;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.status.DeadLetterNote;
 import io.micrometer.core.instrument.Counter;
 import java.util.ArrayDeque;

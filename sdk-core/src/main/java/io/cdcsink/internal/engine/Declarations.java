@@ -7,6 +7,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.key.Keying;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.shared.PerTable;
 import java.time.Instant;
 import java.util.Collections;

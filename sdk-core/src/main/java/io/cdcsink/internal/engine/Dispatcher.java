@@ -4,6 +4,8 @@ import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceRecord;
 import io.micrometer.core.instrument.Counter;

@@ -2,6 +2,7 @@ package io.cdcsink.internal.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.internal.engine.plan.Plan;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,6 +1,7 @@
 package io.cdcsink.internal.engine;
 
 import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.internal.engine.plan.Plan;
 import java.time.Duration;
 import reactor.core.publisher.Mono;
 

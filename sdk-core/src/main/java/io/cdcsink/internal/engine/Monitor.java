@@ -1,6 +1,5 @@
 package io.cdcsink.internal.engine;
 
-import io.cdcsink.internal.engine.Results.SinkStatusValue;
 import io.cdcsink.status.SinkStatus;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;

@@ -6,6 +6,7 @@ import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.engine.plan.Revisions;
 import io.cdcsink.internal.marks.Resumption;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.Assignments;

@@ -4,6 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Format;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceRecord;
 import java.util.ArrayList;

@@ -6,6 +6,8 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.engine.plan.Revisions;
+import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.marks.MarkStore;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.sink.Delivery;

@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine;
 
+import io.cdcsink.internal.engine.plan.Plan;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
-import io.cdcsink.internal.engine.Results.SinkSummaryValue;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.status.SinkSummary;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,6 +1,7 @@
 package io.cdcsink.internal.engine;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -80,7 +80,12 @@ abstract class ForwardingSink implements Sink {
   }
 
   @Override
-  public final Mono<Void> open() {
+ public final boolean refusesUnknownTypes() {
+ return sink.refusesUnknownTypes();
+}
+
+ @Override
+ public final Mono<Void> open() {
     return sink.open();
   }
 

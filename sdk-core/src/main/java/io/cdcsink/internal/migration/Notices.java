@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run's latest notices, each of which it logs once. One thread adds, and any can read. */
+/** One run's latest notices, each of which it logs once. Thread-safe. */
 public final class Notices {
   private static final Logger log = LoggerFactory.getLogger(Notices.class);
   private static final int KEPT = 50;
@@ -28,13 +28,13 @@ public final class Notices {
   }
 
   /** Takes the source's whole list, most of which it has taken before. */
-  public void addFromSource(List<Notice> notices) {
+  public synchronized void addFromSource(List<Notice> notices) {
     notices.stream().filter(notice -> !lastFromSource.contains(notice)).forEach(this::add);
     lastFromSource = Set.copyOf(notices);
   }
 
   /** Each partition of the table's topic shows the same migration. */
-  void addFromStream(Table table, String message) {
+  synchronized void addFromStream(Table table, String message) {
     String name = table.toString();
     if (newestFirst.stream()
         .noneMatch(n -> n.table().equals(name) && n.message().equals(message))) {

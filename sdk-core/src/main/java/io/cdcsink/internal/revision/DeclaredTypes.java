@@ -1,7 +1,6 @@
 package io.cdcsink.internal.revision;
 
 import io.cdcsink.change.ColumnType;
-import io.cdcsink.sink.Sink;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -9,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A setting for each declared type, so that declaring a new column's type is no change. */
 public final class DeclaredTypes {
+  /** Stands among the digests of a sink that refuses unknown types. */
+  public static final Rule UNKNOWN_REFUSED = new Rule("refusal of unknown types", "");
+
   private static final String SUFFIX = " in types";
 
   private DeclaredTypes() {}
@@ -27,7 +29,7 @@ public final class DeclaredTypes {
     Map<String, String> same = new TreeMap<>(now);
     for (String setting : now.keySet()) {
       boolean wasRefused =
-          now.containsKey(Sink.REFUSES_UNKNOWN_TYPES) && !before.containsKey(setting);
+          now.containsKey(UNKNOWN_REFUSED.setting()) && !before.containsKey(setting);
       if (setting.endsWith(SUFFIX) && (wasRefused || isOfNoColumn(setting, columns))) {
         same.remove(setting);
       }

@@ -1,7 +1,7 @@
 package io.cdcsink.simulation.engine;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.internal.engine.Plan;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.simulation.Host;
 import io.cdcsink.source.Assignments;

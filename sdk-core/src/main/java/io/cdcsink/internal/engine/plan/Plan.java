@@ -1,4 +1,4 @@
-package io.cdcsink.internal.engine;
+package io.cdcsink.internal.engine.plan;
 
 import io.cdcsink.change.Schema;
 import io.cdcsink.checkpoint.CheckpointStore;

@@ -1,4 +1,4 @@
-package io.cdcsink.internal.engine;
+package io.cdcsink.internal.engine.plan;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;

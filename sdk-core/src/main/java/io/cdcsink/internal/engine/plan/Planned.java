@@ -1,4 +1,4 @@
-package io.cdcsink.internal.engine;
+package io.cdcsink.internal.engine.plan;
 
 /** A pipeline. Through {@link Plan#of}, our own tools see its plan with no public method for it. */
 public abstract class Planned {

@@ -1,4 +1,4 @@
-package io.cdcsink.internal.engine;
+package io.cdcsink.internal.engine.plan;
 
 import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
@@ -38,6 +38,9 @@ public final class Revisions {
     }
     rules.addAll(route.rules().rulesFor(table));
     route.sink().settings(table).forEach((name, text) -> rules.add(new Rule(name, text)));
-    return rules;
+    if (route.sink().refusesUnknownTypes()) {
+ rules.add(DeclaredTypes.UNKNOWN_REFUSED);
+}
+ return rules;
   }
 }
