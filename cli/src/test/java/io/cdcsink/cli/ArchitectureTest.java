@@ -98,7 +98,8 @@ class ArchitectureTest {
         .filteredOn(use -> !use.from.contains(".internal.") && use.to.contains(".internal."))
         .filteredOn(use -> !use.from.startsWith("io.cdcsink.cli."))
         // Planned has no member that a user can reach.
-        .containsExactly(new Use("io.cdcsink.CdcPipeline", "io.cdcsink.internal.engine.plan.Planned"));
+        .containsExactly(
+            new Use("io.cdcsink.CdcPipeline", "io.cdcsink.internal.engine.plan.Planned"));
   }
 
   private static boolean isInTheCore(String type) {

@@ -7,7 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** Decodes one topic of one partition, in order, one call at a time. The decoders of different partitions can run at the same time. No method may block. */
+/**
+ * Decodes one topic of one partition, in order, one call at a time. The decoders of different
+ * partitions can run at the same time. No method may block.
+ */
 @FunctionalInterface
 public interface Decoder {
 

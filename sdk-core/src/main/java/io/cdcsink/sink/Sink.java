@@ -25,7 +25,6 @@ import reactor.core.scheduler.Schedulers;
  */
 @FunctionalInterface
 public interface Sink {
-  
 
   /**
    * Applies a batch and answers with one outcome per change, in order. To fail the whole batch,

@@ -4,22 +4,14 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * That a dead letter was written, and why. It holds neither the key nor the row. Immutable. Not for
- * you to implement, since it can gain methods.
+ * That a dead letter was written, and why. It holds neither the key nor the row. Its constructor is
+ * not API, since a later release can add components.
+ *
+ * @param time when it failed
+ * @param sink the sink that failed; null if the record failed before the sinks
+ * @param table its table; null if the record could not be decoded
+ * @param position where the record is in the source
+ * @param reason why it failed
  */
-public interface DeadLetterNote {
-  /** When it failed. */
-  Instant time();
-
-  /** The sink that failed; null if the record failed before the sinks. */
-  @Nullable String sink();
-
-  /** Its table; null if the record could not be decoded. */
-  @Nullable String table();
-
-  /** Where the record is in the source. */
-  String position();
-
-  /** Why it failed. */
-  String reason();
-}
+public record DeadLetterNote(
+    Instant time, @Nullable String sink, @Nullable String table, String position, String reason) {}

@@ -1,18 +1,15 @@
 package io.cdcsink.status;
 
 /**
- * Whether a pipeline is doing its work. Immutable. Not for you to implement, since it can gain
- * methods.
+ * Whether a pipeline is doing its work. Its constructor is not API, since a later release can add
+ * components.
+ *
+ * @param state where it stands
+ * @param reason why not, with no secret and no row contents; empty if there is nothing to say
  */
-public interface Health {
-  /** Where it stands. */
-  State state();
-
-  /** Why not, with no secret and no row contents; empty if there is nothing to say. */
-  String reason();
-
+public record Health(State state, String reason) {
   /** Where a run stands. A later release can add a state. */
-  enum State {
+  public enum State {
     /** Connecting to its source and its sinks. */
     STARTING,
     /** Reading and writing, or waiting for records. */
@@ -28,7 +25,7 @@ public interface Health {
   }
 
   /** Whether its state is {@link State#UP}. */
-  default boolean isUp() {
+  public boolean isUp() {
     return state() == State.UP;
   }
 }

@@ -5,25 +5,20 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one sink is doing, as of the last second or so. Immutable. Not for you to implement, since it
- * can gain methods.
+ * How one sink is doing, as of the last second or so. Its constructor is not API, since a later
+ * release can add components.
+ *
+ * @param isUp false while its destination is unavailable
+ * @param lagRecords over all partitions: the records not read yet, and its unfinished changes
+ * @param lagTime the age of the oldest of those
+ * @param bufferUsage how full its buffer is: reading pauses at 1
+ * @param lastError why it was last unavailable, even if that has passed; holds no row contents
+ * @param lastErrorTime when that was
  */
-public interface SinkStatus {
-  /** False while its destination is unavailable. */
-  boolean isUp();
-
-  /** Over all partitions: the records not read yet, and its unfinished changes. */
-  long lagRecords();
-
-  /** The age of the oldest of those. */
-  Duration lagTime();
-
-  /** How full its buffer is: reading pauses at 1. */
-  double bufferUsage();
-
-  /** Why it was last unavailable, even if that has passed; holds no row contents. */
-  @Nullable String lastError();
-
-  /** When that was. */
-  @Nullable Instant lastErrorTime();
-}
+public record SinkStatus(
+    boolean isUp,
+    long lagRecords,
+    Duration lagTime,
+    double bufferUsage,
+    @Nullable String lastError,
+    @Nullable Instant lastErrorTime) {}

@@ -85,8 +85,7 @@ public final class PostgresSink implements Sink {
   @Override
   public Map<String, String> settings(Table table) {
     return schemaChanges.newColumns() == NewColumns.IGNORE
-        ? Map.of(
-            "target", target.describe(table), "newColumns: ignore", "")
+        ? Map.of("target", target.describe(table), "newColumns: ignore", "")
         : Map.of("target", target.describe(table));
   }
 

@@ -175,7 +175,7 @@ final class DeadLetters {
 
   private DeadLetterNote toNote(DeadLetter letter) {
     Change change = letter.change();
-    return new DeadLetterNoteValue(
+    return new DeadLetterNote(
         letter.time(),
         letter.sink(),
         change == null ? null : change.table().toString(),

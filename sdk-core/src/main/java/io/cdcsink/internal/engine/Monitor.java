@@ -98,7 +98,7 @@ final class Monitor {
       Outages.Last last = context.outages().last(sink.component());
       statuses.put(
           sink.name(),
-          new SinkStatusValue(
+          new SinkStatus(
               isUp(sink),
               lag.records(),
               lag.time(context.loop().now()),

@@ -312,20 +312,20 @@ public final class Run {
     Map<String, SinkSummary> bySink = new LinkedHashMap<>();
     sinks.forEach(sink -> bySink.put(sink.name(), sink.summary()));
     Duration elapsed = Duration.between(startedAt, requireNonNullElse(endedAt, loop.now()));
-    return new RunSummaryValue(dispatcher.records(), dispatcher.skipped(), bySink, elapsed);
+    return new RunSummary(dispatcher.records(), dispatcher.skipped(), bySink, elapsed);
   }
 
   public Health health() {
     CdcException cause = failure;
     String outages = context.outages().describe();
     if (cause != null) {
-      return new HealthValue(Health.State.FAILED, String.valueOf(cause.getMessage()));
+      return new Health(Health.State.FAILED, String.valueOf(cause.getMessage()));
     } else if (phase.compareTo(Phase.DRAINING) >= 0) {
-      return new HealthValue(Health.State.STOPPED, "");
+      return new Health(Health.State.STOPPED, "");
     } else if (!outages.isEmpty()) {
-      return new HealthValue(Health.State.DOWN, outages);
+      return new Health(Health.State.DOWN, outages);
     }
-    return new HealthValue(
+    return new Health(
         paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
   }
 

@@ -82,7 +82,7 @@ final class Tally {
   }
 
   SinkSummary summary() {
-    return new SinkSummaryValue(
+    return new SinkSummary(
         read.get() - count(Fate.UNFINISHED),
         count(Fate.APPLIED),
         count(Fate.SUPERSEDED),

@@ -80,12 +80,12 @@ abstract class ForwardingSink implements Sink {
   }
 
   @Override
- public final boolean refusesUnknownTypes() {
- return sink.refusesUnknownTypes();
-}
+  public final boolean refusesUnknownTypes() {
+    return sink.refusesUnknownTypes();
+  }
 
- @Override
- public final Mono<Void> open() {
+  @Override
+  public final Mono<Void> open() {
     return sink.open();
   }
 

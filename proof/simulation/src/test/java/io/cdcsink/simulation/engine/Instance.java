@@ -1,8 +1,8 @@
 package io.cdcsink.simulation.engine;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.Run;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.simulation.Host;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.SourceReader;

@@ -39,8 +39,8 @@ public final class Revisions {
     rules.addAll(route.rules().rulesFor(table));
     route.sink().settings(table).forEach((name, text) -> rules.add(new Rule(name, text)));
     if (route.sink().refusesUnknownTypes()) {
- rules.add(DeclaredTypes.UNKNOWN_REFUSED);
-}
- return rules;
+      rules.add(DeclaredTypes.UNKNOWN_REFUSED);
+    }
+    return rules;
   }
 }
