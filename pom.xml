@@ -14,6 +14,7 @@
     <module>testkit</module>
     <module>sink-elasticsearch</module>
     <module>clients/postgres-client</module>
+    <module>clients/redis-client</module>
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
@@ -82,6 +83,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>postgres-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>redis-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

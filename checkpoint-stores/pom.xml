@@ -22,13 +22,18 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
-      <artifactId>sink-redis</artifactId>
+      <artifactId>redis-client</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>postgres-client</artifactId>
       <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>sink-redis</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>

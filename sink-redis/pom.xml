@@ -21,14 +21,10 @@
       <artifactId>sdk-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.lettuce</groupId>
-      <artifactId>lettuce-core</artifactId>
-      <version>7.9.0.RELEASE</version>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>redis-client</artifactId>
     </dependency>
-    <!--
-      Lettuce needs Netty 4.2, and r2dbc-postgresql brings 4.1. Maven takes the nearest version, and
-      our BOMs do not reach a user's build, so each part that Lettuce can load is named here.
-    -->
+    <!-- As in redis-client, and repeated so that they are nearer than a Netty 4.1 in a user's build. -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-common</artifactId>

@@ -1,19 +1,19 @@
 package io.cdcsink.stores;
 
-import static io.cdcsink.redis.internal.Script.argument;
+import static io.cdcsink.redis.internal.client.Script.argument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.redis.internal.Checks;
-import io.cdcsink.redis.internal.Connection;
-import io.cdcsink.redis.internal.Endpoint;
-import io.cdcsink.redis.internal.Eviction;
-import io.cdcsink.redis.internal.OwnKeys;
-import io.cdcsink.redis.internal.Script;
-import io.cdcsink.redis.internal.Session;
+import io.cdcsink.redis.internal.client.Checks;
+import io.cdcsink.redis.internal.client.Connection;
+import io.cdcsink.redis.internal.client.Endpoint;
+import io.cdcsink.redis.internal.client.Eviction;
+import io.cdcsink.redis.internal.client.OwnKeys;
+import io.cdcsink.redis.internal.client.Script;
+import io.cdcsink.redis.internal.client.Session;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SetArgs;
 import io.lettuce.core.cluster.RedisClusterClient;
@@ -28,7 +28,7 @@ import reactor.core.publisher.Mono;
 
 /**
  * Keeps a pipeline's checkpoints in the hash "cdcsink/checkpoints:PIPELINE", on one server, behind
- * Sentinel or on a Cluster. Needs the module sink-redis. Thread-safe.
+ * Sentinel or on a Cluster. Needs the module redis-client, which sink-redis brings. Thread-safe.
  */
 public final class RedisCheckpoints implements CheckpointStore {
   /** Shorter than the engine waits for a load, so that a connection that hangs is replaced. */
@@ -52,7 +52,7 @@ public final class RedisCheckpoints implements CheckpointStore {
     connection = new Connection(endpoint, TIMEOUT);
   }
 
-  /** For a URL as {@link io.cdcsink.redis.RedisSink#builder(String)} takes it. Does no I/O. */
+  /** For a URL as {@code RedisSink.builder} takes it. Does no I/O. */
   public static RedisCheckpoints of(String url) {
     return new RedisCheckpoints(Endpoint.of(url));
   }

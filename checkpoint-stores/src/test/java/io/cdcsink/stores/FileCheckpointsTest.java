@@ -101,7 +101,7 @@ class FileCheckpointsTest extends StoreTest {
   private Process startSaver() throws IOException {
     String classPath =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-            .filter(entry -> !entry.matches(".*(sink-redis|lettuce|r2dbc|netty).*"))
+            .filter(entry -> !entry.matches(".*(redis-client|lettuce|r2dbc|netty).*"))
             .collect(Collectors.joining(File.pathSeparator));
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     return new ProcessBuilder(

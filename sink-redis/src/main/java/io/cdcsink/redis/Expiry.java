@@ -1,6 +1,6 @@
 package io.cdcsink.redis;
 
-import io.cdcsink.redis.internal.Eviction;
+import io.cdcsink.redis.internal.client.Eviction;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

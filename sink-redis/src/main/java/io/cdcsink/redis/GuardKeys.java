@@ -2,7 +2,7 @@ package io.cdcsink.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.cdcsink.redis.internal.OwnKeys;
+import io.cdcsink.redis.internal.client.OwnKeys;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.Arrays;
 

@@ -3,7 +3,7 @@ package io.cdcsink.redis;
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
-import io.cdcsink.redis.internal.OwnKeys;
+import io.cdcsink.redis.internal.client.OwnKeys;
 import java.util.Collection;
 import java.util.Set;
 import java.util.function.Consumer;

@@ -1,10 +1,10 @@
 package io.cdcsink.redis;
 
-import static io.cdcsink.redis.internal.Script.argument;
+import static io.cdcsink.redis.internal.client.Script.argument;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
-import io.cdcsink.redis.internal.Script;
+import io.cdcsink.redis.internal.client.Script;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

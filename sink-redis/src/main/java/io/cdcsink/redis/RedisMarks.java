@@ -3,8 +3,8 @@ package io.cdcsink.redis;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.cdcsink.redis.internal.Connection;
-import io.cdcsink.redis.internal.Session;
+import io.cdcsink.redis.internal.client.Connection;
+import io.cdcsink.redis.internal.client.Session;
 import io.cdcsink.sink.Marks;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

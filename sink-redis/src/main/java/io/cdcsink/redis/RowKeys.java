@@ -12,7 +12,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.shared.PerTable;
 import io.cdcsink.internal.shared.Renames;
-import io.cdcsink.redis.internal.OwnKeys;
+import io.cdcsink.redis.internal.client.OwnKeys;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Targets;
 import java.nio.ByteBuffer;

@@ -7,7 +7,7 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.shared.JsonRows;
-import io.cdcsink.redis.internal.Session;
+import io.cdcsink.redis.internal.client.Session;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package io.cdcsink.redis;
 
-import static io.cdcsink.redis.internal.Script.argument;
+import static io.cdcsink.redis.internal.client.Script.argument;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.redis.internal.Script;
-import io.cdcsink.redis.internal.Session;
+import io.cdcsink.redis.internal.client.Script;
+import io.cdcsink.redis.internal.client.Session;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.List;

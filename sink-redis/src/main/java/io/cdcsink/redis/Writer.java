@@ -1,13 +1,13 @@
 package io.cdcsink.redis;
 
-import static io.cdcsink.redis.internal.Script.argument;
+import static io.cdcsink.redis.internal.client.Script.argument;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.internal.shared.Renames;
-import io.cdcsink.redis.internal.Session;
+import io.cdcsink.redis.internal.client.Session;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
 import java.util.ArrayList;

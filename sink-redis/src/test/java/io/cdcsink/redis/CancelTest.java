@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.cdcsink.redis.internal.Connection;
-import io.cdcsink.redis.internal.Endpoint;
+import io.cdcsink.redis.internal.client.Connection;
+import io.cdcsink.redis.internal.client.Endpoint;
 import io.cdcsink.testkit.server.RedisServer;
 import java.time.Duration;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.cdcsink.redis.internal;
+package io.cdcsink.redis.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;

@@ -1,4 +1,4 @@
-package io.cdcsink.redis.internal;
+package io.cdcsink.redis.internal.client;
 
 import io.cdcsink.failure.UnavailableException;
 import io.lettuce.core.cluster.api.reactive.RedisClusterReactiveCommands;

@@ -1,4 +1,4 @@
-package io.cdcsink.redis.internal;
+package io.cdcsink.redis.internal.client;
 
 import io.lettuce.core.ScriptOutputType;
 import java.util.List;
