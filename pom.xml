@@ -21,6 +21,7 @@
     <module>format-avro</module>
     <module>source-postgres</module>
     <module>source-debezium</module>
+    <module>pipeline-file</module>
     <module>operations</module>
     <module>cli</module>
   </modules>
@@ -128,6 +129,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>source-debezium</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>pipeline-file</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -53,6 +53,11 @@
       </dependency>
       <dependency>
         <groupId>io.cdcsink</groupId>
+        <artifactId>pipeline-file</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
         <artifactId>operations</artifactId>
         <version>${project.version}</version>
       </dependency>

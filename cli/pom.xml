@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>cli</artifactId>
-  <description>The cdcsink command: YAML in, pipeline out.</description>
+  <description>The cdcsink command, with every sink, source and format.</description>
 
   <properties>
     <module.name>io.cdcsink.cli</module.name>
@@ -21,6 +21,10 @@
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>sdk-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>pipeline-file</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
@@ -52,24 +56,9 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-      <version>2.7</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-      <version>1.15.0</version>
-    </dependency>
-    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-lang3</artifactId>
       <version>3.20.0</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.cel</groupId>
-      <artifactId>cel</artifactId>
-      <version>0.15.0</version>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

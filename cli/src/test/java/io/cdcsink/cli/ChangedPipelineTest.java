@@ -3,8 +3,8 @@ package io.cdcsink.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cdcsink.cli.internal.config.PipelineFile;
 import io.cdcsink.operations.Checkpoints;
+import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.RedisServer;
 import java.io.IOException;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
-import io.cdcsink.cli.internal.config.PipelineFile;
 import io.cdcsink.operations.Checkpoints;
+import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
 import java.io.IOException;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import io.cdcsink.cli.internal.config.PipelineFile;
 import io.cdcsink.cli.manual.Page.Block;
+import io.cdcsink.pipelinefile.PipelineFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

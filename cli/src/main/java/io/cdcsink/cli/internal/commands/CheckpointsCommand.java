@@ -2,9 +2,9 @@ package io.cdcsink.cli.internal.commands;
 
 import io.cdcsink.change.Row;
 import io.cdcsink.checkpoint.Checkpoint;
-import io.cdcsink.cli.internal.config.Flags;
 import io.cdcsink.operations.Acceptance;
 import io.cdcsink.operations.Checkpoints;
+import io.cdcsink.pipelinefile.internal.settings.Flags;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

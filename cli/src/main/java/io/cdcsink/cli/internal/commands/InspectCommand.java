@@ -3,11 +3,11 @@ package io.cdcsink.cli.internal.commands;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Row;
-import io.cdcsink.cli.internal.config.Flags;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.operations.Inspect;
 import io.cdcsink.operations.Inspection;
 import io.cdcsink.operations.Inspection.Seen;
+import io.cdcsink.pipelinefile.internal.settings.Flags;
 import io.cdcsink.shape.Mappings;
 import java.nio.file.Path;
 import java.util.ArrayList;

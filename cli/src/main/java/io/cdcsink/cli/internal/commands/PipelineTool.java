@@ -1,7 +1,7 @@
 package io.cdcsink.cli.internal.commands;
 
 import io.cdcsink.CdcPipeline;
-import io.cdcsink.cli.internal.config.PipelineFile;
+import io.cdcsink.pipelinefile.PipelineFile;
 import java.nio.file.Path;
 import picocli.CommandLine.Parameters;
 

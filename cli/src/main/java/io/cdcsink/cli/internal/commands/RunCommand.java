@@ -2,12 +2,13 @@ package io.cdcsink.cli.internal.commands;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
-import io.cdcsink.cli.internal.config.ConfigException;
-import io.cdcsink.cli.internal.config.PipelineFile;
 import io.cdcsink.cli.internal.status.ListenAddress;
 import io.cdcsink.cli.internal.status.StatusServer;
+import io.cdcsink.config.ConfigException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.pipelinefile.PipelineFile;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -55,16 +56,17 @@ public final class RunCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     var report = new Report(spec.commandLine().getOut(), err, json);
     var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    PipelineFile.Served served;
+    CdcPipeline pipeline;
     Optional<StatusServer> server;
     try {
-      served = PipelineFile.load(file, System.getenv(), metrics);
-      server = StatusServer.at(requireNonNullElse(listen, served.listen()));
+      PipelineFile read = PipelineFile.read(file);
+      pipeline = read.configure(builder -> builder.metrics(metrics)).build();
+      server = StatusServer.at(requireNonNullElse(listen, ListenAddress.in(read.settings())));
     } catch (ConfigException | IOException e) {
       report.invalid(String.valueOf(e.getMessage()));
       return ExitCode.USAGE;
     }
-    RunningPipeline running = served.pipeline().start();
+    RunningPipeline running = pipeline.start();
     return GracefulExit.around(
         running::stop,
         () -> {

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.avro.AvroFormat;
-import io.cdcsink.cli.internal.config.FormatSettings;
-import io.cdcsink.cli.internal.config.PipelineFile;
 import io.cdcsink.format.Format;
 import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.pipelinefile.PipelineFile;
+import io.cdcsink.pipelinefile.internal.settings.Flags;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.FileSource;
 import io.cdcsink.source.Source;
@@ -96,7 +96,7 @@ final class StreamOptions {
           "With a pipeline file, the source, format, keys and types are set in that file");
       return PipelineFile.load(file, System.getenv());
     }
-    Format envelope = FormatSettings.named(requireNonNullElse(format, "auto"));
+    Format envelope = Flags.format(requireNonNullElse(format, "auto"));
     CdcPipeline.Builder pipeline =
         CdcPipeline.from(source())
             .format(

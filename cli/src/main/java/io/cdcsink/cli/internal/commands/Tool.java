@@ -1,6 +1,6 @@
 package io.cdcsink.cli.internal.commands;
 
-import io.cdcsink.cli.internal.config.ConfigException;
+import io.cdcsink.config.ConfigException;
 import io.cdcsink.failure.CdcException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.ExitCode;

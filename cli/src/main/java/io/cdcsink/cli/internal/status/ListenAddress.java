@@ -2,6 +2,7 @@ package io.cdcsink.cli.internal.status;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.config.Section;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +23,13 @@ public sealed interface ListenAddress {
     public String toString() {
       return host + ":" + port;
     }
+  }
+
+  /** The address under a pipeline file's {@code listen}. */
+  static ListenAddress in(Section file) {
+    return file.optional("listen")
+        .map(listen -> listen.as(ListenAddress::parse))
+        .orElse(new Default());
   }
 
   /** Reads "9464", "host:9464", "[::1]:9464" or "off". */

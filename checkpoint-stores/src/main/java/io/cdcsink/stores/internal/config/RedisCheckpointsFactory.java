@@ -1,0 +1,49 @@
+package io.cdcsink.stores.internal.config;
+
+import static io.cdcsink.config.ConfigType.Scalar.FLAG;
+import static io.cdcsink.config.ConfigType.Scalar.TEXT;
+import static io.cdcsink.config.ConfigType.either;
+import static io.cdcsink.config.ConfigType.sectionOf;
+
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.config.CheckpointStoreFactory;
+import io.cdcsink.config.ConfigKey;
+import io.cdcsink.config.ConnectionKeys;
+import io.cdcsink.config.Section;
+import io.cdcsink.config.Setting;
+import io.cdcsink.stores.RedisCheckpoints;
+
+/** The {@code redis} checkpoint store. */
+public final class RedisCheckpointsFactory implements CheckpointStoreFactory {
+  private static final ConfigKey KEY =
+      new ConfigKey(
+          "redis",
+          either(
+              TEXT,
+              sectionOf(
+                  ConnectionKeys.ALL,
+                  new ConfigKey(
+                      "acceptEviction", FLAG, "Runs even if the server may evict keys."))),
+          "Keeps checkpoints in Redis.");
+
+  @Override
+  public ConfigKey key() {
+    return KEY;
+  }
+
+  @Override
+  public CheckpointStore create(Setting settings) {
+    if (!settings.isSection()) {
+      return settings.as(RedisCheckpoints::of);
+    }
+    Section section = settings.section();
+    RedisCheckpoints store =
+        ConnectionKeys.read(
+            section,
+            RedisCheckpoints::of,
+            RedisCheckpoints::withCredentials,
+            (redis, password) -> redis.withCredentials("default", password),
+            RedisCheckpoints::withCaCertificate);
+    return section.isOn("acceptEviction") ? store.acceptEviction() : store;
+  }
+}

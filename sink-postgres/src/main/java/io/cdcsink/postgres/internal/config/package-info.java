@@ -1,0 +1,5 @@
+/** Registers the PostgreSQL sink with the pipeline file. */
+@NullMarked
+package io.cdcsink.postgres.internal.config;
+
+import org.jspecify.annotations.NullMarked;
