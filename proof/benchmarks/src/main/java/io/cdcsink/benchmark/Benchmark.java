@@ -2,13 +2,19 @@ package io.cdcsink.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cdcsink.benchmark.destination.Destination;
+import io.cdcsink.benchmark.destination.Scenario;
+import io.cdcsink.benchmark.measure.Started;
+import io.cdcsink.benchmark.side.Sides;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.util.Arrays;
-import java.util.Set;
+import java.util.EnumSet;
+import java.util.List;
 import picocli.CommandLine;
 
-/** What bin/benchmark runs. Tables go to standard output, and progress to standard error. */
+/**
+ * The main class of bin/benchmark. Tables go to standard output, and progress to standard error.
+ */
 public final class Benchmark {
   private Benchmark() {}
 
@@ -18,16 +24,19 @@ public final class Benchmark {
       return;
     }
     var options = new Options();
-    var commandLine = new CommandLine(options).setCaseInsensitiveEnumValuesAllowed(true);
     try {
-      commandLine.parseArgs(arguments);
+      commandLine(options).parseArgs(arguments);
+      if (options.dev) {
+        options = Options.devDefaults();
+        commandLine(options).parseArgs(arguments);
+      }
       options.check();
     } catch (CommandLine.ParameterException | IllegalArgumentException e) {
       System.err.println("benchmark: " + e.getMessage());
       System.exit(2);
     }
     if (options.help) {
-      commandLine.usage(System.out);
+      commandLine(new Options()).usage(System.out);
       return;
     }
     int status = 1;
@@ -36,19 +45,32 @@ public final class Benchmark {
     } catch (Exception e) {
       e.printStackTrace(System.err);
     } finally {
-      System.exit(status); // its hooks end the servers and the sides
+      System.exit(status); // shutdown hooks end the servers and the sides
     }
+  }
+
+  private static CommandLine commandLine(Options options) {
+    return new CommandLine(options).setCaseInsensitiveEnumValuesAllowed(true);
   }
 
   private static boolean run(Options options) throws Exception {
     // In tests, Kafka and Elasticsearch have small heaps and no optimising compiler.
     System.setProperty("servers.jvm", "-Xms1g -Xmx1g");
+    if (options.recordings != null) {
+      Files.createDirectories(options.recordings);
+    }
     var report = new Report(new PrintStream(System.out, true, UTF_8));
-    try (var topics = new Topics()) {
-      for (Destination.Kind kind : options.destinations) {
-        try (var rig = new Rig(options, topics, kind)) {
-          for (Options.Case wanted : options.cases) {
-            run(wanted, rig, report);
+    Started<Topics> kafka =
+        options.dev
+            ? new Started<>(Topics.onSharedBroker(), List.of())
+            : Started.by(Topics::onOwnBroker);
+    try (Topics topics = kafka.server()) {
+      var sides = new Sides(topics.servers());
+      for (Scenario scenario : options.scenarios) {
+        try (var rig = new Rig(options, kafka, scenario, report);
+            var lineup = new Lineup(options, scenario, sides)) {
+          for (Options.Case wanted : EnumSet.copyOf(options.cases)) {
+            run(wanted, rig, lineup, report);
           }
         }
       }
@@ -56,18 +78,25 @@ public final class Benchmark {
     return !report.hasFailed();
   }
 
-  private static void run(Options.Case wanted, Rig rig, Report report) throws Exception {
-    boolean needsRows =
-        Set.of(Options.Case.REPLAY, Options.Case.STORAGE, Options.Case.LATENCY).contains(wanted);
-    if (needsRows && rig.kind == Destination.Kind.NONE) {
+  private static void run(Options.Case wanted, Rig rig, Lineup lineup, Report report)
+      throws Exception {
+    boolean applies =
+        switch (wanted) {
+          case WARM, GROWTH, SHAPES -> true;
+          case DELAY -> rig.destination.hasOneAddress();
+          case COLD, LATENCY, REPLAY, STORAGE -> rig.destination.keepsRows();
+        };
+    if (!applies) {
       return;
     }
-    var throughput = new Throughput(rig, report);
+    var throughput = new Throughput(rig, lineup, report);
     switch (wanted) {
-      case SPEED -> throughput.speed();
+      case COLD -> throughput.cold();
+      case WARM -> throughput.warm();
+      case DELAY -> throughput.delay();
+      case LATENCY -> new Latency(rig, lineup, report).run();
       case REPLAY -> throughput.replay();
       case STORAGE -> throughput.storage();
-      case LATENCY -> new Latency(rig, report).run();
       case GROWTH -> throughput.growth();
       case SHAPES -> throughput.shapes();
     }

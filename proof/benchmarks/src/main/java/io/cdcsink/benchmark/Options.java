@@ -1,7 +1,7 @@
 package io.cdcsink.benchmark;
 
-import io.cdcsink.benchmark.destination.Destination;
-import io.cdcsink.benchmark.worker.OurPipeline;
+import io.cdcsink.benchmark.destination.Scenario;
+import io.cdcsink.benchmark.workload.KeyPattern;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 
 /** The command line. */
@@ -19,11 +20,14 @@ import picocli.CommandLine.Option;
     description =
         "Measures cdcsink and its peers on real servers. 'benchmark micro' runs JMH instead.")
 final class Options {
+  /** In the order in which they run. */
   enum Case {
-    SPEED,
+    COLD,
+    WARM,
+    DELAY,
+    LATENCY,
     REPLAY,
     STORAGE,
-    LATENCY,
     GROWTH,
     SHAPES
   }
@@ -31,8 +35,6 @@ final class Options {
   enum Peer {
     PLAIN,
     DEBEZIUM,
-    /** cdcsink with no marks, which shows what they cost. */
-    UNMARKED,
     NONE
   }
 
@@ -47,53 +49,76 @@ final class Options {
     @Option(
         names = "--properties",
         required = true,
-        description = "Its settings, in which {{host}} and {{port}} stand for the destination's.")
+        description =
+            "The sink's settings, in which {{host}} and {{port}} stand for the destination's.")
     Path properties = Path.of("");
   }
 
-  @Option(names = "--cases", split = ",", paramLabel = "CASE", description = "What to measure.")
-  List<Case> cases = List.of(Case.values());
+  @Option(
+      names = "--cases",
+      split = ",",
+      paramLabel = "CASE",
+      description = "Of ${COMPLETION-CANDIDATES}.")
+  List<Case> cases = List.of(Case.COLD, Case.WARM);
 
   @Option(names = "--to", split = ",", paramLabel = "DESTINATION", description = "Where to write.")
-  List<Destination.Kind> destinations = List.of(Destination.Kind.values());
+  List<Scenario> scenarios = List.of(Scenario.values());
+
+  @Option(
+      names = "--workloads",
+      split = ",",
+      paramLabel = "KEYS",
+      description = "For the cold, warm and delay cases.")
+  List<KeyPattern> workloads = List.of(KeyPattern.values());
 
   @Option(
       names = "--against",
-      split = ",",
       paramLabel = "PEER",
-      description = "The peers, or none.")
-  List<Peer> against = List.of(Peer.PLAIN, Peer.DEBEZIUM);
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "Of ${COMPLETION-CANDIDATES}. Default: Debezium's sink into PostgreSQL, and the plain loop elsewhere.")
+  @Nullable Peer against;
 
   @Option(names = "--runs", description = "Measured runs of each side.")
-  int runs = 5;
-
-  @Option(names = "--warm-ups", description = "Unmeasured runs before them.")
-  int warmUps = 3;
-
-  @Option(names = "--changes", description = "The size of a workload.")
-  int changes = 300_000;
-
-  @Option(names = "--seconds", description = "The length of a latency run.")
-  int seconds = 20;
+  int runs = 3;
 
   @Option(
-      names = "--schemas",
-      arity = "1",
-      paramLabel = "true|false",
-      description = "Only envelopes with schemas, or only those without.")
-  @Nullable Boolean schemas;
+      names = "--warm-ups",
+      description = "The most runs of one JVM that are discarded because the JIT took 5%% or more.")
+  int warmUps = 6;
 
-  @Option(names = "--heap", description = "Each side's largest heap.")
-  String heap = "512m";
+  @Option(
+      names = "--changes",
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "The size of a workload. Default: 600000 for none and redis, and 300000 elsewhere.")
+  @Nullable Integer changes;
 
-  @Option(names = "--jvm-option", paramLabel = "OPTION", description = "For each side's JVM.")
+  @Option(
+      names = "--seconds",
+      description = "The measured part of a latency run, which follows as long a part to settle.")
+  int seconds = 10;
+
+  @Option(
+      names = "--dev",
+      description = "Changes the defaults to a short, warm run of cdcsink alone into Redis.")
+  boolean dev;
+
+  @Option(
+      names = "--jfr",
+      paramLabel = "FOLDER",
+      showDefaultValue = Visibility.NEVER,
+      description = "Keeps a flight recording of cdcsink's last warm run of each workload.")
+  @Nullable Path recordings;
+
+  @Option(
+      names = "--jvm-option",
+      paramLabel = "OPTION",
+      description = "For each side's JVM but the launcher's.")
   List<String> jvmOptions = new ArrayList<>();
 
-  @Option(
-      names = "--tuned",
-      paramLabel = "LANES:BATCH:BUFFER",
-      description = "Adds cdcsink with these settings as one more side.")
-  List<String> tunings = new ArrayList<>();
+  @Option(names = "--launcher", description = "The cdcsink command of the cold case.")
+  Path launcher = Path.of(System.getProperty("cdcsink.root", "."), "bin/cdcsink");
 
   @ArgGroup(exclusive = false)
   @Nullable Connect connect;
@@ -101,20 +126,37 @@ final class Options {
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
-      description = "Shows this.")
+      description = "Shows this help.")
   boolean help;
+
+  static Options devDefaults() {
+    var options = new Options();
+    options.cases = List.of(Case.WARM);
+    options.scenarios = List.of(Scenario.REDIS);
+    options.against = Peer.NONE;
+    options.changes = 100_000;
+    options.runs = 1;
+    options.warmUps = 3;
+    return options;
+  }
 
   void check() {
     require(
         runs > 0 && seconds > 0 && warmUps >= 0,
         "--runs and --seconds must be above 0, and --warm-ups not below");
-    require(changes >= 1_000 && changes <= 10_000_000, "--changes must be from 1000 to 10000000");
-    require(heap.matches("(?i)\\d+[mg]"), "--heap takes a size such as 512m or 2g");
-    tunings.forEach(OurPipeline::delivery);
+    require(
+        changes == null || (changes >= 1_000 && changes <= 10_000_000),
+        "--changes must be from 1000 to 10000000");
+    require(
+        against != Peer.DEBEZIUM || scenarios.equals(List.of(Scenario.POSTGRES)),
+        "Debezium's sink needs --to postgres");
+    require(
+        !cases.contains(Case.COLD) || Files.isExecutable(launcher),
+        "There is no command " + launcher);
     if (connect != null) {
       require(Files.isDirectory(connect.plugin), "There is no folder " + connect.plugin);
       require(Files.isRegularFile(connect.properties), "There is no file " + connect.properties);
-      require(destinations.size() == 1, "Name the Connect sink's one destination with --to");
+      require(scenarios.size() == 1, "Name the Connect sink's one destination with --to");
     }
   }
 

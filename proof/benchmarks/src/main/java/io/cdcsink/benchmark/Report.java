@@ -2,17 +2,20 @@ package io.cdcsink.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
-import io.cdcsink.benchmark.side.Side;
+import io.cdcsink.benchmark.destination.Scenario;
+import io.cdcsink.benchmark.measure.Run;
+import io.cdcsink.benchmark.measure.Sample;
 import io.cdcsink.benchmark.workload.Workload;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Prints Markdown tables as the figures come, and remembers whether cdcsink left a wrong row. */
 final class Report {
   private final PrintStream out;
+  private List<String> columns = List.of();
   private boolean failed;
 
   Report(PrintStream out) {
@@ -23,76 +26,95 @@ final class Report {
     return failed;
   }
 
-  void table(String title, String... columns) {
-    out.printf("%n### %s%n%n", title);
-    row((Object[]) columns);
-    out.println("|---".repeat(columns.length) + "|");
+  void fail(String reason) {
+    failed = true;
+    columns = List.of();
+    out.printf("%n**%s, so the next figures do not count.**%n", reason);
+  }
+
+  /** Starts a table, unless the last table has the same columns. */
+  void table(String... names) {
+    if (!columns.equals(List.of(names))) {
+      columns = List.of(names);
+      out.println();
+      row(columns.toArray());
+      out.println("|---".repeat(names.length) + "|");
+    }
   }
 
   void row(Object... cells) {
-    out.println(
-        Stream.of(cells)
-            .map(
-                cell ->
-                    cell instanceof Double number
-                        ? String.format(Locale.ROOT, "%.2f", number)
-                        : cell.toString())
-            .collect(joining(" | ", "| ", " |")));
+    out.println(Stream.of(cells).map(String::valueOf).collect(joining(" | ", "| ", " |")));
   }
 
-  /** Whether a run's figures may be shown. One of ours with a wrong row fails the benchmark. */
-  boolean counts(Side side, int wrongRows) {
-    boolean counts = !side.isOurs() || wrongRows == 0;
-    if (!counts) {
-      failed = true;
-      row(side.name() + " left " + wrongRows + " wrong rows, so that run does not count");
-    }
-    return counts;
-  }
-
-  void speedTable(String title) {
+  /** One row of medians. The peer's cells are empty when the peer has no results. */
+  void rates(
+      Scenario scenario,
+      String label,
+      Workload workload,
+      List<Rig.Result> ours,
+      String peerName,
+      List<Rig.Result> peer) {
     table(
-        title,
+        "Into",
+        "Case",
         "Workload",
-        "Side",
-        "Runs",
-        "Thousand changes a second",
-        "cdcsink's ratio",
-        "CPU s",
-        "CPU µs a change",
-        "Destination's CPU µs a change",
+        "Changes",
+        "cdcsink, thousands a second",
+        "Against",
+        "Its rate",
+        "Ratio",
+        "cdcsink's CPU µs",
+        "Server's",
+        "Kafka's",
+        "Peer's CPU µs, server's, Kafka's",
+        "JIT %",
         "Peak MB",
         "Wrong rows",
         "Other load");
+    ToDoubleFunction<Run> rate = run -> run.changesPerSecond() / 1e3;
+    List<List<Rig.Result>> both = peer.isEmpty() ? List.of(ours) : List.of(ours, peer);
+    row(
+        scenario,
+        label,
+        workload.name(),
+        workload.changes(),
+        sample(ours, rate),
+        peerName,
+        peer.isEmpty() ? "" : sample(peer, rate),
+        peer.isEmpty() ? "" : number(sample(ours, rate).median() / sample(peer, rate).median(), 2),
+        median(ours, Run::cpu),
+        median(ours, Run::serverCpu),
+        median(ours, Run::kafkaCpu),
+        peer.isEmpty()
+            ? ""
+            : String.join(
+                ", ",
+                median(peer, Run::cpu),
+                median(peer, Run::serverCpu),
+                median(peer, Run::kafkaCpu)),
+        highest(both, result -> result.run().jitShare() * 100, 1),
+        highest(both, result -> result.run().peakMegabytes(), 0),
+        highest(both, Rig.Result::wrongRows, 0),
+        highest(both, result -> result.run().otherLoad(), 2));
   }
 
-  /** A row for each side. The first is cdcsink. */
-  void speeds(String label, Workload workload, Map<Side, List<Rig.Run>> runsBySide) {
-    double ours = Double.NaN;
-    boolean first = true;
-    for (Map.Entry<Side, List<Rig.Run>> entry : runsBySide.entrySet()) {
-      Side side = entry.getKey();
-      List<Rig.Run> runs =
-          entry.getValue().stream().filter(run -> counts(side, run.wrongRows())).toList();
-      if (!runs.isEmpty()) {
-        Sample rate = Sample.of(runs, run -> workload.changes() / run.seconds() / 1e3);
-        ours = first ? rate.median() : ours;
-        double cpu = Sample.of(runs, Rig.Run::cpu).median();
-        double micros = 1e6 / workload.changes();
-        row(
-            label,
-            side.name(),
-            runs.size(),
-            rate,
-            first ? "" : ours / rate.median(),
-            cpu,
-            cpu * micros,
-            Sample.of(runs, Rig.Run::destinationCpu).median() * micros,
-            Math.round(Sample.of(runs, Rig.Run::peakMegabytes).max()),
-            Math.round(Sample.of(runs, Rig.Run::wrongRows).max()),
-            Sample.of(runs, Rig.Run::otherLoad).max());
-      }
-      first = false;
-    }
+  private static Sample sample(List<Rig.Result> results, ToDoubleFunction<Run> figure) {
+    return Sample.of(results, result -> figure.applyAsDouble(result.run()));
+  }
+
+  private static String median(List<Rig.Result> results, ToDoubleFunction<Run> figure) {
+    return number(sample(results, figure).median(), 1);
+  }
+
+  private static String highest(
+      List<List<Rig.Result>> sides, ToDoubleFunction<Rig.Result> figure, int decimals) {
+    return sides.stream()
+        .map(results -> number(Sample.of(results, figure).max(), decimals))
+        .collect(joining(", "));
+  }
+
+  /** Empty for a figure that was not measured. */
+  static String number(double value, int decimals) {
+    return Double.isNaN(value) ? "" : String.format(Locale.ROOT, "%." + decimals + "f", value);
   }
 }

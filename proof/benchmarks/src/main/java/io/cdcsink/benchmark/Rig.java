@@ -1,157 +1,159 @@
 package io.cdcsink.benchmark;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.benchmark.destination.Destination;
+import io.cdcsink.benchmark.destination.Scenario;
+import io.cdcsink.benchmark.measure.Meter;
+import io.cdcsink.benchmark.measure.Run;
+import io.cdcsink.benchmark.measure.Started;
 import io.cdcsink.benchmark.side.Side;
-import io.cdcsink.benchmark.side.Sides;
 import io.cdcsink.benchmark.worker.Job;
 import io.cdcsink.benchmark.worker.Signals;
 import io.cdcsink.benchmark.workload.ChangeLog;
+import io.cdcsink.benchmark.workload.KeyPattern;
 import io.cdcsink.benchmark.workload.Workload;
-import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /** Kafka and one destination, on which sides take turns. */
 final class Rig implements AutoCloseable {
+  /** Enough records for every partition's first batch to hold one of them. */
+  private static final int FIRST_RECORDS = 60;
+
+  private static final Duration FIRST_ROW_TIMEOUT = Duration.ofMinutes(1);
+
   final Options options;
   final Topics topics;
-  final Destination.Kind kind;
+  final Scenario scenario;
   final Destination destination;
-  private final List<ProcessHandle> servers;
+  private final List<ProcessHandle> kafkaProcesses;
+  private final List<ProcessHandle> serverProcesses;
+  private final Report report;
+  private final Map<Side, Integer> warmUps = new HashMap<>();
 
-  /**
-   * One run's figures.
-   *
-   * @param otherLoad the cores that programs other than the benchmark's kept busy
-   */
-  record Run(
-      double seconds,
-      double cpu,
-      double destinationCpu,
-      double peakMegabytes,
-      double otherLoad,
-      int wrongRows) {}
+  /** A side's run, and the wrong rows that the run left. */
+  record Result(Side side, Run run, int wrongRows) {}
 
-  Rig(Options options, Topics topics, Destination.Kind kind) throws Exception {
+  Rig(Options options, Started<Topics> kafka, Scenario scenario, Report report) throws Exception {
     this.options = options;
-    this.topics = topics;
-    this.kind = kind;
-    List<ProcessHandle> before = ProcessHandle.current().children().toList();
-    destination = kind.start();
-    servers = ProcessHandle.current().children().filter(child -> !before.contains(child)).toList();
+    this.scenario = scenario;
+    this.report = report;
+    topics = kafka.server();
+    kafkaProcesses = kafka.processes();
+    Started<Destination> started = Started.by(scenario::start);
+    destination = started.server();
+    serverProcesses = started.processes();
   }
 
-  /** cdcsink, and those asked for with --tuned. */
-  Sides ours(String heap) throws IOException {
-    var sides =
-        new Sides(
-            topics.servers(),
-            Stream.concat(Stream.of("-Xmx" + heap), options.jvmOptions.stream()).toList());
-    sides.addOurs("");
-    for (String tuning : options.tunings) {
-      sides.addOurs(tuning);
-    }
-    return sides;
+  Workload workload(KeyPattern pattern) {
+    return Workload.of(pattern, requireNonNullElse(options.changes, scenario.changes))
+        .withSchemas(scenario.schemas);
   }
 
-  /** Ours, and the peers that can read such a stream into this destination. */
-  Sides everyone(boolean schemas) throws IOException, InterruptedException {
-    Sides sides = ours(options.heap);
-    if (options.against.contains(Options.Peer.DEBEZIUM)
-        && kind == Destination.Kind.POSTGRES
-        && schemas) {
-      sides.addDebezium();
-    }
-    if (options.against.contains(Options.Peer.PLAIN)) {
-      sides.addPlainLoop();
-    }
-    if (options.against.contains(Options.Peer.UNMARKED)) {
-      sides.addUnmarked();
-    }
-    if (options.connect != null) {
-      sides.addConnect("Connect sink", options.connect.plugin, options.connect.properties);
-    }
-    return sides;
-  }
-
-  /** Whether its usual stream has schemas. Debezium's sink needs them. */
-  boolean schemas() {
-    return options.schemas != null ? options.schemas : kind == Destination.Kind.POSTGRES;
-  }
-
-  Job job(Workload workload, boolean live) {
-    return new Job(
-        topics.servers(),
-        "run-" + UUID.randomUUID(),
-        workload.topics(),
-        workload.changes(),
-        live,
-        workload.schemas(),
-        kind,
-        destination.url());
-  }
-
-  void warmUp(Sides sides, Workload workload) throws Exception {
-    for (int i = 0; i < options.warmUps; i++) {
-      for (Side side : sides.all()) {
-        destination.reset(workload);
-        Job job = job(topics.filled(workload).workload(), false);
-        side.begin(job);
-        finish(side, job);
-      }
-    }
-  }
-
-  void finish(Side side, Job job) throws Exception {
-    side.jvm().await(lastCommit(job));
-    side.end(job);
-  }
-
-  private static String lastCommit(Job job) {
-    return Signals.COMMITTED + job.group() + " " + job.changes();
-  }
-
-  /** Runs the workload into an empty destination. */
-  Run run(Side side, Workload workload) throws Exception {
-    destination.reset(workload);
-    return runOverWhatIsThere(side, workload);
-  }
-
-  /** Timed from the first records that the side gets to the commit of the last. */
-  Run runOverWhatIsThere(Side side, Workload workload) throws Exception {
+  /** Runs into an empty destination, timed from the first row there to the last commit. */
+  Result cold(Side side, Workload workload) throws Exception {
     ChangeLog log = topics.filled(workload);
-    Job job = job(workload, false);
-    ProcessHandle process = side.jvm().process();
+    destination.reset(workload);
+    Job job = job(workload, false, destination.url());
+    Meter meter = begin(side, job);
+    awaitFirstRow(log);
+    meter.restartClock();
+    return check(side, job, log, finish(side, job, meter));
+  }
+
+  Result warm(Side side, Workload workload) throws Exception {
+    return warm(side, workload, destination.url());
+  }
+
+  /** Runs into an empty destination until a run is warm, or the side has used up its warm-ups. */
+  Result warm(Side side, Workload workload, String url) throws Exception {
+    ChangeLog log = topics.filled(workload);
+    while (true) {
+      destination.reset(workload);
+      Job job = job(workload, false, url);
+      Run run = finish(side, job, begin(side, job));
+      if (warmUps.merge(side, run.isWarm() ? 0 : 1, Integer::sum) > options.warmUps
+          || run.isWarm()) {
+        return check(side, job, log, run);
+      }
+      progress(side, job, "warm-up: " + run);
+      side.end(job);
+    }
+  }
+
+  /** Warms up a side that has had no warm run yet. */
+  void warmUp(Side side) throws Exception {
+    if (!warmUps.containsKey(side)) {
+      warm(side, workload(KeyPattern.NEW));
+    }
+  }
+
+  /** Runs once, over the rows that the destination already holds. */
+  Result withoutReset(Side side, Workload workload) throws Exception {
+    ChangeLog log = topics.filled(workload);
+    Job job = job(workload, false, destination.url());
+    return check(side, job, log, finish(side, job, begin(side, job)));
+  }
+
+  Job job(Workload workload, boolean live, String url) {
+    String recording =
+        options.recordings == null || live
+            ? null
+            : options.recordings.resolve(scenario + "-" + workload.name() + ".jfr").toString();
+    return new Job(
+        topics.servers(), "run-" + UUID.randomUUID(), workload, live, scenario, url, recording);
+  }
+
+  /** Starts the job, and measures from the first records that the side gets. */
+  Meter begin(Side side, Job job) throws Exception {
     side.begin(job);
     side.jvm().await(Signals.READING + job.group());
-    Meter start = meter(process);
-    side.jvm().await(lastCommit(job));
-    Meter end = meter(process);
-    side.end(job);
-    double seconds = end.time - start.time;
-    var run =
-        new Run(
-            seconds,
-            end.side - start.side,
-            end.destination - start.destination,
-            Usage.peakMegabytes(process),
-            Math.max(0, end.others - start.others) / seconds,
-            destination.wrongRows(log));
-    System.err.printf(
-        "%s, %s, %s: %.2f s, %.2f CPU s, %d wrong%n",
-        kind, workload.label(), side.name(), seconds, run.cpu, run.wrongRows);
-    return run;
+    return new Meter(side.jvm().process(), serverProcesses, kafkaProcesses);
   }
 
-  private record Meter(double time, double side, double destination, double others) {}
+  /** Measures up to the commit of the last record. */
+  Run finish(Side side, Job job, Meter meter) throws InterruptedException {
+    side.jvm().await(Signals.COMMITTED + job.group() + " " + job.workload().changes());
+    return meter.stop(job.workload().changes());
+  }
 
-  private Meter meter(ProcessHandle side) {
-    return new Meter(
-        System.nanoTime() / 1e9,
-        Usage.cpuSeconds(side),
-        servers.stream().mapToDouble(Usage::cpuSeconds).sum(),
-        Usage.machineCpuSeconds() - Usage.cpuSeconds(ProcessHandle.current()));
+  /** Checks every row, while the side closes its connections. */
+  Result check(Side side, Job job, ChangeLog log, Run run) throws Exception {
+    int wrongRows = destination.wrongRows(log);
+    side.end(job);
+    progress(side, job, run + "; " + wrongRows + " wrong rows");
+    if (side.isOurs() && wrongRows > 0) {
+      report.fail(
+          "cdcsink left %d wrong rows in %s, on %s"
+              .formatted(wrongRows, scenario, job.workload().name()));
+    }
+    return new Result(side, run, wrongRows);
+  }
+
+  private void awaitFirstRow(ChangeLog log) throws Exception {
+    List<Integer> keys =
+        IntStream.range(0, FIRST_RECORDS).map(log::keyAt).distinct().boxed().toList();
+    Instant deadline = Instant.now().plus(FIRST_ROW_TIMEOUT);
+    while (destination.read(log.workload().tableOf(0), keys).isEmpty()) {
+      if (Instant.now().isAfter(deadline)) {
+        throw new IllegalStateException("No row has reached " + scenario + " in a minute");
+      }
+      Thread.sleep(10);
+    }
+  }
+
+  private void progress(Side side, Job job, String text) {
+    System.err.printf(
+        "%tT %s, %s, %s: %s%n",
+        LocalTime.now(ZoneId.systemDefault()), scenario, job.workload().name(), side.name(), text);
   }
 
   @Override

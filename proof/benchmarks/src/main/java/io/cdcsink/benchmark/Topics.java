@@ -7,41 +7,88 @@ import io.cdcsink.testkit.server.KafkaServer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The broker, and the workloads that have been published to it. */
 final class Topics implements AutoCloseable {
   private static final int PARTITIONS = 6;
 
-  // The delay lets a Connect sink's tasks join in one rebalance. It is over before a run is timed.
-  private final KafkaServer kafka =
-      KafkaServer.start(Map.of("group.initial.rebalance.delay.ms", "300"));
+  private final KafkaServer kafka;
   private final Map<Workload, ChangeLog> published = new HashMap<>();
+
+  private Topics(KafkaServer kafka) {
+    this.kafka = kafka;
+  }
+
+  static Topics onOwnBroker() {
+    // The delay lets a Connect sink's tasks join in one rebalance, before a run is timed.
+    return new Topics(KafkaServer.start(Map.of("group.initial.rebalance.delay.ms", "300")));
+  }
+
+  /** The test kit's shared broker may still hold the topics of an earlier benchmark. */
+  static Topics onSharedBroker() {
+    return new Topics(KafkaServer.shared());
+  }
 
   String servers() {
     return kafka.bootstrapServers();
   }
 
-  /** Publishes the workload, unless that has been done. */
+  /** Publishes the workload, unless the broker already has it. */
   ChangeLog filled(Workload workload) {
     return published.computeIfAbsent(workload, this::publish);
   }
 
   ChangeLog empty(Workload workload) {
-    kafka.createTopics(workload.tables() == 1 ? PARTITIONS : 1, workload.topics());
+    kafka.createTopics(partitions(workload), workload.topics());
     return new ChangeLog(workload);
   }
 
   private ChangeLog publish(Workload workload) {
     ChangeLog log = empty(workload);
+    long records = records(workload);
+    if (records == workload.changes()) {
+      return log;
+    }
+    if (records > 0) {
+      throw new IllegalStateException(
+          workload.topics() + " is partly filled. Stop the shared broker, or use another size");
+    }
     try (var producer = producer(Duration.ofMillis(100))) {
       for (int place = 0; place < workload.changes(); place++) {
         send(producer, log.record(place));
       }
     }
     return log;
+  }
+
+  private static int partitions(Workload workload) {
+    return workload.tables() == 1 ? PARTITIONS : 1;
+  }
+
+  private long records(Workload workload) {
+    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+    for (String topic : workload.topics()) {
+      for (int partition = 0; partition < partitions(workload); partition++) {
+        ends.put(new TopicPartition(topic, partition), OffsetSpec.latest());
+      }
+    }
+    try (var admin = kafka.admin()) {
+      return admin
+          .listOffsets(ends)
+          .all()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join()
+          .values()
+          .stream()
+          .mapToLong(end -> end.offset())
+          .sum();
+    }
   }
 
   KafkaProducer<byte[], byte[]> producer(Duration linger) {

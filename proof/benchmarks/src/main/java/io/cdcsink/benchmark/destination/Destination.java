@@ -3,37 +3,31 @@ package io.cdcsink.benchmark.destination;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cdcsink.benchmark.workload.ChangeLog;
 import io.cdcsink.benchmark.workload.Workload;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A durable server of the benchmark's own. */
 public interface Destination extends AutoCloseable {
-  /** Where changes go. With {@code NONE} they are read and dropped. */
-  enum Kind {
-    NONE,
-    REDIS,
-    POSTGRES,
-    ELASTICSEARCH;
-
-    public Destination start() throws Exception {
-      return switch (this) {
-        case NONE -> new Nowhere();
-        case REDIS -> new Redis();
-        case POSTGRES -> new Postgres();
-        case ELASTICSEARCH -> new Elasticsearch();
-      };
-    }
-
-    @Override
-    public String toString() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
+  int ROWS_PER_READ = 5_000;
 
   String url();
+
+  /** The item of a pipeline file's {@code sinks} that writes to this server. */
+  Map<String, ?> sinkSettings();
+
+  /** Whether rows can be read back. */
+  default boolean keepsRows() {
+    return true;
+  }
+
+  /** Whether clients use no address but {@link #url}, so that one proxy carries every request. */
+  default boolean hasOneAddress() {
+    return true;
+  }
 
   /** Removes all rows and guards, and makes the workload's empty tables. */
   void reset(Workload workload) throws Exception;
@@ -41,26 +35,30 @@ public interface Destination extends AutoCloseable {
   /** The rows that these keys have now. */
   Map<Integer, JsonNode> read(String table, List<Integer> keys) throws Exception;
 
-  /** The size of all that it holds. */
+  /** The size of the stored rows and guards. */
   long bytes() throws Exception;
 
-  /** Compares every key's row with the log's last word on it. */
-  default int wrongRows(ChangeLog log) throws Exception {
-    Workload workload = log.workload();
-    int page = 5_000 * workload.tables();
-    int wrong = 0;
+  /** Visits each of the workload's rows with its key. Override where a scan is cheaper. */
+  default void forEachRow(Workload workload, BiConsumer<Integer, JsonNode> visitor)
+      throws Exception {
+    int page = ROWS_PER_READ * workload.tables();
     for (int from = 0; from < workload.keys(); from += page) {
-      Map<String, List<Integer>> tables =
+      Map<String, List<Integer>> keysByTable =
           IntStream.range(from, Math.min(from + page, workload.keys()))
               .boxed()
               .collect(Collectors.groupingBy(workload::tableOf));
-      for (Map.Entry<String, List<Integer>> table : tables.entrySet()) {
-        Map<Integer, JsonNode> rows = read(table.getKey(), table.getValue());
-        wrong +=
-            (int) table.getValue().stream().filter(key -> !log.isRight(key, rows.get(key))).count();
+      for (Map.Entry<String, List<Integer>> table : keysByTable.entrySet()) {
+        read(table.getKey(), table.getValue()).forEach(visitor);
       }
     }
-    return wrong;
+  }
+
+  /** Compares every key's row with the key's last change in the log. */
+  default int wrongRows(ChangeLog log) throws Exception {
+    var wrong = new BitSet();
+    IntStream.range(0, log.workload().keys()).filter(log::hasRow).forEach(wrong::set);
+    forEachRow(log.workload(), (key, row) -> wrong.set(key, !log.isRight(key, row)));
+    return wrong.cardinality();
   }
 
   @Override

@@ -6,11 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.benchmark.workload.Rows;
 import io.cdcsink.benchmark.workload.Workload;
+import io.cdcsink.elasticsearch.ElasticsearchSink;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** One Elasticsearch node, which syncs its translog on each request. An index has one shard. */
 final class Elasticsearch implements Destination {
@@ -18,6 +21,15 @@ final class Elasticsearch implements Destination {
 
   private final ElasticsearchServer server =
       ElasticsearchServer.start(Map.of("action.destructive_requires_name", "false"));
+
+  static Sink sink(String url) {
+    return ElasticsearchSink.builder(url).build();
+  }
+
+  @Override
+  public Map<String, ?> sinkSettings() {
+    return Map.of("elasticsearch", Map.of("url", url()));
+  }
 
   @Override
   public String url() {
@@ -45,19 +57,39 @@ final class Elasticsearch implements Destination {
 
   @Override
   public Map<Integer, JsonNode> read(String table, List<Integer> keys) throws IOException {
-    String ids =
-        JSON.writeValueAsString(Map.of("ids", keys.stream().map(String::valueOf).toList()));
-    String answer =
-        server
-            .request("POST", "/" + table + "/_mget?filter_path=docs._id,docs._source", ids)
-            .body();
+    JsonNode answer =
+        post(
+            "/" + table + "/_mget?filter_path=docs._id,docs._source",
+            Map.of("ids", keys.stream().map(String::valueOf).toList()));
     Map<Integer, JsonNode> rows = new HashMap<>();
-    for (JsonNode document : JSON.readTree(answer).required("docs")) {
+    for (JsonNode document : answer.required("docs")) {
       if (document.has("_source")) {
         rows.put(document.get("_id").asInt(), document.get("_source"));
       }
     }
     return rows;
+  }
+
+  /** A scroll in index order unpacks each block of stored fields once, and a get once a row. */
+  @Override
+  public void forEachRow(Workload workload, BiConsumer<Integer, JsonNode> visitor)
+      throws IOException {
+    String indices = "/" + (workload.tables() == 1 ? workload.tableOf(0) : "orders_*");
+    String filter = "?scroll=1m&filter_path=_scroll_id,hits.hits._id,hits.hits._source";
+    server.call("POST", indices + "/_refresh", "");
+    JsonNode page =
+        post(indices + "/_search" + filter, Map.of("size", ROWS_PER_READ, "sort", "_doc"));
+    while (page.has("hits")) {
+      for (JsonNode hit : page.get("hits").get("hits")) {
+        visitor.accept(hit.get("_id").asInt(), hit.get("_source"));
+      }
+      page = post("/_search/scroll" + filter, Map.of("scroll_id", page.get("_scroll_id")));
+    }
+    server.request("DELETE", "/_search/scroll/_all", "");
+  }
+
+  private JsonNode post(String path, Map<String, ?> body) throws IOException {
+    return JSON.readTree(server.request("POST", path, JSON.writeValueAsString(body)).body());
   }
 
   @Override

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.benchmark.workload.Rows;
 import io.cdcsink.benchmark.workload.Workload;
+import io.cdcsink.postgres.PostgresSink;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
 import java.io.IOException;
@@ -30,6 +32,15 @@ final class Postgres implements Destination {
 
   Postgres() throws SQLException {
     reader = database.connect();
+  }
+
+  static Sink sink(String url) {
+    return PostgresSink.builder(url).sameTypesAsSource().build();
+  }
+
+  @Override
+  public Map<String, ?> sinkSettings() {
+    return Map.of("postgres", Map.of("url", url(), "sameTypesAsSource", true));
   }
 
   @Override

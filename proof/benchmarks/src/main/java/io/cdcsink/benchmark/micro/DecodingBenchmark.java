@@ -2,6 +2,7 @@ package io.cdcsink.benchmark.micro;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.benchmark.workload.ChangeLog;
+import io.cdcsink.benchmark.workload.KeyPattern;
 import io.cdcsink.benchmark.workload.Workload;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Formats;
@@ -44,7 +45,7 @@ public class DecodingBenchmark {
 
   @Setup
   public void makeRecords() {
-    var log = new ChangeLog(Workload.distinct(RECORDS).withSchemas(schemas));
+    var log = new ChangeLog(Workload.of(KeyPattern.NEW, RECORDS).withSchemas(schemas));
     records = IntStream.range(0, RECORDS).mapToObj(log::record).toList();
   }
 

@@ -2,6 +2,7 @@ package io.cdcsink.benchmark.micro;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.benchmark.workload.ChangeLog;
+import io.cdcsink.benchmark.workload.KeyPattern;
 import io.cdcsink.benchmark.workload.Workload;
 import io.cdcsink.change.Change;
 import io.cdcsink.format.Formats;
@@ -39,16 +40,14 @@ import reactor.core.publisher.Mono;
 public class EngineBenchmark {
   static final int CHANGES = 100_000;
 
-  @Param({"distinct", "hot"})
-  public String keys = "";
+  @Param public KeyPattern keys = KeyPattern.NEW;
 
   private List<SourceRecord> records = List.of();
   private List<List<Change>> decoded = List.of();
 
   @Setup
   public void decodeBeforehand() {
-    var log =
-        new ChangeLog(keys.equals("hot") ? Workload.hot(CHANGES) : Workload.distinct(CHANGES));
+    var log = new ChangeLog(Workload.of(keys, CHANGES));
     records = IntStream.range(0, CHANGES).mapToObj(log::record).toList();
     decoded =
         records.stream().map(Formats.auto().decoder("shop.public.orders", null)::decode).toList();

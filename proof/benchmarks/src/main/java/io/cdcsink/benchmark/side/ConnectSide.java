@@ -60,11 +60,6 @@ final class ConnectSide implements Side {
   }
 
   @Override
-  public boolean isOurs() {
-    return false;
-  }
-
-  @Override
   public Jvm jvm() {
     return jvm;
   }
@@ -74,7 +69,7 @@ final class ConnectSide implements Side {
     Map<String, String> connector = new HashMap<>();
     for (String part : List.of("key", "value")) {
       connector.put(part + ".converter", "org.apache.kafka.connect.json.JsonConverter");
-      connector.put(part + ".converter.schemas.enable", String.valueOf(job.schemas()));
+      connector.put(part + ".converter.schemas.enable", String.valueOf(job.workload().schemas()));
     }
     URI url = URI.create(job.url());
     for (String setting : settings.stringPropertyNames()) {
@@ -88,7 +83,7 @@ final class ConnectSide implements Side {
     }
     connector.remove("topics.regex");
     connector.put("name", job.group());
-    connector.put("topics", String.join(",", job.topics()));
+    connector.put("topics", String.join(",", job.workload().topics()));
     connector.put("consumer.override.group.id", job.group());
     require(
         send(
@@ -108,7 +103,7 @@ final class ConnectSide implements Side {
       if (!jvm.process().isAlive() || Instant.now().isAfter(deadline)) {
         throw jvm.failure("did not start");
       }
-      Thread.sleep(200);
+      Thread.sleep(100);
     }
   }
 

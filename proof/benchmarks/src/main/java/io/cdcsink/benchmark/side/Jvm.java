@@ -2,7 +2,6 @@ package io.cdcsink.benchmark.side;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cdcsink.benchmark.worker.Signals;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -10,8 +9,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -26,15 +23,9 @@ public final class Jvm implements AutoCloseable {
   private final BlockingQueue<String> signals = new LinkedBlockingQueue<>();
   private final Thread killer;
 
-  Jvm(Path log, List<String> options, String classPath, String... mainAndArguments)
-      throws IOException {
+  Jvm(ProcessBuilder command, Path log) throws IOException {
     this.log = log;
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(options);
-    command.addAll(List.of("-cp", classPath));
-    command.addAll(List.of(mainAndArguments));
-    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    process = command.redirectErrorStream(true).start();
     killer = new Thread(process::destroyForcibly);
     Runtime.getRuntime().addShutdownHook(killer);
     new Thread(this::listen).start();
@@ -67,7 +58,7 @@ public final class Jvm implements AutoCloseable {
     process.getOutputStream().flush();
   }
 
-  /** Passes over other signals until this one comes. */
+  /** Passes over other signals until the wanted signal comes. */
   public void await(String wanted) throws InterruptedException {
     for (String signal = ""; !wanted.equals(signal); ) {
       signal = signals.poll(LONGEST_SILENCE.toSeconds(), TimeUnit.SECONDS);
@@ -77,14 +68,13 @@ public final class Jvm implements AutoCloseable {
     }
   }
 
-  IllegalStateException failure(String what) {
-    return new IllegalStateException("A side " + what + ". See " + log);
+  IllegalStateException failure(String problem) {
+    return new IllegalStateException("A side " + problem + ". See " + log);
   }
 
   @Override
   public void close() {
-    process.destroy();
-    process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join().destroyForcibly();
+    process.destroyForcibly().onExit().join();
     Runtime.getRuntime().removeShutdownHook(killer);
   }
 }

@@ -1,18 +1,27 @@
 package io.cdcsink.benchmark.side;
 
 import io.cdcsink.benchmark.worker.Job;
+import io.cdcsink.benchmark.worker.Worker;
 
-/** One of those that are compared. It keeps its JVM from run to run, and so stays warm. */
-public interface Side {
+/** cdcsink or a peer, in a JVM of its own. */
+public interface Side extends AutoCloseable {
   String name();
 
-  /** Whether it is cdcsink, whose run does not count if it leaves a wrong row. */
-  boolean isOurs();
+  /** Whether the side is cdcsink, whose run does not count if it leaves a wrong row. */
+  default boolean isOurs() {
+    return name().equals(Worker.OURS);
+  }
 
+  /** The JVM of the job that was begun last. */
   Jvm jvm();
 
   void begin(Job job) throws Exception;
 
   /** Called once all is committed. Returns when the side has let go of the destination. */
   void end(Job job) throws Exception;
+
+  @Override
+  default void close() {
+    jvm().close();
+  }
 }

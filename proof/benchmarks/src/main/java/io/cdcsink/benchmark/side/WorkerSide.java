@@ -3,11 +3,10 @@ package io.cdcsink.benchmark.side;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.benchmark.worker.Job;
 import io.cdcsink.benchmark.worker.Signals;
-import io.cdcsink.benchmark.worker.Worker;
 import java.io.IOException;
 
 /** cdcsink or the plain loop, in a {@link Worker}. */
-record WorkerSide(String name, boolean isOurs, Jvm jvm) implements Side {
+record WorkerSide(String name, Jvm jvm) implements Side {
   @Override
   public void begin(Job job) throws IOException {
     jvm.tell(new ObjectMapper().writeValueAsString(job));

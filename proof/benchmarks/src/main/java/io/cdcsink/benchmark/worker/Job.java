@@ -1,20 +1,20 @@
 package io.cdcsink.benchmark.worker;
 
-import io.cdcsink.benchmark.destination.Destination;
-import java.util.List;
+import io.cdcsink.benchmark.destination.Scenario;
+import io.cdcsink.benchmark.workload.Workload;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run for a side.
  *
- * @param changes how many records the topics hold, or will hold
- * @param live whether they are still to be produced
+ * @param live whether the workload's records are still to be produced
+ * @param recording the file for a flight recording of the run
  */
 public record Job(
     String kafka,
     String group,
-    List<String> topics,
-    int changes,
+    Workload workload,
     boolean live,
-    boolean schemas,
-    Destination.Kind destination,
-    String url) {}
+    Scenario scenario,
+    String url,
+    @Nullable String recording) {}

@@ -1,10 +1,8 @@
 package io.cdcsink.benchmark.worker;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.Closeable;
-import java.io.IOException;
-import java.net.URI;
+import io.cdcsink.benchmark.plain.PlainWriter;
+import io.cdcsink.benchmark.plain.PlainWriter.Write;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,21 +11,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** What one would write by hand: poll, parse into a Jackson tree, write with no guard, commit. */
+/** The hand-written consumer: poll, parse into a Jackson tree, write with no guard, commit. */
 final class PlainLoop {
-  private static final ObjectMapper JSON = new ObjectMapper();
-
-  /** A row to put, or with a null node for a row, to delete. */
-  record Write(String table, long id, JsonNode row) {}
-
-  /** Writes one poll's changes, and returns once the destination has them. */
-  interface Writer extends Closeable {
-    void write(List<Write> writes) throws Exception;
-
-    @Override
-    default void close() throws IOException {}
-  }
-
   private PlainLoop() {}
 
   static void run(Job job) throws Exception {
@@ -48,13 +33,13 @@ final class PlainLoop {
     try (var consumer =
             new KafkaConsumer<>(
                 settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        Writer writer = writer(job)) {
-      consumer.subscribe(job.topics());
-      for (int read = 0; read < job.changes(); ) {
+        PlainWriter writer = job.scenario().plainWriter(job.url())) {
+      consumer.subscribe(job.workload().topics());
+      for (int read = 0; read < job.workload().changes(); ) {
         List<Write> writes = new ArrayList<>();
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
-          JsonNode value = JSON.readTree(record.value());
-          writes.add(toWrite(job.schemas() ? value.get("payload") : value));
+          JsonNode value = PlainWriter.JSON.readTree(record.value());
+          writes.add(toWrite(job.workload().schemas() ? value.get("payload") : value));
         }
         if (!writes.isEmpty()) {
           writer.write(writes);
@@ -72,18 +57,5 @@ final class PlainLoop {
     JsonNode after = envelope.get("after");
     long id = (after.isNull() ? envelope.get("before") : after).get("id").asLong();
     return new Write(envelope.get("source").get("table").asText(), id, after);
-  }
-
-  private static Writer writer(Job job) throws Exception {
-    return switch (job.destination()) {
-      case NONE -> writes -> {};
-      case REDIS -> new PlainRedis(URI.create(job.url()));
-      case POSTGRES -> new PlainPostgres(URI.create(job.url()));
-      case ELASTICSEARCH -> new PlainElasticsearch(URI.create(job.url()));
-    };
-  }
-
-  static byte[] json(JsonNode row) throws IOException {
-    return JSON.writeValueAsBytes(row);
   }
 }

@@ -1,5 +1,8 @@
 package io.cdcsink.benchmark.worker;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
@@ -8,8 +11,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Sits in every side's Kafka consumer, and prints when it first gets records and what it commits.
- * So all sides are timed alike, with no help from their own code.
+ * An interceptor in every side's Kafka consumer, which prints when the first records arrive and how
+ * many are committed. So all sides are timed alike, with no help from their own code.
  */
 public final class Signals implements ConsumerInterceptor<Object, Object> {
   public static final String READING = "@reading ";
@@ -19,8 +22,15 @@ public final class Signals implements ConsumerInterceptor<Object, Object> {
   // Shared, since each task of a Connect sink has a consumer of its own.
   private static final Map<String, Map<TopicPartition, Long>> OFFSETS = new ConcurrentHashMap<>();
 
+  private static volatile boolean launched;
+
   private String group = "";
   private boolean reading;
+
+  /** Runs when this class is a Java agent, which is how the class joins a launcher's class path. */
+  public static void premain(String arguments) {
+    launched = true;
+  }
 
   @Override
   public void configure(Map<String, ?> settings) {
@@ -44,6 +54,15 @@ public final class Signals implements ConsumerInterceptor<Object, Object> {
     System.out.println(COMMITTED + group + " " + offsets.values().stream().mapToLong(n -> n).sum());
   }
 
+  /** Keeps a launched process from exiting, so that its CPU can be read after the last commit. */
   @Override
-  public void close() {}
+  public void close() {
+    if (launched && OFFSETS.containsKey(group)) {
+      try {
+        System.in.transferTo(OutputStream.nullOutputStream());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
 }

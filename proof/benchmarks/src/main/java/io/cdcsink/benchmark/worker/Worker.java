@@ -5,27 +5,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import jdk.jfr.Recording;
 
-/** The JVM of cdcsink or of the plain loop. It does each job that comes on its standard input. */
+/** The JVM of cdcsink or of the plain loop, which runs each job that comes on standard input. */
 public final class Worker {
+  public static final String OURS = "cdcsink";
   public static final String PLAIN = "plain loop";
-  public static final String UNMARKED = "without marks";
 
   private Worker() {}
 
-  /**
-   * The argument is {@link #PLAIN}, {@link #UNMARKED}, or what {@link OurPipeline#delivery} takes.
-   */
+  /** The argument is {@link #OURS} or {@link #PLAIN}. */
   public static void main(String[] arguments) {
     try (var jobs = new BufferedReader(new InputStreamReader(System.in, UTF_8))) {
       for (String line; (line = jobs.readLine()) != null; ) {
         Job job = new ObjectMapper().readValue(line, Job.class);
         if (arguments[0].equals(PLAIN)) {
           PlainLoop.run(job);
-        } else if (arguments[0].equals(UNMARKED)) {
-          OurPipeline.run(job, OurPipeline.delivery(""), new UnmarkedSink(OurPipeline.sink(job)));
+        } else if (job.recording() == null) {
+          OurPipeline.run(job);
         } else {
-          OurPipeline.run(job, OurPipeline.delivery(arguments[0]), OurPipeline.sink(job));
+          runRecorded(job, Path.of(job.recording()));
         }
         System.out.println(Signals.ENDED + job.group());
       }
@@ -34,5 +35,17 @@ public final class Worker {
       System.exit(1);
     }
     System.exit(0);
+  }
+
+  private static void runRecorded(Job job, Path file) throws Exception {
+    try (var recording = new Recording()) {
+      recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(2));
+      recording.enable("jdk.ObjectAllocationSample").withStackTrace().with("throttle", "300/s");
+      recording.enable("jdk.GarbageCollection");
+      recording.enable("jdk.Deoptimization").withStackTrace();
+      recording.start();
+      OurPipeline.run(job);
+      recording.dump(file);
+    }
   }
 }

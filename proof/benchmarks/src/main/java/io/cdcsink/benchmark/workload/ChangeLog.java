@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,23 +36,42 @@ public final class ChangeLog {
     lastChangeOfKey = new int[workload.keys()];
     Arrays.fill(lastChangeOfKey, NO_ROW);
     var random = new SplittableRandom(7);
-    double[] zipf =
-        IntStream.rangeClosed(1, workload.keys()).mapToDouble(rank -> 1.0 / rank).toArray();
-    Arrays.parallelPrefix(zipf, Double::sum);
-    boolean distinct = workload.keys() == workload.changes();
+    IntUnaryOperator keyAt = keysByPlace(workload, random);
+    double deleteShare = workload.pattern() == KeyPattern.HOT ? DELETE_SHARE : 0;
     for (int place = 0; place < changes.length; place++) {
       if (place > 0 && random.nextDouble() < workload.lateShare()) {
         changes[place] = changes[random.nextInt(place)];
         continue;
       }
-      int key = distinct ? place : draw(zipf, random);
+      int key = keyAt.applyAsInt(place);
       boolean exists = lastChangeOfKey[key] != NO_ROW;
-      boolean delete = exists && random.nextDouble() < DELETE_SHARE;
+      boolean delete = exists && random.nextDouble() < deleteShare;
       changes[place] = place;
       keys[place] = key;
       operations[place] = delete ? 'd' : exists ? 'u' : 'c';
       lastChangeOfKey[key] = delete ? NO_ROW : place;
     }
+  }
+
+  private static IntUnaryOperator keysByPlace(Workload workload, SplittableRandom random) {
+    return switch (workload.pattern()) {
+      case NEW -> place -> place;
+      case UPDATES -> {
+        int[] shuffled = new int[workload.changes()];
+        for (int place = 0; place < shuffled.length; place++) {
+          int other = random.nextInt(place + 1);
+          shuffled[place] = shuffled[other];
+          shuffled[other] = place % workload.keys();
+        }
+        yield place -> shuffled[place];
+      }
+      case HOT -> {
+        double[] zipf =
+            IntStream.rangeClosed(1, workload.keys()).mapToDouble(rank -> 1.0 / rank).toArray();
+        Arrays.parallelPrefix(zipf, Double::sum);
+        yield place -> draw(zipf, random);
+      }
+    };
   }
 
   private static int draw(double[] cumulative, SplittableRandom random) {
@@ -62,6 +82,11 @@ public final class ChangeLog {
 
   public Workload workload() {
     return workload;
+  }
+
+  /** The key of the record at this place in the log. */
+  public int keyAt(int place) {
+    return keys[changes[place]];
   }
 
   public SourceRecord record(int place) {
@@ -82,7 +107,12 @@ public final class ChangeLog {
         List.of());
   }
 
-  /** Whether this is the key's last row, or null for a key that has none. */
+  /** Whether the key has a row at the end of the log. */
+  public boolean hasRow(int key) {
+    return lastChangeOfKey[key] != NO_ROW;
+  }
+
+  /** Whether the found row is the key's last row. A deleted key must have none. */
   public boolean isRight(int key, @Nullable JsonNode found) {
     int change = lastChangeOfKey[key];
     return change == NO_ROW

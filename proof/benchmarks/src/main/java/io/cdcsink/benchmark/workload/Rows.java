@@ -73,7 +73,7 @@ public final class Rows {
     return row;
   }
 
-  /** Whether each column has its value. The time may be as it came, or in ISO-8601. */
+  /** Whether each column has its value. The time may be in microseconds, or in ISO-8601. */
   static boolean same(ObjectNode expected, JsonNode found) {
     return expected.properties().stream()
         .allMatch(
@@ -81,7 +81,8 @@ public final class Rows {
               JsonNode value = found.path(column.getKey());
               return (column.getKey().equals(TIME) && value.isTextual())
                   ? time(column.getValue().asLong()).equals(LocalDateTime.parse(value.asText()))
-                  : column.getValue().asText().equals(value.asText());
+                  : column.getValue().equals(value)
+                      || column.getValue().asText().equals(value.asText());
             });
   }
 

@@ -6,39 +6,36 @@ import java.util.stream.IntStream;
 /**
  * Describes a stream of Debezium PostgreSQL changes.
  *
- * @param keys as many as {@code changes} gives each change a key of its own
  * @param lateShare the share of records that are late copies of older changes
  */
 public record Workload(
     String name,
+    KeyPattern pattern,
     int changes,
     int keys,
     double lateShare,
     int tables,
     int columns,
     boolean schemas) {
-  public static Workload distinct(int changes) {
-    return new Workload("distinct", changes, changes, 0, 1, Rows.COLUMNS, false);
-  }
-
-  public static Workload hot(int changes) {
-    return new Workload("hot", changes, changes / 10, 0, 1, Rows.COLUMNS, false);
+  public static Workload of(KeyPattern pattern, int changes) {
+    int keys = changes / pattern.changesPerKey;
+    return new Workload(pattern.toString(), pattern, changes, keys, 0, 1, Rows.COLUMNS, false);
   }
 
   public static Workload staleReplay() {
-    return new Workload("stale", 20_000, 3_000, 0.03, 1, Rows.COLUMNS, false);
+    return new Workload("stale", KeyPattern.HOT, 20_000, 3_000, 0.03, 1, Rows.COLUMNS, false);
   }
 
   public Workload named(String newName) {
-    return new Workload(newName, changes, keys, lateShare, tables, columns, schemas);
+    return new Workload(newName, pattern, changes, keys, lateShare, tables, columns, schemas);
   }
 
   public Workload shaped(int tableCount, int columnCount) {
-    return new Workload(name, changes, keys, lateShare, tableCount, columnCount, schemas);
+    return new Workload(name, pattern, changes, keys, lateShare, tableCount, columnCount, schemas);
   }
 
   public Workload withSchemas(boolean wanted) {
-    return new Workload(name, changes, keys, lateShare, tables, columns, wanted);
+    return new Workload(name, pattern, changes, keys, lateShare, tables, columns, wanted);
   }
 
   public String tableOf(int key) {
@@ -55,9 +52,5 @@ public record Workload(
 
   public List<String> topics() {
     return tableNames().stream().map(this::topicOf).toList();
-  }
-
-  public String label() {
-    return schemas ? name + ", schemas" : name;
   }
 }

@@ -1,5 +1,7 @@
 package io.cdcsink.benchmark.workload;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +12,8 @@ import io.cdcsink.format.Formats;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,6 +37,18 @@ class ChangeLogTest {
     assertThat(wrongRows(log, lastToArrive)).isPositive();
     assertThat(wrongRows(log, Map.of()))
         .isEqualTo(newest.values().stream().filter(change -> change.after() != null).count());
+  }
+
+  @Test
+  void updatesChangeEachKeyThreeTimesAndRarelyWithinOneBatch() {
+    var log = new ChangeLog(Workload.of(KeyPattern.UPDATES, 300_000));
+
+    Map<Integer, Long> changesByKey =
+        IntStream.range(0, 300_000).boxed().collect(groupingBy(log::keyAt, counting()));
+
+    assertThat(changesByKey.size()).isEqualTo(100_000);
+    assertThat(changesByKey.values().stream().distinct()).containsExactly(3L);
+    assertThat(IntStream.range(0, 2_000).map(log::keyAt).distinct().count()).isGreaterThan(1_950);
   }
 
   private static long wrongRows(ChangeLog log, Map<String, Change> copy) throws IOException {

@@ -1,4 +1,4 @@
-package io.cdcsink.benchmark;
+package io.cdcsink.benchmark.measure;
 
 import java.util.Collection;
 import java.util.List;
@@ -6,26 +6,28 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
 /** One figure from several runs. */
-record Sample(List<Double> sorted) {
-  static <T> Sample of(Collection<T> runs, ToDoubleFunction<T> figure) {
+public record Sample(List<Double> sorted) {
+  public static <T> Sample of(Collection<T> runs, ToDoubleFunction<T> figure) {
     return new Sample(runs.stream().map(figure::applyAsDouble).sorted().toList());
   }
 
-  double median() {
+  public double median() {
     return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }
 
-  double percentile(int percent) {
+  public double percentile(int percent) {
     return sorted.get((sorted.size() * percent + 99) / 100 - 1);
   }
 
-  double max() {
+  public double max() {
     return percentile(100);
   }
 
   /** The median and the range. */
   @Override
   public String toString() {
-    return String.format(Locale.ROOT, "%.1f (%.1f to %.1f)", median(), sorted.get(0), max());
+    return sorted.size() == 1
+        ? String.format(Locale.ROOT, "%.1f", median())
+        : String.format(Locale.ROOT, "%.1f (%.1f to %.1f)", median(), sorted.get(0), max());
   }
 }

@@ -1,4 +1,4 @@
-package io.cdcsink.benchmark.worker;
+package io.cdcsink.benchmark.plain;
 
 import static java.util.stream.Collectors.joining;
 
@@ -20,12 +20,12 @@ import java.util.Map;
 import java.util.Set;
 
 /** One transaction of JDBC batches for each poll, with the last change of each key. */
-final class PlainPostgres implements PlainLoop.Writer {
+public final class PlainPostgres implements PlainWriter {
   private final Connection connection;
   private final Map<String, PreparedStatement> upserts = new HashMap<>();
   private final Map<String, PreparedStatement> deletes = new HashMap<>();
 
-  PlainPostgres(URI url) throws SQLException {
+  public PlainPostgres(URI url) throws SQLException {
     connection =
         DriverManager.getConnection(
             "jdbc:postgresql://%s:%d%s?user=%s&reWriteBatchedInserts=true"
@@ -34,11 +34,11 @@ final class PlainPostgres implements PlainLoop.Writer {
   }
 
   @Override
-  public void write(List<PlainLoop.Write> writes) throws SQLException {
-    Map<Long, PlainLoop.Write> last = new LinkedHashMap<>();
+  public void write(List<Write> writes) throws SQLException {
+    Map<Long, Write> last = new LinkedHashMap<>();
     writes.forEach(write -> last.put(write.id(), write));
     Set<PreparedStatement> used = new HashSet<>();
-    for (PlainLoop.Write write : last.values()) {
+    for (Write write : last.values()) {
       PreparedStatement statement = write.row().isNull() ? delete(write) : upsert(write);
       statement.addBatch();
       used.add(statement);
@@ -49,7 +49,7 @@ final class PlainPostgres implements PlainLoop.Writer {
     connection.commit();
   }
 
-  private PreparedStatement delete(PlainLoop.Write write) throws SQLException {
+  private PreparedStatement delete(Write write) throws SQLException {
     PreparedStatement delete = deletes.get(write.table());
     if (delete == null) {
       delete = connection.prepareStatement("DELETE FROM " + write.table() + " WHERE id = ?");
@@ -59,7 +59,7 @@ final class PlainPostgres implements PlainLoop.Writer {
     return delete;
   }
 
-  private PreparedStatement upsert(PlainLoop.Write write) throws SQLException {
+  private PreparedStatement upsert(Write write) throws SQLException {
     PreparedStatement upsert = upserts.get(write.table());
     if (upsert == null) {
       List<String> names = write.row().properties().stream().map(Map.Entry::getKey).toList();

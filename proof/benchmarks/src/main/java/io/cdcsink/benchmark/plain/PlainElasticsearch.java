@@ -1,4 +1,4 @@
-package io.cdcsink.benchmark.worker;
+package io.cdcsink.benchmark.plain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,25 +11,25 @@ import java.net.http.HttpResponse;
 import java.util.List;
 
 /** One bulk request for each poll. */
-final class PlainElasticsearch implements PlainLoop.Writer {
+public final class PlainElasticsearch implements PlainWriter {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final URI bulk;
 
-  PlainElasticsearch(URI url) {
+  public PlainElasticsearch(URI url) {
     bulk = url.resolve("/_bulk?filter_path=errors");
   }
 
   @Override
-  public void write(List<PlainLoop.Write> writes) throws IOException, InterruptedException {
+  public void write(List<Write> writes) throws IOException, InterruptedException {
     var body = new ByteArrayOutputStream();
-    for (PlainLoop.Write write : writes) {
+    for (Write write : writes) {
       String action = write.row().isNull() ? "{\"delete\"" : "{\"index\"";
       body.write(
           (action + ":{\"_index\":\"" + write.table() + "\",\"_id\":\"" + write.id() + "\"}}\n")
               .getBytes(UTF_8));
       if (!write.row().isNull()) {
-        body.write(PlainLoop.json(write.row()));
+        body.write(write.json());
         body.write('\n');
       }
     }

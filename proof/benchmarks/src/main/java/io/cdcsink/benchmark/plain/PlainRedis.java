@@ -1,4 +1,4 @@
-package io.cdcsink.benchmark.worker;
+package io.cdcsink.benchmark.plain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,22 +9,22 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 
 /** Pipelined SET and DEL. */
-final class PlainRedis implements PlainLoop.Writer {
+public final class PlainRedis implements PlainWriter {
   private final Jedis jedis;
 
-  PlainRedis(URI url) {
+  public PlainRedis(URI url) {
     jedis = new Jedis(url, 60_000);
   }
 
   @Override
-  public void write(List<PlainLoop.Write> writes) throws IOException {
+  public void write(List<Write> writes) throws IOException {
     Pipeline pipeline = jedis.pipelined();
-    for (PlainLoop.Write write : writes) {
+    for (Write write : writes) {
       byte[] key = (write.table() + ":" + write.id()).getBytes(UTF_8);
       if (write.row().isNull()) {
         pipeline.del(key);
       } else {
-        pipeline.set(key, PlainLoop.json(write.row()));
+        pipeline.set(key, write.json());
       }
     }
     pipeline.sync();
