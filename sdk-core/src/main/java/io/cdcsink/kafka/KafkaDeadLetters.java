@@ -90,7 +90,7 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
   private void prepareTopic() {
     Admin admin = Admin.create(KafkaSettings.adminProperties(properties));
     try {
-      new DeadLetterTopic(admin, servers, topic).prepare();
+      new DeadLetterTopic(admin, topic).prepare();
     } finally {
       admin.close(Duration.ZERO);
     }

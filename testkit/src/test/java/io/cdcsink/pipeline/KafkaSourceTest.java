@@ -11,9 +11,15 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Header;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.Position;
 import io.cdcsink.format.Format;
 import io.cdcsink.kafka.KafkaDeadLetters;
 import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.source.Assignments;
+import io.cdcsink.source.Page;
+import io.cdcsink.source.Partition;
+import io.cdcsink.source.SourceReader;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.RunSummary;
@@ -29,6 +35,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -41,6 +48,7 @@ import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
 
 class KafkaSourceTest {
   private static final KafkaServer kafka = KafkaServer.shared();
@@ -158,13 +166,16 @@ class KafkaSourceTest {
             .to(down(sink))
             .start()) {
       EVENTUALLY.until(() -> run.health().state() == Health.State.DOWN);
-      topic.publish(order(500, 1));
-      EVENTUALLY.during(Duration.ofSeconds(4)).until(() -> run.lag().containsValue(501L));
+      // The lag is refreshed once a second, so four refreshes outlast the poll interval.
+      for (long lag = 501; lag <= 504; lag++) {
+        topic.publish(order(lag, 1));
+        EVENTUALLY.until(run::lag, Map.of(topic.name + "-0", lag)::equals);
+      }
 
       up(sink);
       EVENTUALLY.until(
-          () -> topic.committed() == 501 && run.health().isUp() && run.lag().containsValue(0L));
-      assertThat(run.summary().records()).as("nothing was read twice").isEqualTo(501);
+          () -> topic.committed() == 504 && run.health().isUp() && run.lag().containsValue(0L));
+      assertThat(run.summary().records()).as("nothing was read twice").isEqualTo(504);
     }
   }
 
@@ -182,12 +193,75 @@ class KafkaSourceTest {
         wide.publish(orders(1000));
         EVENTUALLY.until(() -> stays.summary().records() >= 50 && leaves.summary().records() >= 50);
       }
-      EVENTUALLY.during(Duration.ofSeconds(2)).until(() -> stays.summary().records() <= 70);
+      // The group gives the partition to the member that stays, and the member polls on.
+      try (Admin admin = kafka.admin()) {
+        EVENTUALLY.until(() -> partitionsOfEachMember(admin, wide.name).equals(List.of(2)));
+      }
+      long lag = totalLag(stays);
+      wide.publish(orders(1000));
+      EVENTUALLY.until(() -> totalLag(stays) > lag);
+      assertThat(stays.summary().records()).isLessThanOrEqualTo(70);
 
       up(sink);
-      EVENTUALLY.until(() -> wide.committed() == 1000);
+      EVENTUALLY.until(() -> wide.committed() == 2000);
     }
     assertThat(sink.rows("orders")).hasSize(1000);
+  }
+
+  private static List<Integer> partitionsOfEachMember(Admin admin, String group) throws Exception {
+    return admin.describeConsumerGroups(List.of(group)).all().get().get(group).members().stream()
+        .map(member -> member.assignment().topicPartitions().size())
+        .toList();
+  }
+
+  private static long totalLag(RunningPipeline run) {
+    return run.lag().values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"classic", "consumer"})
+  void theEndIsKnownWithTheFirstPageOfABacklog(String protocol) {
+    var source =
+        KafkaSource.builder()
+            .bootstrapServers(kafka.bootstrapServers())
+            .groupId(topic.name)
+            .topics(topic.name)
+            .property("group.protocol", protocol)
+            .property("max.poll.records", 10);
+    topic.publish(orders(100));
+    SourceReader reader = source.build().open(new NoCheckpoints());
+    try {
+      List<Page> pages;
+      do {
+        pages = reader.read(Set.of()).block();
+      } while (pages.stream().allMatch(page -> page.records().isEmpty()));
+
+      assertThat(pages.get(0).next().offset()).isLessThan(100);
+      assertThat(reader.endOffsets()).isEqualTo(Map.of(topic.name + "-0", 100L));
+    } finally {
+      reader.close().block();
+    }
+  }
+
+  private static final class NoCheckpoints implements Assignments {
+    @Override
+    public Mono<Map<String, Position>> assign(List<Partition> partitions) {
+      return Mono.just(Map.of());
+    }
+
+    @Override
+    public Mono<Map<String, Checkpoint>> revoke(Set<String> partitions) {
+      return Mono.just(Map.of());
+    }
+
+    @Override
+    public void lose(Set<String> partitions) {}
+  }
+
+  @Test
+  void namesASessionTimeoutThatTheBrokerRefuses() {
+    assertThatThrownBy(() -> runToEnd(topic.source().property("session.timeout.ms", 900)))
+        .hasMessageContaining("group.min.session.timeout.ms");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.cdcsink.internal.decode.record;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.cdcsink.source.SourceRecord;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,26 @@ public final class SharedSchemaRecord extends SourceRecord {
         ? record
         : new SharedSchemaRecord(
             record, head, Arrays.copyOfRange(value, head.length, value.length));
+  }
+
+  /**
+   * A record that shares this one's schema, which is then never copied out of the buffer; null if
+   * the value starts otherwise. {@code rest} gives all but the value.
+   */
+  public @Nullable SharedSchemaRecord next(SourceRecord rest, ByteBuffer value) {
+    int tailLength = value.remaining() - head.length;
+    if (tailLength < 0
+        || !value.slice(value.position(), head.length).equals(ByteBuffer.wrap(head))) {
+      return null;
+    }
+    byte[] ownTail = new byte[tailLength];
+    value.get(value.position() + head.length, ownTail);
+    return new SharedSchemaRecord(rest, head, ownTail);
+  }
+
+  /** The part of {@link #size()} that its neighbours hold too. */
+  public int sharedBytes() {
+    return head.length;
   }
 
   private static byte @Nullable [] headOf(byte[] value) {

@@ -12,6 +12,7 @@ import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
 
@@ -39,6 +40,13 @@ public final class KafkaFailures {
       return new SetupException(
           "Kafka at %s refused the login: %s. Check the sasl.* and ssl.* properties."
               .formatted(servers, error.getMessage()),
+          error);
+    }
+    if (error instanceof InvalidSessionTimeoutException) {
+      return new SetupException(
+          ("Kafka at %s refused the session timeout. Set session.timeout.ms between the broker's"
+                  + " group.min.session.timeout.ms and group.max.session.timeout.ms.")
+              .formatted(servers),
           error);
     }
     if (error instanceof AuthorizationException) {

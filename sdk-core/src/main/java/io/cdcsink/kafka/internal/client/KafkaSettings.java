@@ -1,6 +1,5 @@
 package io.cdcsink.kafka.internal.client;
 
-import io.cdcsink.kafka.internal.consumer.PageCollector;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -12,6 +11,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@code KafkaSource} was told, and the client properties that follow from it. */
@@ -25,6 +25,9 @@ public record KafkaSettings(
   public static final Instant BEGINNING = Instant.MIN;
   public static final Instant END = Instant.MAX;
   public static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(8);
+
+  /** Few, since each may be large. */
+  private static final int RECORDS_PER_POLL = 32;
 
   // With any reset policy, Kafka skips an offset that has left the log with no more than a log
   // line.
@@ -84,6 +87,22 @@ public record KafkaSettings(
         ConfigDef.parseType(name, properties.getOrDefault(name, 2_000), ConfigDef.Type.INT);
   }
 
+  /** Under the consumer protocol, the broker chooses the assignor and the session timeout. */
+  private boolean usesClassicProtocol() {
+    return !"consumer".equalsIgnoreCase(String.valueOf(properties.get("group.protocol")));
+  }
+
+  /** The same with the Kafka client's own session timeout; null if the user chose a timeout. */
+  public @Nullable KafkaSettings withKafkasSessionTimeout() {
+    Map<String, Object> all = new HashMap<>(properties);
+    Object chosen =
+        all.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, SessionTimeout.KAFKA_DEFAULT_MS);
+    return chosen != null
+        ? null
+        : new KafkaSettings(all, topics, pattern, startAt, stopAt, connectTimeout);
+  }
+
+  /** The consumer's values are byte buffers, or arrays if it has interceptors. */
   public Map<String, Object> consumerProperties() {
     Map<String, Object> all = new HashMap<>();
     all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
@@ -92,17 +111,22 @@ public record KafkaSettings(
     // The system then sizes the socket's buffer, and a fetch arrives while the last is decoded.
     all.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     all.put(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 30_000);
-    // Kafka's default assignor gives every one-partition topic to the same instance.
-    if (!"consumer".equalsIgnoreCase(String.valueOf(properties.get("group.protocol")))) {
+    // A resumed partition, and a closing consumer, wait for the open fetch of the idle partitions.
+    all.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
+    if (usesClassicProtocol()) {
+      all.putAll(SessionTimeout.properties(properties));
+      // Kafka's default assignor gives every one-partition topic to the same instance.
       all.put(
           ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
           CooperativeStickyAssignor.class.getName());
     }
     all.putAll(properties);
     all.putAll(FIXED);
-    all.put(
-        ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-        Math.min(PageCollector.RECORDS_PER_POLL, recordsPerRead()));
+    // A slice of the fetch saves copying the value's schema, but interceptors expect arrays.
+    if (!properties.containsKey(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG)) {
+      all.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
+    }
+    all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Math.min(RECORDS_PER_POLL, recordsPerRead()));
     return all;
   }
 

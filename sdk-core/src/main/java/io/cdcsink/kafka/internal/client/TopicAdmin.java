@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -22,6 +23,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /** Asks Kafka about the source's topics: their ids, partitions and offsets. */
 public final class TopicAdmin implements AutoCloseable {
@@ -42,7 +44,7 @@ public final class TopicAdmin implements AutoCloseable {
    * @throws SetupException if a topic is missing or none matches
    */
   public List<TopicPartition> partitions() {
-    Set<String> existing = hasAnswered ? names() : ColdStart.ask(settings.servers(), this::names);
+    Set<String> existing = hasAnswered ? names() : firstCall(admin, this::names);
     hasAnswered = true;
     Pattern pattern = settings.pattern();
     List<String> wanted =
@@ -64,6 +66,27 @@ public final class TopicAdmin implements AutoCloseable {
                 topic.partitions().stream()
                     .map(p -> new TopicPartition(topic.name(), p.partition())))
         .toList();
+  }
+
+  /**
+   * A busy machine can spend a client's first timeout on loading classes, so the call is made once
+   * more if the client has connected. A wrong address still fails after one timeout.
+   */
+  public static <T> T firstCall(Admin admin, Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof TimeoutException && hasConnected(admin)) {
+        return call.get();
+      }
+      throw e;
+    }
+  }
+
+  private static boolean hasConnected(Admin admin) {
+    return admin.metrics().values().stream()
+        .filter(metric -> metric.metricName().name().equals("connection-creation-total"))
+        .anyMatch(metric -> ((Number) metric.metricValue()).longValue() > 0);
   }
 
   private Set<String> names() {

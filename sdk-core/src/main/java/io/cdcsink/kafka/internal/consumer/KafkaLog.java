@@ -88,49 +88,49 @@ public final class KafkaLog implements SourceLog {
     }
     Map<String, String> ids = ask(() -> TopicAdmin.await(topics.ids(ends.keySet())));
     try (var consumer =
-        ask(() -> new KafkaConsumer<byte[], byte[]>(settings.grouplessProperties()))) {
+        ask(() -> new KafkaConsumer<byte[], Object>(settings.grouplessProperties()))) {
       consumer.assign(ends.keySet());
-      Map<TopicPartition, Long> positions = new HashMap<>();
-      ends.keySet().forEach(p -> positions.put(p, requireNonNull(from.get(p.toString()))));
-      positions.forEach(consumer::seek);
-      while (!positions.isEmpty()) {
-        for (Page page : ask(() -> nextPages(consumer, positions, ends, ids))) {
+      List<AssignedPartition> unfinished = new ArrayList<>();
+      for (TopicPartition partition : ends.keySet()) {
+        long start = requireNonNull(from.get(partition.toString()));
+        consumer.seek(partition, start);
+        unfinished.add(
+            new AssignedPartition(partition, requireNonNull(ids.get(partition.topic())), start));
+      }
+      while (!unfinished.isEmpty()) {
+        for (Page page : ask(() -> nextPages(consumer, unfinished, ends))) {
           if (!wantsMore.test(page)) {
             return;
-          }
-          TopicPartition partition = partition(page.partition());
-          positions.put(partition, page.next().offset());
-          if (positions.remove(partition, ends.get(partition))) {
-            consumer.pause(List.of(partition));
           }
         }
       }
     }
   }
 
-  /** Polls until a partition has moved from its position. */
+  /** Polls until a partition has moved, and drops the partitions that reach their ends. */
   private List<Page> nextPages(
-      KafkaConsumer<byte[], byte[]> consumer,
-      Map<TopicPartition, Long> positions,
-      Map<TopicPartition, Long> ends,
-      Map<String, String> ids) {
+      KafkaConsumer<byte[], Object> consumer,
+      List<AssignedPartition> unfinished,
+      Map<TopicPartition, Long> ends) {
     List<Page> pages = new ArrayList<>();
     for (long polls = LONGEST_SILENCE.dividedBy(POLL); polls > 0 && pages.isEmpty(); polls--) {
-      ConsumerRecords<byte[], byte[]> polled = consumer.poll(POLL);
-      positions.forEach(
-          (partition, position) -> {
-            var records = polled.records(partition);
-            long known =
-                records.isEmpty() ? position : records.get(records.size() - 1).offset() + 1;
-            long next =
-                Math.min(
-                    FetchPosition.upTo(consumer, partition, known),
-                    requireNonNull(ends.get(partition)));
-            if (next > position) {
-              String topicId = requireNonNull(ids.get(partition.topic()));
-              pages.add(PageCollector.page(records, partition, topicId, next));
-            }
-          });
+      ConsumerRecords<byte[], Object> polled = consumer.poll(POLL);
+      for (AssignedPartition assigned : List.copyOf(unfinished)) {
+        long end = requireNonNull(ends.get(assigned.partition));
+        var page = new PageBuilder(assigned);
+        polled.records(assigned.partition).stream()
+            .filter(record -> record.offset() < end)
+            .forEach(page::add);
+        page.skipTo(Math.min(FetchPosition.upTo(consumer, assigned.partition, page.next()), end));
+        if (page.next() > assigned.position) {
+          pages.add(page.build());
+          assigned.position = page.next();
+        }
+        if (assigned.position == end) {
+          unfinished.remove(assigned);
+          consumer.pause(List.of(assigned.partition));
+        }
+      }
     }
     if (pages.isEmpty()) {
       throw new UnavailableException("Kafka at " + settings.servers() + " stopped answering");

@@ -16,7 +16,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.core.publisher.Sinks;
@@ -26,13 +29,14 @@ import reactor.core.publisher.Sinks;
  * engine's calls reach it through a queue, which holds at most a read and a few commits.
  */
 public final class KafkaReader implements SourceReader {
+  private static final Logger log = LoggerFactory.getLogger(KafkaReader.class);
   private static final long IDLE_WAIT_MS = 100;
 
-  private final KafkaSettings settings;
   private final Assignments assignments;
   private final BlockingQueue<Call<?>> calls = new LinkedBlockingQueue<>();
   private final Sinks.Empty<Void> closed = Sinks.empty();
   private final Thread thread;
+  private KafkaSettings settings;
   private volatile boolean closing;
   private volatile @Nullable Poller poller;
 
@@ -128,9 +132,33 @@ public final class KafkaReader implements SourceReader {
       return;
     }
     try {
-      call.reply.success(call.work.apply(open));
+      call.reply.success(run(open, call.work));
     } catch (RuntimeException | Error e) {
       call.reply.error(KafkaFailures.of(e, settings.servers()));
+    }
+  }
+
+  /** If the broker refuses our default session timeout, connects again with Kafka's default. */
+  private <T> @Nullable T run(Poller open, Function<Poller, @Nullable T> work) {
+    try {
+      return work.apply(open);
+    } catch (InvalidSessionTimeoutException refused) {
+      KafkaSettings fallback = settings.withKafkasSessionTimeout();
+      if (fallback == null) {
+        throw refused;
+      }
+      log.warn(
+          "Kafka refuses a short session timeout, so a killed instance is replaced only after 45 s."
+              + " Set session.timeout.ms to the broker's group.min.session.timeout.ms");
+      open.close();
+      poller = null;
+      settings = fallback;
+      connect();
+      Poller reopened = poller;
+      if (reopened == null) {
+        throw requireNonNull(fatal);
+      }
+      return work.apply(reopened);
     }
   }
 
@@ -138,7 +166,12 @@ public final class KafkaReader implements SourceReader {
     Poller open = poller;
     try {
       if (open != null) {
-        open.idle();
+        run(
+            open,
+            idling -> {
+              idling.idle();
+              return null;
+            });
       }
     } catch (RuntimeException | Error e) {
       if (KafkaFailures.of(e, settings.servers()) instanceof SetupException setup) {

@@ -31,49 +31,27 @@ import org.slf4j.LoggerFactory;
 /**
  * The partitions that the group gave this consumer, where each stands, and their commits. Blocks.
  */
-public final class Membership implements ConsumerRebalanceListener {
+final class Membership implements ConsumerRebalanceListener {
   private static final Logger log = LoggerFactory.getLogger(Membership.class);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(4);
-  public static final Duration ENGINE_TIMEOUT = Duration.ofSeconds(30);
 
-  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final KafkaConsumer<?, ?> consumer;
   private final KafkaSettings settings;
   private final Assignments assignments;
   private final Set<TopicPartition> unstarted = new HashSet<>();
-  private final Map<String, Owned> started = new HashMap<>();
+  private final Map<TopicPartition, AssignedPartition> started = new HashMap<>();
 
   // Outlives ownership: deleting a topic takes its partitions away, and its offsets too.
   private final Map<String, String> topicIds = new HashMap<>();
   private boolean joined;
 
-  /** A partition that the engine has taken on. */
-  static final class Owned {
-    final TopicPartition partition;
-    final String topicId;
-    final String log;
-
-    /** The next offset to hand to the engine. */
-    long position;
-
-    private long committed;
-
-    Owned(TopicPartition partition, String topicId, long start) {
-      this.partition = partition;
-      this.topicId = topicId;
-      this.log = PageCollector.logOf(partition, topicId);
-      this.position = start;
-      this.committed = start;
-    }
-  }
-
-  Membership(
-      KafkaConsumer<byte[], byte[]> consumer, KafkaSettings settings, Assignments assignments) {
+  Membership(KafkaConsumer<?, ?> consumer, KafkaSettings settings, Assignments assignments) {
     this.consumer = consumer;
     this.settings = settings;
     this.assignments = assignments;
   }
 
-  Map<String, Owned> started() {
+  Map<TopicPartition, AssignedPartition> started() {
     return started;
   }
 
@@ -90,7 +68,8 @@ public final class Membership implements ConsumerRebalanceListener {
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
     try {
-      commit(requireNonNull(assignments.revoke(names(partitions)).block(ENGINE_TIMEOUT)));
+      commit(
+          requireNonNull(assignments.revoke(names(partitions)).block(StartOffsets.ENGINE_TIMEOUT)));
     } catch (RuntimeException e) {
       log.warn(
           "Gave up {} without a last commit ({}). The next owner reads a little again",
@@ -108,15 +87,15 @@ public final class Membership implements ConsumerRebalanceListener {
 
   private void forget(Collection<TopicPartition> partitions) {
     partitions.forEach(unstarted::remove);
-    started.keySet().removeAll(names(partitions));
+    partitions.forEach(started::remove);
   }
 
-  public static Set<String> names(Collection<TopicPartition> partitions) {
+  private static Set<String> names(Collection<TopicPartition> partitions) {
     return partitions.stream().map(TopicPartition::toString).collect(Collectors.toSet());
   }
 
   /** Starts the new partitions. Their empty pages get the starting points committed. */
-  public List<Page> start(TopicAdmin topics, StartOffsets startOffsets) {
+  List<Page> start(TopicAdmin topics, StartOffsets startOffsets) {
     if (unstarted.isEmpty()) {
       return List.of();
     }
@@ -140,7 +119,10 @@ public final class Membership implements ConsumerRebalanceListener {
     // First, since taking a partition on replaces what the destinations know of it.
     Map<TopicPartition, Long> defaults = startOffsets.of(partitions);
     Map<String, Position> starts =
-        requireNonNull(assignments.assign(List.copyOf(partitions.values())).block(ENGINE_TIMEOUT));
+        requireNonNull(
+            assignments
+                .assign(List.copyOf(partitions.values()))
+                .block(StartOffsets.ENGINE_TIMEOUT));
     List<Page> pages = new ArrayList<>();
     for (TopicPartition partition : fresh) {
       String name = partition.toString();
@@ -148,7 +130,9 @@ public final class Membership implements ConsumerRebalanceListener {
           starts.getOrDefault(name, Position.at(requireNonNull(defaults.get(partition))));
       consumer.seek(partition, start.offset());
       started.put(
-          name, new Owned(partition, requireNonNull(ids.get(partition.topic())), start.offset()));
+          partition,
+          new AssignedPartition(
+              partition, requireNonNull(ids.get(partition.topic())), start.offset()));
       pages.add(new Page(name, List.of(), start));
     }
     unstarted.clear();
@@ -158,15 +142,13 @@ public final class Membership implements ConsumerRebalanceListener {
   /** Commits for the partitions that are still ours, and never backwards. */
   void commit(Map<String, Checkpoint> checkpoints) {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    checkpoints.forEach(
-        (name, checkpoint) -> {
-          Owned owned = started.get(name);
-          long offset = checkpoint.position().offset();
-          if (owned != null && offset >= owned.committed) {
-            owned.committed = offset;
-            offsets.put(owned.partition, GroupOffsets.of(checkpoint));
-          }
-        });
+    for (AssignedPartition assigned : started.values()) {
+      Checkpoint checkpoint = checkpoints.get(assigned.name);
+      if (checkpoint != null && checkpoint.position().offset() >= assigned.committed) {
+        assigned.committed = checkpoint.position().offset();
+        offsets.put(assigned.partition, GroupOffsets.of(checkpoint));
+      }
+    }
     if (!offsets.isEmpty()) {
       consumer.commitSync(offsets, CALL_TIMEOUT);
     }

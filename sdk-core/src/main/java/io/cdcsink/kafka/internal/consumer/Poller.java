@@ -18,20 +18,23 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** The consumer's session: it polls, pauses and makes pages. One thread only; blocks. */
 final class Poller implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
 
+  /** A poll does not end when partitions arrive, and they cannot start until it has. */
+  private static final Duration POLL_WHILE_JOINING = Duration.ofMillis(10);
+
   private final TopicAdmin topics;
   private final StopOffsets stops;
   private final TopicMonitor monitor;
-  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final KafkaConsumer<byte[], ?> consumer;
   private final Membership membership;
   private final StartOffsets starts;
   private final KafkaSettings settings;
@@ -44,10 +47,16 @@ final class Poller implements AutoCloseable {
     recordsPerRead = settings.recordsPerRead();
     topics = new TopicAdmin(settings);
     try {
-      stops = new StopOffsets(settings, topics);
+      // While the admin client connects on its own thread.
       consumer = new KafkaConsumer<>(settings.consumerProperties());
     } catch (RuntimeException e) {
       topics.close();
+      throw e;
+    }
+    try {
+      stops = new StopOffsets(settings, topics);
+    } catch (RuntimeException e) {
+      Utils.closeQuietly(this, "the Kafka clients");
       throw e;
     }
     monitor = new TopicMonitor(topics, settings.servers());
@@ -82,14 +91,14 @@ final class Poller implements AutoCloseable {
   /** Stays in the group, and follows its rebalances, while nothing can be taken. */
   void idle() {
     if (subscribed) {
-      pauseAllBut(owned -> false);
+      pauseAllBut(assigned -> false);
       rewind(collect(Duration.ZERO));
     }
   }
 
   /** The next pages, which may be none; null once a bounded read has ended. */
   @Nullable List<Page> read(Set<String> paused) {
-    if (monitor.trouble() instanceof SetupException fatal) {
+    if (monitor.failure() instanceof SetupException fatal) {
       throw fatal;
     }
     if (!subscribed) {
@@ -106,34 +115,31 @@ final class Poller implements AutoCloseable {
     if (hasEnded()) {
       return null;
     }
-    pauseAllBut(owned -> !isAtStop(owned) && !paused.contains(owned.partition.toString()));
-    PageCollector polled = collect(POLL);
+    pauseAllBut(assigned -> !isAtStop(assigned) && !paused.contains(assigned.name));
+    PageCollector polled = collect(membership.isSettled() ? POLL : POLL_WHILE_JOINING);
     if (stops.isOutdated()) {
       rewind(polled);
       return List.of();
     }
     // Nothing may fail between here and the return while there are pages, or they would be lost.
     List<Page> pages = polled.takePages();
-    CdcException trouble = monitor.trouble();
-    if (pages.isEmpty() && trouble != null) {
-      throw trouble;
+    CdcException failure = monitor.failure();
+    if (pages.isEmpty() && failure != null) {
+      throw failure;
     }
     return pages;
   }
 
   /** Waits for the first records only, and then takes those that are at hand. */
   private PageCollector collect(Duration timeout) {
-    monitor.tick(
-        () ->
-            membership.started().values().stream()
-                .collect(Collectors.toMap(o -> o.partition, o -> o.topicId)));
+    monitor.tick(membership.started().values());
     var collector = new PageCollector(membership.started(), stops, recordsPerRead);
     try {
       Duration wait = timeout;
       while (collector.add(consumer.poll(wait))) {
         wait = Duration.ZERO;
       }
-      collector.finish(consumer);
+      collector.finish(consumer, monitor);
       return collector;
     } catch (RuntimeException e) {
       rewind(collector);
@@ -143,17 +149,17 @@ final class Poller implements AutoCloseable {
 
   /** Gives back what was polled, to be polled again. */
   private void rewind(PageCollector polled) {
-    polled.partitions().forEach(owned -> consumer.seek(owned.partition, owned.position));
+    polled.partitions().forEach(assigned -> consumer.seek(assigned.partition, assigned.position));
   }
 
-  private void pauseAllBut(Predicate<Membership.Owned> wanted) {
+  private void pauseAllBut(Predicate<AssignedPartition> wanted) {
     Set<TopicPartition> alreadyPaused = consumer.paused();
     List<TopicPartition> pause = new ArrayList<>();
     List<TopicPartition> resume = new ArrayList<>();
-    for (Membership.Owned owned : membership.started().values()) {
-      boolean read = wanted.test(owned);
-      if (read == alreadyPaused.contains(owned.partition)) {
-        (read ? resume : pause).add(owned.partition);
+    for (AssignedPartition assigned : membership.started().values()) {
+      boolean read = wanted.test(assigned);
+      if (read == alreadyPaused.contains(assigned.partition)) {
+        (read ? resume : pause).add(assigned.partition);
       }
     }
     // Even an empty call is a round trip to another thread under the consumer protocol.
@@ -165,8 +171,8 @@ final class Poller implements AutoCloseable {
     }
   }
 
-  private boolean isAtStop(Membership.Owned owned) {
-    return owned.position >= stops.stop(owned.partition);
+  private boolean isAtStop(AssignedPartition assigned) {
+    return assigned.position >= stops.stop(assigned.partition);
   }
 
   /**
@@ -174,12 +180,12 @@ final class Poller implements AutoCloseable {
    */
   private boolean hasEnded() {
     Set<TopicPartition> bounded = stops.bounded();
-    Collection<Membership.Owned> ours = membership.started().values();
+    Collection<AssignedPartition> ours = membership.started().values();
     if (bounded == null || !membership.isSettled() || !ours.stream().allMatch(this::isAtStop)) {
       return false;
     }
     Set<TopicPartition> others = new HashSet<>(bounded);
-    ours.forEach(owned -> others.remove(owned.partition));
+    ours.forEach(assigned -> others.remove(assigned.partition));
     return membership.othersHaveFinished(others, stops);
   }
 

@@ -5,9 +5,11 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.kafka.internal.client.KafkaFailures;
 import io.cdcsink.kafka.internal.client.TopicAdmin;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -15,45 +17,53 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
- * Looks at the owned partitions every second, without blocking. A consumer says nothing when its
+ * Checks the owned partitions every second, without blocking. A consumer says nothing when its
  * broker is down or its topic is re-created, and its own idea of the end goes stale while paused.
  */
 final class TopicMonitor {
   private static final long INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
   // A broker can be late to learn of a new topic.
-  private static final int LOOKS_TO_MISS_A_TOPIC = 5;
+  private static final int CHECKS_TO_MISS_A_TOPIC = 5;
 
   private final TopicAdmin topics;
   private final String servers;
-  private long lastLook = System.nanoTime() - INTERVAL_NANOS;
+  private long lastCheck = System.nanoTime() - INTERVAL_NANOS;
   private final AtomicInteger misses = new AtomicInteger();
-  private volatile boolean looking;
-  private volatile Map<String, Long> ends = Map.of();
-  private volatile @Nullable CdcException trouble;
+  private volatile boolean checking;
+  private final Map<String, Long> ends = new ConcurrentHashMap<>();
+  private volatile @Nullable CdcException failure;
 
   TopicMonitor(TopicAdmin topics, String servers) {
     this.topics = topics;
     this.servers = servers;
   }
 
+  /** A live view, by partition. */
   Map<String, Long> ends() {
-    return ends;
+    return Collections.unmodifiableMap(ends);
   }
 
-  /** What the last look found wrong, if anything. */
-  @Nullable CdcException trouble() {
-    return trouble;
+  /** Fetches and checks both report ends, and either report can be the older one. */
+  void sawEnd(String partition, long end) {
+    ends.merge(partition, end, Math::max);
   }
 
-  /** Starts a look if one is due, given the topic id under which each partition was taken on. */
-  void tick(Supplier<Map<TopicPartition, String>> ownedIds) {
-    if (looking || System.nanoTime() - lastLook < INTERVAL_NANOS) {
+  /** What the last check found wrong, if anything. */
+  @Nullable CdcException failure() {
+    return failure;
+  }
+
+  /** Starts a check if one is due. */
+  void tick(Collection<AssignedPartition> assigned) {
+    if (checking || System.nanoTime() - lastCheck < INTERVAL_NANOS) {
       return;
     }
-    lastLook = System.nanoTime();
-    looking = true;
-    Map<TopicPartition, String> owned = ownedIds.get();
+    lastCheck = System.nanoTime();
+    checking = true;
+    ends.keySet().retainAll(assigned.stream().map(p -> p.name).collect(Collectors.toSet()));
+    Map<TopicPartition, String> owned =
+        assigned.stream().collect(Collectors.toMap(p -> p.partition, p -> p.topicId));
     Mono.fromCompletionStage(() -> topics.ids(owned.keySet()).toCompletionStage())
         .doOnNext(
             ids ->
@@ -61,7 +71,7 @@ final class TopicMonitor {
                     (partition, id) ->
                         checkSameTopic(partition.topic(), id, ids.get(partition.topic()))))
         .then(Mono.fromCompletionStage(() -> topics.ends(owned.keySet()).toCompletionStage()))
-        .doFinally(signal -> looking = false)
+        .doFinally(signal -> checking = false)
         .subscribe(this::found, this::failed);
   }
 
@@ -80,22 +90,20 @@ final class TopicMonitor {
 
   private void found(Map<TopicPartition, Long> offsets) {
     misses.set(0);
-    ends =
-        offsets.entrySet().stream()
-            .collect(Collectors.toUnmodifiableMap(e -> e.getKey().toString(), Map.Entry::getValue));
-    if (!(trouble instanceof SetupException)) {
-      trouble = null;
+    offsets.forEach((partition, end) -> sawEnd(partition.toString(), end));
+    if (!(failure instanceof SetupException)) {
+      failure = null;
     }
   }
 
   private void failed(Throwable error) {
-    CdcException failure = KafkaFailures.of(error, servers);
-    if (failure.getCause() instanceof UnknownTopicOrPartitionException
-        && misses.incrementAndGet() >= LOOKS_TO_MISS_A_TOPIC) {
-      failure = replaced("One of the source's topics was deleted or re-created");
+    CdcException cause = KafkaFailures.of(error, servers);
+    if (cause.getCause() instanceof UnknownTopicOrPartitionException
+        && misses.incrementAndGet() >= CHECKS_TO_MISS_A_TOPIC) {
+      cause = replaced("One of the source's topics was deleted or re-created");
     }
-    if (!(trouble instanceof SetupException)) {
-      trouble = failure;
+    if (!(failure instanceof SetupException)) {
+      failure = cause;
     }
   }
 }

@@ -7,7 +7,6 @@ import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.kafka.internal.client.ColdStart;
 import io.cdcsink.kafka.internal.client.KafkaSettings;
 import io.cdcsink.kafka.internal.client.TopicAdmin;
 import io.cdcsink.source.SourceRecord;
@@ -36,7 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sees to it that a topic of dead letters exists, and that Kafka deletes none of them. Blocks. */
-public record DeadLetterTopic(Admin admin, String servers, String name) {
+public record DeadLetterTopic(Admin admin, String name) {
   private static final Logger log = LoggerFactory.getLogger(DeadLetterTopic.class);
   private static final int TIMEOUT_MS = (int) KafkaSettings.CONNECT_TIMEOUT.toMillis();
   private static final Map<String, String> KEEP_ALL =
@@ -52,7 +51,7 @@ public record DeadLetterTopic(Admin admin, String servers, String name) {
             TopicAdmin.failsWith(
                 admin.describeTopics(List.of(name), options).allTopicNames(),
                 UnknownTopicOrPartitionException.class);
-    if (ColdStart.ask(servers, isMissing)) {
+    if (TopicAdmin.firstCall(admin, isMissing)) {
       create();
     } else {
       liftLimits();

@@ -8,9 +8,9 @@ import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.kafka.internal.client.KafkaSettings;
 import io.cdcsink.kafka.internal.client.TopicAdmin;
-import io.cdcsink.kafka.internal.consumer.Membership;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Partition;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -27,6 +27,9 @@ import org.apache.kafka.common.errors.UnknownMemberIdException;
  * offset. Blocks.
  */
 public final class StartOffsets {
+  /** How long the consumer's thread waits for an answer from the engine. */
+  public static final Duration ENGINE_TIMEOUT = Duration.ofSeconds(30);
+
   private static final String WAY_OUT =
       " Have the connector snapshot its tables, then run: cdcsink checkpoints reset PIPELINE.yaml"
           + " --to beginning --yes. A snapshot brings no deletes, so if any were missed, empty the"
@@ -113,7 +116,9 @@ public final class StartOffsets {
     return partitions.isEmpty()
         ? Map.of()
         : requireNonNull(
-            assignments.lastKnown(Membership.names(partitions)).block(Membership.ENGINE_TIMEOUT));
+            assignments
+                .lastKnown(partitions.stream().map(TopicPartition::toString).collect(toSet()))
+                .block(ENGINE_TIMEOUT));
   }
 
   private void checkNothingIsMissing(Partition partition, Checkpoint known) {
