@@ -8,6 +8,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.engine.Rereading;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceLog;
@@ -87,7 +88,7 @@ record TableSample(Table table, List<String> keyColumns) {
   private static TableSample named(Plan plan, String name) {
     List<String> parts = new ArrayList<>(List.of(name.split("\\.", 4)));
     parts.addAll(0, Collections.nCopies(4 - parts.size(), ""));
-    var table = new Table(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+    var table = FullNames.fromParts(parts);
     return new TableSample(
         table, requireNonNullElse(table.findIn(plan.declared().keys()), List.of()));
   }

@@ -3,6 +3,7 @@ package io.cdcsink.deadletter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.ByteOrderMark;
 import java.io.BufferedReader;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -48,7 +49,7 @@ final class FileBacklog implements Backlog {
                   new InputStreamReader(
                       new Prefix(Files.newInputStream(file.path()), length), UTF_8))) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-              String letter = line.replaceFirst("^\uFEFF", "").strip();
+              String letter = ByteOrderMark.strip(line).strip();
               if (!letter.isEmpty()) {
                 letters.accept(letter);
               }

@@ -8,10 +8,10 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Cache;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.shared.Renames;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +20,11 @@ import org.jspecify.annotations.Nullable;
  * It knows the tables that this process has seen. Thread-safe.
  */
 public final class Targets {
-  private static final int MAX_TABLES = 10_000;
 
   private final Naming target;
   private final Naming id;
   private final Renames renames;
-  private final Set<Table> seen = ConcurrentHashMap.newKeySet();
+  private final Cache<Table, Boolean> seen = new Cache<>();
 
   /** A row's place: an index or table, and its id there. */
   public record Address(String target, String id) {
@@ -56,7 +55,7 @@ public final class Targets {
   public Address address(Change change) {
     Table table = change.table();
     Address address = address(table, change.key());
-    if (!seen.contains(table)) {
+    if (!seen.keys().contains(table)) {
       claim(table, change.key(), address);
     }
     return address;
@@ -99,26 +98,14 @@ public final class Targets {
                   + " {schema}-{table}, or ids that keep them apart, such as {schema}:{id}.")
               .formatted(rival.get(), table, address.target()));
     }
-    if (seen.size() >= MAX_TABLES) {
-      seen.clear();
-    }
-    seen.add(table);
+    seen.put(table, true);
   }
 
   /** A trimmed envelope leaves out parts of the name, which does not make it another table. */
   private Stream<Table> others(Table table) {
-    return seen.stream()
+    return seen.keys().stream()
         .filter(other -> !renames.namesOf(table).contains(other))
-        .filter(
-            other ->
-                differ(other.name(), table.name())
-                    || differ(other.schema(), table.schema())
-                    || differ(other.database(), table.database())
-                    || differ(other.origin(), table.origin()));
-  }
-
-  private static boolean differ(String one, String other) {
-    return !one.isEmpty() && !other.isEmpty() && !one.equals(other);
+        .filter(other -> !FullNames.same(other, table));
   }
 
   private boolean landsAt(Table table, Key key, Address address) {

@@ -1,7 +1,6 @@
 package io.cdcsink.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.cdcsink.internal.shared.ByteOrderMark;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -22,7 +21,6 @@ final class Lines implements Closeable {
   // A value inside a record line is escaped, which can double it.
   private static final int MAX_LINE_BYTES = 2 * SourceRecord.MAX_BYTES;
   private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
-  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
   private final InputStream in;
   private byte[] buffer = new byte[1 << 20];
@@ -117,10 +115,7 @@ final class Lines implements Closeable {
 
   private byte[] trimmed(int from, int to) {
     // On any line, since files get joined with cat.
-    int mark = from + BYTE_ORDER_MARK.length;
-    if (mark <= to && Arrays.equals(buffer, from, mark, BYTE_ORDER_MARK, 0, mark - from)) {
-      from = mark;
-    }
+    from = ByteOrderMark.skip(buffer, from, to);
     while (from < to && isSpace(buffer[from])) {
       from++;
     }

@@ -7,7 +7,7 @@ import co.elastic.clients.elasticsearch.ElasticsearchAsyncClient;
 import co.elastic.clients.json.jackson.JacksonJsonpMapper;
 import co.elastic.clients.transport.rest_client.RestClientTransport;
 import io.cdcsink.internal.shared.Tls;
-import java.net.URLDecoder;
+import io.cdcsink.internal.shared.Urls;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -54,15 +54,7 @@ record Endpoint(
     var endpoint = new Endpoint(hosts, pathPrefix, null, null);
     return userInfo == null
         ? endpoint
-        : endpoint.authorizedBy("Basic", base64(percentDecode(userInfo)));
-  }
-
-  private static String percentDecode(String text) {
-    try {
-      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException quotesThePassword) {
-      throw new IllegalArgumentException("Write a % in the Elasticsearch URL's password as %25");
-    }
+        : endpoint.authorizedBy("Basic", base64(Urls.percentDecode(userInfo, "Elasticsearch")));
   }
 
   Endpoint withBasicAuth(String username, String password) {

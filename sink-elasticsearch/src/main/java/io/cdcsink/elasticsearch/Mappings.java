@@ -4,11 +4,10 @@ import io.cdcsink.change.Row;
 import io.cdcsink.elasticsearch.internal.mapping.Mapping;
 import io.cdcsink.elasticsearch.internal.mapping.MappingUpdate;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.shared.Cache;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
@@ -16,12 +15,12 @@ import reactor.core.publisher.Mono;
 /** Gives each value a field before it is written, in the indices that the sink has created. */
 final class Mappings {
   private static final Logger log = LoggerFactory.getLogger(Mappings.class);
-  private static final int MAX_REMEMBERED = 10_000;
+
   private static final int MAX_ROUNDS = 20;
 
   private final Connection connection;
-  private final Map<String, Mapping> known = new ConcurrentHashMap<>();
-  private final Set<String> warnedOf = ConcurrentHashMap.newKeySet();
+  private final Cache<String, Mapping> known = new Cache<>();
+  private final Cache<String, Boolean> warnedOf = new Cache<>();
 
   /** A row that is about to be written, and those of its columns that get no field. */
   record Incoming(Row row, List<String> unindexed) {}
@@ -64,7 +63,8 @@ final class Mappings {
   private MappingUpdate plan(String index, Mapping mapping, List<Incoming> rows) {
     var update = new MappingUpdate(index, mapping);
     rows.forEach(incoming -> update.add(incoming.row, incoming.unindexed));
-    if (!update.partlyIndexedColumns().isEmpty() && warnedOf.add(index)) {
+    if (!update.partlyIndexedColumns().isEmpty() && warnedOf.get(index) == null) {
+      warnedOf.put(index, true);
       log.warn(
           "Index {} has no room for more keys of {}. They are stored, but a search of them needs a runtime field.",
           index,
@@ -95,10 +95,6 @@ final class Mappings {
         .map(answer -> new Mapping(index, new IndexDescription(index, answer).at("mappings")))
         .doOnNext(
             mapping -> {
-              if (known.size() >= MAX_REMEMBERED) {
-                known.clear();
-                warnedOf.clear();
-              }
               known.put(index, mapping);
             });
   }

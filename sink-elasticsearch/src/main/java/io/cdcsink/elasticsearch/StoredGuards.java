@@ -11,6 +11,7 @@ import io.cdcsink.elasticsearch.Documents.Place;
 import io.cdcsink.elasticsearch.internal.mapping.InfiniteDates;
 import io.cdcsink.elasticsearch.internal.mapping.Mapping;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.shared.PerTable;
 import io.cdcsink.internal.shared.Renames;
 import io.cdcsink.sink.Guard;
@@ -111,8 +112,7 @@ final class StoredGuards {
 
   /** Whether a document came from this table. A trimmed envelope gives only the end of its name. */
   static boolean isFrom(Object source, Table table) {
-    String stored = "." + ExactJson.at(source, FIELD, "table");
-    return stored.endsWith("." + table) || ("." + table).endsWith(stored);
+    return FullNames.same(String.valueOf(ExactJson.at(source, FIELD, "table")), table.toString());
   }
 
   /** Stops if another table wrote the document or tombstone. No names ask for no check. */

@@ -2,6 +2,7 @@ package io.cdcsink.postgres;
 
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import java.util.List;
@@ -32,8 +33,7 @@ final class Sources {
 
   /** A trimmed envelope gives only the end of a table's name. */
   static boolean isSame(String stored, Table table) {
-    String name = nameOf(table);
-    return stored.isEmpty() || ("." + stored).endsWith("." + name) || name.endsWith("." + stored);
+    return stored.isEmpty() || FullNames.same(stored, nameOf(table));
   }
 
   /** Refuses a table that is new to a target which another has written, in any run. */

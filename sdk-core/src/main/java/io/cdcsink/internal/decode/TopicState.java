@@ -14,6 +14,7 @@ import io.cdcsink.internal.decode.version.Arrival;
 import io.cdcsink.internal.decode.version.RecentDeletes;
 import io.cdcsink.internal.decode.version.Ties;
 import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -121,12 +122,8 @@ public final class TopicState {
   }
 
   public void saw(Change change, byte @Nullable [] recordKey) {
-    manyTables |= table != null && !table.name().equals(change.table().name());
     manyTables |=
-        table != null
-            && !table.schema().isEmpty()
-            && !change.table().schema().isEmpty()
-            && !table.schema().equals(change.table().schema());
+        table != null && !table.equals(change.table()) && !FullNames.same(table, change.table());
     table = change.table();
     version = change.version();
     sourceTime = change.sourceTime();
@@ -173,7 +170,7 @@ public final class TopicState {
     json.put("format", FORMAT);
     json.put("snapshotLsn", snapshotLsn);
     json.put("snapshotTime", snapshotTime);
-    json.put("table", List.of(table.origin(), table.database(), table.schema(), table.name()));
+    json.put("table", FullNames.parts(table));
     json.put("manyTables", manyTables);
     json.put("version", version.encode());
     json.put("sourceTime", sourceTime);
@@ -203,7 +200,7 @@ public final class TopicState {
           Fields.required(json, "table").values().stream().map(JsonSlice::text).toList();
       state.snapshotLsn = Fields.requiredNumber(json, "snapshotLsn");
       state.snapshotTime = instant(json.text("snapshotTime"));
-      state.table = new Table(name.get(0), name.get(1), name.get(2), name.get(3));
+      state.table = FullNames.fromParts(name);
       state.manyTables = Boolean.parseBoolean(json.text("manyTables"));
       state.version = Version.decode(Fields.required(json, "version").text());
       state.sourceTime = instant(json.text("sourceTime"));

@@ -8,6 +8,7 @@ import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.internal.json.StoredJson;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.RowProbe.Witness;
 import java.util.HashMap;
@@ -79,13 +80,9 @@ public record Mark(
                 List.of(
                     target.generation,
                     target.witnesses.stream().map(Mark::toList).toList(),
-                    toList(target.source))));
+                    FullNames.parts(target.source))));
     json.put("targets", byName);
     return Json.of(json).text();
-  }
-
-  private static List<String> toList(Table table) {
-    return List.of(table.origin(), table.database(), table.schema(), table.name());
   }
 
   private static List<Object> toList(Witness witness) {
@@ -128,7 +125,7 @@ public record Mark(
     return new Target(
         parts.get(0).text(),
         parts.get(1).values().stream().map(JsonSlice::values).map(w -> witness(name, w)).toList(),
-        new Table(source.get(0), source.get(1), source.get(2), source.get(3)));
+        FullNames.fromParts(source));
   }
 
   private static Witness witness(String target, List<JsonSlice> parts) {

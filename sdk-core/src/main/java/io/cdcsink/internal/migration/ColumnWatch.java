@@ -5,7 +5,6 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
-import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.decode.record.JsonRow;
@@ -50,9 +49,9 @@ public final class ColumnWatch {
     }
   }
 
-  /** The columns as a checkpoint has them, to look at. */
-  public static ColumnWatch stored(Checkpoint checkpoint) {
-    return new ColumnWatch(new Notices(Instant::now), checkpoint.formatState().get(STATE_KEY));
+  /** The columns as a checkpoint's format state lists them, to look at. */
+  public static ColumnWatch stored(Map<String, String> formatState) {
+    return new ColumnWatch(new Notices(Instant::now), formatState.get(STATE_KEY));
   }
 
   /** Those of the table's last row; null if the table is not watched. */

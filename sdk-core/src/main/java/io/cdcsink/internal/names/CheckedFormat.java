@@ -4,10 +4,8 @@ import io.cdcsink.change.Change;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.migration.ColumnWatch;
-import io.cdcsink.internal.migration.Notices;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceRecord;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +42,7 @@ public final class CheckedFormat implements Format {
   /** Tells a pipeline's format of the columns that a checkpoint's format state lists. */
   public static void resume(Format format, Map<String, String> state) {
     if (format instanceof CheckedFormat checked) {
-      checked.names.resume(
-          new ColumnWatch(new Notices(Instant::now), state.get(ColumnWatch.STATE_KEY)));
+      checked.names.resume(ColumnWatch.stored(state));
     }
   }
 

@@ -5,6 +5,7 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.internal.shared.PerTable;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,7 +29,7 @@ public final class ColumnNames {
   private final PerTable<String> tableNames = new PerTable<>(Table::toString);
   private final Map<String, Map<String, ColumnHistory>> byTable = new HashMap<>();
   private final Set<Table> withWholeRows = new HashSet<>();
-  private final Map<List<String>, Likeness> likenesses = new HashMap<>();
+  private final Cache<List<String>, Likeness> likenesses = new Cache<>();
   private final Set<String> seenAnywhere = new HashSet<>();
   private String lastTable = "";
   private Set<String> lastPresent = Set.of();
@@ -162,10 +163,7 @@ public final class ColumnNames {
   }
 
   private Likeness likeness(String name, String other) {
-    if (likenesses.size() == MAX_REMEMBERED) {
-      likenesses.clear();
-    }
-    return likenesses.computeIfAbsent(List.of(name, other), pair -> Likeness.of(name, other));
+    return likenesses.get(List.of(name, other), pair -> Likeness.of(name, other));
   }
 
   /** Whether the column's absence from this row is sure enough, and grave enough, to stop at. */

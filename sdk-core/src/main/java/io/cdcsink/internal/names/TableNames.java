@@ -4,6 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.names.Naming.Use;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.shared.PerTable;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +38,7 @@ final class TableNames {
 
   /** Takes note of a topic that exists, though it has no record to show its table by. */
   void learnEmptyTopic(String topic) {
-    unseen.removeIf(name -> ("." + topic).endsWith("." + name));
+    unseen.removeIf(name -> FullNames.endsWith(topic, name));
   }
 
   void check(Change change) {

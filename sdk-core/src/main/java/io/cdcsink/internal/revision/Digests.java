@@ -11,6 +11,7 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.shared.FullNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -63,8 +64,7 @@ public record Digests(Map<Table, Entry> tables) {
   }
 
   private static Table table(JsonSlice name) {
-    List<String> parts = name.values().stream().map(JsonSlice::text).toList();
-    return new Table(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+    return FullNames.fromParts(name.values().stream().map(JsonSlice::text).toList());
   }
 
   public List<Table> tablesWithPartialChanges() {
@@ -83,11 +83,7 @@ public record Digests(Map<Table, Entry> tables) {
               group.put("recordKey", entry.recordKey);
               group.put("partial", entry.partial);
               group.put("sinks", entry.sinks);
-              group.put(
-                  "tables",
-                  members.stream()
-                      .map(t -> List.of(t.origin(), t.database(), t.schema(), t.name()))
-                      .toList());
+              group.put("tables", members.stream().map(FullNames::parts).toList());
               json.add(group);
             });
     return Json.of(json);

@@ -44,7 +44,7 @@ public final class Revision {
   /** Where the copies were filled in another way. A sink that was added has no differences. */
   public List<Difference> differences(Checkpoint checkpoint) {
     List<Difference> found = new ArrayList<>();
-    var columns = ColumnWatch.stored(checkpoint);
+    var columns = ColumnWatch.stored(checkpoint.formatState());
     Digests.of(checkpoint)
         .tables()
         .forEach(

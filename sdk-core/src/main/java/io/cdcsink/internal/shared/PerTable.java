@@ -1,32 +1,29 @@
 package io.cdcsink.internal.shared;
 
 import io.cdcsink.change.Table;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Remembers something worked out from a table, for up to 10,000 tables. Thread-safe. */
+/** Caches a value that is worked out from a table. Thread-safe. */
 public final class PerTable<T> {
-  private static final int MAX_TABLES = 10_000;
+  private final Cache<Table, Entry<T>> known = new Cache<>();
+  private final Function<Table, Entry<T>> compute;
+  private @Nullable Entry<T> last; // immutable, so a race only costs a look-up
 
-  private final Map<Table, T> known = new ConcurrentHashMap<>();
-  private final Function<Table, T> compute;
+  private record Entry<T>(Table table, T value) {}
 
   /** The function can be called more than once for a table. */
   public PerTable(Function<Table, T> compute) {
-    this.compute = compute;
+    this.compute = table -> new Entry<>(table, compute.apply(table));
   }
 
-  /** What the function gives for the table. */
+  /** The function's value for the table. */
   public T get(Table table) {
-    T value = known.get(table);
-    if (value == null) {
-      if (known.size() >= MAX_TABLES) {
-        known.clear();
-      }
-      value = compute.apply(table);
-      known.put(table, value);
+    Entry<T> entry = last;
+    if (entry == null || !entry.table.equals(table)) {
+      entry = known.get(table, compute);
+      last = entry;
     }
-    return value;
+    return entry.value;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.operations.Inspect;
 import io.cdcsink.operations.Inspection;
 import io.cdcsink.operations.Inspection.Seen;
@@ -165,7 +166,7 @@ public final class InspectCommand extends Tool {
     String column = StreamOptions.columnOf(redaction);
     List<String> names =
         found.summary().tables().keySet().stream()
-            .filter(name -> ("." + name).endsWith("." + table))
+            .filter(name -> FullNames.endsWith(name, table))
             .toList();
     Validate.isTrue(!names.isEmpty(), "The stream has no table %s to redact", table);
     Set<Boolean> hasColumn = new HashSet<>();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.avro.AvroFormat;
 import io.cdcsink.format.Format;
+import io.cdcsink.internal.shared.ByteOrderMark;
 import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.pipelinefile.internal.settings.Flags;
@@ -139,7 +140,7 @@ final class StreamOptions {
     var loaded = new Properties();
     try {
       if (properties != null) {
-        loaded.load(new StringReader(Files.readString(properties).replaceFirst("^\uFEFF", "")));
+        loaded.load(new StringReader(ByteOrderMark.strip(Files.readString(properties))));
       }
     } catch (IOException e) {
       throw new IllegalArgumentException(

@@ -1,15 +1,14 @@
 package io.cdcsink.postgres.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Urls;
 import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
 import io.r2dbc.postgresql.PostgresqlConnectionFactory;
 import io.r2dbc.postgresql.client.SSLMode;
 import io.r2dbc.spi.ConnectionFactory;
-import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -90,13 +89,8 @@ public record PostgresUrl(String host, int port, Map<String, String> settings) i
                         .formatted(String.join(", ", PARAMETERS))));
   }
 
-  @SuppressWarnings("UnusedException") // the cause quotes the text
   private static String decode(String text) {
-    try {
-      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("The PostgreSQL URL has a stray %. Write it as %25");
-    }
+    return Urls.percentDecode(text, "PostgreSQL");
   }
 
   public String user() {

@@ -1,12 +1,12 @@
 package io.cdcsink.internal.decode.record;
 
 import static io.cdcsink.internal.decode.record.SharedSchemaRecord.startsWith;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.json.JsonReader;
 import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.shared.ByteOrderMark;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * most of such a record and seldom changes, so one whose bytes equal the last one's is jumped over.
  */
 public final class ConnectJson {
-  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
   private final JsonReader reader = new JsonReader();
   private byte[] lastPrefix = {};
@@ -58,7 +57,8 @@ public final class ConnectJson {
   }
 
   private Payload readWhole(byte[] bytes) {
-    JsonSlice json = reader.parse(bytes, afterByteOrderMark(bytes), bytes.length);
+    // A file's first line keeps its mark when it is piped into a topic.
+    JsonSlice json = reader.parse(bytes, ByteOrderMark.skip(bytes, 0, bytes.length), bytes.length);
     JsonSlice schema = json.size() == 2 ? json.get("schema") : null;
     boolean wrapped =
         json.size() == 2
@@ -78,11 +78,6 @@ public final class ConnectJson {
       lastConnectSchema = schema;
     }
     return new Payload(payload, schemas, schema);
-  }
-
-  /** A file's first line keeps its mark when it is piped into a topic. */
-  static int afterByteOrderMark(byte[] bytes) {
-    return startsWith(bytes, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
   }
 
   private @Nullable Payload knownPayload(byte[] bytes, int from) {

@@ -5,6 +5,7 @@ import io.cdcsink.change.Schema;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.internal.json.JsonText;
+import io.cdcsink.internal.shared.ByteOrderMark;
 
 /** Reads a record's key: a JSON object of columns, a JSON string, or plain text. */
 public final class RecordKeys {
@@ -22,7 +23,7 @@ public final class RecordKeys {
   }
 
   private static boolean looksLikeJson(byte[] bytes) {
-    int first = Math.min(ConnectJson.afterByteOrderMark(bytes), bytes.length - 1);
+    int first = Math.min(ByteOrderMark.skip(bytes, 0, bytes.length), bytes.length - 1);
     while (first < bytes.length - 1 && Character.isWhitespace(bytes[first])) {
       first++;
     }

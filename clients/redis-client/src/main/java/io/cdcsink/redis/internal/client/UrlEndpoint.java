@@ -1,12 +1,11 @@
 package io.cdcsink.redis.internal.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.cdcsink.internal.shared.Urls;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.StaticCredentialsProvider;
 import java.net.URI;
-import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -64,7 +63,7 @@ final class UrlEndpoint implements Endpoint {
     for (RedisURI sentinel : uri.getSentinels()) {
       sentinel.setTimeout(HANDSHAKE_TIMEOUT);
       if (password.find(0)) {
-        logIn(sentinel, null, URLDecoder.decode(password.group(1).replace("+", "%2B"), UTF_8));
+        logIn(sentinel, null, Urls.percentDecode(password.group(1), "Redis"));
       }
     }
     return uri;
