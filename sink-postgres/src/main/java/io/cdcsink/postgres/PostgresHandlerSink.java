@@ -11,6 +11,8 @@ import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.SqlFailures;
+import io.cdcsink.postgres.internal.handler.HandlerMarks;
+import io.cdcsink.postgres.internal.handler.ProcessedIds;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;

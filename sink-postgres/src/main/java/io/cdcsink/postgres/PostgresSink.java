@@ -9,6 +9,15 @@ import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.internal.catalog.Catalog;
+import io.cdcsink.postgres.internal.read.PostgresCopy;
+import io.cdcsink.postgres.internal.read.TableMarks;
+import io.cdcsink.postgres.internal.read.TableProbe;
+import io.cdcsink.postgres.internal.row.Router;
+import io.cdcsink.postgres.internal.state.Guards;
+import io.cdcsink.postgres.internal.state.OwnTables;
+import io.cdcsink.postgres.internal.write.SchemaChanges;
+import io.cdcsink.postgres.internal.write.TableWriter;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
@@ -44,13 +53,17 @@ public final class PostgresSink implements Sink {
   private final SchemaChanges schemaChanges;
   private final boolean sameTypes;
   private final @Nullable Duration retention;
-  private volatile @Nullable MirrorWriter writer;
+  private volatile @Nullable TableWriter writer;
 
   private PostgresSink(Builder builder) {
     name = builder.name;
     database = new Database(builder.endpoint);
     target = builder.qualifiedTarget().except(builder.exceptions);
-    schemaChanges = new SchemaChanges(builder.newColumns, builder.createTables);
+    schemaChanges =
+        new SchemaChanges(
+            builder.newColumns == NewColumns.ADD,
+            builder.newColumns == NewColumns.IGNORE,
+            builder.createTables);
     sameTypes = builder.sameTypes;
     retention = builder.retention;
   }
@@ -84,7 +97,7 @@ public final class PostgresSink implements Sink {
 
   @Override
   public Map<String, String> settings(Table table) {
-    return schemaChanges.newColumns() == NewColumns.IGNORE
+    return schemaChanges.ignoresColumns()
         ? Map.of("target", target.describe(table), "newColumns: ignore", "")
         : Map.of("target", target.describe(table));
   }
@@ -114,15 +127,14 @@ public final class PostgresSink implements Sink {
 
   @Override
   public Copy copy() {
-    return new PostgresCopy(
-        database, target, new Catalog(!schemaChanges.createsTables()), sameTypes);
+    return new PostgresCopy(database, newRouter());
   }
 
   @Override
   public Marks marks() {
-    var catalog = new Catalog(!schemaChanges.createsTables());
-    var probe = new TableProbe(database, target, catalog, sameTypes);
-    return new MirrorMarks(database, catalog, probe, () -> writer = newWriter());
+    Router router = newRouter();
+    return new TableMarks(
+        database, router.catalog(), new TableProbe(database, router), () -> writer = newWriter());
   }
 
   @Override
@@ -135,11 +147,15 @@ public final class PostgresSink implements Sink {
     return database.close();
   }
 
-  private MirrorWriter newWriter() {
-    return new MirrorWriter(target, schemaChanges, new Mirrors(retention, sameTypes));
+  private TableWriter newWriter() {
+    return new TableWriter(newRouter(), schemaChanges, retention);
   }
 
-  private MirrorWriter writer() {
+  private Router newRouter() {
+    return new Router(target, new Catalog(!schemaChanges.createsTables()), sameTypes);
+  }
+
+  private TableWriter writer() {
     return requireNonNull(writer);
   }
 

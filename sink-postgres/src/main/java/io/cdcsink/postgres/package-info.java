@@ -1,5 +1,5 @@
 /**
- * PostgreSQL as a destination: {@link io.cdcsink.postgres.PostgresSink} keeps mirror tables, and
+ * PostgreSQL as a destination: {@link io.cdcsink.postgres.PostgresSink} keeps target tables, and
  * {@link io.cdcsink.postgres.PostgresHandlerSink} runs your own SQL once per change.
  */
 @NullMarked

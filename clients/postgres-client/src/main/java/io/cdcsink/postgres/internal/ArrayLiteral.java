@@ -1,40 +1,56 @@
 package io.cdcsink.postgres.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.r2dbc.postgresql.codec.PostgresqlObjectId;
 import io.r2dbc.spi.Parameter;
 import io.r2dbc.spi.Parameters;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An array parameter, written out as its items come. The driver would make several strings of each
- * item, on the thread that serves its connections.
+ * item, on the thread that serves its connections, and would send a byte array in hexadecimal.
  */
 public final class ArrayLiteral {
   private final PostgresqlObjectId type;
-  private final StringBuilder text = new StringBuilder("{");
+  private byte[] text = new byte[256];
+  private int length;
 
   public ArrayLiteral(PostgresqlObjectId type) {
     this.type = type;
   }
 
   public void add(@Nullable String item) {
-    if (item == null) {
-      next().append("NULL");
-    } else {
-      next().append('"').append(Sql.escape(item)).append('"');
-    }
+    addElement(Sql.element(item));
   }
 
   public void add(long item) {
-    next().append(item);
+    addElement(Long.toString(item));
   }
 
-  private StringBuilder next() {
-    return text.length() > 1 ? text.append(',') : text;
+  private void addElement(String element) {
+    byte[] bytes = element.getBytes(UTF_8);
+    addElement(bytes, 0, bytes.length);
   }
 
-  /** Ends the array. */
+  /** Copies an item that is already quoted and escaped. */
+  public void addElement(byte[] bytes, int start, int end) {
+    int needed = length + end - start + 2;
+    if (needed > text.length) {
+      text = Arrays.copyOf(text, Math.max(needed, 2 * text.length));
+    }
+    text[length] = (byte) (length == 0 ? '{' : ',');
+    System.arraycopy(bytes, start, text, length + 1, end - start);
+    length = needed - 1;
+  }
+
+  public String toText() {
+    text[length] = '}';
+    return length == 0 ? "{}" : new String(text, 0, length + 1, UTF_8);
+  }
+
   public Parameter toParameter() {
-    return Parameters.in(type, text.append('}').toString());
+    return Parameters.in(type, toText());
   }
 }

@@ -13,6 +13,13 @@ import reactor.core.publisher.Mono;
 
 /** Runs statements on one connection, one after another. */
 public record Session(Connection connection) {
+  /** For statements on users' rows. UTC is the zone of a time that names none. */
+  public static final String ROW_SETTINGS =
+      "SET LOCAL TimeZone = 'UTC'; SET CONSTRAINTS ALL DEFERRED;";
+
+  /** SQL that is true after {@link #begin}, and an error outside its transaction. */
+  public static final String IN_TRANSACTION = "current_setting('cdcsink.in_transaction')::boolean";
+
   /** Longer than the server's default wait before it looks for a deadlock. */
   public static final String SHORT_WAITS = "SET LOCAL lock_timeout = '3s';";
 
@@ -35,9 +42,26 @@ public record Session(Connection connection) {
         .then(Mono.defer(work))
         .singleOptional()
         .flatMap(result -> execute("COMMIT").then(Mono.justOrEmpty(result)))
-        // If this fails too the connection is lost: an outage, whatever the first error looked
-        // like.
-        .onErrorResume(error -> execute("ROLLBACK").then(Mono.error(error)));
+        .onErrorResume(this::rollBack);
+  }
+
+  /**
+   * Begins a transaction, and sends its first statement without waiting for the BEGIN's answer. A
+   * statement that writes must require {@link #IN_TRANSACTION}, or a failed BEGIN would let it
+   * commit alone. The caller commits or rolls back.
+   */
+  public <T> Mono<T> begin(String setUp, Mono<T> first) {
+    // The driver sends on at once after a statement without parameters. Both answers are awaited.
+    return Mono.zip(
+            execute(BEGIN + "SET LOCAL cdcsink.in_transaction = on;" + setUp).materialize(),
+            first.materialize())
+        .map(both -> both.getT1().hasError() ? both.getT1() : both.getT2())
+        .dematerialize();
+  }
+
+  /** If the ROLLBACK fails too the connection is lost: an outage, whatever the first error was. */
+  public <T> Mono<T> rollBack(Throwable error) {
+    return execute("ROLLBACK").then(Mono.error(error));
   }
 
   public Mono<Void> execute(String sql, Object... parameters) {

@@ -64,7 +64,7 @@ public final class Sql {
     return text == null ? "NULL" : '"' + escape(text) + '"';
   }
 
-  static String escape(String text) {
+  private static String escape(String text) {
     return text.indexOf('"') < 0 && text.indexOf('\\') < 0
         ? text
         : text.replace("\\", "\\\\").replace("\"", "\\\"");

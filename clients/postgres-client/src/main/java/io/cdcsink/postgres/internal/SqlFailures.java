@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SqlFailures {
   public static final String FOREIGN_KEY = "23503";
-  public static final Set<String> DUPLICATE = Set.of("23505", "23P01");
+  public static final String UNIQUE = "23505";
+  public static final String DUPLICATE = "23505|23P01";
 
   private static final Pattern LATER = Pattern.compile("40...|55P03|23503|23001|23505|23P01");
   private static final Pattern OUTAGE = Pattern.compile("(08|25|53|55|57|58|72|XX)...");

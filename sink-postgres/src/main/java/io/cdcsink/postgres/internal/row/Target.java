@@ -1,0 +1,87 @@
+package io.cdcsink.postgres.internal.row;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.internal.shared.RowShape;
+import io.cdcsink.internal.shared.SlicedRow;
+import io.cdcsink.postgres.internal.catalog.RowKey;
+import io.cdcsink.postgres.internal.catalog.TargetTable;
+import io.cdcsink.postgres.internal.state.Guards;
+import io.cdcsink.postgres.internal.value.SourceValues;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A table as it is written for one source table: by this key, with its guards under this id. */
+public final class Target {
+  private static final int MAX_ENCODERS = 100;
+
+  private final int id;
+  private final TargetTable table;
+  private final RowKey key;
+  private final SourceValues values;
+  private final CarriedColumns carried = new CarriedColumns();
+  private final Map<RowShape, RowEncoder> encoders = new ConcurrentHashMap<>();
+  private volatile @Nullable RowEncoder lastEncoder;
+  private volatile Optional<Guards.Floor> floor = Optional.empty();
+
+  Target(int id, TargetTable table, RowKey key, boolean sameTypes) {
+    this.id = id;
+    this.table = table;
+    this.key = key;
+    values = new SourceValues(table, sameTypes);
+  }
+
+  /**
+   * Encodes a change for this target.
+   *
+   * @throws BadChangeException if the target cannot hold the row
+   */
+  public RowWrite encode(Change change) {
+    Row after = change.after();
+    Row row = after != null ? after : RowEncoder.oldKey(change, this);
+    SlicedRow sliced = SlicedRow.of(row);
+    RowShape shape =
+        sliced != null ? sliced.shape() : new RowShape(List.copyOf(row.columns()), row.schema());
+    RowEncoder encoder = lastEncoder;
+    if (encoder == null || !encoder.rowShape().equals(shape)) {
+      if (encoders.size() >= MAX_ENCODERS) {
+        encoders.clear();
+      }
+      encoder = encoders.computeIfAbsent(shape, first -> new RowEncoder(this, first));
+      lastEncoder = encoder;
+    }
+    return encoder.encode(change, row, sliced);
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public TargetTable table() {
+    return table;
+  }
+
+  public RowKey key() {
+    return key;
+  }
+
+  /** The floor when it was last read. Each transaction checks that the floor still holds. */
+  public Optional<Guards.Floor> floor() {
+    return floor;
+  }
+
+  public void rememberFloor(Optional<Guards.Floor> read) {
+    floor = read;
+  }
+
+  public SourceValues values() {
+    return values;
+  }
+
+  CarriedColumns carried() {
+    return carried;
+  }
+}
