@@ -1,6 +1,9 @@
 # Shared by the launchers: launch MODULE_FOLDER MAIN_CLASS [ARGUMENT...]
 # Builds the module on first use, and again when a source file has changed.
 
+# A launcher may set this to entries that each follow a colon.
+more_class_path=
+
 is_built() {
   [ -f "$built" ] && [ -f "$root/$module/target/class-path" ] && [ "$(cat "$built")" = "$root" ] &&
     [ -z "$(find "$root"/pom.xml "$root"/{*,*/*}/pom.xml "$root"/{*,*/*}/src/main -newer "$built" | head -n 1)" ]
@@ -37,5 +40,6 @@ launch() {
   # shellcheck disable=SC2086
   exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Dcdcsink.terminal=$terminal \
     --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow ${JAVA_OPTS:-} \
-    -cp "$root/$module/target/${module##*/}-$version.jar:$(cat "$root/$module/target/class-path")" "$main" "$@"
+    -cp "$root/$module/target/${module##*/}-$version.jar:$(cat "$root/$module/target/class-path")$more_class_path" \
+    "$main" "$@"
 }

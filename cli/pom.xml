@@ -33,18 +33,22 @@
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>sink-elasticsearch</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>sink-postgres</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>sink-redis</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>checkpoint-stores</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
@@ -67,11 +71,13 @@
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>source-postgres</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <!-- Late in the list, so that its libraries' versions lose any tie and its jars are searched last. -->
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>source-debezium</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -16,6 +16,16 @@
       <destName>cdcsink.jar</destName>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>src/archive/plugins.sh</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>src/archive/plugins/README.txt</source>
+      <outputDirectory>plugins</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <dependencySets>
     <dependencySet>

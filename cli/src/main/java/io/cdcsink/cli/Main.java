@@ -2,16 +2,15 @@ package io.cdcsink.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-
-import io.cdcsink.cli.internal.commands.CheckpointsCommand;
-import io.cdcsink.cli.internal.commands.DeadLettersCommand;
-import io.cdcsink.cli.internal.commands.GuardsCommand;
-import io.cdcsink.cli.internal.commands.InspectCommand;
-import io.cdcsink.cli.internal.commands.RunCommand;
-import io.cdcsink.cli.internal.commands.VerifyCommand;
+import io.cdcsink.cli.internal.inspect.InspectCommand;
+import io.cdcsink.cli.internal.maintenance.CheckpointsCommand;
+import io.cdcsink.cli.internal.maintenance.DeadLettersCommand;
+import io.cdcsink.cli.internal.maintenance.GuardsCommand;
+import io.cdcsink.cli.internal.maintenance.VerifyCommand;
+import io.cdcsink.cli.internal.run.RunCommand;
 import java.io.PrintWriter;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine;
 
 /** The entry point. */
 @Command(

@@ -64,7 +64,7 @@ class ArchitectureTest {
             "debezium",
             "operations",
             "testkit",
-            "cli.internal.commands");
+            "cli.internal.command");
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.MissingRowException;
 import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
@@ -33,6 +34,7 @@ import reactor.core.scheduler.Schedulers;
 /**
  * A sink of one's own: a JSON file for each row, which holds the row and its guard. It is for one
  * process, and leaves syncing to the operating system. Its test is the test kit's SinkContract.
+ * {@link FolderSinkFactory} makes it usable from a pipeline file.
  *
  * <p>{@code bin/example FolderSink KAFKA FOLDER}
  */
@@ -40,16 +42,22 @@ public final class FolderSink implements Sink {
   static final Object LOCK = new Object();
 
   private final Path folder;
+  private final String name;
 
-  /** A file's contents. A deleted row leaves its guard behind. */
-  private record Stored(String version, @Nullable Instant time, @Nullable Map<String, Object> row) {
-    Guard guard() {
-      return new Guard(Version.decode(version), time, row == null);
+  /** A file's contents. A deleted row leaves its guard behind, and a cleared guard its row. */
+  record Stored(@Nullable String version, @Nullable Instant time, @Nullable Map<String, Object> row) {
+    @Nullable Guard guard() {
+      return version == null ? null : new Guard(Version.decode(version), time, row == null);
     }
   }
 
   public FolderSink(Path folder) {
+    this(folder, "folder");
+  }
+
+  public FolderSink(Path folder, String name) {
     this.folder = folder;
+    this.name = name;
   }
 
   public static void main(String[] args) {
@@ -65,7 +73,12 @@ public final class FolderSink implements Sink {
 
   @Override
   public String name() {
-    return "folder";
+    return name;
+  }
+
+  @Override
+  public Copy copy() {
+    return new FolderCopy(folder);
   }
 
   @Override
@@ -86,14 +99,14 @@ public final class FolderSink implements Sink {
   }
 
   private Outcome apply(Change change) throws IOException {
-    String name = encode(change.key().id()) + ".json";
-    if (name.length() > 200) {
+    Path file = folderOf(change).resolve(fileName(change));
+    if (fileName(change).length() > 200) {
       return Outcome.failed(new BadChangeException("its key is too long for a file's name"));
     }
-    Path file = folderOf(change).resolve(name);
     Stored old = read(Files.exists(file) ? file : file.resolveSibling("truncated"));
-    if (old != null && old.guard().refuses(change)) {
-      return Outcome.stale(old.guard());
+    Guard guard = old == null ? null : old.guard();
+    if (guard != null && guard.refuses(change)) {
+      return Outcome.stale(guard);
     }
     Row row = change.after();
     if (change.isPartial()) {
@@ -102,7 +115,7 @@ public final class FolderSink implements Sink {
       }
       row = change.row().mergedOver(Row.of(old.row));
     }
-    store(file, old == null ? Guard.of(change) : old.guard().after(change), row);
+    store(file, guard == null ? Guard.of(change) : guard.after(change), row);
     return Outcome.applied();
   }
 
@@ -112,13 +125,12 @@ public final class FolderSink implements Sink {
     return locked(
             () -> {
               Path floor = folderOf(truncate).resolve("truncated");
-              Stored last = read(floor);
-              if (last == null || !last.guard().refuses(truncate)) {
+              if (!refuses(floor, truncate)) {
                 store(floor, Guard.of(truncate), null);
               }
               try (var files = Files.newDirectoryStream(folderOf(truncate), "*.json")) {
                 for (Path file : files) {
-                  if (!requireNonNull(read(file)).guard().refuses(truncate)) {
+                  if (!refuses(file, truncate)) {
                     Files.delete(file);
                   }
                 }
@@ -147,7 +159,17 @@ public final class FolderSink implements Sink {
     return URLEncoder.encode(name, UTF_8);
   }
 
-  private static @Nullable Stored read(Path file) throws IOException {
+  static String fileName(Change change) {
+    return encode(change.key().id()) + ".json";
+  }
+
+  private static boolean refuses(Path file, Change change) throws IOException {
+    Stored stored = read(file);
+    Guard guard = stored == null ? null : stored.guard();
+    return guard != null && guard.refuses(change);
+  }
+
+  static @Nullable Stored read(Path file) throws IOException {
     return Files.exists(file) ? Row.fromJson(Files.readString(file)).as(Stored.class) : null;
   }
 
@@ -158,6 +180,10 @@ public final class FolderSink implements Sink {
             .with("version", guard.version().encode())
             .with("time", Objects.toString(guard.sourceTime(), null))
             .with("row", row == null ? null : row.toMap());
+    replace(file, contents);
+  }
+
+  static void replace(Path file, Row contents) throws IOException {
     Files.move(
         Files.write(file.resolveSibling("next"), contents.toJson()),
         file,

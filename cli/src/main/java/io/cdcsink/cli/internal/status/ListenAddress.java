@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
 public sealed interface ListenAddress {
   String LOOPBACK = "127.0.0.1";
 
-  /** Nowhere. */
+  /** Nothing is served. */
   record Off() implements ListenAddress {}
 
   /** On loopback, at the usual port or, if another run has that, at any free one. */
   record Default() implements ListenAddress {}
 
-  /** Here or not at all. An IPv6 host is in brackets, and port 0 is any free one. */
+  /** This address, with no fallback. An IPv6 host is in brackets, and port 0 is any free one. */
   record Exactly(String host, int port) implements ListenAddress {
     @Override
     public String toString() {

@@ -74,7 +74,7 @@ record PageData(RunningPipeline running, MeterRegistry metrics, History history)
     return lines;
   }
 
-  /** Every sink counts every change once it is finished, so the one furthest ahead is believed. */
+  /** Each sink counts every change that it has finished, so the highest count is the newest. */
   private List<TableLine> tables() {
     record Place(String sink, String table, String operation) {}
     Map<Place, Long> finished = new HashMap<>();

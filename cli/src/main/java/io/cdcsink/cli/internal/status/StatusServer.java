@@ -14,14 +14,14 @@ import java.util.concurrent.Executors;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 
-/** The HTTP server of one run. It takes its port first, so that a clash costs no start. */
+/** The HTTP server of one run. The port is bound before the run starts, so a clash fails early. */
 public final class StatusServer implements AutoCloseable {
   private static final int USUAL_PORT = 9464;
   private static final int THREADS = 8;
 
   static {
     // The JDK's server takes its limits only this way. They bound the queue of the threads, and
-    // how long (in seconds) a stalled client keeps one.
+    // how long (in seconds) a stalled client keeps a thread.
     System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "256");
     System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "5");
     System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "30");
@@ -38,7 +38,7 @@ public final class StatusServer implements AutoCloseable {
   }
 
   /**
-   * Takes the address, unless it is off.
+   * Binds the address, unless listening is off.
    *
    * @throws IOException with a message that names the cause and the fix
    */

@@ -1,4 +1,4 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.command;
 
 import io.cdcsink.config.ConfigException;
 import io.cdcsink.failure.CdcException;
@@ -10,16 +10,16 @@ import picocli.CommandLine.Spec;
 
 /** What the commands share: {@code --json}, progress, and exit statuses. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-abstract class Tool implements Callable<Integer> {
+public abstract class BaseCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
 
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
   /** Gives the exit status. An IllegalArgumentException is a mistake in the command. */
-  abstract int run(Printer out);
+  protected abstract int run(Printer out);
 
-  String explain(RuntimeException error) {
+  protected String explain(RuntimeException error) {
     return String.valueOf(error.getMessage());
   }
 

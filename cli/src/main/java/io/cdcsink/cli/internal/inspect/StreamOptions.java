@@ -1,9 +1,9 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.inspect;
 
 import static java.util.Objects.requireNonNullElse;
-
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.avro.AvroFormat;
+import io.cdcsink.cli.internal.command.PipelineCommand;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.shared.ByteOrderMark;
 import io.cdcsink.kafka.KafkaSource;
@@ -95,7 +95,7 @@ final class StreamOptions {
       Validate.isTrue(
           !readsKafka() && format == null && registry == null && keys.isEmpty() && types.isEmpty(),
           "With a pipeline file, the source, format, keys and types are set in that file");
-      return PipelineFile.load(file, System.getenv());
+      return PipelineCommand.read(file).build();
     }
     Format envelope = Flags.format(requireNonNullElse(format, "auto"));
     CdcPipeline.Builder pipeline =

@@ -1,6 +1,8 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.maintenance;
 
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.command.PipelineCommand;
+import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.operations.Guards;
 import io.cdcsink.sink.Guard;
 import java.util.LinkedHashMap;
@@ -20,7 +22,7 @@ import picocli.CommandLine.Parameters;
 public final class GuardsCommand {
   private GuardsCommand() {}
 
-  private abstract static class OfTable extends PipelineTool {
+  private abstract static class TableCommand extends PipelineCommand {
     @Parameters(index = "1", paramLabel = "TABLE", description = "Such as orders or public.orders.")
     String table;
 
@@ -36,7 +38,7 @@ public final class GuardsCommand {
   @Command(
       name = "show",
       description = "Shows what each sink knows of one key, and so which changes it skips.")
-  static final class Show extends OfTable {
+  static final class Show extends TableCommand {
     @Parameters(
         index = "2",
         paramLabel = "KEY",
@@ -44,7 +46,7 @@ public final class GuardsCommand {
     private String key;
 
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       Map<String, Guards.KeyState> states = guards().show(table, key);
       Map<String, Object> json = new LinkedHashMap<>();
       states.forEach(
@@ -97,12 +99,12 @@ public final class GuardsCommand {
       name = "clear",
       description =
           "With --yes, removes a table's guards and tombstones, and leaves its rows. It refuses while the pipeline runs.")
-  static final class Clear extends OfTable {
+  static final class Clear extends TableCommand {
     @Option(names = "--yes", description = "Remove them.")
     private boolean yes;
 
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       Guards guards = guards();
       String name = yes ? guards.clear(table).toString() : table;
       out.result(

@@ -1,7 +1,9 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.maintenance;
 
 import io.cdcsink.change.Row;
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.cli.internal.command.PipelineCommand;
+import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.operations.Acceptance;
 import io.cdcsink.operations.Checkpoints;
 import io.cdcsink.pipelinefile.internal.settings.Flags;
@@ -25,9 +27,9 @@ public final class CheckpointsCommand {
   private CheckpointsCommand() {}
 
   @Command(name = "show", description = "Shows where each partition stands.")
-  static final class Show extends PipelineTool {
+  static final class Show extends PipelineCommand {
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       List<Row> partitions =
           Checkpoints.of(pipeline()).show().stream().map(Show::describe).toList();
       out.result(
@@ -73,7 +75,7 @@ public final class CheckpointsCommand {
       description =
           "Shows how the checkpoints would move, and with --yes moves them. It refuses while the pipeline runs.")
   @SuppressWarnings("NullAway.Init") // picocli sets the fields
-  static final class Reset extends PipelineTool {
+  static final class Reset extends PipelineCommand {
     @Option(
         names = "--to",
         required = true,
@@ -85,7 +87,7 @@ public final class CheckpointsCommand {
     private boolean yes;
 
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       Checkpoints checkpoints = Checkpoints.of(pipeline());
       var reset =
           switch (to.toLowerCase(Locale.ROOT)) {
@@ -133,7 +135,7 @@ public final class CheckpointsCommand {
       description =
           "Goes on from here after a sink was added, settings changed or a copy lost rows. Without"
               + " --yes it only shows what it would accept. It refuses while the pipeline runs.")
-  static final class Accept extends PipelineTool {
+  static final class Accept extends PipelineCommand {
     @Option(names = "--sink", paramLabel = "NAME", description = "For this sink alone.")
     private @Nullable String sink;
 
@@ -141,7 +143,7 @@ public final class CheckpointsCommand {
     private boolean yes;
 
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       Checkpoints checkpoints = Checkpoints.of(pipeline());
       Acceptance acceptance = sink == null ? checkpoints.accept() : checkpoints.accept(sink);
       List<Acceptance.Accepted> accepted = yes ? acceptance.run() : acceptance.preview();

@@ -1,6 +1,8 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.maintenance;
 
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.command.PipelineCommand;
+import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.operations.Verification;
 import io.cdcsink.operations.Verify;
 import java.util.ArrayList;
@@ -15,7 +17,7 @@ import picocli.CommandLine.Option;
     name = "verify",
     description =
         "Compares each copy's rows with what the log says it should hold, up to the checkpoint. Exits with 1 if wrong rows are left.")
-public final class VerifyCommand extends PipelineTool {
+public final class VerifyCommand extends PipelineCommand {
   @Option(names = "--sink", paramLabel = "NAME", description = "Check only this sink. Repeatable.")
   private List<String> sinks = new ArrayList<>();
 
@@ -28,7 +30,7 @@ public final class VerifyCommand extends PipelineTool {
   private boolean removeExtra;
 
   @Override
-  int run(Printer out) {
+  protected int run(Printer out) {
     Verify verify = Verify.of(pipeline()).progress(out);
     sinks.forEach(verify::sink);
     if (repair) {

@@ -1,4 +1,4 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.command;
 
 import java.io.PrintWriter;
 

@@ -1,10 +1,11 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.maintenance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.command.PipelineCommand;
+import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.operations.DeadLetters;
 import io.cdcsink.source.SourceRecord;
@@ -30,7 +31,7 @@ import picocli.CommandLine.Parameters;
 public final class DeadLettersCommand {
   private DeadLettersCommand() {}
 
-  private abstract static class OfLetters extends PipelineTool {
+  private abstract static class DeadLetterCommand extends PipelineCommand {
     @Parameters(index = "1..*", paramLabel = "ID", description = "Only these letters.")
     private List<String> ids = new ArrayList<>();
 
@@ -84,9 +85,9 @@ public final class DeadLettersCommand {
   }
 
   @Command(name = "list", description = "Counts them by reason, without their rows.")
-  static final class ListAll extends OfLetters {
+  static final class ListAll extends DeadLetterCommand {
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       DeadLetters.Listing listing = letters(out).list();
       out.result(
           "done",
@@ -115,14 +116,14 @@ public final class DeadLettersCommand {
   }
 
   @Command(name = "show", description = "Prints them, without what the pipeline redacts or drops.")
-  static final class Show extends OfLetters {
+  static final class Show extends DeadLetterCommand {
     @Option(names = "--unredacted", description = "Print the original records and the detail.")
     private boolean unredacted;
 
     private boolean any;
 
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       DeadLetters letters = letters(out);
       out.<DeadLetter>results(
           Row.empty(),
@@ -173,9 +174,9 @@ public final class DeadLettersCommand {
       name = "redrive",
       description =
           "Sends them again, through the guard, to the sink that failed. Exits with 1 if any are left.")
-  static final class Redrive extends OfLetters {
+  static final class Redrive extends DeadLetterCommand {
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       DeadLetters.Redriven done = letters(out).redrive();
       boolean all = done.failedAgain() + done.refused() == 0;
       out.result(
@@ -215,9 +216,9 @@ public final class DeadLettersCommand {
   @Command(
       name = "discard",
       description = "Removes for good those that IDs or --key name. Exits with 1 if none matches.")
-  static final class Discard extends OfLetters {
+  static final class Discard extends DeadLetterCommand {
     @Override
-    int run(Printer out) {
+    protected int run(Printer out) {
       Validate.isTrue(namesLetters(), "Name the letters to discard, by their ids or with --key");
       long discarded = letters(out).discard();
       out.result(

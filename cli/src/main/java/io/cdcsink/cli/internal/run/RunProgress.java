@@ -1,6 +1,7 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.run;
 
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkSummary;
 import java.io.PrintWriter;
@@ -15,20 +16,20 @@ import reactor.core.scheduler.Schedulers;
 final class RunProgress {
 
   private static final Duration INTERVAL =
-      ProgressLine.TERMINAL ? Duration.ofMillis(500) : Duration.ofMinutes(1);
+      Printer.TERMINAL ? Duration.ofMillis(500) : Duration.ofMinutes(1);
 
   private final RunningPipeline running;
-  private final ProgressLine line;
+  private final Printer out;
   private long lastRecords;
   private boolean ended;
 
-  private RunProgress(RunningPipeline running, PrintWriter err) {
+  private RunProgress(RunningPipeline running, Printer out) {
     this.running = running;
-    this.line = new ProgressLine(err);
+    this.out = out;
   }
 
-  static Disposable show(RunningPipeline running, PrintWriter err) {
-    var progress = new RunProgress(running, err);
+  static Disposable show(RunningPipeline running, Printer out) {
+    var progress = new RunProgress(running, out);
     long millis = INTERVAL.toMillis();
     return Disposables.composite(
         Schedulers.boundedElastic()
@@ -41,7 +42,7 @@ final class RunProgress {
       return;
     }
     RunSummary summary = running.summary();
-    line.show(
+    out.progress(
         String.format(
             Locale.ROOT,
             "%s  read %,d (%,d/s)  applied %,d  dead letters %,d  lag %,d",
@@ -56,6 +57,6 @@ final class RunProgress {
 
   private synchronized void end() {
     ended = true;
-    line.clear();
+    out.flush();
   }
 }

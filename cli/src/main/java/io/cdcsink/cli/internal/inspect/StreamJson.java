@@ -1,11 +1,11 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.inspect;
 
 import static java.util.Objects.requireNonNull;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.operations.Inspection.Seen;
 import io.cdcsink.operations.StreamSummary;
 import java.util.LinkedHashMap;

@@ -1,4 +1,4 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.run;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;

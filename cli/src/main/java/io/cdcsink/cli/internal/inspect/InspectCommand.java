@@ -1,13 +1,14 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.inspect;
 
 import static java.util.Objects.requireNonNull;
-
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.command.BaseCommand;
+import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.operations.Inspect;
-import io.cdcsink.operations.Inspection;
 import io.cdcsink.operations.Inspection.Seen;
+import io.cdcsink.operations.Inspection;
 import io.cdcsink.pipelinefile.internal.settings.Flags;
 import io.cdcsink.shape.Mappings;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Option;
     name = "inspect",
     sortOptions = false,
     description = "Says what is in a topic or a file. It writes nothing there and joins no group.")
-public final class InspectCommand extends Tool {
+public final class InspectCommand extends BaseCommand {
   private static final int MATCHES_SHOWN = 5;
 
   @Mixin private StreamOptions stream = new StreamOptions();
@@ -83,7 +84,7 @@ public final class InspectCommand extends Tool {
     @Option(names = "--matches", paramLabel = "NAME", description = "All that a --match found.")
     private @Nullable String matches;
 
-    /** Null if none was asked. It checks the flag now, before the stream is read. */
+    /** Null if no question was asked. The flag is checked now, before the stream is read. */
     @Nullable BiConsumer<Inspection, Consumer<Seen>> prepare(Set<String> conditions) {
       if (history != null) {
         List<String> parts = halves(history, ":", "--history orders:42");
@@ -111,7 +112,7 @@ public final class InspectCommand extends Tool {
   }
 
   @Override
-  int run(Printer out) {
+  protected int run(Printer out) {
     BiConsumer<Inspection, Consumer<Seen>> asked = question.prepare(conditions.keySet());
     if (html != null) {
       Validate.isTrue(!stream.reads(html), "--html would overwrite the input. Name another file");
@@ -159,7 +160,7 @@ public final class InspectCommand extends Tool {
   }
 
   /**
-   * With a name that is misspelt, or that a mapping has changed, it would be shown in the clear.
+   * A column whose name is misspelt, or changed by a mapping, would be shown in the clear.
    */
   private static void checkRedaction(Inspection found, String redaction) {
     String table = StreamOptions.tableOf(redaction);

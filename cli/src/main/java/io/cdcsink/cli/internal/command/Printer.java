@@ -1,4 +1,4 @@
-package io.cdcsink.cli.internal.commands;
+package io.cdcsink.cli.internal.command;
 
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
@@ -19,10 +19,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints a result on standard output, as text or as JSON, and progress on standard error. */
-final class Printer implements Progress {
+public final class Printer implements Progress {
+  /** Whether standard error is a terminal. */
+  public static final boolean TERMINAL = ProgressLine.TERMINAL;
 
   private static final long PROGRESS_NANOS =
-      Duration.ofMillis(ProgressLine.TERMINAL ? 250 : 10_000).toNanos();
+      Duration.ofMillis(TERMINAL ? 250 : 10_000).toNanos();
 
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
 
@@ -43,12 +45,17 @@ final class Printer implements Progress {
   public void at(String step, long done) {
     if (System.nanoTime() - lastProgress >= PROGRESS_NANOS) {
       lastProgress = System.nanoTime();
-      progress.show(step + ": " + cell(done));
+      progress(step + ": " + cell(done));
     }
   }
 
+  /** Shows a line that the next output replaces on a terminal. Any thread may call this. */
+  public void progress(String line) {
+    progress.show(line);
+  }
+
   /** Prints the fields as JSON under a status, or else runs {@code asText}. */
-  void result(String status, Row fields, Runnable asText) {
+  public void result(String status, Row fields, Runnable asText) {
     if (json) {
       write(Json.of(fields.mergedOver(Row.empty().with("status", status)).toMap()).text() + "\n");
     } else {
@@ -57,7 +64,7 @@ final class Printer implements Progress {
   }
 
   /** Like {@link #result}, with a last field of more items than memory may hold. */
-  <T> void results(
+  public <T> void results(
       Row fields,
       String name,
       Consumer<Consumer<T>> items,
@@ -70,32 +77,34 @@ final class Printer implements Progress {
     String whole =
         Json.of(fields.mergedOver(Row.empty().with("status", "done")).with(name, List.of()).toMap())
             .text();
-    // Held back until there is an item, so that an error before then is all that is printed.
+    // The opening waits for the first item, so that an earlier error is the only JSON printed.
     var opening = new AtomicReference<>(whole.substring(0, whole.length() - "]}".length()));
     items.accept(item -> write(opening.getAndSet(",") + Json.of(asJson.apply(item)).text()));
     write(",".equals(opening.get()) ? "]}\n" : whole + "\n");
   }
 
   /** Does nothing for JSON. */
-  void text(Runnable asText) {
+  public void text(Runnable asText) {
     if (!json) {
       asText.run();
     }
   }
 
   /** A remark that must not mix with rows that are piped on. */
-  void note(String remark) {
+  public void note(String remark) {
+    progress.clear();
     err.println(remark);
+    err.flush();
   }
 
   /** Text from the stream cannot steer the terminal. Whole numbers get their commas. */
-  void line(String format, @Nullable Object... values) {
+  public void line(String format, @Nullable Object... values) {
     write(
         String.format(Locale.ROOT, format, Stream.of(values).map(Printer::cell).toArray()) + "\n");
   }
 
   /** Columns of numbers are set to the right. */
-  void table(List<String> headings, List<List<@Nullable Object>> rows) {
+  public void table(List<String> headings, List<List<@Nullable Object>> rows) {
     List<List<String>> cells = new ArrayList<>(List.of(headings));
     rows.forEach(row -> cells.add(row.stream().map(Printer::cell).toList()));
     var format = new StringJoiner("  ");
@@ -109,11 +118,11 @@ final class Printer implements Progress {
         row -> write(String.format(format.toString(), row.toArray()).stripTrailing() + "\n"));
   }
 
-  static List<@Nullable Object> row(@Nullable Object... cells) {
+  public static List<@Nullable Object> row(@Nullable Object... cells) {
     return Arrays.asList(cells);
   }
 
-  static String cell(@Nullable Object value) {
+  public static String cell(@Nullable Object value) {
     if (value instanceof Long || value instanceof Integer) {
       return String.format(Locale.ROOT, "%,d", ((Number) value).longValue());
     }
@@ -121,14 +130,19 @@ final class Printer implements Progress {
     return CONTROL.matcher(text).replaceAll("?").replace("\n", "\\n");
   }
 
-  static String word(Enum<?> constant) {
+  public static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 
   void error(String status, String message) {
     result(status, Row.empty().with("error", message), () -> {});
-    progress.clear();
-    err.println("cdcsink: " + CONTROL.matcher(message).replaceAll("?"));
+    complain(message);
+  }
+
+  /** Prints an error's message on standard error. */
+  public void complain(String message) {
+    out.flush();
+    note("cdcsink: " + CONTROL.matcher(message).replaceAll("?"));
   }
 
   private void write(String text) {
@@ -136,7 +150,7 @@ final class Printer implements Progress {
     out.print(text);
   }
 
-  void flush() {
+  public void flush() {
     progress.clear();
     out.flush();
     err.flush();
