@@ -2,6 +2,7 @@ package io.cdcsink.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.cli.internal.inspect.InspectCommand;
 import io.cdcsink.cli.internal.maintenance.CheckpointsCommand;
 import io.cdcsink.cli.internal.maintenance.DeadLettersCommand;
@@ -9,8 +10,8 @@ import io.cdcsink.cli.internal.maintenance.GuardsCommand;
 import io.cdcsink.cli.internal.maintenance.VerifyCommand;
 import io.cdcsink.cli.internal.run.RunCommand;
 import java.io.PrintWriter;
-import picocli.CommandLine.Command;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 
 /** The entry point. */
 @Command(

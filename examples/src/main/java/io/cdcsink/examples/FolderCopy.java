@@ -3,6 +3,7 @@ package io.cdcsink.examples;
 import static io.cdcsink.examples.FolderSink.encode;
 import static io.cdcsink.examples.FolderSink.locked;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
@@ -23,12 +24,17 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Reads a {@link FolderSink} back, for {@code verify} and {@code guards}. A target is a table's folder. */
+/**
+ * Reads a {@link FolderSink} back, for {@code verify} and {@code guards}. A target is a table's
+ * folder.
+ */
 record FolderCopy(Path folder) implements Copy {
 
   @Override
   public Mono<List<Found>> read(Batch batch) {
-    return Flux.fromIterable(batch.changes()).concatMap(change -> locked(() -> find(change))).collectList();
+    return Flux.fromIterable(batch.changes())
+        .concatMap(change -> locked(() -> find(change)))
+        .collectList();
   }
 
   private Found find(Change change) throws IOException {
@@ -56,7 +62,9 @@ record FolderCopy(Path folder) implements Copy {
     if (!change.isPartial()) {
       columns.addAll(stored.columns());
     }
-    return columns.stream().filter(column -> !Objects.equals(stored.toMap().get(column), expected.toMap().get(column))).toList();
+    return columns.stream()
+        .filter(column -> !Objects.equals(stored.toMap().get(column), expected.toMap().get(column)))
+        .toList();
   }
 
   @Override
@@ -66,7 +74,9 @@ record FolderCopy(Path folder) implements Copy {
 
   @Override
   public Mono<Void> remove(String target, List<Entry> entries) {
-    return Flux.fromIterable(entries).concatMap(entry -> locked(() -> removeIfUnchanged(entry))).then();
+    return Flux.fromIterable(entries)
+        .concatMap(entry -> locked(() -> removeIfUnchanged(entry)))
+        .then();
   }
 
   private boolean removeIfUnchanged(Entry entry) throws IOException {
@@ -77,8 +87,10 @@ record FolderCopy(Path folder) implements Copy {
   @Override
   public Mono<Void> clearGuards(Table table) {
     String target = encode(table.toString());
-    return filesOf(target).concatMap(file -> locked(() -> clearGuard(file)))
-        .then(locked(() -> Files.deleteIfExists(folder.resolve(target).resolve("truncated")))).then();
+    return filesOf(target)
+        .concatMap(file -> locked(() -> clearGuard(file)))
+        .then(locked(() -> Files.deleteIfExists(folder.resolve(target).resolve("truncated"))))
+        .then();
   }
 
   private static Path clearGuard(Path file) throws IOException {
@@ -91,9 +103,12 @@ record FolderCopy(Path folder) implements Copy {
     return file;
   }
 
+  @SuppressWarnings("StreamResourceLeak") // Flux.using closes the stream
   private Flux<Path> filesOf(String target) {
     Path table = folder.resolve(target);
-    return Flux.using(() -> Files.isDirectory(table) ? Files.list(table) : Stream.<Path>empty(), Flux::fromStream)
+    return Flux.using(
+            () -> Files.isDirectory(table) ? Files.list(table) : Stream.<Path>empty(),
+            Flux::fromStream)
         .filter(file -> file.toString().endsWith(".json"))
         .subscribeOn(Schedulers.boundedElastic());
   }

@@ -1,7 +1,6 @@
 package io.cdcsink.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
@@ -45,7 +44,8 @@ public final class FolderSink implements Sink {
   private final String name;
 
   /** A file's contents. A deleted row leaves its guard behind, and a cleared guard its row. */
-  record Stored(@Nullable String version, @Nullable Instant time, @Nullable Map<String, Object> row) {
+  record Stored(
+      @Nullable String version, @Nullable Instant time, @Nullable Map<String, Object> row) {
     @Nullable Guard guard() {
       return version == null ? null : new Guard(Version.decode(version), time, row == null);
     }

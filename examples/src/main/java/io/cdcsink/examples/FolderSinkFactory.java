@@ -8,7 +8,10 @@ import io.cdcsink.config.SinkFactory;
 import io.cdcsink.sink.Sink;
 import java.util.Map;
 
-/** Lets a pipeline file say {@code folder: {path: copy}}. The jar names this class in {@code META-INF/services/io.cdcsink.config.SinkFactory}. */
+/**
+ * Lets a pipeline file say {@code folder: {path: copy}}. The jar names this class in {@code
+ * META-INF/services/io.cdcsink.config.SinkFactory}.
+ */
 public final class FolderSinkFactory implements SinkFactory {
   @Override
   public ConfigKey key() {

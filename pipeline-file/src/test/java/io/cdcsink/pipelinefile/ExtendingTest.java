@@ -3,6 +3,7 @@ package io.cdcsink.pipelinefile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Row;
 import io.cdcsink.config.ConfigException;
@@ -41,12 +42,16 @@ class ExtendingTest {
   @TempDir Path folder;
   private final ClassLoader original = Thread.currentThread().getContextClassLoader();
   private final List<Row> written = new CopyOnWriteArrayList<>();
-  private final Sink sink = Sink.blocking("mine", batch -> batch.changes().forEach(change -> written.add(change.row())));
+  private final Sink sink =
+      Sink.blocking("mine", batch -> batch.changes().forEach(change -> written.add(change.row())));
 
   public static class Discard implements SinkFactory {
     @Override
     public ConfigKey key() {
-      return new ConfigKey("discard", ConfigType.sectionOf(new ConfigKey("after", ConfigType.Scalar.DURATION, "")), "");
+      return new ConfigKey(
+          "discard",
+          ConfigType.sectionOf(new ConfigKey("after", ConfigType.Scalar.DURATION, "")),
+          "");
     }
 
     @Override
@@ -99,8 +104,11 @@ class ExtendingTest {
 
   @BeforeEach
   void writeRecords() throws IOException {
-    Files.writeString(folder.resolve("records.jsonl"), new String(TestChange.update("users", 1).with("email", "a@b").toRecord().value(), UTF_8));
-    Thread.currentThread().setContextClassLoader(new URLClassLoader(new URL[] {folder.toUri().toURL()}, original));
+    Files.writeString(
+        folder.resolve("records.jsonl"),
+        new String(TestChange.update("users", 1).with("email", "a@b").toRecord().value(), UTF_8));
+    Thread.currentThread()
+        .setContextClassLoader(new URLClassLoader(new URL[] {folder.toUri().toURL()}, original));
   }
 
   @AfterEach
@@ -119,7 +127,9 @@ class ExtendingTest {
   }
 
   private void assertRefused(String yaml, String... texts) {
-    assertThatThrownBy(() -> read(yaml).build()).isInstanceOf(ConfigException.class).hasMessageContainingAll(texts);
+    assertThatThrownBy(() -> read(yaml).build())
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContainingAll(texts);
   }
 
   @Test
@@ -128,7 +138,10 @@ class ExtendingTest {
 
     read(SOURCE + "stamp: saw\ntables: {users: {key: id, drop: email}}")
         .configure(pipeline -> pipeline.map(Mappings.rename(Map.of("stamp", "renamed"))))
-        .addSink(sink).build().run().block();
+        .addSink(sink)
+        .build()
+        .run()
+        .block();
 
     assertThat(written).containsExactly(Row.fromJson("{\"id\":1,\"renamed\":\"saw[id]\"}"));
   }
@@ -137,7 +150,12 @@ class ExtendingTest {
   void anAddedSinkRunsBesideTheFilesOwn() throws IOException {
     register(SinkFactory.class, "Discard");
 
-    var summary = read(SOURCE + "tables: {users: {key: id}}\nsinks: [discard: {}]").addSink(sink).build().run().block();
+    var summary =
+        read(SOURCE + "tables: {users: {key: id}}\nsinks: [discard: {}]")
+            .addSink(sink)
+            .build()
+            .run()
+            .block();
 
     assertThat(summary.sinks()).containsOnlyKeys("discard", "mine");
     assertThat(written).hasSize(1);
@@ -148,7 +166,11 @@ class ExtendingTest {
     register(FormatFactory.class, "Acme");
 
     for (String format : List.of("acme", "{name: ACME}", "{acme: {}}")) {
-      read(SOURCE + "tables: {users: {key: id}}\nformat: " + format).addSink(sink).build().run().block();
+      read(SOURCE + "tables: {users: {key: id}}\nformat: " + format)
+          .addSink(sink)
+          .build()
+          .run()
+          .block();
     }
 
     assertThat(written).hasSize(3);
@@ -159,9 +181,12 @@ class ExtendingTest {
   void aFactorysKeysAreCheckedAsOursAre() throws IOException {
     register(SinkFactory.class, "Discard");
 
-    assertRefused(SOURCE + "sinks:\n- discard: {afer: 1s}", "line 3: unknown key \"afer\" in discard. Did you mean \"after\"?");
+    assertRefused(
+        SOURCE + "sinks:\n- discard: {afer: 1s}",
+        "line 3: unknown key \"afer\" in discard. Did you mean \"after\"?");
     assertRefused(SOURCE + "sinks:\n- discard: {after: 1}", "line 3: after: expected a duration");
-    assertRefused(SOURCE + "sinks:\n- discard:\n  name: other", "line 4", "names its sink \"discard\"");
+    assertRefused(
+        SOURCE + "sinks:\n- discard:\n  name: other", "line 4", "names its sink \"discard\"");
   }
 
   @Test
@@ -169,10 +194,13 @@ class ExtendingTest {
     assertRefused(SOURCE + "sinks: [kafka: {}]", "The kinds of sink found are: none.");
     register(SinkFactory.class, "Discard");
 
-    assertRefused(SOURCE + "sinks: [kafka: {}]", "line 2: unknown key \"kafka\" in sinks. The kinds of sink found are: discard. To add a jar");
+    assertRefused(
+        SOURCE + "sinks: [kafka: {}]",
+        "line 2: unknown key \"kafka\" in sinks. The kinds of sink found are: discard. To add a jar");
     assertRefused(SOURCE + "sinks: [discrad: {}]", "Did you mean \"discard\"?");
     assertRefused("source: {pulsar: {}}", "The kinds of source found are: file, kafka.");
-    assertRefused(SOURCE + "checkpoints: {redis: x}", "The kinds of checkpoint store found are: none.");
+    assertRefused(
+        SOURCE + "checkpoints: {redis: x}", "The kinds of checkpoint store found are: none.");
   }
 
   @Test

@@ -34,7 +34,8 @@ public abstract class PipelineCommand extends BaseCommand {
   @Override
   protected final String explain(RuntimeException error) {
     String name = file.toString();
-    String word = PLAIN_WORD.matcher(name).matches() ? name : "'" + name.replace("'", "'\\''") + "'";
+    String word =
+        PLAIN_WORD.matcher(name).matches() ? name : "'" + name.replace("'", "'\\''") + "'";
     return super.explain(error).replace("PIPELINE.yaml", word);
   }
 }

@@ -23,8 +23,7 @@ public final class Printer implements Progress {
   /** Whether standard error is a terminal. */
   public static final boolean TERMINAL = ProgressLine.TERMINAL;
 
-  private static final long PROGRESS_NANOS =
-      Duration.ofMillis(TERMINAL ? 250 : 10_000).toNanos();
+  private static final long PROGRESS_NANOS = Duration.ofMillis(TERMINAL ? 250 : 10_000).toNanos();
 
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
 

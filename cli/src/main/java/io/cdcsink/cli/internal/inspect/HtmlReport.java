@@ -3,13 +3,14 @@ package io.cdcsink.cli.internal.inspect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+
 import io.cdcsink.change.Operation;
 import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.PrivateFiles;
 import io.cdcsink.operations.Inspection.Seen;
-import io.cdcsink.operations.StreamSummary.TableSummary;
 import io.cdcsink.operations.StreamSummary;
+import io.cdcsink.operations.StreamSummary.TableSummary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

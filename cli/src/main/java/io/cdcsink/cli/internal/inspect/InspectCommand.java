@@ -1,14 +1,15 @@
 package io.cdcsink.cli.internal.inspect;
 
 import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Row;
 import io.cdcsink.cli.internal.command.BaseCommand;
 import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.operations.Inspect;
-import io.cdcsink.operations.Inspection.Seen;
 import io.cdcsink.operations.Inspection;
+import io.cdcsink.operations.Inspection.Seen;
 import io.cdcsink.pipelinefile.internal.settings.Flags;
 import io.cdcsink.shape.Mappings;
 import java.nio.file.Path;
@@ -159,9 +160,7 @@ public final class InspectCommand extends BaseCommand {
     return inspect;
   }
 
-  /**
-   * A column whose name is misspelt, or changed by a mapping, would be shown in the clear.
-   */
+  /** A column whose name is misspelt, or changed by a mapping, would be shown in the clear. */
   private static void checkRedaction(Inspection found, String redaction) {
     String table = StreamOptions.tableOf(redaction);
     String column = StreamOptions.columnOf(redaction);

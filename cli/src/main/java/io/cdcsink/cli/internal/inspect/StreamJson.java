@@ -1,6 +1,7 @@
 package io.cdcsink.cli.internal.inspect;
 
 import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Operation;

@@ -1,13 +1,13 @@
 package io.cdcsink.cli.internal.inspect;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.avro.AvroFormat;
 import io.cdcsink.cli.internal.command.PipelineCommand;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.shared.ByteOrderMark;
 import io.cdcsink.kafka.KafkaSource;
-import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.pipelinefile.internal.settings.Flags;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.FileSource;

@@ -3,14 +3,15 @@ package io.cdcsink.cli.internal.inspect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.cli.internal.command.Printer;
-import io.cdcsink.operations.Inspection.Seen;
 import io.cdcsink.operations.Inspection;
-import io.cdcsink.operations.StreamSummary.TableSummary;
+import io.cdcsink.operations.Inspection.Seen;
 import io.cdcsink.operations.StreamSummary;
+import io.cdcsink.operations.StreamSummary.TableSummary;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

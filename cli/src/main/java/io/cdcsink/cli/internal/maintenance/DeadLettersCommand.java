@@ -2,6 +2,7 @@ package io.cdcsink.cli.internal.maintenance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.cli.internal.command.PipelineCommand;

@@ -1,6 +1,7 @@
 package io.cdcsink.cli.internal.run;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Row;
@@ -8,7 +9,6 @@ import io.cdcsink.cli.internal.command.PipelineCommand;
 import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.cli.internal.status.ListenAddress;
 import io.cdcsink.cli.internal.status.StatusServer;
-import io.cdcsink.config.ConfigException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.status.RunSummary;
@@ -16,20 +16,14 @@ import io.cdcsink.status.SinkSummary;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
-import picocli.CommandLine;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
@@ -55,7 +49,8 @@ public final class RunCommand extends PipelineCommand {
     var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     PipelineFile file = pipelineFile();
     CdcPipeline pipeline = file.configure(builder -> builder.metrics(metrics)).build();
-    Optional<StatusServer> server = bind(requireNonNullElse(listen, ListenAddress.in(file.settings())));
+    Optional<StatusServer> server =
+        bind(requireNonNullElse(listen, ListenAddress.in(file.settings())));
     RunningPipeline running = pipeline.start();
     return GracefulExit.around(
         running::stop,
@@ -80,12 +75,22 @@ public final class RunCommand extends PipelineCommand {
 
   private int awaitEnd(RunningPipeline running, Printer out) {
     Disposable progress = RunProgress.show(running, out);
-    String failure = running.completion().then(Mono.<String>empty()).onErrorResume(CdcException.class, e -> Mono.just(explain(e))).block();
+    String failure =
+        running
+            .completion()
+            .then(Mono.<String>empty())
+            .onErrorResume(CdcException.class, e -> Mono.just(explain(e)))
+            .block();
     progress.dispose();
     RunSummary summary = running.summary();
     out.result(
         failure == null ? "done" : "failed",
-        Row.empty().with("error", failure).with("records", summary.records()).with("skipped", summary.skipped()).with("elapsedMillis", summary.elapsed().toMillis()).with("sinks", summary.sinks()),
+        Row.empty()
+            .with("error", failure)
+            .with("records", summary.records())
+            .with("skipped", summary.skipped())
+            .with("elapsedMillis", summary.elapsed().toMillis())
+            .with("sinks", summary.sinks()),
         () -> {
           if (failure == null || summary.records() > 0) {
             print(summary, out);
@@ -100,11 +105,37 @@ public final class RunCommand extends PipelineCommand {
 
   private static void print(RunSummary summary, Printer out) {
     String seconds = String.format(Locale.ROOT, "%.1f", summary.elapsed().toMillis() / 1000.0);
-    out.line("Read %s records in %s s; %s held no row change.%n", summary.records(), seconds, summary.skipped());
+    out.line(
+        "Read %s records in %s s; %s held no row change.%n",
+        summary.records(), seconds, summary.skipped());
     Map<String, SinkSummary> sinks = summary.sinks();
-    String row = "%-" + sinks.keySet().stream().mapToInt(String::length).reduce(4, Math::max) + "s " + COUNTS;
-    out.line(row, "sink", "read", "applied", "superseded", "replayed", "stale", "filtered", "dead-lettered");
-    sinks.forEach((name, s) -> out.line(row, name, s.read(), s.applied(), s.superseded(), s.replayed(), s.stale(), s.filtered(), s.deadLettered()));
+    String row =
+        "%-"
+            + sinks.keySet().stream().mapToInt(String::length).reduce(4, Math::max)
+            + "s "
+            + COUNTS;
+    out.line(
+        row,
+        "sink",
+        "read",
+        "applied",
+        "superseded",
+        "replayed",
+        "stale",
+        "filtered",
+        "dead-lettered");
+    sinks.forEach(
+        (name, s) ->
+            out.line(
+                row,
+                name,
+                s.read(),
+                s.applied(),
+                s.superseded(),
+                s.replayed(),
+                s.stale(),
+                s.filtered(),
+                s.deadLettered()));
     sinks.forEach(
         (name, s) -> {
           if (s.unfinished() > 0) {

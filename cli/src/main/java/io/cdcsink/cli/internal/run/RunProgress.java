@@ -4,7 +4,6 @@ import io.cdcsink.RunningPipeline;
 import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkSummary;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
