@@ -241,7 +241,7 @@ class VerifyTest {
     Verification found = Verify.of(pipeline).run();
 
     assertThat(found.copies().values()).flatMap(CopyReport::examples).isEmpty();
-    assertThat(found.copies().values()).allMatch(copy -> copy.expected() >= 10);
+    assertThat(found.copies().values()).isNotEmpty().allMatch(copy -> copy.expected() >= 10);
 
     Supplier<List<List<Row>>> tables =
         () ->

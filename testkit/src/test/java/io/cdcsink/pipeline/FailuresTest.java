@@ -15,6 +15,7 @@ import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
@@ -127,10 +128,16 @@ class FailuresTest {
   void withTheQueueDownNoCommitPassesTheRecord() {
     MemorySource source = goodGarbageGood();
     deadLetters.goDown();
-    try (RunningPipeline run = Pipelines.from(source).deadLetters(deadLetters).to(sink).start()) {
-      await()
-          .during(Duration.ofMillis(200))
-          .until(() -> sink.rows("orders").size() == 2 && source.committed() <= 1);
+    var sends = new AtomicInteger();
+    DeadLetterQueue counted =
+        letters -> deadLetters.send(letters).doOnTerminate(sends::incrementAndGet);
+    try (RunningPipeline run = Pipelines.from(source).deadLetters(counted).to(sink).start()) {
+      await().until(() -> sink.rows("orders").size() == 2);
+      int sent = sends.get();
+      // Retries and commits share the engine's timer, so commits have fallen due between these
+      // retries.
+      await().until(() -> sends.get() >= sent + 2);
+      assertThat(source.committed()).isLessThanOrEqualTo(1);
       assertThat(run.health().reason()).contains("dead-letter queue");
 
       deadLetters.comeBack();

@@ -1,6 +1,7 @@
 package io.cdcsink.pipeline;
 
 import static io.cdcsink.pipeline.Pipelines.addsUp;
+import static io.cdcsink.pipeline.Pipelines.awaitRetries;
 import static io.cdcsink.pipeline.Pipelines.down;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
@@ -89,13 +90,15 @@ class LifecycleTest {
   @Test
   void pausesAndResumes() {
     MemorySource source = MemorySource.unbounded().add(order(1, 1));
-    try (RunningPipeline run = Pipelines.from(source).to(sink).start()) {
-      await().until(() -> source.committed() == 1 && run.health().isUp());
+    try (RunningPipeline run = Pipelines.from(source).to(down(sink)).start()) {
+      await().until(() -> run.summary().records() == 1);
       run.pause();
       source.add(order(2, 1));
-      await().during(Duration.ofMillis(200)).until(() -> run.summary().records() == 1);
+      awaitRetries(sink);
+      up(sink);
+      await().until(() -> source.committed() >= 1 && run.lag().containsValue(1L));
+      assertThat(run.summary().records()).isOne();
       assertThat(run.health().state()).isEqualTo(Health.State.PAUSED);
-      assertThat(run.lag()).containsValue(1L);
 
       run.resume();
       await().until(() -> source.committed() == 2);
@@ -126,7 +129,9 @@ class LifecycleTest {
         Pipelines.from(source)
             .to(Branch.to(sink), Branch.to(slow).delivery(Pipelines.QUICK.withBuffer(500, 1 << 20)))
             .start()) {
-      await().during(Duration.ofMillis(200)).until(() -> sink.rows("orders").size() == 500);
+      await().until(() -> sink.rows("orders").size() >= 500);
+      awaitRetries(slow);
+      assertThat(sink.rows("orders")).hasSize(500);
       assertThat(source.committed()).isZero();
 
       up(slow);

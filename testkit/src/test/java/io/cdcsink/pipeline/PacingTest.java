@@ -1,5 +1,6 @@
 package io.cdcsink.pipeline;
 
+import static io.cdcsink.pipeline.Pipelines.awaitRetries;
 import static io.cdcsink.pipeline.Pipelines.down;
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
@@ -14,12 +15,13 @@ import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import reactor.core.publisher.Sinks;
+import reactor.core.publisher.Mono;
 
 class PacingTest {
-  private static final Duration A_WHILE = Duration.ofMillis(200);
+
   private static final Delivery SMALL =
       Pipelines.QUICK.withLanes(1).withBatch(200, 1 << 20).withBuffer(2_000, 64 << 20);
 
@@ -27,14 +29,25 @@ class PacingTest {
 
   @Test
   void distinctKeysAreReadOnlyAsFarAsTheNextBatch() {
-    Sinks.Empty<Void> answer = Sinks.empty();
-    Sink slow = Sink.of("slow", batch -> answer.asMono());
     MemorySource source = MemorySource.of(orders(5_000));
-    try (RunningPipeline run = Pipelines.from(source).delivery(SMALL).to(slow).start()) {
-      await().during(A_WHILE).until(source::recordsRead, read -> read > 0 && read <= 600);
-      answer.tryEmitEmpty().orThrow();
-      run.completion().block();
-    }
+    var written = new AtomicLong();
+    var mostAhead = new AtomicLong();
+    Sink slow =
+        Sink.of(
+            "slow",
+            batch ->
+                Mono.delay(Duration.ofMillis(5))
+                    .doOnNext(
+                        answered -> {
+                          long ahead =
+                              source.recordsRead() - written.getAndAdd(batch.changes().size());
+                          mostAhead.accumulateAndGet(ahead, Math::max);
+                        })
+                    .then());
+
+    Pipelines.from(source).delivery(SMALL).to(slow).run().block();
+
+    assertThat(mostAhead.get()).isBetween(1L, 600L);
     assertThat(source.committed()).isEqualTo(5_000);
   }
 
@@ -43,7 +56,8 @@ class PacingTest {
     MemorySource source = MemorySource.of(orders(5_000));
     try (RunningPipeline run = Pipelines.from(source).delivery(SMALL).to(sink).start()) {
       await().until(() -> run.sinks().get(sink.name()).bufferUsage() >= 1);
-      await().during(A_WHILE).until(source::recordsRead, read -> read <= 2_400);
+      awaitRetries(sink);
+      assertThat(source.recordsRead()).isLessThanOrEqualTo(2_400);
       up(sink);
       run.completion().block();
     }
@@ -55,7 +69,9 @@ class PacingTest {
     MemorySink fast = MemorySink.named("fast");
     MemorySource source = MemorySource.of(orders(5_000));
     try (RunningPipeline run = Pipelines.from(source).delivery(SMALL).to(sink, fast).start()) {
-      await().during(A_WHILE).until(() -> fast.rows("orders").size() == 2_000);
+      await().until(() -> fast.rows("orders").size() >= 2_000);
+      awaitRetries(sink);
+      assertThat(fast.rows("orders")).hasSize(2_000);
       up(sink);
       run.completion().block();
     }
@@ -69,7 +85,9 @@ class PacingTest {
             IntStream.range(0, 20_000).mapToObj(v -> order(v % 10, v)).toArray(TestChange[]::new));
     Delivery limits = SMALL.withBuffer(2_000, 500_000);
     try (RunningPipeline run = Pipelines.from(source).delivery(limits).to(sink).start()) {
-      await().during(A_WHILE).until(source::recordsRead, read -> read > 4_000 && read < 11_000);
+      await().until(source::recordsRead, read -> read > 4_000);
+      awaitRetries(sink);
+      assertThat(source.recordsRead()).isLessThan(11_000);
       assertThat(source.committed()).isZero();
       up(sink);
       run.completion().block();

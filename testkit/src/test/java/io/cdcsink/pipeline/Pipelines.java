@@ -1,6 +1,7 @@
 package io.cdcsink.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
@@ -46,6 +47,15 @@ final class Pipelines {
 
   static void up(MemorySink sink) {
     sink.failing(change -> null);
+  }
+
+  /**
+   * Waits until a sink that is down has been tried several times more. Each retry passes through
+   * the engine's thread, so the engine has by then done whatever else it was going to do.
+   */
+  static void awaitRetries(MemorySink down) {
+    int tried = down.batches().size();
+    await().until(() -> down.batches().size() >= tried + 10);
   }
 
   static List<Change> sent(MemorySink sink) {
