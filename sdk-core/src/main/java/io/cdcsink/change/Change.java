@@ -82,8 +82,12 @@ public final class Change {
 
   /** Names this change, and is the same each time that it is replayed. It holds the key. */
   public String id() {
-    String position = logPosition == null ? version.inEpoch(0).encode() : logPosition;
-    return version.epoch() + "/" + position + "/" + operation + "/" + table + "/" + key.id();
+    return version.epoch() + "/" + logPosition() + "/" + operation + "/" + table + "/" + key.id();
+  }
+
+  /** The part of {@link #id()} that tells this change from its key's other changes. */
+  public String logPosition() {
+    return logPosition == null ? version.inEpoch(0).encode() : logPosition;
   }
 
   /**

@@ -44,6 +44,23 @@ public record Table(String origin, String database, String schema, String name) 
     return names().stream().map(settings::get).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
+  // Written out, since each change is compared, and a record's own methods are slow to compile.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Table that
+            && name.equals(that.name)
+            && schema.equals(that.schema)
+            && database.equals(that.database)
+            && origin.equals(that.origin));
+  }
+
+  @Override
+  public int hashCode() {
+    return ((origin.hashCode() * 31 + database.hashCode()) * 31 + schema.hashCode()) * 31
+        + name.hashCode();
+  }
+
   /** The parts that are known, joined by dots. */
   @Override
   public String toString() {

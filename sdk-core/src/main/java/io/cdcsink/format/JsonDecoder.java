@@ -4,6 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.Recogniser;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.decode.debezium.DebeziumEnvelope;
 import io.cdcsink.internal.decode.debezium.MongoChanges;
@@ -13,7 +14,6 @@ import io.cdcsink.internal.decode.record.Message;
 import io.cdcsink.internal.decode.record.RecordKeys;
 import io.cdcsink.internal.decode.record.SharedSchemaRecord;
 import io.cdcsink.source.SourceRecord;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,6 +24,7 @@ final class JsonDecoder implements Decoder {
   private static final Logger log = LoggerFactory.getLogger(JsonDecoder.class);
 
   private final List<Envelope> envelopes;
+  private final Recogniser recogniser;
   private final TopicState state;
   private final boolean ownVersions;
   private final ConnectJson keys = new ConnectJson();
@@ -33,6 +34,7 @@ final class JsonDecoder implements Decoder {
 
   JsonDecoder(List<Envelope> envelopes, TopicState state, boolean ownVersions) {
     this.envelopes = envelopes;
+    this.recogniser = new Recogniser(envelopes);
     this.state = state;
     this.ownVersions = ownVersions;
   }
@@ -51,7 +53,7 @@ final class JsonDecoder implements Decoder {
       return List.of();
     }
     var message = new Message(record, value, keys, ownVersions);
-    Envelope envelope = envelopeOf(message);
+    Envelope envelope = recogniser.envelopeOf(message);
     List<Change> changes = decode(envelope, message);
     lastEnvelope = envelope;
     if (!changes.isEmpty()) {
@@ -87,27 +89,6 @@ final class JsonDecoder implements Decoder {
           "the value starts a JSON array. Write one object to a record, or to a line of a file");
     }
     return values.read(value);
-  }
-
-  private Envelope envelopeOf(Message message) {
-    if (envelopes.size() == 1) {
-      return envelopes.get(0);
-    }
-    List<Envelope> fitting = new ArrayList<>(1);
-    for (Envelope envelope : envelopes) {
-      if (envelope.recognises(message)) {
-        fitting.add(envelope);
-      }
-    }
-    if (fitting.size() == 1) {
-      return fitting.get(0);
-    }
-    throw new BadChangeException(
-        "the record fits %s: it has the fields %s. Set format to one of %s"
-            .formatted(
-                fitting.isEmpty() ? "no format" : "several formats",
-                Fields.names(message.payload()),
-                (fitting.isEmpty() ? envelopes : fitting).stream().map(Envelope::name).toList()));
   }
 
   /** After its key's delete, a null value only marks it for compaction. Alone, it is the delete. */

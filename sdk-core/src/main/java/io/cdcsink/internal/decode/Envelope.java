@@ -12,6 +12,10 @@ public interface Envelope {
   /** What the {@code format} setting calls it. */
   String name();
 
+  /**
+   * Goes by the fields' names. Any other sign must be listed in {@link Recogniser}, which caches
+   * the answer.
+   */
   boolean recognises(Message message);
 
   List<Change> decode(Message message, TopicState state);

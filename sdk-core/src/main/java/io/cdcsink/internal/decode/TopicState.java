@@ -17,6 +17,7 @@ import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,7 +55,11 @@ public final class TopicState {
   private boolean manyTables;
   private @Nullable Version version;
   private @Nullable Instant sourceTime;
-  private @Nullable String deletedKey;
+
+  // The key that the last record deleted. The checkpoint has only its digest, which is slow to
+  // make.
+  private byte @Nullable [] deletedKey;
+  private @Nullable String restoredDeletedKey;
 
   public boolean has(Trait trait) {
     return traits.contains(trait);
@@ -127,16 +132,18 @@ public final class TopicState {
     table = change.table();
     version = change.version();
     sourceTime = change.sourceTime();
-    deletedKey =
-        change.operation() == Operation.DELETE && recordKey != null ? digest(recordKey) : null;
+    deletedKey = change.operation() == Operation.DELETE ? recordKey : null;
+    restoredDeletedKey = null;
   }
 
   public void sawLoneNull(byte[] recordKey) {
-    deletedKey = digest(recordKey);
+    deletedKey = recordKey;
   }
 
   public boolean justDeleted(byte[] recordKey) {
-    return digest(recordKey).equals(deletedKey);
+    return deletedKey != null
+        ? Arrays.equals(recordKey, deletedKey)
+        : digest(recordKey).equals(restoredDeletedKey);
   }
 
   /** A delete just above the last change; null if there has been none. */
@@ -174,8 +181,8 @@ public final class TopicState {
     json.put("manyTables", manyTables);
     json.put("version", version.encode());
     json.put("sourceTime", sourceTime);
-    json.put("deletedKey", deletedKey);
-    json.put("traits", traits);
+    json.put("deletedKey", deletedKey != null ? digest(deletedKey) : restoredDeletedKey);
+    json.put("traits", traits.stream().map(Trait::name).toList());
     json.put("ties", ties.encode());
     json.put("deletes", deletes.encode());
     json.put("bootstrapTable", bootstrapTable);
@@ -204,7 +211,7 @@ public final class TopicState {
       state.manyTables = Boolean.parseBoolean(json.text("manyTables"));
       state.version = Version.decode(Fields.required(json, "version").text());
       state.sourceTime = instant(json.text("sourceTime"));
-      state.deletedKey = json.text("deletedKey");
+      state.restoredDeletedKey = json.text("deletedKey");
       state.ties.restore(Fields.array(json, "ties"));
       state.deletes.restore(Fields.array(json, "deletes"));
       state.bootstrapTable = json.text("bootstrapTable");

@@ -52,7 +52,7 @@ public final class JsonReader {
   private @Nullable Members likeTheLast(JsonScanner scanner, int start) {
     int count = gaps.length - 1;
     int[] bounds = new int[2 * count];
-    @Nullable Members[] found = null;
+    @Nullable JsonSlice[] found = null;
     int at = start;
     for (int i = 0; i < count; i++) {
       if (!scanner.holds(gaps[i], at)) {
@@ -62,8 +62,8 @@ public final class JsonReader {
       bounds[2 * i] = at;
       if (i < inner.length && scanner.byteAt(at) == '{') {
         Members members = inner(i).object(scanner, at);
-        found = found != null ? found : new Members[inner.length];
-        found[i] = members;
+        found = found != null ? found : new JsonSlice[inner.length];
+        found[i] = scanner.slice(at, members);
         at = members.end();
       } else {
         at = scanner.afterValue(at, depth);

@@ -11,6 +11,9 @@ import java.util.HexFormat;
  * Finds where JSON values end, checking them strictly and building nothing. Checked slices can go
  * to a destination as they are, which is what makes decoding lazy. Each method takes a position and
  * returns the one after what it passed, which keeps the position in a register.
+ *
+ * <p>Jackson's parser can give the same offsets, but its walk over a Debezium record's tokens takes
+ * longer than all our decoding of the record.
  */
 final class JsonScanner {
   private static final int MAX_DEPTH = 200;
@@ -51,6 +54,10 @@ final class JsonScanner {
   boolean holds(byte[] expected, int at) {
     return expected.length <= end - at
         && Arrays.equals(bytes, at, at + expected.length, expected, 0, expected.length);
+  }
+
+  JsonSlice slice(int start, Members members) {
+    return new JsonSlice(bytes, start, members.end(), members);
   }
 
   byte[] copy(int from, int to) {

@@ -75,13 +75,15 @@ public final class JsonSlice {
 
   private Members members() {
     Members found = members;
-    if (found == null) {
-      found =
-          isObject() || isArray()
-              ? Members.find(new JsonScanner(bytes, end), start, 1)
-              : Members.NONE;
-      members = found;
-    }
+    return found != null ? found : findMembers();
+  }
+
+  private Members findMembers() {
+    Members found =
+        isObject() || isArray()
+            ? Members.find(new JsonScanner(bytes, end), start, 1)
+            : Members.NONE;
+    members = found;
     return found;
   }
 
@@ -153,7 +155,10 @@ public final class JsonSlice {
 
   public JsonSlice value(int index) {
     Members found = members();
-    return new JsonSlice(bytes, found.valueStart(index), found.valueEnd(index), found.inner(index));
+    JsonSlice parsed = found.inner(index);
+    return parsed != null
+        ? parsed
+        : new JsonSlice(bytes, found.valueStart(index), found.valueEnd(index), null);
   }
 
   public List<JsonSlice> values() {
@@ -174,10 +179,20 @@ public final class JsonSlice {
     return indexOf(name) >= 0;
   }
 
+  /** The first byte of a member's value, which tells its kind; 'n' if it is null or absent. */
+  public int kindOf(String name) {
+    int index = indexOf(name);
+    return index < 0 ? 'n' : kindOf(index);
+  }
+
+  public int kindOf(int index) {
+    return bytes[valueStart(index)];
+  }
+
   /** The member of that name, or null if it is absent or null. */
   public @Nullable JsonSlice get(String name) {
     int index = indexOf(name);
-    return index < 0 || bytes[members().valueStart(index)] == 'n' ? null : value(index);
+    return index < 0 || kindOf(index) == 'n' ? null : value(index);
   }
 
   /** The {@link #text()} of a member, or null if it is absent or null. */
@@ -217,6 +232,17 @@ public final class JsonSlice {
   /** The value of up to 18 bare digits, without making text of them; -1 for anything else. */
   public long smallNumber() {
     return JsonText.digits(bytes, start, end);
+  }
+
+  /** The same for a member, without making a slice of it. */
+  public long smallNumber(int index) {
+    return JsonText.digits(bytes, valueStart(index), valueEnd(index));
+  }
+
+  /** The same for a member that may be absent. */
+  public long smallNumber(String name) {
+    int index = indexOf(name);
+    return index < 0 ? -1 : smallNumber(index);
   }
 
   /**

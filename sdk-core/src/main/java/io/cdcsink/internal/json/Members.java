@@ -11,10 +11,10 @@ final class Members {
 
   private final Names names;
   private final int[] bounds; // each value's start and end
-  private final @Nullable Members @Nullable [] inner;
+  private final @Nullable JsonSlice @Nullable [] inner;
   private final int end;
 
-  Members(Names names, int[] bounds, @Nullable Members @Nullable [] inner, int end) {
+  Members(Names names, int[] bounds, @Nullable JsonSlice @Nullable [] inner, int end) {
     this.names = names;
     this.bounds = bounds;
     this.inner = inner;
@@ -71,8 +71,8 @@ final class Members {
     return bounds[2 * index + 1];
   }
 
-  /** That member's own members, if they were found on the way. */
-  @Nullable Members inner(int index) {
+  /** That member's value, if its own members were found on the way. */
+  @Nullable JsonSlice inner(int index) {
     return inner == null || index >= inner.length ? null : inner[index];
   }
 }

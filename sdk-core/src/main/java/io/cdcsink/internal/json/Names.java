@@ -1,21 +1,38 @@
 package io.cdcsink.internal.json;
 
 import java.util.AbstractList;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.RandomAccess;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An object's names, in their order. The records of a table share them. Thread-safe. */
+/**
+ * An object's names, in their order. The records of a table share one instance, so work that
+ * depends only on the names can be skipped while the instance stays the same. Thread-safe.
+ */
 public final class Names extends AbstractList<String> implements RandomAccess {
   static final Names NONE = new Names(List.of());
 
   private final String[] names;
-  private volatile @Nullable Map<String, Integer> indexes;
+
+  // A chained hash table of indexes plus one. The JIT copies find() into each of its dozens of
+  // callers, and with a HashMap that was most of the code that a cold start had to compile.
+  private final int[] buckets;
+  private final int[] next;
+
+  private volatile @Nullable Set<String> distinct;
 
   Names(List<String> names) {
-    this.names = names.toArray(String[]::new);
+    this.names = names.toArray(new String[0]);
+    buckets = new int[Integer.highestOneBit(4 * names.size() + 1)];
+    next = new int[names.size()];
+    for (int i = 0; i < next.length; i++) {
+      int bucket = this.names[i].hashCode() & (buckets.length - 1);
+      next[i] = buckets[bucket];
+      buckets[bucket] = i + 1;
+    }
   }
 
   @Override
@@ -28,27 +45,22 @@ public final class Names extends AbstractList<String> implements RandomAccess {
     return names.length;
   }
 
-  public boolean hasRepeats() {
-    return indexes().size() < names.length;
+  /** In the order in which each first appears. */
+  public Set<String> distinct() {
+    Set<String> known = distinct;
+    if (known == null) {
+      known = Collections.unmodifiableSet(new LinkedHashSet<>(this));
+      distinct = known;
+    }
+    return known;
   }
 
   /** The index of the last member with this name, or -1. */
   int find(String name) {
-    Integer index = indexes().get(name);
-    return index == null ? -1 : index;
-  }
-
-  private Map<String, Integer> indexes() {
-    Map<String, Integer> known = indexes;
-    return known != null ? known : index();
-  }
-
-  private Map<String, Integer> index() {
-    Map<String, Integer> made = new HashMap<>();
-    for (int i = 0; i < names.length; i++) {
-      made.put(names[i], i);
+    int index = buckets[name.hashCode() & (buckets.length - 1)] - 1;
+    while (index >= 0 && !name.equals(names[index])) {
+      index = next[index] - 1;
     }
-    indexes = made;
-    return made;
+    return index;
   }
 }

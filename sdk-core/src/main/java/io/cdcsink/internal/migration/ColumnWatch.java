@@ -38,8 +38,11 @@ public final class ColumnWatch {
   private final PerTable<String> names = new PerTable<>(Table::toString);
   private @Nullable String state;
 
-  /** {@code schema} is the very one that gave the columns, if a record did so in this run. */
-  private record Seen(Columns columns, Version since, @Nullable JsonSlice schema) {}
+  /**
+   * {@code shownBy} is the very schema, or else row's names, that last gave the columns in this
+   * run.
+   */
+  private record Seen(Columns columns, Version since, @Nullable Object shownBy) {}
 
   public ColumnWatch(Notices notices, @Nullable String state) {
     this.notices = notices;
@@ -68,24 +71,29 @@ public final class ColumnWatch {
     String table = names.get(change.table());
     Seen seen = tables.get(table);
     JsonSlice schema = row.connectSchema();
-    boolean unchanged =
-        seen != null
-            && (schema == null
-                ? seen.columns.areNamesOf(row.json(), change)
-                : schema == seen.schema);
-    if (unchanged || (seen == null ? tables.size() == MAX_TABLES : isReplay(change, seen))) {
+    // A partial row's names are not all of its table's.
+    Object shownBy =
+        schema != null ? schema : change.missingColumns().isEmpty() ? row.json().names() : null;
+    if (seen != null && shownBy != null && shownBy == seen.shownBy) {
+      return;
+    }
+    if (seen != null && schema == null && seen.columns.areNamesOf(row.json(), change)) {
+      tables.put(table, new Seen(seen.columns, seen.since, shownBy));
+      return;
+    }
+    if (seen == null ? tables.size() == MAX_TABLES : isReplay(change, seen)) {
       return;
     }
     Columns now = schema == null ? Columns.ofNames(row.json(), change) : Columns.ofSchema(schema);
     if (seen != null && now.equals(seen.columns)) {
-      tables.put(table, new Seen(now, seen.since, schema));
+      tables.put(table, new Seen(now, seen.since, shownBy));
       return;
     }
     // A snapshot sends every row again.
     if (seen != null && change.operation() != Operation.SNAPSHOT) {
       report(change.table(), now.effectsSince(seen.columns));
     }
-    tables.put(table, new Seen(now, change.version(), schema));
+    tables.put(table, new Seen(now, change.version(), shownBy));
     state = null;
   }
 

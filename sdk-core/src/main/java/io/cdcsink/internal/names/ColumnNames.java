@@ -100,7 +100,7 @@ public final class ColumnNames {
     boolean isNew = !table.equals(lastTable) || !present.equals(lastPresent);
     if (isNew) {
       lastTable = table;
-      lastPresent = Set.copyOf(present);
+      lastPresent = present;
     }
     for (String name : required) {
       if (present.contains(name)) {

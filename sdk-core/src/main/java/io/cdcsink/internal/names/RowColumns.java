@@ -16,7 +16,9 @@ final class RowColumns {
   /** With those that a partial change is known to lack. No value is decoded. */
   static Set<String> of(Change change) {
     Set<String> names =
-        change.row() instanceof JsonRow row ? row.json().byName().keySet() : change.row().columns();
+        change.row() instanceof JsonRow row
+            ? row.json().names().distinct()
+            : change.row().columns();
     if (change.missingColumns().isEmpty()) {
       return names;
     }

@@ -27,10 +27,9 @@ public final class DebeziumEnvelope implements Envelope {
 
   /** Heartbeat, transaction, schema-change and message records, on any topic. */
   public static boolean isBookkeeping(JsonSlice payload) {
-    JsonSlice op = payload.get("op");
-    if (op != null) {
+    if (payload.kindOf("op") != 'n') {
       return payload.has("message")
-          && op.text().equalsIgnoreCase("m")
+          && "m".equalsIgnoreCase(payload.text("op"))
           && Fields.isObject(payload, "source");
     }
     if (payload.has("event_count")) {
@@ -73,10 +72,13 @@ public final class DebeziumEnvelope implements Envelope {
   @Override
   public List<Change> decode(Message message, TopicState state) {
     JsonSlice payload = message.payload();
-    if (payload.spells("op", "m") || payload.spells("op", "M")) {
+    JsonSlice op = Fields.required(payload, "op");
+    if (op.isString()
+        && op.length() == 3
+        && (op.firstCharacter() == 'm' || op.firstCharacter() == 'M')) {
       return List.of();
     }
-    Operation operation = Fields.operation(payload, "op");
+    Operation operation = Fields.operationIn(op, "op");
     JsonSlice source = requireNonNullElse(payload.get("source"), JsonSlice.EMPTY);
     Connector connector = Connector.of(source);
     var event =

@@ -66,7 +66,7 @@ final class Placeholders {
   private static JsonRow strip(JsonRow row) {
     JsonSlice json = row.json();
     for (int i = 0; i < json.size(); i++) {
-      if (isPlaceholder(json.value(i))) {
+      if (json.valueEnd(i) - json.valueStart(i) >= TEXT.length() && isPlaceholder(json.value(i))) {
         return row.keeping((name, value) -> !isPlaceholder(value));
       }
     }
@@ -78,9 +78,18 @@ final class Placeholders {
       return false;
     }
     // Most long strings are ruled out here, without being decoded.
-    if (value.isString() && "_X5{".indexOf(value.firstCharacter()) < 0) {
-      return false;
-    }
-    return VALUES.contains(value.toJava());
+    return (!value.isString() || mayBePlaceholder(value)) && VALUES.contains(value.toJava());
+  }
+
+  /**
+   * Looks at two characters, since one text in ten may start with the 5 of the hexadecimal form.
+   */
+  private static boolean mayBePlaceholder(JsonSlice text) {
+    int second = text.bytes()[text.start() + 2];
+    return switch (text.firstCharacter()) {
+      case '_', 'X', '{' -> true;
+      case '5' -> second == 'f' || second == '\\';
+      default -> false;
+    };
   }
 }

@@ -20,8 +20,13 @@ record PostgresPosition(long lastCommitLsn, long lsn) {
 
   static PostgresPosition of(JsonSlice source) {
     JsonSlice text = source.get("sequence");
-    JsonSlice ownLsn = source.get("lsn");
     long usual = text == null ? -1 : text.smallNumberAfter(USUAL_START, '\\');
+    long lsn = source.smallNumber("lsn");
+    return usual >= 0 && lsn >= 0 ? new PostgresPosition(usual, lsn) : parse(source, text, usual);
+  }
+
+  private static PostgresPosition parse(JsonSlice source, @Nullable JsonSlice text, long usual) {
+    JsonSlice ownLsn = source.get("lsn");
     if (usual >= 0 && ownLsn != null) {
       return new PostgresPosition(usual, Fields.number(ownLsn, "source.lsn"));
     }

@@ -60,9 +60,9 @@ public final class Fields {
 
   /** The time in {@code ts_us}, else in {@code ts_ms}, else null. */
   public static @Nullable Instant epochTime(JsonSlice object) {
-    JsonSlice micros = object.get("ts_us");
-    if (micros != null) {
-      long number = number(micros, "ts_us");
+    long number = object.smallNumber("ts_us");
+    if (number >= 0 || object.kindOf("ts_us") != 'n') {
+      number = number >= 0 ? number : requiredNumber(object, "ts_us");
       return Instant.ofEpochSecond(number / 1_000_000, number % 1_000_000 * 1_000);
     }
     JsonSlice millis = object.get("ts_ms");
@@ -100,8 +100,7 @@ public final class Fields {
   }
 
   public static boolean isObject(JsonSlice object, String name) {
-    JsonSlice value = object.get(name);
-    return value != null && value.isObject();
+    return object.kindOf(name) == '{';
   }
 
   /** A member that is an object; null if it is null or absent. */
@@ -129,11 +128,15 @@ public final class Fields {
 
   /** An operation as a letter or a word, in any case. */
   public static Operation operation(JsonSlice object, String name) {
-    JsonSlice value = required(object, name);
+    return operationIn(required(object, name), name);
+  }
+
+  /** The same, for the value of the field of that name. */
+  public static Operation operationIn(JsonSlice value, String name) {
     boolean oneLetter = value.isString() && value.length() == 3;
     return switch (oneLetter
         ? Character.toLowerCase(value.firstCharacter())
-        : letterOf(word(object, name))) {
+        : letterOf(value.text().strip().toLowerCase(Locale.ROOT))) {
       case 'r' -> Operation.SNAPSHOT;
       case 'c', 'i' -> Operation.INSERT;
       case 'u' -> Operation.UPDATE;

@@ -96,7 +96,8 @@ public final class JsonRow extends Row implements SlicedRow {
     for (int i = 0; schema.hasEncodedColumns() && i < line.size(); i++) {
       ColumnType type = schema.types().get(line.name(i));
       if (type != null && type.isEncoded()) {
-        byte[] decoded = toJson(cell(i));
+        byte[] time = EpochTimes.toJson(type, line.smallNumber(i));
+        byte[] decoded = time != null ? time : toJson(cell(i));
         out.write(line.bytes(), from, line.valueStart(i) - from);
         out.write(decoded, 0, decoded.length);
         from = line.valueEnd(i);
@@ -107,7 +108,7 @@ public final class JsonRow extends Row implements SlicedRow {
 
   @Override
   public boolean repeatsAColumn() {
-    return json.names().hasRepeats();
+    return json.names().distinct().size() < json.size();
   }
 
   @Override

@@ -23,6 +23,9 @@ public final class RecordKeys {
   }
 
   private static boolean looksLikeJson(byte[] bytes) {
+    if (bytes[0] == '{') {
+      return true;
+    }
     int first = Math.min(ByteOrderMark.skip(bytes, 0, bytes.length), bytes.length - 1);
     while (first < bytes.length - 1 && Character.isWhitespace(bytes[first])) {
       first++;
@@ -42,8 +45,7 @@ public final class RecordKeys {
       json = YugabyteCells.unwrap(json, true);
     }
     Schema schema = key.schemaOf("", JsonRow.CONNECT_UNTYPED);
-    long number =
-        json.size() == 1 && !schema.hasEncodedColumns() ? json.value(0).smallNumber() : -1;
+    long number = json.size() == 1 && !schema.hasEncodedColumns() ? json.smallNumber(0) : -1;
     return Key.of(
         number >= 0 ? new NumberKey(json.name(0), number, schema) : new JsonRow(json, schema));
   }

@@ -14,15 +14,18 @@ public final class YugabyteCells {
   public static boolean areIn(JsonSlice row) {
     boolean any = false;
     for (int i = 0; i < row.size(); i++) {
-      JsonSlice value = row.value(i);
-      if (!value.isNull()) {
-        if (value.size() != 2 || !value.has("value") || !value.has("set")) {
+      if (row.kindOf(i) != 'n') {
+        if (row.kindOf(i) != '{' || !isCell(row.value(i))) {
           return false;
         }
         any = true;
       }
     }
     return any;
+  }
+
+  private static boolean isCell(JsonSlice value) {
+    return value.size() == 2 && value.has("value") && value.has("set");
   }
 
   /** The plain values, without the columns that are not set unless the row is {@code whole}. */

@@ -31,9 +31,6 @@ public final class ChangeIds {
 
   /** The change with another version in the same epoch, and the id that it had. */
   public static Change keeping(Change change, Version version) {
-    String id = change.id();
-    String end = "/" + change.operation() + "/" + change.table() + "/" + change.key().id();
-    String position = id.substring(id.indexOf('/') + 1, id.length() - end.length());
-    return change.toBuilder().version(version).logPosition(position).build();
+    return change.toBuilder().version(version).logPosition(change.logPosition()).build();
   }
 }
