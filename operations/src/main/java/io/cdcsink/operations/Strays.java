@@ -71,11 +71,10 @@ final class Strays {
 
   private void scan(String targets, BiConsumer<String, Copy.Entry> visitor) {
     long done = 0;
-    for (String target : scratch.list("SELECT * FROM " + targets, row -> row.getString(1))) {
-      for (Copy.Entry entry : copy.scan(target, tables)) {
-        visitor.accept(target, entry);
-        progress.accept(++done);
-      }
+    List<String> names = scratch.list("SELECT * FROM " + targets, row -> row.getString(1));
+    for (var found : copy.scan(names, tables)) {
+      visitor.accept(found.getKey(), found.getValue());
+      progress.accept(++done);
     }
   }
 

@@ -2,6 +2,7 @@ package io.cdcsink.sink;
 
 import io.cdcsink.change.Table;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -24,6 +25,14 @@ public interface Copy {
    * @param tables the source tables that are being verified
    */
   Flux<Entry> scan(String target, Set<Table> tables);
+
+  /**
+   * The rows of several targets, each with its target. Override it if one pass can find them all.
+   */
+  default Flux<Map.Entry<String, Entry>> scanAll(List<String> targets, Set<Table> tables) {
+    return Flux.fromIterable(targets)
+        .concatMap(target -> scan(target, tables).map(entry -> Map.entry(target, entry)));
+  }
 
   /** Removes those of a target's rows that have not changed since they were scanned. */
   Mono<Void> remove(String target, List<Entry> entries);

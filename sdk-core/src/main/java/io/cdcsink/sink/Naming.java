@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Described;
 import io.cdcsink.change.Key;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.shared.PerTable;
+import io.cdcsink.internal.shared.Template;
 import java.util.Map;
 
 /**
@@ -36,7 +38,18 @@ public interface Naming extends Described {
    * @throws IllegalArgumentException if the template holds anything else in braces
    */
   static Naming template(String template) {
-    return new Template(template);
+    Template parsed = Template.of(template);
+    return new Naming() {
+      @Override
+      public String name(Table table, Key key) {
+        return parsed.fill(table, key, Row.empty());
+      }
+
+      @Override
+      public String describe(Table table) {
+        return parsed.describe(table);
+      }
+    };
   }
 
   /** This naming, except for the tables in {@code exceptions}, by "name" or "schema.name". */

@@ -15,6 +15,8 @@ import io.cdcsink.redis.internal.client.Endpoint;
 import io.cdcsink.redis.internal.client.OwnKeys;
 import io.cdcsink.redis.internal.client.RedisFailures;
 import io.cdcsink.redis.internal.client.Session;
+import io.cdcsink.redis.internal.invalidation.KeyRule;
+import io.cdcsink.redis.internal.invalidation.KeyTemplate;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
@@ -54,7 +56,7 @@ public final class RedisInvalidationSink implements Sink {
     acceptsMissingOldRows = builder.acceptsMissingOldRows;
     rules =
         builder.rules.isEmpty()
-            ? List.of(KeyRule.of(null, new RowTemplate(RedisSink.DEFAULT_KEY)))
+            ? List.of(KeyRule.of(null, new KeyTemplate(RedisSink.DEFAULT_KEY)))
             : List.copyOf(builder.rules);
   }
 
@@ -215,8 +217,8 @@ public final class RedisInvalidationSink implements Sink {
       return new RedisInvalidationSink(this);
     }
 
-    private static List<RowTemplate> templates(String first, String... more) {
-      return Stream.concat(Stream.of(first), Stream.of(more)).map(RowTemplate::new).toList();
+    private static List<KeyTemplate> templates(String first, String... more) {
+      return Stream.concat(Stream.of(first), Stream.of(more)).map(KeyTemplate::new).toList();
     }
   }
 }

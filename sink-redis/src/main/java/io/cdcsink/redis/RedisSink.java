@@ -6,11 +6,15 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.shared.Renames;
-import io.cdcsink.redis.internal.client.Checks;
 import io.cdcsink.redis.internal.client.Connection;
 import io.cdcsink.redis.internal.client.Endpoint;
 import io.cdcsink.redis.internal.client.Eviction;
-import io.cdcsink.redis.internal.client.Session;
+import io.cdcsink.redis.internal.guard.RowKeys;
+import io.cdcsink.redis.internal.marks.RedisMarks;
+import io.cdcsink.redis.internal.verify.RedisCopy;
+import io.cdcsink.redis.internal.write.Expiry;
+import io.cdcsink.redis.internal.write.GuardedWriter;
+import io.cdcsink.redis.internal.write.Layout;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
@@ -18,18 +22,14 @@ import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.lettuce.core.RedisClient;
-import io.lettuce.core.ScanArgs;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -48,10 +48,9 @@ public final class RedisSink implements Sink {
   private final String name;
   private final Connection connection;
   private final Naming target;
-  private final RowKeys keys;
+  private final GuardedWriter writer;
   private final Layout layout;
   private final Expiry expiry;
-  private final int replicas;
   private final Eviction eviction;
   private final Copy copy;
   private final Marks marks;
@@ -60,10 +59,11 @@ public final class RedisSink implements Sink {
     name = builder.name;
     connection = new Connection(builder.endpoint, TIMEOUT);
     target = builder.target.except(builder.exceptions);
-    keys = new RowKeys(target, name, builder.renames);
+    var keys = new RowKeys(target, builder.isTemplate, name, builder.renames);
     layout = builder.layout;
     expiry = Expiry.of(builder.ttl, builder.tombstoneRetention);
-    replicas = builder.replicas;
+    int replicas = builder.replicas;
+    writer = new GuardedWriter(connection, keys, layout, expiry, replicas);
     eviction =
         new Eviction(
             "guards, which lets old rows come back",
@@ -114,35 +114,18 @@ public final class RedisSink implements Sink {
 
   @Override
   public Mono<Void> open() {
-    return connection.open(this::check);
-  }
-
-  private Mono<Void> check(Session session) {
-    List<String> commands =
-        new ArrayList<>(List.of("get", "mget", "set", "mset", "exists", "type"));
-    commands.addAll(layout.commands());
-    return Checks.scriptsMayRun(session, commands)
-        .thenMany(session.primaries().concatMap(node -> node.scan(ScanArgs.Builder.limit(1))))
-        .then(eviction.check(session));
+    return connection.open(
+        session -> writer.checkPermissions(session).then(eviction.check(session)));
   }
 
   @Override
   public Mono<List<Outcome>> write(Batch batch) {
-    return Mono.fromSupplier(() -> new Writer(batch, keys, layout, expiry))
-        .flatMap(writer -> replicated(writer::send).then(Mono.fromSupplier(writer::outcomes)));
+    return writer.write(batch);
   }
 
   @Override
   public Mono<Void> truncate(Change truncate) {
-    return Flux.defer(() -> Flux.fromIterable(keys.ownersOfTruncated(truncate)))
-        .concatMap(owner -> replicated(new Truncation(truncate, owner, layout)::apply))
-        .then();
-  }
-
-  private Mono<Void> replicated(Function<Session, Flux<?>> work) {
-    return connection
-        .use(session -> Flux.<Object>concat(work.apply(session), session.awaitReplicas(replicas)))
-        .then();
+    return writer.truncate(truncate);
   }
 
   @Override
@@ -174,6 +157,7 @@ public final class RedisSink implements Sink {
     private Endpoint endpoint;
     private String name = "redis";
     private Naming target = Naming.template(DEFAULT_KEY);
+    private boolean isTemplate = true;
     private Layout layout = Layout.JSON;
     private @Nullable Duration ttl;
     private @Nullable Duration tombstoneRetention;
@@ -196,12 +180,15 @@ public final class RedisSink implements Sink {
      * added. Default "{table}:{id}".
      */
     public Builder target(String template) {
-      return target(key(template));
+      target = key(template);
+      isTemplate = true;
+      return this;
     }
 
     /** Gives the whole key: one of its own for each row, and the same one every time. */
     public Builder target(Naming target) {
       this.target = requireNonNull(target);
+      isTemplate = false;
       return this;
     }
 

@@ -18,6 +18,7 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.format.Format;
+import io.cdcsink.redis.internal.guard.GuardKeys;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.status.SinkSummary;
 import io.cdcsink.testkit.MemorySource;

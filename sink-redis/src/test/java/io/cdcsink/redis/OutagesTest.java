@@ -5,10 +5,13 @@ import static io.cdcsink.redis.Runs.failureOf;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.insert;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.redis.internal.client.Connection;
+import io.cdcsink.redis.internal.client.Endpoint;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.status.Health;
@@ -21,6 +24,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
 
 class OutagesTest {
   private static final String TABLE = "orders";
@@ -43,6 +47,25 @@ class OutagesTest {
 
         awaitAllIn(List.of(redis), run);
       }
+    }
+  }
+
+  @Test
+  void workThatLosesItsConnectionToAnotherLanesOutageReportsThatOutage() {
+    try (var redis = RedisServer.start(Map.of("maxmemory", "1"))) {
+      var connection = new Connection(Endpoint.of(redis.url()), PATIENCE);
+      connection.open(session -> Mono.empty()).block();
+      byte[] key = {'k'};
+
+      // The second command is in flight, and never answered, when the first one fails.
+      redis.command("CLIENT", "PAUSE", "60000", "WRITE");
+      var refused = connection.use(session -> session.commands().set(key, key)).then().toFuture();
+      var cutOff = connection.use(session -> session.commands().blpop(0, key)).then().toFuture();
+      redis.command("CLIENT", "UNPAUSE");
+
+      assertThatThrownBy(refused::join).hasMessageContaining("out of memory");
+      assertThatThrownBy(cutOff::join).hasMessageContaining("out of memory");
+      connection.close().block();
     }
   }
 

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -215,6 +216,30 @@ class RowsTest {
 
     assertThat(letters.letters()).hasSize(1);
     assertThat(redis.rows(table)).containsOnlyKeys("2");
+  }
+
+  @Test
+  void oneScanFindsTheRowsOfManyTables() {
+    try (var own = RedisServer.start(Map.of())) {
+      Sink sink = RedisSink.builder(own.url()).targetFor("c", "{id}.c").build();
+      var batch =
+          new Batch(Stream.of("a", "a*[\\", "c").map(name -> insert(name, 1).toChange()).toList());
+      sink.open().then(sink.write(batch)).block();
+      own.command("MSET", "a:\n2", "{}", "ab:1", "{}", "1xc", "{}");
+      List<String> targets =
+          sink.copy().read(batch).block().stream().map(Copy.Found::target).toList();
+      own.command("CONFIG", "RESETSTAT");
+
+      var found =
+          sink.copy()
+              .scanAll(targets, Set.of())
+              .collectMap(row -> row.getValue().id(), row -> targets.indexOf(row.getKey()))
+              .block();
+      sink.close().block();
+
+      assertThat(found).isEqualTo(Map.of("a:1", 0, "a:\n2", 0, "a*[\\:1", 1, "1.c", 2));
+      assertThat(Runs.calls(own, "scan")).isOne();
+    }
   }
 
   @Test

@@ -16,11 +16,14 @@ import io.cdcsink.status.SinkSummary;
 import io.cdcsink.testkit.MemoryDeadLetters;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
+import io.cdcsink.testkit.server.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.assertj.core.api.AbstractThrowableAssert;
 
 /** Short ways to run a pipeline. */
@@ -58,6 +61,14 @@ final class Runs {
               assertThat(health.state()).as(health.reason()).isEqualTo(state);
               assertThat(health.reason()).contains(reason);
             });
+  }
+
+  /** How often the server has run a command since its statistics were reset. */
+  static int calls(RedisServer redis, String command) {
+    Matcher calls =
+        Pattern.compile("cmdstat_" + command + ":calls=(\\d+)")
+            .matcher(String.valueOf(redis.command("INFO", "commandstats")));
+    return calls.find() ? Integer.parseInt(calls.group(1)) : 0;
   }
 
   /** What is logged meanwhile. */

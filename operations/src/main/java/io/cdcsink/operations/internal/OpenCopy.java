@@ -141,8 +141,8 @@ public final class OpenCopy implements AutoCloseable {
                         Collections.nCopies(changes.size(), Outcome.failed((CdcException) e)))));
   }
 
-  public Iterable<Copy.Entry> scan(String target, Set<Table> tables) {
-    return copy.scan(target, tables).onErrorMap(this::name).toIterable(1_000);
+  public Iterable<Map.Entry<String, Copy.Entry>> scan(List<String> targets, Set<Table> tables) {
+    return copy.scanAll(targets, tables).onErrorMap(this::name).toIterable(1_000);
   }
 
   public void remove(String target, List<Copy.Entry> entries) {

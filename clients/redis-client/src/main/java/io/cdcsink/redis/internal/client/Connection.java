@@ -1,9 +1,12 @@
 package io.cdcsink.redis.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.failure.UnavailableException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -25,7 +28,14 @@ public final class Connection {
   private final Duration timeout;
   private int users;
   private Endpoint.@Nullable Connector connector;
-  private @Nullable CompletableFuture<Session> current;
+  private @Nullable Attempt current;
+
+  /** One attempt to connect, and the outage that ended its session. */
+  private record Attempt(CompletableFuture<Session> session, AtomicReference<String> outage) {
+    boolean isBroken() {
+      return session.isDone() && (session.isCompletedExceptionally() || !session.join().isOpen());
+    }
+  }
 
   /** {@code timeout} is how long a piece of work may go without an answer. */
   public Connection(Endpoint endpoint, Duration timeout) {
@@ -48,14 +58,14 @@ public final class Connection {
   public <T> Flux<T> use(Function<Session, ? extends Publisher<T>> work) {
     return Flux.defer(
         () -> {
-          CompletableFuture<Session> attempt = session();
+          Attempt attempt = attempt();
           var answered = new AtomicBoolean();
           // A copy, so that a caller who gives up neither cancels it nor has its failure logged.
-          return Mono.fromFuture(attempt.copy())
+          return Mono.fromFuture(attempt.session.copy())
               .timeout(CONNECT_LIMIT)
               .flatMapMany(session -> Flux.<T>from(work.apply(session)).timeout(timeout))
               .onErrorMap(error -> RedisFailures.sort(error, endpoint))
-              .doOnError(UnavailableException.class, outage -> discard(attempt))
+              .onErrorMap(UnavailableException.class, outage -> firstOutage(attempt, outage))
               .doOnNext(answer -> answered.set(true))
               // The caller's own timeout may be the shorter, and would meet this silence for ever.
               // Not doOnCancel, which would fail the work before it is cancelled.
@@ -68,37 +78,41 @@ public final class Connection {
         });
   }
 
-  private synchronized CompletableFuture<Session> session() {
+  /** Discarding the session fails the other work on it, which must report the real cause. */
+  private UnavailableException firstOutage(Attempt attempt, UnavailableException outage) {
+    boolean isFirst =
+        !attempt.session.isDone() || attempt.outage.compareAndSet(null, outage.getMessage());
+    discard(attempt);
+    return isFirst ? outage : new UnavailableException(requireNonNull(attempt.outage.get()));
+  }
+
+  private synchronized Attempt attempt() {
     if (connector == null) {
       throw new IllegalStateException("Call open() first");
     }
-    if (current != null && isBroken(current)) {
+    if (current != null && current.isBroken()) {
       discard(current);
     }
     if (current == null) {
       // Lettuce connects to a client's own URI, and loads files, only by blocking.
-      current =
-          Mono.fromCallable(connector::connect).subscribeOn(Schedulers.boundedElastic()).toFuture();
+      var session = Mono.fromCallable(connector::connect).subscribeOn(Schedulers.boundedElastic());
+      current = new Attempt(session.toFuture(), new AtomicReference<>());
     }
     return current;
   }
 
-  private static boolean isBroken(CompletableFuture<Session> attempt) {
-    return attempt.isDone() && (attempt.isCompletedExceptionally() || !attempt.join().isOpen());
-  }
-
-  /** One that is still connecting is kept, so that attempts cannot pile up. */
-  private synchronized void discard(CompletableFuture<Session> attempt) {
-    if (attempt == current && attempt.isDone()) {
+  /** An attempt that is still connecting is kept, so that attempts cannot pile up. */
+  private synchronized void discard(Attempt attempt) {
+    if (attempt.equals(current) && attempt.session.isDone()) {
       current = null;
       end(attempt).subscribeOn(Schedulers.parallel()).subscribe();
     }
   }
 
-  private static Mono<Void> end(@Nullable CompletableFuture<Session> attempt) {
+  private static Mono<Void> end(@Nullable Attempt attempt) {
     return attempt == null
         ? Mono.empty()
-        : Mono.fromFuture(attempt, true).flatMap(Session::close).onErrorComplete();
+        : Mono.fromFuture(attempt.session, true).flatMap(Session::close).onErrorComplete();
   }
 
   /** Goes on to the end even if the caller stops waiting. */

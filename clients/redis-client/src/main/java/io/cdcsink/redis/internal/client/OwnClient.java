@@ -53,7 +53,7 @@ final class OwnClient implements Endpoint.Connector {
     var connection = single.connect(ByteArrayCodec.INSTANCE);
     String mode;
     try {
-      mode = mode(connection);
+      mode = hasClusterApi(connection) ? "cluster" : mode(connection);
     } catch (RuntimeException e) {
       connection.close();
       throw e;
@@ -69,6 +69,15 @@ final class OwnClient implements Endpoint.Connector {
           "The Redis URL names a Sentinel. Write it as redis-sentinel://host:port#primary-name.");
     }
     return Session.of(connection);
+  }
+
+  /** A proxy can offer the Cluster's API without saying so in HELLO. */
+  private static boolean hasClusterApi(StatefulRedisConnection<byte[], byte[]> connection) {
+    try {
+      return connection.sync().info("cluster").contains("cluster_enabled:1");
+    } catch (RedisCommandExecutionException denied) {
+      return false;
+    }
   }
 
   /** Unlike INFO, HELLO needs no permission. */

@@ -39,7 +39,12 @@ public final class RedisFailures {
           new Reply("^ERR (DB index|SELECT is not allowed)", "has no such database"),
           new Reply(
               "^ERR unknown command", "lacks a command that is needed. See whether it was renamed"),
-          new Reply("^(MOVED|CROSSSLOT)", "is a Cluster. Give its URL, or a RedisClusterClient"),
+          new Reply("^MOVED", "is a Cluster. Give its URL, or a RedisClusterClient"),
+          new Reply(
+              "^(ERR )?CROSSSLOT",
+              "has several shards. For a Cluster, give its URL or a RedisClusterClient. Behind a"
+                  + " proxy, as in Redis Enterprise, turn on the database's OSS Cluster API, or"
+                  + " use a database with one shard"),
           new Reply("^ERR.*cluster support disabled", "is no Cluster. Give a RedisClient"));
   private static final List<Reply> OUTAGES =
       List.of(

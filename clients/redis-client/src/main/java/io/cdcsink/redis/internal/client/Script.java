@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.lettuce.core.RedisNoScriptException;
-import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.codec.Base16;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.NestedMultiOutput;
+import io.lettuce.core.protocol.CommandType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
@@ -44,27 +47,29 @@ public final class Script {
     }
   }
 
-  /** The keys must share a slot. The answer holds Long and byte[]. */
+  /** There must be a key, and the keys must share a slot. The answer holds Long and byte[]. */
   public Mono<List<Object>> run(Session session, List<byte[]> keys, List<byte[]> arguments) {
-    return loaded.flatMap(script -> run(script, session, keys, arguments));
+    return loaded.flatMap(
+        script ->
+            send(session, CommandType.EVALSHA, script.digest, keys, arguments)
+                // A restart or a failover empties the script cache. EVAL fills the node's cache.
+                .onErrorResume(
+                    RedisNoScriptException.class,
+                    unknown -> send(session, CommandType.EVAL, script.source, keys, arguments)));
   }
 
-  private static Mono<List<Object>> run(
-      Loaded script, Session session, List<byte[]> keys, List<byte[]> arguments) {
-    byte[][] keyArray = keys.toArray(byte[][]::new);
-    byte[][] argumentArray = arguments.toArray(byte[][]::new);
+  private static Mono<List<Object>> send(
+      Session session, CommandType type, String script, List<byte[]> keys, List<byte[]> arguments) {
+    List<byte[]> all = new ArrayList<>(2 + keys.size() + arguments.size());
+    all.add(argument(script));
+    all.add(argument(keys.size()));
+    all.addAll(keys);
+    all.addAll(arguments);
+    var answer = new NestedMultiOutput<>(ByteArrayCodec.INSTANCE);
     return session
         .commands()
-        .<List<Object>>evalsha(script.digest, ScriptOutputType.MULTI, keyArray, argumentArray)
-        // A restart or a failover empties the script cache. EVAL fills it, on the right node.
-        .onErrorResume(
-            RedisNoScriptException.class,
-            unknown ->
-                session
-                    .commands()
-                    .eval(script.source, ScriptOutputType.MULTI, keyArray, argumentArray))
-        .singleOrEmpty()
-        .defaultIfEmpty(List.of());
+        .<List<Object>>dispatch(type, answer, new PackedArguments(keys.get(0), all))
+        .single(List.of());
   }
 
   /** A number or a word as an argument. */

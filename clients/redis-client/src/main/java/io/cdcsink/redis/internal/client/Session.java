@@ -8,6 +8,7 @@ import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.api.reactive.RedisClusterReactiveCommands;
+import io.lettuce.core.cluster.models.partitions.Partitions;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import java.util.ArrayList;
@@ -17,14 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** One live connection, to a server or to a Cluster. */
 public final class Session {
-  /** A call holds the server up while it runs, and Lua can unpack only 8,000 values. */
-  private static final int ITEMS_PER_CALL = 500;
+  /** A call holds the server up while it runs, and larger calls cost Lua more for each item. */
+  private static final int ITEMS_PER_CALL = 100;
 
   private static final int KEYS_PER_SCAN = 1_000;
   private static final int CALLS_IN_FLIGHT = 256;
@@ -77,14 +79,26 @@ public final class Session {
   /** Makes pipelined calls, each for a bounded number of items whose keys share a slot. */
   public <T, R> Flux<R> bySlot(
       List<T> items, Function<T, byte[]> key, Function<List<T>, Publisher<R>> call) {
+    return inGroups(items, item -> slot(key.apply(item)), call);
+  }
+
+  /** Like {@link #bySlot}, for items whose keys share a primary, as far as the client knows. */
+  public <T, R> Flux<R> byPrimary(
+      List<T> items, Function<T, byte[]> key, Function<List<T>, Publisher<R>> call) {
+    Partitions nodes = ((StatefulRedisClusterConnection<?, ?>) connection).getPartitions();
+    return inGroups(items, item -> nodes.getPartitionBySlot(slot(key.apply(item))), call);
+  }
+
+  private static <T, R> Flux<R> inGroups(
+      List<T> items, Function<T, @Nullable Object> groupOf, Function<List<T>, Publisher<R>> call) {
     List<List<T>> groups = new ArrayList<>();
-    Map<Integer, List<T>> filling = new HashMap<>();
+    Map<@Nullable Object, List<T>> filling = new HashMap<>();
     for (T item : items) {
-      int slot = slot(key.apply(item));
-      List<T> group = filling.get(slot);
+      Object name = groupOf.apply(item);
+      List<T> group = filling.get(name);
       if (group == null || group.size() == ITEMS_PER_CALL) {
         group = new ArrayList<>();
-        filling.put(slot, group);
+        filling.put(name, group);
         groups.add(group);
       }
       group.add(item);

@@ -22,16 +22,16 @@ end
 local function callWithList(command, key, at)
   local last = skipList(at) - 1
   for from = at + 1, last, 1000 do
-    redis.call(command, key, unpack(ARGV, from, math.min(from + 999, last)))
+    call(command, key, unpack(ARGV, from, math.min(from + 999, last)))
   end
 end
 
 local function finish(key, isEmpty, ttl)
   if isEmpty then
-    redis.call('HSET', key, EMPTY, '')
+    call('HSET', key, EMPTY, '')
   end
   if ttl ~= '0' then
-    redis.call('PEXPIRE', key, ttl)
+    call('PEXPIRE', key, ttl)
   end
 end
 
@@ -52,7 +52,7 @@ local function removeDropped(key, at, missingAt)
     dropped[ARGV[i]] = nil
   end
   for name in pairs(dropped) do
-    redis.call('HDEL', key, name)
+    call('HDEL', key, name)
   end
 end
 
@@ -64,10 +64,10 @@ local function mergeRows(rows, ttl)
     if ARGV[missingAt] ~= '0' then
       removeDropped(key, at, missingAt)
     end
-    redis.call('HDEL', key, EMPTY)
+    call('HDEL', key, EMPTY)
     callWithList('HSET', key, at)
     callWithList('HDEL', key, skipList(at))
-    finish(key, redis.call('EXISTS', key) == 0, ttl)
+    finish(key, call('EXISTS', key) == 0, ttl)
   end
 end
 

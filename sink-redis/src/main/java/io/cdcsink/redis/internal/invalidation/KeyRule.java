@@ -1,4 +1,4 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.invalidation;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
@@ -11,20 +11,20 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Which keys to invalidate for the changes of one table, or of all if {@code table} is null. */
-record KeyRule(
+public record KeyRule(
     @Nullable String table,
     Function<Change, ? extends Collection<String>> affected,
     Consumer<Change> requireOldValues) {
 
-  static KeyRule of(@Nullable String table, RowTemplate template) {
+  public static KeyRule of(@Nullable String table, KeyTemplate template) {
     return new KeyRule(table, template::keys, template::requireOldValues);
   }
 
-  boolean covers(Change change) {
+  public boolean covers(Change change) {
     return table == null || change.table().isCalled(table);
   }
 
-  void addKeys(Change change, boolean acceptsMissingOldRows, Set<String> keys) {
+  public void addKeys(Change change, boolean acceptsMissingOldRows, Set<String> keys) {
     if (!covers(change)) {
       return;
     }

@@ -70,7 +70,7 @@ end
 
 -- Gets a partial change ready, and says whether it can be applied.
 local function prepare(key, at)
-  local ok, merged = pcall(merge, redis.call('GET', key), ARGV[at], ARGV[at + 1])
+  local ok, merged = pcall(merge, call('GET', key), ARGV[at], ARGV[at + 1])
   ARGV[at] = merged
   return ok
 end

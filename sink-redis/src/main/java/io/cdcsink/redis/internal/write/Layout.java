@@ -1,4 +1,4 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.write;
 
 import static io.cdcsink.redis.internal.client.Script.argument;
 
@@ -15,15 +15,16 @@ import java.util.function.Function;
  * How a row is stored.
  *
  * @param type as Redis's TYPE calls it
- * @param commands those that its script runs, besides the ones for guards
- * @param arguments an upsert's row as its script takes it
+ * @param commands the commands that the script runs for rows
+ * @param arguments an upsert's row as the script takes it
  */
-record Layout(
+public record Layout(
     String type, Script script, List<String> commands, Function<Change, List<byte[]>> arguments) {
 
-  static final Layout JSON = new Layout("string", script("json.lua"), List.of(), Layout::json);
+  public static final Layout JSON =
+      new Layout("string", script("json.lua"), List.of(), Layout::json);
 
-  static final Layout HASH =
+  public static final Layout HASH =
       new Layout("hash", script("hash.lua"), List.of("hset", "hdel", "pexpire"), Layout::fields);
 
   private static Script script(String layout) {

@@ -1,41 +1,36 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.Key;
-import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
-import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.redis.internal.client.Connection;
-import io.cdcsink.redis.internal.client.OwnKeys;
 import io.cdcsink.redis.internal.client.Script;
 import io.cdcsink.redis.internal.client.Session;
+import io.cdcsink.redis.internal.guard.GuardKeys;
+import io.cdcsink.redis.internal.guard.RowKeys;
+import io.cdcsink.redis.internal.guard.StoredGuard;
+import io.cdcsink.redis.internal.write.Layout;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Naming;
-import io.cdcsink.sink.Targets;
 import io.lettuce.core.KeyScanArgs;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.ScanArgs;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** What a {@link RedisSink} holds. A target is the pattern that its table's keys match. */
-record RedisCopy(
+/** The rows that a RedisSink holds. A target is the pattern that its table's keys match. */
+public record RedisCopy(
     Connection connection, Naming naming, RowKeys keys, Layout layout, BooleanSupplier mayLackRows)
     implements Copy {
   private static final Script REMOVE = Script.of(RedisCopy.class, "remove.lua");
-  private static final String ANY_VALUE = "\u0001";
-  private static final Pattern GLOB = Pattern.compile("[*?\\[\\]\\\\]");
   private static final int READS_IN_FLIGHT = 256;
 
   @Override
@@ -45,7 +40,8 @@ record RedisCopy(
 
   @Override
   public Mono<List<Found>> read(Batch batch) {
-    return Mono.fromSupplier(() -> batch.changes().stream().map(keys::keyOf).toList())
+    return Mono.fromSupplier(
+            () -> batch.changes().stream().map(c -> keys.of(c.table()).keyOf(c)).toList())
         .flatMapMany(
             rows ->
                 connection.use(
@@ -58,13 +54,13 @@ record RedisCopy(
   }
 
   private Mono<Found> read(Session session, byte[] key, Change change) {
-    byte[] floor = GuardKeys.floorOf(keys.ownerOf(change.table()), session.slot(key));
+    byte[] floor = GuardKeys.floorOf(keys.of(change.table()).owner(), session.slot(key));
     return Mono.zip(
         StoredRows.differences(session, layout, key, change).singleOptional(),
         session.commands().mget(GuardKeys.guardOf(key), floor).collectList(),
         (differing, guards) ->
             new Found(
-                pattern(change),
+                KeyPatterns.of(naming, change),
                 differing.isPresent() ? new String(key, UTF_8) : null,
                 differing.orElse(List.of()),
                 guard(guards.get(0), change),
@@ -75,44 +71,40 @@ record RedisCopy(
     return stored.hasValue() ? StoredGuard.read(stored.getValue(), change.table()) : null;
   }
 
-  /** Null if the naming does more with a key's values than to put them in. */
-  private @Nullable String pattern(Change change) {
-    Map<String, String> anyKey = new LinkedHashMap<>();
-    change.key().columns().columns().forEach(column -> anyKey.put(column, ANY_VALUE));
-    try {
-      String name =
-          Targets.name(
-              naming,
-              change.table(),
-              anyKey.isEmpty() ? Key.ofText(ANY_VALUE) : Key.of(Row.of(anyKey)));
-      return name.contains(ANY_VALUE)
-          ? GLOB.matcher(name).replaceAll("\\\\$0").replace(ANY_VALUE, "*")
-          : null;
-    } catch (BadChangeException needsARealKey) {
-      return null;
-    }
-  }
-
-  /** A row's revision is its guard, which every write of ours replaces. */
   @Override
   public Flux<Entry> scan(String pattern, Set<Table> tables) {
-    List<String> owners = tables.stream().flatMap(table -> keys.ownersOf(table).stream()).toList();
-    ScanArgs rows = KeyScanArgs.Builder.type(layout.type()).match(pattern);
+    return scanAll(List.of(pattern), tables).map(Map.Entry::getValue);
+  }
+
+  /** One pass for all patterns, since a scan visits every key whatever its pattern. */
+  @Override
+  public Flux<Map.Entry<String, Entry>> scanAll(List<String> targets, Set<Table> tables) {
+    if (targets.isEmpty()) {
+      return Flux.empty();
+    }
+    List<String> owners = tables.stream().flatMap(t -> keys.of(t).owners().stream()).toList();
+    var patterns = new KeyPatterns(targets);
+    ScanArgs rows =
+        KeyScanArgs.Builder.type(layout.type()).match(targets.size() == 1 ? targets.get(0) : "*");
     return connection
         .use(
             session ->
-                session
-                    .scan(rows)
-                    .concatMap(
-                        found ->
-                            Flux.fromIterable(found)
-                                .filter(key -> !new String(key, UTF_8).startsWith(OwnKeys.PREFIX))
-                                .flatMap(key -> entry(session, key, owners), READS_IN_FLIGHT)
-                                .collectList(),
-                        0))
+                session.scan(rows).concatMap(page -> entries(session, page, patterns, owners), 0))
         .concatMapIterable(entries -> entries, 1);
   }
 
+  private static Mono<List<Map.Entry<String, Entry>>> entries(
+      Session session, List<byte[]> keys, KeyPatterns patterns, List<String> owners) {
+    return Flux.fromIterable(keys)
+        .flatMap(
+            key ->
+                Mono.justOrEmpty(patterns.matching(new String(key, UTF_8)))
+                    .zipWhen(pattern -> entry(session, key, owners), Map::entry),
+            READS_IN_FLIGHT)
+        .collectList();
+  }
+
+  /** A row's revision is its guard, which every write of ours replaces. */
   private static Mono<Entry> entry(Session session, byte[] key, List<String> owners) {
     return session
         .commands()
@@ -123,9 +115,7 @@ record RedisCopy(
                 new Entry(
                     new String(key, UTF_8),
                     new String(guard, UTF_8),
-                    guard.length > 0
-                        && owners.stream()
-                            .noneMatch(owner -> StoredGuard.isOwnedBy(guard, owner))));
+                    guard.length > 0 && !StoredGuard.isOwnedBy(guard, owners)));
   }
 
   @Override
@@ -147,7 +137,7 @@ record RedisCopy(
 
   @Override
   public Mono<Void> clearGuards(Table table) {
-    List<String> owners = keys.ownersOf(table);
+    List<String> owners = keys.of(table).owners();
     return connection
         .use(
             session ->
@@ -166,7 +156,7 @@ record RedisCopy(
     return session
         .commands()
         .get(key)
-        .filter(guard -> owners.stream().anyMatch(owner -> StoredGuard.isOwnedBy(guard, owner)))
+        .filter(guard -> StoredGuard.isOwnedBy(guard, owners))
         .flatMap(guard -> session.commands().del(key));
   }
 }

@@ -1,4 +1,4 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +8,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.shared.JsonRows;
 import io.cdcsink.redis.internal.client.Session;
+import io.cdcsink.redis.internal.write.Layout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@
 local n = #KEYS / 2
 local truncate = ARGV[1]
 local truncated = string.match(truncate, GUARD)
-local stored = redis.call('MGET', unpack(KEYS, n + 1))
+local stored = call('MGET', unpack(KEYS, n + 1))
 local gone = {}
 
 -- Whatever its format, a guard names its owner second.
@@ -22,7 +22,7 @@ for i = 1, n do
       gone[#gone + 1] = KEYS[n + i]
       -- What lies behind a tombstone, or has another type, is not what we wrote.
       local state = select(2, string.match(stored[i], GUARD))
-      if state == 'r' and redis.call('TYPE', KEYS[i]).ok == ARGV[2] then
+      if state == 'r' and call('TYPE', KEYS[i]).ok == ARGV[2] then
         gone[#gone + 1] = KEYS[i]
       end
     end

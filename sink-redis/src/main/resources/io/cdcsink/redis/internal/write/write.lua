@@ -1,16 +1,26 @@
 -- Applies n changes of one table, each unless a guard refuses it. Follows json.lua or hash.lua.
 --   KEYS: n rows, their n guards, the table's floor.
 --   ARGV: the ttls of a row, a guard and a tombstone; a letter per change (w whole, p partial,
---         d delete); the table's owners, with spaces between; n new guards; then each row.
--- Answers with a place and a reason for each change that it did not apply. See Writer.
-local rowTtl, guardTtl, tombstoneTtl, kinds = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local n = #kinds
-local PARTIAL, DELETE = string.byte('pd', 1, 2)
+--         d delete); the table's owners, with spaces between; then each change's guard and row.
+-- A call across slots declares only its first key. All its keys, with n floors, end ARGV.
+-- Answers with an index and a reason for each change that was not applied. See BatchWrite.
+local rowTtl, guardTtl, tombstoneTtl, kinds = unpack(ARGV, 1, 4)
+local n, KEYS = #kinds, KEYS
+local byte, match = string.byte, string.match
+local PARTIAL, DELETE = byte('pd', 1, 2)
 local WRONG_TYPE, NO_ROW, NOT_JSON, OTHER_TABLE = 1, 2, 3, 4
 
-local stored = redis.call('MGET', unpack(KEYS, n + 1))
-local floor = stored[n + 1]
-local anyRow = redis.call('EXISTS', unpack(KEYS, 1, n)) > 0
+-- Every key is read before any is written, so a slot that is not served here fails the call whole.
+local stored, floors, anyRow = {}, {}, true
+if ACROSS_SLOTS then
+  KEYS = {unpack(ARGV, #ARGV - 3 * n + 1)}
+  for i = 1, n do
+    stored[i], floors[i] = unpack(call('MGET', KEYS[n + i], KEYS[2 * n + i]))
+  end
+else
+  stored = call('MGET', unpack(KEYS, n + 1))
+  anyRow = call('EXISTS', unpack(KEYS, 1, n)) > 0
+end
 local guards, tombstones, whole, partial, gone, refused = {}, {}, {}, {}, {}, {}
 
 local function add(list, first, second)
@@ -31,9 +41,20 @@ local function isOfAnotherTable(guard)
   return true
 end
 
--- Plans change i, whose row is at ARGV[at], or gives the reason why not. Writes nothing.
-local function plan(i, kind, at)
-  local key, old, guard = KEYS[i], stored[i], ARGV[5 + i]
+-- Takes the version from a guard that has the owner, epoch and scheme of the first change's guard.
+local USUAL = string.format('^1|%s|[rd]|[^|]*|(%s.+)',
+  match((string.gsub(ARGV[6], '%-', '%%-')), '^1|([^|]*)|.|[^|]*|([^:]*:[^:]*:)'))
+
+local function isUsualAndOlder(storedGuard, version)
+  return not storedGuard or (match(storedGuard, USUAL) or version) < version
+end
+
+-- Gives the reason to refuse a change, or else nil and the guard to store.
+local function check(old, floor, guard)
+  local version = match(guard, USUAL)
+  if version and isUsualAndOlder(old, version) and isUsualAndOlder(floor, version) then
+    return nil, guard
+  end
   local oldOrder = old and order(old, guard)
   if old and isOfAnotherTable(old) then
     return OTHER_TABLE
@@ -46,8 +67,21 @@ local function plan(i, kind, at)
     local owner, state, _, version = string.match(guard, GUARD)
     guard = table.concat({'1', owner, state, (select(3, string.match(old, GUARD))), version}, '|')
   end
+  return nil, guard
+end
 
-  local found = anyRow and redis.call('TYPE', key).ok or 'none'
+-- Plans change i, whose row is at ARGV[at], or gives the reason to refuse it. Writes nothing.
+local function plan(i, kind, at)
+  local key, old, floor, guard = KEYS[i], stored[i], floors[i] or stored[n + 1], ARGV[at - 1]
+  local reason
+  if old or floor then
+    reason, guard = check(old, floor, guard)
+  end
+  if reason then
+    return reason
+  end
+
+  local found = anyRow and call('TYPE', key).ok or 'none'
   if found ~= TYPE and found ~= 'none' then
     return WRONG_TYPE
   elseif kind == DELETE then
@@ -68,14 +102,14 @@ local function plan(i, kind, at)
   add(kind == DELETE and tombstoneTtl ~= guardTtl and tombstones or guards, KEYS[n + i], guard)
 end
 
-local at = 6 + n
+local at = 7
 for i = 1, n do
-  local kind = string.byte(kinds, i)
+  local kind = byte(kinds, i)
   local reason = plan(i, kind, at)
   if reason then
     add(refused, i - 1, reason)
   end
-  at = kind == DELETE and at or skipRow(at, kind == PARTIAL)
+  at = 1 + (kind == DELETE and at or skipRow(at, kind == PARTIAL))
 end
 
 -- Guards go first: a full Redis refuses only a script's first write, and would let a DEL pass.

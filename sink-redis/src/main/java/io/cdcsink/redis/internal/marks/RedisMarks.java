@@ -1,10 +1,11 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.marks;
 
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.redis.internal.client.Connection;
 import io.cdcsink.redis.internal.client.Session;
+import io.cdcsink.redis.internal.guard.GuardKeys;
 import io.cdcsink.sink.Marks;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -19,10 +20,10 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Keeps each mark in one slot of every primary. The one in slot 0 lists those slots, so the marks
+ * Keeps each mark in one slot of every primary. The mark in slot 0 lists those slots, so the marks
  * are found wherever their slots have moved, and a new primary is not taken for a flushed one.
  */
-final class RedisMarks implements Marks {
+public final class RedisMarks implements Marks {
   private static final int FIRST_SLOT = 0;
 
   private final Connection connection;
@@ -30,7 +31,7 @@ final class RedisMarks implements Marks {
   private final AtomicReference<CompletableFuture<Void>> lastWrite =
       new AtomicReference<>(CompletableFuture.completedFuture(null));
 
-  RedisMarks(Connection connection, Function<Session, Mono<Void>> afterWrite) {
+  public RedisMarks(Connection connection, Function<Session, Mono<Void>> afterWrite) {
     this.connection = connection;
     this.afterWrite = afterWrite;
   }
@@ -56,7 +57,7 @@ final class RedisMarks implements Marks {
       return part;
     }
 
-    /** Those that a primary lacks since slots have moved, and that show no loss. */
+    /** The marks that a primary lacks since slots have moved, and that show no loss. */
     Map<String, String> toSpread(Session session) {
       List<Map<String, String>> parts = parts();
       return first.entrySet().stream()

@@ -1,4 +1,4 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.guard;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -10,11 +10,11 @@ import java.util.Arrays;
  * Names guards, floors and marks. Each name holds a hash tag that picks its slot. The row's key
  * cannot serve as that tag, since it may hold braces of its own.
  */
-final class GuardKeys {
+public final class GuardKeys {
   /** Matches every guard of a row. */
-  static final String PATTERN = OwnKeys.PREFIX + "g{*";
+  public static final String PATTERN = OwnKeys.PREFIX + "g{*";
 
-  static final String PATTERN_WITH_FLOORS = OwnKeys.PREFIX + "[gt]{*";
+  public static final String PATTERN_WITH_FLOORS = OwnKeys.PREFIX + "[gt]{*";
 
   private static final String[] TAGS = tags();
   private static final byte[][] PREFIXES =
@@ -37,23 +37,25 @@ final class GuardKeys {
   }
 
   /** The same on one server as on a Cluster, so that data can move from one to the other. */
-  static byte[] guardOf(byte[] row) {
+  public static byte[] guardOf(byte[] row) {
     byte[] prefix = PREFIXES[SlotHash.getSlot(row)];
     byte[] guard = Arrays.copyOf(prefix, prefix.length + row.length);
     System.arraycopy(row, 0, guard, prefix.length, row.length);
     return guard;
   }
 
-  static byte[] rowOf(byte[] guard) {
+  public static byte[] rowOf(byte[] guard) {
     return Arrays.copyOfRange(guard, new String(guard, ISO_8859_1).indexOf('}') + 1, guard.length);
   }
 
-  static byte[] markOf(String name, int slot) {
+  public static byte[] markOf(String name, int slot) {
     return OwnKeys.named("m{" + TAGS[slot] + "}" + name);
   }
 
-  /** A truncated table has a floor in every slot, so that a write can check it atomically. */
-  static byte[] floorOf(String owner, int slot) {
+  /**
+   * A truncated table has a floor in every slot, so that a write can check the floor atomically.
+   */
+  public static byte[] floorOf(String owner, int slot) {
     return OwnKeys.named("t{" + TAGS[slot] + "}" + owner);
   }
 }

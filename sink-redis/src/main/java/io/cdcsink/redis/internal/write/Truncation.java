@@ -1,4 +1,4 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.write;
 
 import static io.cdcsink.redis.internal.client.Script.argument;
 
@@ -6,6 +6,8 @@ import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.redis.internal.client.Script;
 import io.cdcsink.redis.internal.client.Session;
+import io.cdcsink.redis.internal.guard.GuardKeys;
+import io.cdcsink.redis.internal.guard.StoredGuard;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.List;
@@ -16,8 +18,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * One truncate. It raises the table's floor first, so no writer can add an older row behind the
- * sweep that then removes those that are there. Repeating it is harmless.
+ * One truncate. The table's floor is raised first, so that no writer can add an older row behind
+ * the sweep that removes the stored rows. Repeating a truncate is harmless.
  */
 final class Truncation {
   private static final Script FLOOR = Script.of(Truncation.class, "guards.lua", "floor.lua");

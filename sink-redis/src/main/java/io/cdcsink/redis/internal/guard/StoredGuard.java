@@ -1,4 +1,4 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.guard;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -8,14 +8,16 @@ import io.cdcsink.change.Version;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Guard;
 import java.time.Instant;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * A guard as Redis holds it: {@code FORMAT|OWNER|STATE|TIME|VERSION}. The state is r for a row and
- * d for a deleted one, and the time is in milliseconds, or empty. guards.lua reads it too.
+ * d for a deleted one, and the time is in milliseconds, or empty. guards.lua and write.lua read
+ * guards too.
  */
-final class StoredGuard {
+public final class StoredGuard {
   private static final int FORMAT = 1;
   private static final Pattern STORED =
       Pattern.compile(FORMAT + "\\|[^|]*\\|([rd])\\|([^|]*)\\|(.+)");
@@ -23,7 +25,7 @@ final class StoredGuard {
 
   private StoredGuard() {}
 
-  static byte[] of(Change change, String owner) {
+  public static byte[] of(Change change, String owner) {
     Instant time = change.sourceTime();
     String state = change.operation().isUpsert() ? "|r|" : "|d|";
     String millis = time == null ? "" : Long.toString(time.toEpochMilli());
@@ -34,9 +36,9 @@ final class StoredGuard {
   /**
    * Reads a guard that a change to the table has met.
    *
-   * @throws SetupException if it is damaged or in a newer format
+   * @throws SetupException if the guard is damaged or in a newer format
    */
-  static Guard read(byte[] stored, Table table) {
+  public static Guard read(byte[] stored, Table table) {
     String text = new String(stored, ISO_8859_1);
     Matcher guard = STORED.matcher(text);
     try {
@@ -59,11 +61,12 @@ final class StoredGuard {
   }
 
   /** Whatever its format, a guard names its owner second. See {@link RowKeys}. */
-  static boolean isOwnedBy(byte[] stored, String owner) {
+  public static boolean isOwnedBy(byte[] stored, List<String> owners) {
     String[] parts = new String(stored, ISO_8859_1).split("\\|", 3);
     return parts.length == 3
         && !parts[1].isEmpty()
-        && (parts[1].startsWith(owner) || owner.startsWith(parts[1]));
+        && owners.stream()
+            .anyMatch(owner -> parts[1].startsWith(owner) || owner.startsWith(parts[1]));
   }
 
   private static SetupException damaged(Table table) {

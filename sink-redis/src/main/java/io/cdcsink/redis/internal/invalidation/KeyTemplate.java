@@ -1,4 +1,4 @@
-package io.cdcsink.redis;
+package io.cdcsink.redis.internal.invalidation;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
@@ -6,56 +6,28 @@ import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.PerTable;
-import io.cdcsink.sink.Naming;
-import java.util.ArrayList;
+import io.cdcsink.internal.shared.Template;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiFunction;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A {@link Naming#template} that also has {row.COLUMN}, filled from the old and the new row. */
-final class RowTemplate {
-  private static final Pattern BRACE_OR_COLUMN = Pattern.compile("\\{\\{|\\{row\\.([^{}]+)}");
+/** Names cache keys. A {row.COLUMN} is filled from both the old row and the new row. */
+public final class KeyTemplate {
   private static final Pattern BLANK =
       Pattern.compile("[0.:]*|false|\\{}|\\[]|1970-01-01([T ][0.:]*Z?)?");
 
   private final String template;
-  private final List<BiFunction<Change, Row, String>> parts = new ArrayList<>();
-  private final List<String> columns = new ArrayList<>();
+  private final Template parsed;
+  private final List<String> columns;
   private final PerTable<AtomicBoolean> sendsOldRows = new PerTable<>(table -> new AtomicBoolean());
 
-  RowTemplate(String template) {
+  public KeyTemplate(String template) {
     this.template = template;
-    int from = 0;
-    for (Matcher token = BRACE_OR_COLUMN.matcher(template); token.find(); ) {
-      String column = token.group(1);
-      if (column != null) {
-        addNaming(template.substring(from, token.start()));
-        parts.add((change, row) -> String.valueOf(row.text(column)));
-        columns.add(column);
-        from = token.end();
-      }
-    }
-    addNaming(template.substring(from));
-    if (parts.isEmpty()) {
-      throw new IllegalArgumentException("A template cannot be empty");
-    }
+    parsed = Template.withRowColumns(template);
+    columns = parsed.rowColumns();
   }
 
-  private void addNaming(String text) {
-    if (text.isEmpty()) {
-      return;
-    }
-    try {
-      Naming naming = Naming.template(text);
-      parts.add((change, row) -> naming.name(change.table(), change.key()));
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(e.getMessage() + ". A column is {row.COLUMN}", e);
-    }
-  }
-
-  /** Stops if the change does not say what the columns held before it. */
+  /** Stops if the change does not say what the columns held before the change. */
   void requireOldValues(Change change) {
     boolean hadRow = change.operation() == Operation.UPDATE || change.after() == null;
     if (hadRow && !change.key().columns().columns().containsAll(columns) && !hasOldValues(change)) {
@@ -90,7 +62,7 @@ final class RowTemplate {
     List<Row> rows = columns.isEmpty() ? List.of(Row.empty()) : rows(change);
     return rows.stream()
         .filter(row -> columns.stream().allMatch(column -> row.get(column) != null))
-        .map(row -> fill(change, row))
+        .map(row -> parsed.fill(change.table(), change.key(), row))
         .toList();
   }
 
@@ -108,11 +80,5 @@ final class RowTemplate {
               .formatted(template, columns, change.table()));
     }
     return List.of(before, after);
-  }
-
-  private String fill(Change change, Row row) {
-    var key = new StringBuilder();
-    parts.forEach(part -> key.append(part.apply(change, row)));
-    return key.toString();
   }
 }
