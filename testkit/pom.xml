@@ -16,6 +16,8 @@
     <module.name>io.cdcsink.testkit</module.name>
     <postgres.platform>linux-amd64</postgres.platform>
     <postgres.version>17.12.0</postgres.version>
+    <!-- Every later module waits for this one, so its tests take both of the build's cores. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -16,6 +16,9 @@
     <module.name>io.cdcsink.crashtest</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- CrashRunTest mostly waits, so it goes first and the other tests run beside it. -->
+    <forkCount>2</forkCount>
+    <surefire.runOrder>alphabetical</surefire.runOrder>
   </properties>
 
   <dependencies>

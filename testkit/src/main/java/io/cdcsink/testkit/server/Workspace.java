@@ -131,9 +131,15 @@ final class Workspace {
     return file;
   }
 
-  /** For a server's JVM. Tests are short, so the first JIT tier alone gets through them sooner. */
+  /**
+   * For a server's JVM. Tests are short, so they end sooner with the first JIT tier alone, and with
+   * no verification of the server's classes.
+   */
   static String jvmOptions() {
-    return System.getProperty("servers.jvm", "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1");
+    return System.getProperty(
+        "servers.jvm",
+        "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions"
+            + " -XX:-BytecodeVerificationRemote");
   }
 
   static String java() {

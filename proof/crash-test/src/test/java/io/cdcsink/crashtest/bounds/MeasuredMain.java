@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.FluxSource;
 import io.cdcsink.source.SourceRecord;
@@ -14,11 +15,17 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** A pipeline with default limits that answers questions about itself, one to a line. */
 final class MeasuredMain {
+  /** So that a sink that is back does not stand idle for seconds. */
+  static final Duration LONGEST_BACKOFF = Duration.ofMillis(200);
+
   private MeasuredMain() {}
 
   /**
@@ -55,6 +62,13 @@ final class MeasuredMain {
                       .mapToDouble(SinkStatus::bufferUsage)
                       .max()
                       .orElse(0));
+      case "failedAt" ->
+          run.sinks().values().stream()
+              .map(SinkStatus::lastErrorTime)
+              .filter(Objects::nonNull)
+              .mapToLong(Instant::toEpochMilli)
+              .max()
+              .orElse(0);
       default -> liveMegabytes();
     };
   }
@@ -78,7 +92,9 @@ final class MeasuredMain {
   private static CdcPipeline fromKafka(String[] args) {
     Endpoints endpoints = Endpoints.parse(args);
     return Endpoints.to(
-        CdcPipeline.from(endpoints.source().build()).dedupe(),
+        CdcPipeline.from(endpoints.source().build())
+            .delivery(Delivery.defaults().withBackoff(LONGEST_BACKOFF, LONGEST_BACKOFF))
+            .dedupe(),
         endpoints.copies().subList(0, Integer.parseInt(args[5])));
   }
 

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,22 +51,25 @@ class MemoryTest {
     staysFlatWhileItApplies("distinct keys", keys);
   }
 
+  /** A partition's share of the backlog is far below every limit, so only a shared limit holds. */
   @Test
-  void aSinkIsDownWhileABacklogWaits() throws IOException {
+  void aSinkIsDownWhileABacklogWaitsInManyPartitions() throws IOException {
     int backlog = FULL ? 1_000_000 : 60_000;
-    Endpoints endpoints = Endpoints.create(4);
+    Endpoints endpoints = Endpoints.create(100);
     try (var proxied = new Proxied(endpoints)) {
       Proxy redis = proxied.proxies().get(2);
       start(proxied.endpoints().words(FULL ? "3" : "1"));
       await().atMost(STEP_LIMIT).until(() -> ask("up") == 1);
       redis.cut();
       endpoints.publish(rows(endpoints, backlog, "x".repeat(300)), "none");
-      await().atMost(STEP_LIMIT).until(() -> ask("buffer") >= 100);
+      await().atMost(STEP_LIMIT).until(() -> ask("buffer") >= 100 && ask("failedAt") > 0);
 
       long read = ask("read");
       long before = ask("heap");
-      Duration outage = Duration.ofSeconds(FULL ? 60 : 1);
-      await().during(outage).atMost(outage.plus(STEP_LIMIT)).until(() -> ask("read") == read);
+      // The engine is alive, and would have read on, if it has tried the sink again.
+      long later = ask("failedAt") + (FULL ? 60_000 : MeasuredMain.LONGEST_BACKOFF.toMillis());
+      await().atMost(STEP_LIMIT).until(() -> ask("failedAt") > later);
+      assertThat(ask("read")).isEqualTo(read);
       long after = ask("heap");
       System.out.printf(
           "sink down: %,d of %,d read; live MB %d, then %d%n", read, backlog, before, after);
@@ -79,6 +83,9 @@ class MemoryTest {
         // Too few to fill the memory of dedupe(), which grows until then.
         await().atMost(STEP_LIMIT).until(() -> ask("applied") == backlog);
       }
+      await()
+          .atMost(STEP_LIMIT)
+          .until(() -> KafkaServer.shared().committed(endpoints.name()) == backlog);
     }
   }
 
@@ -121,10 +128,12 @@ class MemoryTest {
     return FULL ? List.of("zstd", "none") : List.of("zstd");
   }
 
+  /** A leak shows only once the rows would fill the heap, which takes too long for every build. */
   @Test
-  void manyPartitions() throws IOException {
-    int partitions = FULL ? 1_000 : 100;
-    int count = FULL ? 1_000_000 : 10_000;
+  @EnabledIfSystemProperty(named = "bounds", matches = "full")
+  void aThousandPartitions() throws IOException {
+    int partitions = 1_000;
+    int count = 1_000_000;
     Endpoints endpoints = Endpoints.create(partitions);
     endpoints.publish(rows(endpoints, count, "x".repeat(300)), "none");
     start(endpoints.words("1"));

@@ -9,41 +9,18 @@ import java.util.List;
 import java.util.Map;
 
 /** A source database in MariaDB. */
-public final class MariaDbSource implements SourceDatabase {
+public final class MariaDbSource extends SourceDatabase {
   private static final TypeCatalog TYPES = TypeCatalog.of("mariadb");
 
   private final MariaDbServer server;
-  private final String name;
-  private final Session session;
 
   public MariaDbSource(MariaDbServer server, String name) {
+    super(name, server.jdbcUrl(), new Session(server.jdbcUrl()), TYPES);
     this.server = server;
-    this.name = name;
-    session = new Session(server.jdbcUrl());
-    session.execute(
-        "SET sql_mode = 'STRICT_ALL_TABLES,NO_BACKSLASH_ESCAPES', time_zone = '+00:00'");
-    session.execute("CREATE DATABASE " + name);
-    session.execute("USE " + name);
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public String url() {
-    return server.jdbcUrl();
-  }
-
-  @Override
-  public Session session() {
-    return session;
-  }
-
-  @Override
-  public TypeCatalog types() {
-    return TYPES;
+    session()
+        .execute("SET sql_mode = 'STRICT_ALL_TABLES,NO_BACKSLASH_ESCAPES', time_zone = '+00:00'");
+    session().execute("CREATE DATABASE " + name);
+    session().execute("USE " + name);
   }
 
   @Override
@@ -121,7 +98,7 @@ public final class MariaDbSource implements SourceDatabase {
         "database.server.id",
         String.valueOf(server.newReplicaId()),
         "database.include.list",
-        name,
+        name(),
         "schema.history.internal",
         "io.debezium.storage.file.history.FileSchemaHistory",
         "schema.history.internal.file.filename",
@@ -132,7 +109,7 @@ public final class MariaDbSource implements SourceDatabase {
 
   @Override
   public void close() {
-    session.execute("DROP DATABASE " + name);
-    session.close();
+    session().execute("DROP DATABASE " + name());
+    session().close();
   }
 }

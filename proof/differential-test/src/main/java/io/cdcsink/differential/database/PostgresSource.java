@@ -16,38 +16,21 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A source database in PostgreSQL. */
-public final class PostgresSource implements SourceDatabase {
+public final class PostgresSource extends SourceDatabase {
   private static final TypeCatalog TYPES = TypeCatalog.of("postgres").withArrays();
   private static final int PARTITIONS = 2;
 
   private final ScratchDatabases server;
   private final PostgresDatabase database;
-  private final Session session;
 
   public PostgresSource(ScratchDatabases server, String name) {
+    this(server, server.create(name));
+  }
+
+  private PostgresSource(ScratchDatabases server, PostgresDatabase database) {
+    super(database.name(), database.url(), ScratchDatabases.connect(database), TYPES);
     this.server = server;
-    database = server.create(name);
-    session = ScratchDatabases.connect(database);
-  }
-
-  @Override
-  public String name() {
-    return database.name();
-  }
-
-  @Override
-  public String url() {
-    return database.url();
-  }
-
-  @Override
-  public Session session() {
-    return session;
-  }
-
-  @Override
-  public TypeCatalog types() {
-    return TYPES;
+    this.database = database;
   }
 
   @Override
@@ -142,8 +125,9 @@ public final class PostgresSource implements SourceDatabase {
 
   @Override
   public Map<String, String> connector(Path folder) {
-    session.execute(
-        "CREATE PUBLICATION dbz_publication FOR ALL TABLES WITH (publish_via_partition_root)");
+    session()
+        .execute(
+            "CREATE PUBLICATION dbz_publication FOR ALL TABLES WITH (publish_via_partition_root)");
     return Map.of(
         "connector.class",
         "io.debezium.connector.postgresql.PostgresConnector",
@@ -167,7 +151,7 @@ public final class PostgresSource implements SourceDatabase {
 
   @Override
   public void close() {
-    session.close();
+    session().close();
     server.drop(name());
   }
 }

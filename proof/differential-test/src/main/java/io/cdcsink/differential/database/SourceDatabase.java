@@ -11,46 +11,65 @@ import java.util.List;
 import java.util.Map;
 
 /** One seed's source database, and all that differs between PostgreSQL and MariaDB. */
-public interface SourceDatabase extends AutoCloseable {
+public abstract class SourceDatabase implements AutoCloseable {
+  private final String name;
+  private final String url;
+  private final Session session;
+  private final TypeCatalog types;
 
-  /** No other seed's database has it, so it also names slots, indices and keys. */
-  String name();
+  SourceDatabase(String name, String url, Session session, TypeCatalog types) {
+    this.name = name;
+    this.url = url;
+    this.session = session;
+    this.types = types;
+  }
+
+  /** No other seed's database has this name, so it also names slots, indices and keys. */
+  public String name() {
+    return name;
+  }
 
   /** As cdcsink takes it. */
-  String url();
+  public String url() {
+    return url;
+  }
 
-  Session session();
+  public Session session() {
+    return session;
+  }
 
-  TypeCatalog types();
+  public TypeCatalog types() {
+    return types;
+  }
 
   /** One that is listed twice is twice as likely. */
-  List<Identity> identities();
+  public abstract List<Identity> identities();
 
   /** From a type to one that holds all its values. */
-  Map<String, String> retypings();
+  public abstract Map<String, String> retypings();
 
-  String quote(String name);
+  public abstract String quote(String name);
 
   /** The column as CREATE TABLE and ADD COLUMN take it. */
-  String definition(Column column);
+  public abstract String definition(Column column);
 
-  List<String> create(Table table);
+  public abstract List<String> create(Table table);
 
   /** The clause of ALTER TABLE that gives the column its type. */
-  String retype(Column column);
+  public abstract String retype(Column column);
 
   /** An expression for the column's value, as the text that PostgreSQL would write. */
-  String asText(Column column);
+  public abstract String asText(Column column);
 
   /** Readies the database for Debezium's own connector, and gives its properties. */
-  Map<String, String> connector(Path folder);
+  public abstract Map<String, String> connector(Path folder);
 
-  default String names(List<Column> columns) {
+  public String names(List<Column> columns) {
     return columns.stream().map(column -> quote(column.name())).collect(joining(", "));
   }
 
   /** The part of CREATE TABLE in brackets. */
-  default String elements(Table table) {
+  public String elements(Table table) {
     String key =
         table.identity() == Identity.KEYLESS ? "" : ", PRIMARY KEY (" + names(table.key()) + ")";
     return table.columns().stream().map(this::definition).collect(joining(", ", "(", key + ")"));
@@ -58,5 +77,5 @@ public interface SourceDatabase extends AutoCloseable {
 
   /** Drops the database. */
   @Override
-  void close();
+  public abstract void close();
 }

@@ -110,7 +110,7 @@ final class Connector implements AutoCloseable {
     database.session().execute("INSERT INTO marks VALUES (" + next.id + ")");
     return next.streamed
         .applyToEither(running.end, streamed -> streamed)
-        .orTimeout(Pipelines.PATIENCE.toSeconds(), SECONDS)
+        .orTimeout(Pipelines.TIMEOUT.toSeconds(), SECONDS)
         .join();
   }
 

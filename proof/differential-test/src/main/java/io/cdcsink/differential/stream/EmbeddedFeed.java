@@ -44,7 +44,7 @@ public final class EmbeddedFeed implements Feed {
       running = started;
       if (!begun) {
         // Work that came before the snapshot would never be streamed.
-        awaitRecords(started, 1, Pipelines.PATIENCE);
+        awaitRecords(started, 1, Pipelines.TIMEOUT);
         begun = true;
       }
     }

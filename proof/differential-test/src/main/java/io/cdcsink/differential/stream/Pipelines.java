@@ -22,7 +22,7 @@ import reactor.core.publisher.Mono;
 
 /** Runs a seed's pipelines, as a user would write them, and keeps what they complain of. */
 public final class Pipelines {
-  static final Duration PATIENCE = Duration.ofSeconds(90);
+  static final Duration TIMEOUT = Duration.ofSeconds(90);
 
   private final Destinations destinations;
   private final List<Table> tables;
@@ -127,7 +127,7 @@ public final class Pipelines {
       running
           .completion()
           .timeout(
-              PATIENCE,
+              TIMEOUT,
               Mono.error(
                   () ->
                       new IllegalStateException(
