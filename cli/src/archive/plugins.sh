@@ -20,10 +20,12 @@ plugin_class_path() (
   printf %s "${CLASSPATH:+:$CLASSPATH}"
 )
 
-# A folder's classes and jars, and the jars of each folder in it.
+# A folder's jars, those of each folder in it, and its own classes if it registers any.
 plugin_folder() (
   set +f
-  printf ':%s:%s/*' "$1" "$1"
+  # Java refuses to make a class-data archive with a folder on the class path.
+  if [ -d "$1/META-INF" ]; then printf ':%s' "$1"; fi
+  printf ':%s/*' "$1"
   for folder in "$1"/*/; do
     if [ -d "$folder" ]; then printf ':%s*' "$folder"; fi
   done
