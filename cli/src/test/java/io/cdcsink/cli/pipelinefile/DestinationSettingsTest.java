@@ -179,7 +179,7 @@ class DestinationSettingsTest {
           sinks: [redis: {url: "${REDIS}", caCertificate: p.yaml}]              | starts with rediss
           sinks: [redisInvalidation: {url: "${REDIS}", keys: []}]               | at least one key
           sinks: [redisInvalidation: {url: "${REDIS}", keys: "a:{email}"}]      | {row.COLUMN}
-          checkpoints: {file: a.json, redis: "${REDIS}"}                        | exactly one of file, redis, postgres
+          checkpoints: {file: a.json, redis: "${REDIS}"}                        | exactly one of file, postgres, redis
           checkpoints: {postgres: "mysql://me:s3cret@h/db"}                     | line 4: postgres:
           """)
   void aMistakeIsNamedWithNoSecret(String yaml, String message) throws IOException {
