@@ -65,17 +65,17 @@ public final class Change {
     return table;
   }
 
-  /** Its row's key; {@link Key#none()} for a truncate or a table without one. */
+  /** The row's key; {@link Key#none()} for a truncate or a table without one. */
   public Key key() {
     return key;
   }
 
-  /** What it does to the row. */
+  /** What the change does to the row. */
   public Operation operation() {
     return operation;
   }
 
-  /** Where it stands among its key's changes. */
+  /** The change's place among its key's changes. */
   public Version version() {
     return version;
   }
@@ -128,7 +128,7 @@ public final class Change {
     return sourceTime;
   }
 
-  /** The source's name for its transaction, if it says. */
+  /** The source's name for the transaction, if the source gives one. */
   public @Nullable String transactionId() {
     return transactionId;
   }
@@ -138,7 +138,7 @@ public final class Change {
     return metadata.get();
   }
 
-  /** Those of its record. */
+  /** The headers of the change's record. */
   public List<Header> headers() {
     return headers;
   }

@@ -79,12 +79,12 @@ public final class Version implements Comparable<Version> {
     return epoch;
   }
 
-  /** Names what its numbers mean. */
+  /** Names the meaning of the numbers. */
   public String scheme() {
     return scheme;
   }
 
-  /** A copy of its tuple. */
+  /** A copy of the tuple. */
   public long[] parts() {
     return parts.clone();
   }

@@ -10,8 +10,9 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.internal.shared.FullNames;
-import io.cdcsink.internal.shared.Renames;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class Targets {
 
   private final Naming target;
   private final Naming id;
-  private final Renames renames;
+  private final Function<Table, List<Table>> namesOf;
   private final Cache<Table, Boolean> seen = new Cache<>();
 
   /** A row's place: an index or table, and its id there. */
@@ -36,12 +37,12 @@ public final class Targets {
 
   /** For a sink that names a row's target, and its id there, in these ways. */
   public Targets(Naming target, Naming id) {
-    this(target, id, Renames.NONE);
+    this(target, id, List::of);
   }
 
-  /** Also knows which tables are one under several names. */
-  public Targets(Naming target, Naming id, Renames renames) {
-    this.renames = renames;
+  /** {@code namesOf} gives a table under each name that it has had, which then do not clash. */
+  public Targets(Naming target, Naming id, Function<Table, List<Table>> namesOf) {
+    this.namesOf = namesOf;
     this.target = target;
     this.id = id;
   }
@@ -104,7 +105,7 @@ public final class Targets {
   /** A trimmed envelope leaves out parts of the name, which does not make it another table. */
   private Stream<Table> others(Table table) {
     return seen.keys().stream()
-        .filter(other -> !renames.namesOf(table).contains(other))
+        .filter(other -> !namesOf.apply(table).contains(other))
         .filter(other -> !FullNames.same(other, table));
   }
 

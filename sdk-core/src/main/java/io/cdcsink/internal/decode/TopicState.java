@@ -14,6 +14,7 @@ import io.cdcsink.internal.decode.version.Arrival;
 import io.cdcsink.internal.decode.version.RecentDeletes;
 import io.cdcsink.internal.decode.version.Ties;
 import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.json.StoredJson;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
@@ -196,13 +197,7 @@ public final class TopicState {
       return state;
     }
     try {
-      JsonSlice json = JsonSlice.parse(text);
-      long format = Fields.requiredNumber(json, "format");
-      if (format > FORMAT) {
-        throw new SetupException(
-            "The checkpoint's format state has format %d, and this release reads up to %d. Upgrade cdcsink."
-                .formatted(format, FORMAT));
-      }
+      JsonSlice json = StoredJson.parse(text, FORMAT, "The checkpoint's format state");
       List<String> name =
           Fields.required(json, "table").values().stream().map(JsonSlice::text).toList();
       state.snapshotLsn = Fields.requiredNumber(json, "snapshotLsn");

@@ -13,7 +13,7 @@ import java.util.HexFormat;
  * returns the one after what it passed, which keeps the position in a register.
  *
  * <p>Jackson's parser can give the same offsets, but its walk over a Debezium record's tokens takes
- * longer than all our decoding of the record.
+ * as long as all our decoding of the record.
  */
 final class JsonScanner {
   private static final int MAX_DEPTH = 200;

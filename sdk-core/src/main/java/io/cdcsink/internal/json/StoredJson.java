@@ -2,7 +2,10 @@ package io.cdcsink.internal.json;
 
 import io.cdcsink.failure.SetupException;
 
-/** What the stored forms of checkpoints and dead letters share. A missing member is damage. */
+/**
+ * Reads the stored forms of checkpoints and dead letters. A missing member is damage. Every start
+ * reads a checkpoint, so this avoids Jackson's data binding, which is slow to load.
+ */
 public final class StoredJson {
   public static final int CHECKPOINT_FORMAT = 2;
   public static final int DEAD_LETTER_FORMAT = 1;

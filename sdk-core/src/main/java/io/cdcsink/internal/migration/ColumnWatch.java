@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * state is checkpointed, so that a migration during a stop is seen too.
  */
 public final class ColumnWatch {
-  /** Its key among the format states of a checkpoint. No Kafka topic can have this name. */
+  /** The watch's key among the format states of a checkpoint. No Kafka topic can have this name. */
   public static final String STATE_KEY = "(columns)";
 
   private static final int FORMAT = 1;
@@ -57,7 +57,7 @@ public final class ColumnWatch {
     return new ColumnWatch(new Notices(Instant::now), formatState.get(STATE_KEY));
   }
 
-  /** Those of the table's last row; null if the table is not watched. */
+  /** The column names of the table's last row; null if the table is not watched. */
   public @Nullable Set<String> namesOf(Table table) {
     Seen seen = tables.get(table.toString());
     return seen == null ? null : seen.columns.byName().keySet();

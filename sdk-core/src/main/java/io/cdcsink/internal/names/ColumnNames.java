@@ -45,7 +45,7 @@ public final class ColumnNames {
     return setting;
   }
 
-  /** As the user wrote them. */
+  /** The names as the user wrote them. */
   public List<String> written() {
     return written;
   }
@@ -55,7 +55,7 @@ public final class ColumnNames {
     return written.stream().map(Spelling::bare).distinct().sorted().toList();
   }
 
-  /** The columns that they stand for. */
+  /** The columns that the names stand for. */
   public List<String> columns() {
     return columns;
   }

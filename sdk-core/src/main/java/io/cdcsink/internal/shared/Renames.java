@@ -6,11 +6,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which full names stand for one table, since a topic prefix or a database has been renamed. */
-public final class Renames {
+public final class Renames implements Function<Table, List<Table>> {
   /** No table has had another name. */
   public static final Renames NONE = new Renames(List.of());
 
@@ -36,6 +37,11 @@ public final class Renames {
   /** The table itself, and then the table under each of its other names. */
   public List<Table> namesOf(Table table) {
     return names.get(table);
+  }
+
+  @Override
+  public List<Table> apply(Table table) {
+    return namesOf(table);
   }
 
   private List<Table> findNames(Table table) {
