@@ -13,11 +13,16 @@ import org.jspecify.annotations.Nullable;
  * item, on the thread that serves its connections, and would send a byte array in hexadecimal.
  */
 public final class ArrayLiteral {
+  private static final int MAX_ITEM_GUESS = 128;
+
   private final PostgresqlObjectId type;
-  private byte[] text = new byte[256];
+  private final int items;
+  private byte[] text = new byte[1];
   private int length;
 
-  public ArrayLiteral(PostgresqlObjectId type) {
+  /** {@code items} is how many are expected, to size the buffer by. */
+  public ArrayLiteral(PostgresqlObjectId type, int items) {
+    this.items = items;
     this.type = type;
   }
 
@@ -38,7 +43,9 @@ public final class ArrayLiteral {
   public void addElement(byte[] bytes, int start, int end) {
     int needed = length + end - start + 2;
     if (needed > text.length) {
-      text = Arrays.copyOf(text, Math.max(needed, 2 * text.length));
+      int guess =
+          length == 0 ? items * Math.min(needed + needed / 2, MAX_ITEM_GUESS) : 2 * text.length;
+      text = Arrays.copyOf(text, Math.max(needed, guess));
     }
     text[length] = (byte) (length == 0 ? '{' : ',');
     System.arraycopy(bytes, start, text, length + 1, end - start);

@@ -1,13 +1,13 @@
 package io.cdcsink.postgres.internal.catalog;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.spi.Readable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -16,7 +16,6 @@ import reactor.core.publisher.Mono;
  * can be altered while we run. Thread-safe.
  */
 public final class Catalog {
-  public static final int MAX_TABLES = 10_000;
 
   /** A catalog row gets a new xmin whenever it is changed. */
   static final String FINGERPRINTS =
@@ -77,7 +76,7 @@ public final class Catalog {
       """
           .formatted(columnsOf("indrelid", "(indkey::int2[])[0:indnkeyatts - 1]"));
 
-  private final Map<String, TargetTable> known = new ConcurrentHashMap<>();
+  private final Cache<String, TargetTable> known = new Cache<>();
   private final boolean triesLowerCase;
 
   private record Match(String wanted, String name, String fingerprint) {}
@@ -132,9 +131,7 @@ public final class Catalog {
     if (table != null && table.fingerprint().equals(found.fingerprint)) {
       return Mono.just(table);
     }
-    if (known.size() >= MAX_TABLES) {
-      known.clear();
-    }
+
     return describe(session, found.name, found.fingerprint)
         .doOnNext(fresh -> known.put(found.wanted, fresh));
   }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.postgres.internal.Sql;
-import io.cdcsink.postgres.internal.state.OwnTables;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -88,10 +87,5 @@ public record RowKey(List<KeyColumn> parts, List<Column> columns) {
   /** Stored with the target, to notice that its guards' keys are no longer canonical. */
   public String form() {
     return parts.stream().map(KeyColumn::form).collect(joining(", "));
-  }
-
-  /** The format number of a target with this key. */
-  public int format() {
-    return isPlain() ? OwnTables.FORMAT : OwnTables.CANONICAL_KEYS_FORMAT;
   }
 }

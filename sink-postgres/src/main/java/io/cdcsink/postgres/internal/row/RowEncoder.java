@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Encodes the rows of one shape for one target. Columns are matched once, not for each row. */
 final class RowEncoder {
   private final Target target;
-  private final RowShape rowShape;
+
   private final List<String> unknownColumns = new ArrayList<>();
   private final List<Field> fields = new ArrayList<>();
   private final BitSet present = new BitSet();
@@ -33,7 +33,7 @@ final class RowEncoder {
 
   RowEncoder(Target target, RowShape rowShape) {
     this.target = target;
-    this.rowShape = rowShape;
+
     Set<String> names = Set.copyOf(rowShape.columns());
     for (int place = 0; place < names.size(); place++) {
       String name = rowShape.columns().get(place);
@@ -54,10 +54,6 @@ final class RowEncoder {
     for (RowWrite.Action action : RowWrite.Action.values()) {
       shapes.put(action, new RowWrite.Shape(target, action, present, new BitSet()));
     }
-  }
-
-  RowShape rowShape() {
-    return rowShape;
   }
 
   RowWrite encode(Change change, Row row, @Nullable SlicedRow sliced) {

@@ -226,7 +226,7 @@ public final class RowStatement {
 
   private List<String> encode() {
     var literals = new ArrayLiteral[columns.size()];
-    Arrays.setAll(literals, i -> new ArrayLiteral(TEXT_ARRAY));
+    Arrays.setAll(literals, i -> new ArrayLiteral(TEXT_ARRAY, writes.size()));
     for (RowWrite write : writes) {
       for (int i = 0; i < literals.length; i++) {
         write.cells().appendTo(literals[i], columns.get(i).index());

@@ -24,7 +24,7 @@ public final class Target {
   private final SourceValues values;
   private final CarriedColumns carried = new CarriedColumns();
   private final Map<RowShape, RowEncoder> encoders = new ConcurrentHashMap<>();
-  private volatile @Nullable RowEncoder lastEncoder;
+  private volatile Map.@Nullable Entry<RowShape, RowEncoder> last;
   private volatile Optional<Guards.Floor> floor = Optional.empty();
 
   Target(int id, TargetTable table, RowKey key, boolean sameTypes) {
@@ -45,15 +45,26 @@ public final class Target {
     SlicedRow sliced = SlicedRow.of(row);
     RowShape shape =
         sliced != null ? sliced.shape() : new RowShape(List.copyOf(row.columns()), row.schema());
-    RowEncoder encoder = lastEncoder;
-    if (encoder == null || !encoder.rowShape().equals(shape)) {
-      if (encoders.size() >= MAX_ENCODERS) {
-        encoders.clear();
-      }
-      encoder = encoders.computeIfAbsent(shape, first -> new RowEncoder(this, first));
-      lastEncoder = encoder;
+    return encoderFor(shape).encode(change, row, sliced);
+  }
+
+  /**
+   * An equal schema of another partition replaces the last, so that the next check is quick too.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private RowEncoder encoderFor(RowShape shape) {
+    Map.Entry<RowShape, RowEncoder> known = last;
+    if (known != null
+        && known.getKey().schema() == shape.schema()
+        && known.getKey().equals(shape)) {
+      return known.getValue();
     }
-    return encoder.encode(change, row, sliced);
+    if (encoders.size() >= MAX_ENCODERS) {
+      encoders.clear();
+    }
+    RowEncoder encoder = encoders.computeIfAbsent(shape, first -> new RowEncoder(this, first));
+    last = Map.entry(shape, encoder);
+    return encoder;
   }
 
   public int id() {

@@ -1,18 +1,18 @@
 package io.cdcsink.postgres.internal.row;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
-import io.cdcsink.postgres.internal.catalog.Catalog;
 import io.cdcsink.postgres.internal.catalog.Column;
 import io.cdcsink.postgres.internal.catalog.RowKey;
 import io.cdcsink.postgres.internal.catalog.TargetTable;
 import io.cdcsink.postgres.internal.state.GuardMigration;
+import io.cdcsink.postgres.internal.state.OwnTables;
 import io.cdcsink.postgres.internal.state.SourceTables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -34,7 +34,7 @@ public final class TargetRegistry {
       """
           .formatted(SourceTables.with("$4"));
 
-  private final Map<Pair, Target> known = new ConcurrentHashMap<>();
+  private final Cache<Pair, Target> known = new Cache<>();
   private final String retention;
   private final boolean sameTypes;
 
@@ -63,9 +63,7 @@ public final class TargetRegistry {
     }
     Table source = route.source();
     RowKey key = table.keyFor(route.sourceKey());
-    if (known.size() >= Catalog.MAX_TABLES) {
-      known.clear();
-    }
+
     String[] names = key.columns().stream().map(Column::name).toArray(String[]::new);
     Mono<Map.Entry<Integer, List<String>>> entered =
         session
@@ -77,7 +75,7 @@ public final class TargetRegistry {
                 retention,
                 SourceTables.nameOf(source),
                 key.form(),
-                key.format())
+                OwnTables.formatOf(key))
             .map(rows -> rows.get(0));
     Mono<Integer> registered =
         SourceTables.admitted(session, table.name())

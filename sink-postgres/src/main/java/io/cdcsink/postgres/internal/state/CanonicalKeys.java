@@ -45,7 +45,7 @@ public final class CanonicalKeys {
   private static Flux<Map.Entry<String, String>> ask(
       Session session, RowKey key, List<String> spellings) {
     List<ArrayLiteral> arrays =
-        key.parts().stream().map(part -> new ArrayLiteral(TEXT_ARRAY)).toList();
+        key.parts().stream().map(part -> new ArrayLiteral(TEXT_ARRAY, spellings.size())).toList();
     for (String spelling : spellings) {
       List<String> texts = key.split(spelling);
       IntStream.range(0, texts.size()).forEach(i -> arrays.get(i).add(texts.get(i)));

@@ -73,7 +73,8 @@ public record GuardMigration(Session session, int id, RowKey key) {
   /** False if there was none. */
   private Mono<Boolean> nextPage() {
     return session
-        .query(RESUME, row -> Sql.text(row, "migrate_from"), id, key.form(), key.format())
+        .query(
+            RESUME, row -> Sql.text(row, "migrate_from"), id, key.form(), OwnTables.formatOf(key))
         .flatMap(from -> from.isEmpty() ? Mono.just(false) : migrate(from.get(0)).thenReturn(true));
   }
 

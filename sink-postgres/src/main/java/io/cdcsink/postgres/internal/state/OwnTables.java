@@ -4,6 +4,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.SqlFailures;
+import io.cdcsink.postgres.internal.catalog.RowKey;
 import reactor.core.publisher.Mono;
 
 /** The tables in schema cdcsink. They are created only if missing, which needs more permissions. */
@@ -84,6 +85,11 @@ public final class OwnTables {
       "SELECT format::int FROM cdcsink.targets WHERE format > $1 LIMIT 1";
 
   private OwnTables() {}
+
+  /** The format number of a target with this key. */
+  public static int formatOf(RowKey key) {
+    return key.isPlain() ? FORMAT : CANONICAL_KEYS_FORMAT;
+  }
 
   public static Mono<Void> prepareGuards(Session session) {
     return prepare(session, GUARDS, "cdcsink.guards", "cdcsink.targets")

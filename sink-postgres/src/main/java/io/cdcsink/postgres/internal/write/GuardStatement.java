@@ -88,12 +88,12 @@ final class GuardStatement {
   }
 
   GuardStatement(List<RowWrite> all) {
-    var targets = new ArrayLiteral(PostgresqlObjectId.INT4_ARRAY);
-    var keys = new ArrayLiteral(PostgresqlObjectId.TEXT_ARRAY);
-    var versions = new ArrayLiteral(PostgresqlObjectId.TEXT_ARRAY);
-    var times = new ArrayLiteral(PostgresqlObjectId.INT8_ARRAY);
-    var deleted = new ArrayLiteral(PostgresqlObjectId.BOOL_ARRAY);
-    var spellings = new ArrayLiteral(PostgresqlObjectId.TEXT_ARRAY);
+    var targets = new ArrayLiteral(PostgresqlObjectId.INT4_ARRAY, all.size());
+    var keys = new ArrayLiteral(PostgresqlObjectId.TEXT_ARRAY, all.size());
+    var versions = new ArrayLiteral(PostgresqlObjectId.TEXT_ARRAY, all.size());
+    var times = new ArrayLiteral(PostgresqlObjectId.INT8_ARRAY, all.size());
+    var deleted = new ArrayLiteral(PostgresqlObjectId.BOOL_ARRAY, all.size());
+    var spellings = new ArrayLiteral(PostgresqlObjectId.TEXT_ARRAY, all.size());
     for (RowWrite write : all) {
       Change change = write.change();
       Optional<Guards.Floor> floor = floors.computeIfAbsent(write.target(), Target::floor);

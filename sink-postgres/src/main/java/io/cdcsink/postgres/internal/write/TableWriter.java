@@ -5,6 +5,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.catalog.Catalog;
 import io.cdcsink.postgres.internal.catalog.Definitions;
@@ -22,8 +23,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,7 +44,7 @@ public final class TableWriter {
   private final TargetRegistry registry;
   private final FirstLoad load = new FirstLoad();
   private final DuplicateRetries duplicates = new DuplicateRetries();
-  private final Set<String> ignored = ConcurrentHashMap.newKeySet();
+  private final Cache<String, Boolean> ignored = new Cache<>();
 
   public TableWriter(Router router, SchemaChanges schemaChanges, @Nullable Duration retention) {
     this.router = router;
@@ -165,7 +164,8 @@ public final class TableWriter {
     }
     String table = target.table().name();
     for (String column : unknown.keySet()) {
-      if (ignored.size() < Catalog.MAX_TABLES && ignored.add(table + "." + column)) {
+      if (ignored.get(table + "." + column) == null) {
+        ignored.put(table + "." + column, true);
         log.warn("Ignoring column {}, which table {} lacks", column, table);
       }
     }
