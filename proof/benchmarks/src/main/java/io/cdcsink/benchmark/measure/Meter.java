@@ -9,7 +9,8 @@ public final class Meter {
   private final List<ProcessHandle> server;
   private final List<ProcessHandle> kafka;
   private final Reading start;
-  private long clockStart = System.nanoTime();
+  private final long startNanos = System.nanoTime();
+  private long clockStart = startNanos;
 
   private record Reading(
       double side, Map<String, Double> compilers, double server, double kafka, double others) {}
@@ -27,7 +28,7 @@ public final class Meter {
   }
 
   public Run stop(int changes) {
-    double seconds = (System.nanoTime() - clockStart) / 1e9;
+    long endNanos = System.nanoTime();
     Reading end = read();
     double cpu = end.side - start.side;
     double jit =
@@ -37,13 +38,13 @@ public final class Meter {
             .sum();
     double microsPerChange = 1e6 / changes;
     return new Run(
-        changes / seconds,
+        changes * 1e9 / (endNanos - clockStart),
         cpu * microsPerChange,
         (end.server - start.server) * microsPerChange,
         kafka.isEmpty() ? Double.NaN : (end.kafka - start.kafka) * microsPerChange,
         cpu > 0 ? jit / cpu : 0,
         Usage.peakMegabytes(side),
-        Math.max(0, end.others - start.others) / seconds);
+        Math.max(0, end.others - start.others) * 1e9 / (endNanos - startNanos));
   }
 
   private Reading read() {
