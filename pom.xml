@@ -12,7 +12,9 @@
     <module>bom</module>
     <module>sdk-core</module>
     <module>testkit</module>
+    <module>clients/search-client</module>
     <module>sink-elasticsearch</module>
+    <module>sink-opensearch</module>
     <module>clients/postgres-client</module>
     <module>clients/redis-client</module>
     <module>sink-postgres</module>
@@ -103,7 +105,17 @@
       </dependency>
       <dependency>
         <groupId>io.cdcsink</groupId>
+        <artifactId>search-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
         <artifactId>sink-elasticsearch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>sink-opensearch</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

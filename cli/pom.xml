@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>sink-opensearch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>sink-postgres</artifactId>
       <scope>runtime</scope>
     </dependency>

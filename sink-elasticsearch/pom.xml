@@ -21,6 +21,10 @@
       <artifactId>sdk-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>search-client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>co.elastic.clients</groupId>
       <artifactId>elasticsearch-java</artifactId>
       <version>8.19.25</version>

@@ -55,6 +55,13 @@
       <type>zip</type>
     </dependency>
     <dependency>
+      <groupId>org.opensearch.distribution.integ-test-zip</groupId>
+      <artifactId>opensearch</artifactId>
+      <version>2.19.6</version>
+      <scope>${servers.scope}</scope>
+      <type>zip</type>
+    </dependency>
+    <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
       <version>2.0.5</version>

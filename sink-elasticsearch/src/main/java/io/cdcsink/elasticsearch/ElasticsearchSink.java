@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import co.elastic.clients.elasticsearch.ElasticsearchAsyncClient;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
-import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Arguments;
-import io.cdcsink.internal.shared.Renames;
+import io.cdcsink.search.internal.SearchSink;
+import io.cdcsink.search.internal.SinkOptions;
+import io.cdcsink.search.internal.http.Authentication;
+import io.cdcsink.search.internal.http.Endpoint;
+import io.cdcsink.search.internal.server.Product;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
@@ -16,13 +19,10 @@ import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * Keeps a document per row, with its guard in the field {@code _cdc}. By default the index is the
@@ -30,24 +30,10 @@ import reactor.core.scheduler.Schedulers;
  * the columns' types. Thread-safe; for one run at a time.
  */
 public final class ElasticsearchSink implements Sink {
-  private final String name;
-  private final Supplier<Connection> connector;
-  private final Places.Settings places;
-  private final Map<String, List<String>> unindexed;
-  private final @Nullable Duration tombstoneRetention;
-  private volatile @Nullable Session session;
+  private final SearchSink sink;
 
-  private ElasticsearchSink(Builder builder, Supplier<Connection> connector) {
-    this.name = builder.name;
-    this.connector = connector;
-    this.places =
-        new Places.Settings(
-            builder.target.except(builder.exceptions),
-            builder.id,
-            builder.routing,
-            builder.renames);
-    this.unindexed = Map.copyOf(builder.unindexed);
-    this.tombstoneRetention = builder.tombstoneRetention;
+  private ElasticsearchSink(SearchSink sink) {
+    this.sink = sink;
   }
 
   /**
@@ -56,8 +42,7 @@ public final class ElasticsearchSink implements Sink {
    * @param url such as "https://search.example.com:9200"; it may hold a user and a password
    */
   public static Builder builder(String url) {
-    ClientVersion.check();
-    return new Builder(Endpoint.parse(url), null);
+    return new Builder(Endpoint.parse(Product.ELASTICSEARCH, url), null);
   }
 
   /** Uses your own client, and leaves it open. */
@@ -68,84 +53,54 @@ public final class ElasticsearchSink implements Sink {
 
   @Override
   public String name() {
-    return name;
+    return sink.name();
   }
 
   @Override
   public Map<String, String> settings(Table table) {
-    Naming routing = places.routing();
-    return Map.of(
-        "target",
-        places.index().describe(table),
-        "id",
-        places.id().describe(table),
-        "routing",
-        routing == null ? "" : routing.describe(table));
+    return sink.settings(table);
   }
 
   @Override
   public Mono<Void> open() {
-    return Mono.fromSupplier(
-            () -> session = new Session(connector.get(), new Places(places), unindexed))
-        .subscribeOn(Schedulers.boundedElastic())
-        .flatMap(opened -> opened.open(tombstoneRetention));
+    return sink.open();
   }
 
   @Override
   public Mono<List<Outcome>> write(Batch batch) {
-    return Mono.defer(() -> opened().write(batch));
+    return sink.write(batch);
   }
 
   @Override
   public Mono<Void> truncate(Change truncate) {
-    return Mono.defer(() -> opened().truncate(truncate));
+    return sink.truncate(truncate);
   }
 
   @Override
   public Copy copy() {
-    return new ElasticsearchCopy(this::opened);
+    return sink.copy();
   }
 
   @Override
   public Marks marks() {
-    return new ElasticsearchMarks(this::opened);
+    return sink.marks();
   }
 
   @Override
   public @Nullable Duration retention() {
-    return tombstoneRetention;
+    return sink.retention();
   }
 
   @Override
   public Mono<Void> close() {
-    return Mono.defer(
-        () -> {
-          Session closing = session;
-          session = null;
-          return closing == null ? Mono.empty() : closing.close();
-        });
-  }
-
-  private Session opened() {
-    Session open = session;
-    if (open == null) {
-      throw new SetupException("it is not open. One sink object serves one run at a time");
-    }
-    return open;
+    return sink.close();
   }
 
   /** Builds a sink, with no I/O. A bad argument is an IllegalArgumentException. Not thread-safe. */
   public static final class Builder {
     private final @Nullable ElasticsearchAsyncClient client;
-    private final Map<String, List<String>> unindexed = new HashMap<>();
-    private final Map<String, Naming> exceptions = new HashMap<>();
+    private final SinkOptions options = new SinkOptions(Product.ELASTICSEARCH);
     private @Nullable Endpoint endpoint;
-    private String name = "elasticsearch";
-    private Naming target = Naming.template("{table}");
-    private Naming id = Naming.template("{id}");
-    private @Nullable Naming routing;
-    private Renames renames = Renames.NONE;
-    private @Nullable Duration tombstoneRetention;
 
     private Builder(@Nullable Endpoint endpoint, @Nullable ElasticsearchAsyncClient client) {
       this.endpoint = endpoint;
@@ -154,7 +109,7 @@ public final class ElasticsearchSink implements Sink {
 
     /** See {@link Sink#name()}. Default "elasticsearch". */
     public Builder name(String name) {
-      this.name = Arguments.text("A sink's name", name);
+      options.name = Arguments.text("A sink's name", name);
       return this;
     }
 
@@ -165,13 +120,13 @@ public final class ElasticsearchSink implements Sink {
 
     /** Gives the index or alias, which is then lower-cased. */
     public Builder target(Naming target) {
-      this.target = requireNonNull(target);
+      options.target = requireNonNull(target);
       return this;
     }
 
     /** Like {@link #target(String)}, for one source table: "orders" or "public.orders". */
     public Builder targetFor(String table, String template) {
-      exceptions.put(table, Naming.template(template));
+      options.targetByTable.put(table, Naming.template(template));
       return this;
     }
 
@@ -182,7 +137,7 @@ public final class ElasticsearchSink implements Sink {
 
     /** Gives the document's id: one of its own for each row of an index. */
     public Builder id(Naming id) {
-      this.id = requireNonNull(id);
+      options.id = requireNonNull(id);
       return this;
     }
 
@@ -193,7 +148,21 @@ public final class ElasticsearchSink implements Sink {
 
     /** An empty name means no routing. */
     public Builder routing(Naming routing) {
-      this.routing = requireNonNull(routing);
+      options.routing = requireNonNull(routing);
+      return this;
+    }
+
+    /**
+     * Sends each document through this ingest pipeline, which must keep its guard. Default: none.
+     */
+    public Builder pipeline(String name) {
+      options.pipeline = Arguments.text("An ingest pipeline's name", name);
+      return this;
+    }
+
+    /** Like {@link #pipeline}, for one source table: "orders" or "public.orders". */
+    public Builder pipelineFor(String table, String name) {
+      options.pipelineByTable.put(table, Arguments.text("An ingest pipeline's name", name));
       return this;
     }
 
@@ -202,7 +171,7 @@ public final class ElasticsearchSink implements Sink {
      * by row needs that. Set it before the column is first mapped. Default: none.
      */
     public Builder unindexed(String table, String... columns) {
-      unindexed.put(table, List.of(columns));
+      options.unindexed.put(table, List.of(columns));
       return this;
     }
 
@@ -211,7 +180,7 @@ public final class ElasticsearchSink implements Sink {
      * Default: they are kept for ever.
      */
     public Builder tombstoneRetention(Duration retention) {
-      tombstoneRetention = Arguments.duration("The tombstone retention", retention);
+      options.tombstoneRetention = Arguments.duration("The tombstone retention", retention);
       return this;
     }
 
@@ -221,19 +190,19 @@ public final class ElasticsearchSink implements Sink {
      * change stops the pipeline if its row was written under another name.
      */
     public Builder renamed(String former, String current) {
-      renames = renames.and(former, current);
+      options.renames = options.renames.and(former, current);
       return this;
     }
 
     /** In place of the URL's. Not for your own client. */
     public Builder credentials(String username, String password) {
-      endpoint = ownEndpoint().withBasicAuth(username, password);
+      endpoint = ownEndpoint().with(Authentication.basic(username + ":" + password));
       return this;
     }
 
     /** The key's "encoded" form, as Elasticsearch gave it. */
     public Builder apiKey(String encoded) {
-      endpoint = ownEndpoint().withApiKey(encoded);
+      endpoint = ownEndpoint().with(Authentication.apiKey(encoded));
       return this;
     }
 
@@ -254,7 +223,8 @@ public final class ElasticsearchSink implements Sink {
     public ElasticsearchSink build() {
       ElasticsearchAsyncClient given = client;
       return new ElasticsearchSink(
-          this, given != null ? () -> Connection.borrowing(given) : ownEndpoint()::connect);
+          new SearchSink(
+              options, given != null ? () -> new ClientTransport(given) : ownEndpoint()::connect));
     }
   }
 }

@@ -1,7 +1,4 @@
-/**
- * The Elasticsearch sink. {@code GuardedWrite} is the protocol; {@code Documents} is all that it
- * asks of the server.
- */
+/** The Elasticsearch sink. */
 @NullMarked
 package io.cdcsink.elasticsearch;
 

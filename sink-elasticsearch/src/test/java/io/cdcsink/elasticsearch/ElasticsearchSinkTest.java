@@ -13,21 +13,27 @@ import co.elastic.clients.json.jackson.JacksonJsonpMapper;
 import co.elastic.clients.transport.rest_client.RestClientTransport;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.http.HttpHost;
 import org.elasticsearch.client.RestClient;
 import org.junit.jupiter.api.Test;
@@ -358,6 +364,72 @@ class ElasticsearchSinkTest {
     return server.rows("cdcsink-tombstones").values().stream()
         .filter(row -> target.equals(row.get("target")))
         .count();
+  }
+
+  @Test
+  void aPartialChangeKeepsEveryDigitOfTheStoredRow() {
+    var exact = new BigDecimal("12345678901234567890.010");
+    deliver(sink(), update(table, 1).at(1).with("n", exact));
+    deliver(sink(), update(table, 1).at(2).with("n", TestChange.UNCHANGED).with("other", 1));
+
+    assertThat(server.rows(table).get("1").get("n")).isEqualTo(exact);
+  }
+
+  @Test
+  void aRunOfNewKeysRevivesNoDeletedRowAndUndoesNoUpdate() {
+    deliver(sink(), update(table, "kept").at(9).with("n", 9), delete(table, "gone").at(9));
+    server.call("PUT", "/" + table + "/_settings", "{\"index.gc_deletes\":\"-1\"}");
+    Sink sink = sink().build();
+    sink.open().block();
+    try {
+      sink.write(new Batch(List.of(update(table, "new").at(1).toChange()))).block();
+      List<Change> stale =
+          List.of(
+              update(table, "kept").at(2).with("n", 2).toChange(),
+              update(table, "gone").at(2).toChange());
+
+      assertThat(sink.write(new Batch(stale)).block())
+          .hasSize(2)
+          .hasOnlyElementsOfType(Outcome.Stale.class);
+    } finally {
+      sink.close().block();
+    }
+    assertThat(server.rows(table)).containsOnlyKeys("kept", "new");
+    assertThat(server.rows(table).get("kept").get("n")).isEqualTo(9L);
+  }
+
+  @Test
+  void laterRowsOfABatchOfRawRecordsWidenItsFields() {
+    List<SourceRecord> records =
+        Stream.of(
+                "1,\"n\":null,\"s\":\"a\"",
+                "2,\"n\":1,\"s\":\"b\"",
+                "3,\"n\":9007199254740993,\"s\":7",
+                "4,\"n\":9007199254740992,\"s\":true")
+            .map(
+                row ->
+                    SourceRecord.of(
+                        "t",
+                        row.substring(0, 1),
+                        "{\"op\":\"c\",\"table\":\"%s\",\"version\":1,\"after\":{\"id\":%s}}"
+                            .formatted(table, row)))
+            .toList();
+    CdcPipeline.from(MemorySource.of(records))
+        .to(sink().pipeline(emptyPipeline()).build())
+        .run()
+        .block();
+
+    assertThat(server.rows(table)).hasSize(4);
+    for (String query : List.of("n:9007199254740993", "s.number:7", "s.boolean:true")) {
+      assertThat(server.call("GET", "/" + table + "/_count?q=" + query, "").get("count"))
+          .as(query)
+          .isEqualTo(1L);
+    }
+  }
+
+  private String emptyPipeline() {
+    server.call("PUT", "/_ingest/pipeline/" + table, "{\"processors\":[]}");
+    return table;
   }
 
   @Test

@@ -4,6 +4,17 @@ import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdcsink.search.internal.document.BulkDocuments;
+import io.cdcsink.search.internal.guard.ChangeWrite;
+import io.cdcsink.search.internal.guard.Documents;
+import io.cdcsink.search.internal.guard.Documents.Lookup;
+import io.cdcsink.search.internal.guard.Documents.Result;
+import io.cdcsink.search.internal.guard.Documents.Stored;
+import io.cdcsink.search.internal.guard.Documents.Write;
+import io.cdcsink.search.internal.guard.GuardedWrite;
+import io.cdcsink.search.internal.http.Connection;
+import io.cdcsink.search.internal.http.Endpoint;
+import io.cdcsink.search.internal.server.Product;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.ElasticsearchServer;
@@ -21,7 +32,9 @@ class GuardedWriteTest {
   private static final ElasticsearchServer server = ElasticsearchServer.shared();
 
   private final String table = Deliveries.newName();
-  private final Connection connection = Endpoint.parse(server.url()).connect();
+  private final Connection connection =
+      new Connection(
+          Product.ELASTICSEARCH, Endpoint.parse(Product.ELASTICSEARCH, server.url()).connect());
 
   @BeforeEach
   void createIndices() {
@@ -103,7 +116,7 @@ class GuardedWriteTest {
   }
 
   private Outcome overtaken(TestChange delayed, int beforeWrite, Runnable meanwhile) {
-    var real = new ClientDocuments(connection, index -> {});
+    var real = new BulkDocuments(connection, index -> {});
     var sent = new AtomicInteger();
     Documents delaying =
         new Documents() {
@@ -121,7 +134,9 @@ class GuardedWriteTest {
                 : real.write(writes);
           }
         };
-    var attempt = new Attempt(delayed.toChange(), new Documents.Place(table, "1", null), List.of());
-    return new GuardedWrite(delaying).apply(List.of(attempt)).block().get(0);
+    var write =
+        new ChangeWrite(
+            delayed.toChange(), new Documents.Address(table, "1", null), List.of(), null);
+    return new GuardedWrite(delaying, 4).apply(List.of(write)).block().get(0);
   }
 }

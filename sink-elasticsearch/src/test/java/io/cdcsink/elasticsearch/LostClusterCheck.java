@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import java.util.Map;

@@ -8,7 +8,12 @@ import static org.awaitility.Awaitility.await;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.shared.Renames;
+import io.cdcsink.search.internal.http.Connection;
+import io.cdcsink.search.internal.http.Endpoint;
+import io.cdcsink.search.internal.index.Indices;
+import io.cdcsink.search.internal.index.TableOptions;
+import io.cdcsink.search.internal.index.UserIndices;
+import io.cdcsink.search.internal.server.Product;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.ElasticsearchServer;
@@ -45,31 +50,27 @@ class LostIndexTest {
 
   @Test
   void anIndexThatABulkBroughtBackIsCreatedProperly() {
-    var session =
-        new Session(
-            Endpoint.parse(server.url()).connect(),
-            new Places(
-                new Places.Settings(
-                    (from, key) -> table, (from, key) -> key.id(), null, Renames.NONE)),
-            Map.of());
-    Map<String, List<String>> target = Map.of(table, List.of());
+    var connection =
+        new Connection(
+            Product.ELASTICSEARCH, Endpoint.parse(Product.ELASTICSEARCH, server.url()).connect());
+    var indices = new Indices(connection, new UserIndices(), index -> {});
+    Map<String, TableOptions> target = Map.of(table, TableOptions.NONE);
     Runnable deleteUnderAWrite =
         () -> {
           server.call("DELETE", "/" + table, "");
           server.call("PUT", "/" + table + "/_doc/1", "{\"n\":1.5,\"_cdc\":{\"format\":1}}");
         };
     try {
-      session
-          .indices()
+      indices
           .writeTo(
               target,
               () -> Mono.fromRunnable(deleteUnderAWrite).subscribeOn(Schedulers.boundedElastic()))
           .block();
 
-      session.indices().generations(List.of(table)).block();
-      session.indices().prepare(table, List.of()).block();
+      indices.generations(List.of(table)).block();
+      indices.prepare(table, TableOptions.NONE).block();
     } finally {
-      session.close().block();
+      connection.close().block();
     }
 
     assertThat(mapping()).contains("cdcsink").doesNotContain("float");

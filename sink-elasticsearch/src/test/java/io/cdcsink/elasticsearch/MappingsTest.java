@@ -11,6 +11,7 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.server.ElasticsearchServer;
@@ -249,7 +250,7 @@ class MappingsTest {
 
     assertThat(List.of(typeOf("name"), typeOf("items"), typeOf("total")))
         .containsExactly("keyword", "nested", "double");
-    assertThat(ExactJson.at(mapping(), "_meta", "team")).isEqualTo("a");
+    assertThat(JsonPath.at(mapping(), "_meta", "team")).isEqualTo("a");
   }
 
   @Test
@@ -268,7 +269,7 @@ class MappingsTest {
     write("{`name`:`A b`}");
 
     assertThat(typeOf("name")).isEqualTo("keyword");
-    assertThat(ExactJson.at(mapping(), "subobjects")).isNull();
+    assertThat(JsonPath.at(mapping(), "subobjects")).isNull();
   }
 
   @Test
@@ -330,8 +331,8 @@ class MappingsTest {
   }
 
   private List<String> ids(String request) {
-    return ((List<?>) ExactJson.at(search(request), "hits", "hits"))
-        .stream().map(hit -> (String) ExactJson.at(hit, "_id")).toList();
+    return ((List<?>) JsonPath.at(search(request), "hits", "hits"))
+        .stream().map(hit -> (String) JsonPath.at(hit, "_id")).toList();
   }
 
   private String find(String query, String field, String value) {
@@ -346,14 +347,14 @@ class MappingsTest {
 
   private BigDecimal sum(String field) {
     Row answer = search("{`size`:0,`aggs`:{`s`:{`sum`:{`field`:`" + field + "`}}}}");
-    return (BigDecimal) ExactJson.at(answer, "aggregations", "s", "value");
+    return (BigDecimal) JsonPath.at(answer, "aggregations", "s", "value");
   }
 
   private Object mapping() {
-    return ExactJson.at(server.call("GET", "/" + table + "/_mapping", ""), table, "mappings");
+    return JsonPath.at(server.call("GET", "/" + table + "/_mapping", ""), table, "mappings");
   }
 
   private Object typeOf(String field) {
-    return ExactJson.at(mapping(), "properties", field, "type");
+    return JsonPath.at(mapping(), "properties", field, "type");
   }
 }

@@ -7,12 +7,12 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
-import io.cdcsink.elasticsearch.Documents.Done;
-import io.cdcsink.elasticsearch.Documents.Found;
-import io.cdcsink.elasticsearch.Documents.Lookup;
-import io.cdcsink.elasticsearch.Documents.Place;
-import io.cdcsink.elasticsearch.Documents.Result;
-import io.cdcsink.elasticsearch.Documents.Write;
+import io.cdcsink.search.internal.guard.Documents.Address;
+import io.cdcsink.search.internal.guard.Documents.Done;
+import io.cdcsink.search.internal.guard.Documents.Found;
+import io.cdcsink.search.internal.guard.Documents.Lookup;
+import io.cdcsink.search.internal.guard.Documents.Result;
+import io.cdcsink.search.internal.guard.Documents.Write;
 import io.cdcsink.simulation.Chance;
 import io.cdcsink.simulation.Simulation;
 import io.cdcsink.sink.Outcome;
@@ -50,7 +50,7 @@ public final class GuardWorld {
     checker = new GuardChecker(simulation, node, rows);
     slowness = chance.oneOf(5, 25, 60);
     mishaps = chance.oneOf(0, 3, 10);
-    makeHistory(chance.between(1, 2), chance.oneOf(0, 30));
+    makeHistory(chance.oneOf(1, 2, 2, 4), chance.oneOf(0, 30));
   }
 
   public static void run(Simulation simulation) {
@@ -104,8 +104,8 @@ public final class GuardWorld {
         simulation.runUntil(3_600_000, () -> writers.stream().allMatch(ModelWriter::isDone)),
         () -> "the writers never finish");
     simulation.runUntil(ModelNode.GC_DELETES, () -> false);
-    Map<Place, Change> last = new LinkedHashMap<>();
-    history.forEach(change -> last.put(placeOf(change), change));
+    Map<Address, Change> last = new LinkedHashMap<>();
+    history.forEach(change -> last.put(addressOf(change), change));
     last.forEach(checker::converged);
   }
 
@@ -115,8 +115,8 @@ public final class GuardWorld {
     writers.set(index, new ModelWriter(this, Math.max(0, checkpoint - chance.between(0, 4))));
   }
 
-  static Place placeOf(Change change) {
-    return new Place(TABLE.name(), change.key().id(), null);
+  static Address addressOf(Change change) {
+    return new Address(TABLE.name(), change.key().id(), null);
   }
 
   long publishedAt(int position) {
@@ -129,26 +129,26 @@ public final class GuardWorld {
 
   Result land(Write write) {
     Result result = node.apply(write);
-    Place place = write.place();
+    Address address = write.address();
     simulation.note(
         () ->
             "%s %s if %s: %s, now %s"
                 .formatted(
                     write.source() == null ? "delete" : "put",
-                    place.id(),
+                    address.id(),
                     write.condition(),
                     result,
-                    node.get(new Lookup(place, false)) instanceof Found found
+                    node.get(new Lookup(address, false)) instanceof Found found
                         ? found.guard().version()
                         : "absent"));
-    if (result instanceof Done && place.index().equals(TABLE.name())) {
-      checker.landed(place);
+    if (result instanceof Done && address.index().equals(TABLE.name())) {
+      checker.landed(address);
     }
     return result;
   }
 
   void acknowledge(Change change, Outcome outcome) {
     simulation.note(() -> change + ": " + outcome.getClass().getSimpleName());
-    checker.acknowledged(placeOf(change), change, outcome);
+    checker.acknowledged(addressOf(change), change, outcome);
   }
 }

@@ -2,6 +2,7 @@ package io.cdcsink.elasticsearch;
 
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.lookup.Lookup;
+import io.cdcsink.search.internal.guard.Documents;
 import io.cdcsink.simulation.Chance;
 import io.cdcsink.simulation.Host;
 import io.cdcsink.simulation.Simulation;

@@ -3,17 +3,18 @@ package io.cdcsink.elasticsearch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Row;
-import io.cdcsink.elasticsearch.Documents.Below;
-import io.cdcsink.elasticsearch.Documents.Conflict;
-import io.cdcsink.elasticsearch.Documents.Done;
-import io.cdcsink.elasticsearch.Documents.Found;
-import io.cdcsink.elasticsearch.Documents.Lookup;
-import io.cdcsink.elasticsearch.Documents.Missing;
-import io.cdcsink.elasticsearch.Documents.Place;
-import io.cdcsink.elasticsearch.Documents.Result;
-import io.cdcsink.elasticsearch.Documents.Revision;
-import io.cdcsink.elasticsearch.Documents.Stored;
-import io.cdcsink.elasticsearch.Documents.Write;
+import io.cdcsink.search.internal.guard.Documents.Address;
+import io.cdcsink.search.internal.guard.Documents.Below;
+import io.cdcsink.search.internal.guard.Documents.Conflict;
+import io.cdcsink.search.internal.guard.Documents.Done;
+import io.cdcsink.search.internal.guard.Documents.Found;
+import io.cdcsink.search.internal.guard.Documents.Lookup;
+import io.cdcsink.search.internal.guard.Documents.Missing;
+import io.cdcsink.search.internal.guard.Documents.Result;
+import io.cdcsink.search.internal.guard.Documents.Revision;
+import io.cdcsink.search.internal.guard.Documents.Stored;
+import io.cdcsink.search.internal.guard.Documents.Write;
+import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.simulation.Simulation;
 import io.cdcsink.sink.Guard;
 import java.util.HashMap;
@@ -24,7 +25,7 @@ final class ModelNode {
   static final int GC_DELETES = 60_000;
 
   private final Simulation simulation;
-  private final Map<Place, Latest> places = new HashMap<>();
+  private final Map<Address, Latest> addresses = new HashMap<>();
   private long seqNo;
 
   /** The latest write to a place. A delete leaves no document. */
@@ -35,7 +36,7 @@ final class ModelNode {
   }
 
   Stored get(Lookup lookup) {
-    Latest current = places.get(lookup.place());
+    Latest current = addresses.get(lookup.address());
     if (current == null || current.document == null) {
       return new Missing();
     }
@@ -46,7 +47,7 @@ final class ModelNode {
   }
 
   Result apply(Write write) {
-    Latest current = places.get(write.place());
+    Latest current = addresses.get(write.address());
     boolean live = current != null && current.document != null;
     boolean forgotten =
         current != null && !live && simulation.clock.now() - current.time > GC_DELETES;
@@ -66,8 +67,8 @@ final class ModelNode {
     }
     var revision = new Revision(seqNo++, 1);
     long next = write.condition() instanceof Below below ? below.version() : number + 1;
-    places.put(
-        write.place(),
+    addresses.put(
+        write.address(),
         new Latest(
             next,
             write.source() == null ? null : parse(write, revision, next),
@@ -77,7 +78,7 @@ final class ModelNode {
 
   private static Found parse(Write write, Revision revision, long number) {
     Row source = Row.fromJson(UTF_8.decode(write.source().duplicate().rewind()).toString());
-    Guard guard = StoredGuards.read(source.toMap(), write.place().index());
+    Guard guard = StoredGuards.read(source.toMap(), write.address().index());
     return new Found(revision, number, guard, source.without(StoredGuards.FIELD));
   }
 }

@@ -2,6 +2,8 @@ package io.cdcsink.elasticsearch;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.search.internal.guard.ChangeWrite;
+import io.cdcsink.search.internal.guard.GuardedWrite;
 import io.cdcsink.simulation.Host;
 import io.cdcsink.simulation.Simulation;
 import io.cdcsink.sink.Outcome;
@@ -10,7 +12,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import reactor.core.publisher.Mono;
 
 /**
@@ -29,8 +30,7 @@ final class ModelWriter {
     this.simulation = world.simulation;
     this.position = position;
     host = new Host(simulation.clock);
-    guardedWrite =
-        new GuardedWrite(new ModelDocuments(world, host), () -> host.now(TimeUnit.NANOSECONDS));
+    guardedWrite = new GuardedWrite(new ModelDocuments(world, host), 16);
     host.after(simulation.chance.between(0, 2_000), this::sendNext);
   }
 
@@ -74,7 +74,8 @@ final class ModelWriter {
             batch.stream()
                 .map(
                     change ->
-                        new Attempt(change, GuardWorld.placeOf(change), List.of(change.table())))
+                        new ChangeWrite(
+                            change, GuardWorld.addressOf(change), List.of(change.table()), null))
                 .toList())
         .onErrorResume(
             UnavailableException.class,

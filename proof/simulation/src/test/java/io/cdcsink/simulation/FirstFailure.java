@@ -10,7 +10,7 @@ public final class FirstFailure {
   public static void main(String[] arguments) {
     String module = arguments[0];
     try {
-      Seeds.run(module, module.equals("sink-elasticsearch") ? GuardWorld::run : World::run);
+      Seeds.run(module, module.equals("clients") ? GuardWorld::run : World::run);
     } catch (AssertionError failure) {
       System.out.println(failure.getMessage());
     }

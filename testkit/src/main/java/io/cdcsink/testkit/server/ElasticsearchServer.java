@@ -41,7 +41,7 @@ public final class ElasticsearchServer extends Server {
   /** What a request was answered with. */
   public record Response(int status, String body) {}
 
-  private ElasticsearchServer(
+  ElasticsearchServer(
       @Nullable ServerProcess process, String url, @Nullable Certificate certificate) {
     super(process);
     this.url = url;
@@ -73,7 +73,7 @@ public final class ElasticsearchServer extends Server {
   private static ElasticsearchServer launch(
       Map<String, String> overrides, @Nullable Certificate certificate) throws IOException {
     Path folder = Workspace.newFolder("elasticsearch");
-    Path home = unzip(folder);
+    Path home = unzip("elasticsearch", VERSION, folder);
     int port = Server.freePort();
     Map<String, String> settings = new TreeMap<>();
     settings.put("discovery.type", "single-node");
@@ -103,23 +103,22 @@ public final class ElasticsearchServer extends Server {
             ServerProcess.unprivileged(
                 folder, "bash", home.resolve("bin/elasticsearch").toString()),
             environment,
-            () ->
-                probe.request(
-                            "GET",
-                            "/_cluster/health?wait_for_status=yellow&wait_for_no_initializing_shards=true",
-                            "")
-                        .status
-                    == 200);
+            probe::isReady);
     process.start();
     return new ElasticsearchServer(process, url, certificate);
   }
 
-  private static Path unzip(Path folder) throws IOException {
+  boolean isReady() {
+    String health = "/_cluster/health?wait_for_status=yellow&wait_for_no_initializing_shards=true";
+    return request("GET", health, "").status == 200;
+  }
+
+  /** OpenSearch's distribution is laid out like Elasticsearch's. */
+  static Path unzip(String product, String version, Path folder) throws IOException {
     String zip =
-        "org/elasticsearch/distribution/integ-test-zip/elasticsearch/%1$s/elasticsearch-%1$s.zip"
-            .formatted(VERSION);
+        "org/%1$s/distribution/integ-test-zip/%1$s/%2$s/%1$s-%2$s.zip".formatted(product, version);
     new Expander().expand("zip", Workspace.artifact(zip), folder);
-    Path home = folder.resolve("elasticsearch-" + VERSION);
+    Path home = folder.resolve(product + "-" + version);
     try (Stream<Path> scripts = Files.list(home.resolve("bin"))) {
       scripts.forEach(script -> script.toFile().setExecutable(true));
     }

@@ -1,0 +1,70 @@
+package io.cdcsink.search.internal.index;
+
+import io.cdcsink.change.Row;
+import io.cdcsink.search.internal.guard.StoredGuards;
+import io.cdcsink.search.internal.http.Connection;
+import io.cdcsink.search.internal.http.ServerError;
+import io.cdcsink.search.internal.mapping.Mapping;
+import io.cdcsink.search.internal.mapping.MappingUpdate;
+import io.cdcsink.search.internal.server.JsonPath;
+import io.cdcsink.search.internal.server.Product;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/** Creates indices. A request outranks an index template, so it says as little as it can. */
+record IndexCreation(Connection connection) {
+  private static final Map<String, Object> SIDE_SETTINGS =
+      Map.of("auto_expand_replicas", "0-1", "refresh_interval", "30s");
+  private static final Map<String, Object> SIDE_MAPPINGS =
+      Map.of(
+          "dynamic",
+          false,
+          "properties",
+          Map.of("target", Map.of("type", "keyword"), "deletedAt", Map.of("type", "date")));
+
+  Mono<?> sideIndex() {
+    return create(
+            StoredGuards.SIDE_INDEX, Map.of("settings", SIDE_SETTINGS, "mappings", SIDE_MAPPINGS))
+        // Elastic Serverless decides the replicas itself, and refuses the setting.
+        .onErrorResume(
+            e -> e instanceof ServerError error && error.status == 400,
+            e -> create(StoredGuards.SIDE_INDEX, Map.of("mappings", SIDE_MAPPINGS)));
+  }
+
+  Mono<?> target(String index, TableOptions options) {
+    // A flat mapping is not dynamic, and would leave out the fields that an ingest pipeline adds.
+    boolean mayBeFlat = connection.product() == Product.ELASTICSEARCH && options.pipeline() == null;
+    return connection
+        .json("POST", List.of("_index_template", "_simulate_index", index), Map.of(), null)
+        // This needs a privilege of its own, and does not see legacy templates either.
+        .onErrorReturn(ServerError.class, Row.empty())
+        .flatMap(answer -> target(index, answer.get("template"), mayBeFlat));
+  }
+
+  private Mono<Row> target(String index, @Nullable Object template, boolean mayBeFlat) {
+    Map<String, Object> settings =
+        JsonPath.at(template, "settings", "index", "mapping", "total_fields", "limit") != null
+            ? Map.of()
+            : Map.of("mapping.total_fields.limit", MappingUpdate.TOTAL_FIELDS_LIMIT);
+    Mono<Row> withObjects =
+        create(index, Map.of("settings", settings, "mappings", Mapping.initial(false)));
+    return mayBeFlat && new Mapping(index, JsonPath.at(template, "mappings")).canBeFlat()
+        ? create(index, Map.of("settings", settings, "mappings", Mapping.initial(true)))
+            // A template that could not be seen has fields that cannot be flat.
+            .onErrorResume(
+                e -> e instanceof ServerError error && error.status == 400, e -> withObjects)
+        : withObjects;
+  }
+
+  private Mono<Row> create(String index, Object request) {
+    return connection
+        .json("PUT", List.of(index), Map.of(), request)
+        // Another lane or instance was quicker.
+        .onErrorComplete(
+            e ->
+                e instanceof ServerError error
+                    && error.type.equals("resource_already_exists_exception"));
+  }
+}

@@ -1,5 +1,0 @@
-/** Works out an index's mapping from its rows' types and values. No I/O. */
-@NullMarked
-package io.cdcsink.elasticsearch.internal.mapping;
-
-import org.jspecify.annotations.NullMarked;
