@@ -10,6 +10,7 @@ import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.shape.Filters;
 import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Output;
 import io.cdcsink.sink.Sink;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -21,7 +22,7 @@ import reactor.core.publisher.Mono;
  * A sink with filters, mappings or settings that apply to it alone, after the pipeline's.
  * Immutable: each method returns a copy.
  */
-public final class Branch {
+public final class Branch implements Output {
   private final Sink sink;
   private final Shaping shaping;
   private final boolean dedupe;
@@ -37,6 +38,15 @@ public final class Branch {
   /** A branch that has only the pipeline's settings so far. */
   public static Branch to(Sink sink) {
     return new Branch(sink, Shaping.NONE, false, null);
+  }
+
+  static Branch of(Output output) {
+    if (output instanceof Sink sink) {
+      return to(sink);
+    } else if (output instanceof Branch branch) {
+      return branch;
+    }
+    throw new IllegalArgumentException("A pipeline's output must be a Sink or a Branch");
   }
 
   /** Keeps only these tables, each given as "orders" or "public.orders". */

@@ -1,9 +1,7 @@
 package io.cdcsink;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Row;
-import io.cdcsink.change.Schema;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.CdcException;
@@ -15,36 +13,30 @@ import io.cdcsink.internal.engine.plan.Planned;
 import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.internal.names.CheckedFormat;
-import io.cdcsink.internal.names.ColumnNames;
 import io.cdcsink.internal.names.Naming;
-import io.cdcsink.internal.names.Setting;
-import io.cdcsink.internal.names.Spelling;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.shape.Filters;
 import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Output;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
 import io.cdcsink.status.RunSummary;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 
 /**
  * Reads a change stream and keeps copies of it correct.
@@ -59,8 +51,11 @@ import reactor.core.publisher.Mono;
  */
 public final class CdcPipeline extends Planned {
 
-  private CdcPipeline(Plan plan) {
-    super(plan);
+  private final @Nullable Scheduler scheduler;
+
+ private CdcPipeline(Plan plan, @Nullable Scheduler scheduler) {
+ super(plan);
+ this.scheduler = scheduler;
   }
 
   /** Begins a pipeline. Nothing connects until it is run. */
@@ -82,7 +77,7 @@ public final class CdcPipeline extends Planned {
 
   /** Starts a run in the background and returns its handle at once. */
   public RunningPipeline start() {
-    return new RunningPipeline(Run.start(Plan.of(this)));
+    return new RunningPipeline(scheduler == null ? Run.start(Plan.of(this)) : Run.start(Plan.of(this), scheduler));
   }
 
   /**
@@ -92,10 +87,7 @@ public final class CdcPipeline extends Planned {
   public static final class Builder {
     private final Source source;
 
-    private final Map<String, List<String>> keys = new HashMap<>();
-    private final Map<String, Schema> types = new HashMap<>();
-    private final List<Naming.Use> declaredNames = new ArrayList<>();
-    private final NavigableSet<Instant> epochs = new TreeSet<>();
+    private final TableFacts facts = new TableFacts();
     private String name;
     private Shaping shaping = Shaping.NONE;
     private @Nullable Lookup completion;
@@ -108,7 +100,8 @@ public final class CdcPipeline extends Planned {
     private Duration checkpointInterval = Duration.ofSeconds(1);
     private Duration shutdownTimeout = Duration.ofSeconds(20);
     private Duration restartTolerance = Duration.ofMinutes(10);
-    private MeterRegistry metrics = new CompositeMeterRegistry();
+    private MeterRegistry metrics = Plan.NO_METRICS;
+ private @Nullable Scheduler scheduler;
 
     private Builder(Source source) {
       this.source = source;
@@ -136,12 +129,8 @@ public final class CdcPipeline extends Planned {
      * @param table "orders" or "public.orders"
      */
     public Builder key(String table, String... columns) {
-      if (columns.length == 0) {
-        throw new IllegalArgumentException("The key of " + table + " needs at least one column");
-      }
-      keys.put(Spelling.bare(table), List.of(columns));
-      declare(table, Setting.KEY, List.of(columns));
-      return this;
+      facts.key(table, List.of(columns));
+ return this;
     }
 
     /**
@@ -149,18 +138,9 @@ public final class CdcPipeline extends Planned {
      * values stay as they came: a decimal as base64, a timestamp as a number.
      */
     public Builder types(String table, Map<String, String> typesByColumn) {
-      Map<String, ColumnType> parsed = new HashMap<>();
-      typesByColumn.forEach(
-          (name, type) ->
-              Spelling.columns(name).forEach(column -> parsed.put(column, ColumnType.parse(type))));
-      types.merge(Spelling.bare(table), Schema.of(parsed), Schema::under);
-      declare(table, Setting.TYPES, typesByColumn.keySet());
-      return this;
-    }
-
-    private void declare(String table, Setting setting, Collection<String> columns) {
-      declaredNames.add(new Naming.Use(List.of(table), new ColumnNames(setting, columns)));
-    }
+      facts.types(table, typesByColumn);
+ return this;
+}
 
     /**
      * Keeps only the changes that match. A row whose newer changes are dropped stays in the copy as
@@ -281,10 +261,7 @@ public final class CdcPipeline extends Planned {
      * all before it, whatever their versions. Keep the declaration for good.
      */
     public Builder newEpochAt(Instant sourceTime) {
-      if (sourceTime.toEpochMilli() <= 0) {
-        throw new IllegalArgumentException("An epoch must begin after 1970");
-      }
-      epochs.add(sourceTime);
+      facts.epoch(sourceTime);
       return this;
     }
 
@@ -303,17 +280,37 @@ public final class CdcPipeline extends Planned {
       return this;
     }
 
+    /**
+     * Where pages are decoded and sinks are called. The pipeline never disposes of the scheduler,
+     * and keeps one thread of its own for decisions. Default: {@code Schedulers.parallel()}.
+     */
+    public Builder scheduler(Scheduler workers) {
+      scheduler = workers;
+      return this;
+    }
+
     /** Sends every change to each sink. Records are read and decoded once. */
     public CdcPipeline to(Sink first, Sink... more) {
-      return to(Branch.to(first), Stream.of(more).map(Branch::to).toArray(Branch[]::new));
+      return to(Stream.concat(Stream.of(first), Stream.of(more)).toList());
     }
 
     /** Like {@link #to(Sink, Sink...)}, for sinks with filters or settings of their own. */
     public CdcPipeline to(Branch first, Branch... more) {
+      return to(Stream.concat(Stream.of(first), Stream.of(more)).toList());
+    }
+
+    /** Like {@link #to(Sink, Sink...)}, for sinks and branches together. */
+    public CdcPipeline to(Output first, Output... more) {
+      return to(Stream.concat(Stream.of(first), Stream.of(more)).toList());
+    }
+
+    /** Like {@link #to(Sink, Sink...)}, for a list of sinks, of branches or of both. */
+    public CdcPipeline to(List<? extends Output> outputs) {
+      if (outputs.isEmpty()) {
+        throw new IllegalArgumentException("A pipeline needs at least one sink");
+      }
       List<Plan.Route> routes =
-          Stream.concat(Stream.of(first), Stream.of(more))
-              .map(branch -> branch.route(shaping, completion, dedupe, delivery))
-              .toList();
+          outputs.stream().map(output -> Branch.of(output).route(shaping, completion, dedupe, delivery)).toList();
       Set<String> names = new HashSet<>();
       for (Plan.Route route : routes) {
         String sink = Arguments.text("A sink's name", route.sink().name());
@@ -322,7 +319,7 @@ public final class CdcPipeline extends Planned {
               "Two sinks are named '" + sink + "'. Give each a name of its own");
         }
       }
-      List<Naming.Use> uses = new ArrayList<>(declaredNames);
+      List<Naming.Use> uses = new ArrayList<>(facts.names());
       shaping.steps().forEach(step -> uses.addAll(step.uses()));
       routes.forEach(route -> route.steps().forEach(step -> uses.addAll(step.uses())));
       return new CdcPipeline(
@@ -330,14 +327,13 @@ public final class CdcPipeline extends Planned {
               name,
               source,
               CheckedFormat.of(format, source, uses),
-              new Plan.Declared(Map.copyOf(keys), Map.copyOf(types), List.copyOf(epochs)),
+              facts.declared(),
               shaping.steps(),
               routes,
               deadLetters,
               flood,
               checkpoints,
-              new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance),
-              metrics));
+              new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance), metrics), scheduler);
     }
   }
 }

@@ -14,6 +14,7 @@ import reactor.core.publisher.Mono;
 /** The handle of one run. Thread-safe; only {@link #close()} blocks. */
 public final class RunningPipeline implements AutoCloseable {
   private final Run run;
+ private volatile boolean failureWasGiven;
 
   RunningPipeline(Run run) {
     this.run = run;
@@ -26,12 +27,12 @@ public final class RunningPipeline implements AutoCloseable {
 
   /** By partition that this run owns: the records up to its end that are not finished. */
   public Map<String, Long> lag() {
-    return run.lag();
+    return run.monitor().lag();
   }
 
   /** By name, in the pipeline's order. */
   public Map<String, SinkStatus> sinks() {
-    return run.sinks();
+    return run.monitor().sinks();
   }
 
   /** This run's last 50 dead letters, newest first. */
@@ -66,13 +67,29 @@ public final class RunningPipeline implements AutoCloseable {
 
   /** Gives the summary when the run has ended, or the {@link CdcException} that ended it. */
   public Mono<RunSummary> completion() {
-    return run.completion();
+    return run.completion().doOnError(failure -> failureWasGiven = true);
   }
 
-  /** Stops the run and waits for its end. How it ended is in {@link #completion()}. */
+  /**
+   * Completes once every sink has finished the records that this run's partitions held at
+   * subscription. A source that knows no end must fall quiet instead. The wait takes at least two
+   * seconds, unless the source ends, and fails if the run fails or is stopped first.
+   */
+  public Mono<Void> caughtUp() {
+    return run.caughtUp().doOnError(e -> {
+ if (health().state() == Health.State.FAILED) {
+ failureWasGiven = true;
+}
+});
+  }
+
+  /** Stops the run and waits for its end. Throws the {@link CdcException} that ended the run, unless a subscriber of {@link #completion()} or {@link #caughtUp()} has been given that exception. */
   @Override
   public void close() {
     stop();
-    completion().onErrorComplete().block();
+    run.completion().onErrorComplete().block();
+    if (!failureWasGiven) {
+      completion().block();
+    }
   }
 }

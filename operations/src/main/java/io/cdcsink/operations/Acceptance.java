@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.Continuity;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Revisions;
+import io.cdcsink.internal.engine.progress.Continuity;
 import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.internal.revision.Difference;
 import io.cdcsink.internal.revision.Revision;

@@ -4,7 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
-import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.internal.engine.intake.Rereading;
 import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.operations.Results.StreamSummaryValue;
 import io.cdcsink.operations.internal.Scratch;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.format.Format;
-import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.internal.engine.intake.Rereading;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.operations.internal.Logs;

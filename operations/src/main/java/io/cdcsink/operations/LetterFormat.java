@@ -13,7 +13,7 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
-import io.cdcsink.internal.engine.Declarations;
+import io.cdcsink.internal.engine.intake.Declarations;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.internal.Spool;
 import io.cdcsink.source.SourceRecord;

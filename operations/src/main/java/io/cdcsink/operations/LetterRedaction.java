@@ -10,7 +10,7 @@ import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetter.Original;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Decoder;
-import io.cdcsink.internal.engine.Declarations;
+import io.cdcsink.internal.engine.intake.Declarations;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.source.SourceRecord;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.change.Change;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetter.Original;
-import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.internal.engine.intake.Rereading;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.operations.internal.Logs;
 import io.cdcsink.operations.internal.Scratch;

@@ -4,7 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.engine.Failures;
+import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.operations.Results.DifferenceValue;
 import io.cdcsink.operations.Verification.Kind;
 import io.cdcsink.operations.internal.Batches;

@@ -6,7 +6,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.engine.Rereading;
+import io.cdcsink.internal.engine.intake.Rereading;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.operations.internal.Logs;

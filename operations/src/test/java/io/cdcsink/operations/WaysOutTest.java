@@ -45,7 +45,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each stop that keeps a fault from being silent, and its way out, as the runbook gives it. */
-class WaysOutTest {
+class RefillAdviceTest {
   private static final KafkaServer kafka = KafkaServer.shared();
   private static final Instant NOON = Instant.parse("2026-03-02T12:00:00Z");
 

@@ -11,24 +11,24 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import reactor.core.publisher.Flux;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * Writes batches to a destination. Batching, retries, dead letters, metrics and checkpoints are the
  * engine's work.
  *
  * <p>No method may block. Several batches can be in flight at once, never two with the same key. A
- * batch can be sent again, and a write that timed out can land late, so only a sink that keeps a
+ * batch can be sent again, and a write that timed out can take effect late, so only a sink that keeps a
  * {@link Guard} per key can promise that no row rolls back.
  */
 @FunctionalInterface
-public interface Sink {
+public interface Sink extends Output {
 
   /**
    * Applies a batch and answers with one outcome per change, in order. To fail the whole batch,
-   * signal a {@link CdcException} of the right kind. Any other exception counts as an outage.
+   * signal a {@link CdcException} of the right kind. A bug's exception, such as a
+ * NullPointerException, makes its change bad. Any other exception counts as an outage.
    */
   Mono<List<Outcome>> write(Batch batch);
 
@@ -111,24 +111,43 @@ public interface Sink {
 
   /** A sink whose batches succeed or fail whole: applied when the publisher completes. */
   static Sink of(String name, Function<Batch, ? extends Publisher<?>> writer) {
-    return new Sink() {
-      @Override
-      public Mono<List<Outcome>> write(Batch batch) {
-        return Flux.from(writer.apply(batch)).then(Mono.just(batch.allApplied()));
-      }
+    return new LambdaSink(name, false, writer);
+  }
 
-      @Override
-      public String name() {
-        return name;
-      }
-    };
+  /** Like {@link #of}, for a sink that {@link #wantsEveryChange()}. */
+  static Sink ofEveryChange(String name, Function<Batch, ? extends Publisher<?>> writer) {
+    return new LambdaSink(name, true, writer);
   }
 
   /** Like {@link #of}, for code that blocks. It runs on a thread where that is allowed. */
+  static Sink blocking(String name, BlockingWriter writer) {
+    return of(name, LambdaSink.offloading(writer));
+  }
+
+  /** Like {@link #blocking(String, BlockingWriter)}, for a consumer that you already have. */
+  @SuppressWarnings("FunctionalInterfaceClash") // a lambda picks the subtype
   static Sink blocking(String name, Consumer<Batch> writer) {
-    return of(
-        name,
-        batch ->
-            Mono.fromRunnable(() -> writer.accept(batch)).subscribeOn(Schedulers.boundedElastic()));
+    return of(name, LambdaSink.offloading(writer::accept));
+  }
+
+  /** Like {@link #blocking(String, BlockingWriter)}, for a sink that {@link #wantsEveryChange()}. */
+  static Sink blockingEveryChange(String name, BlockingWriter writer) {
+    return ofEveryChange(name, LambdaSink.offloading(writer));
+  }
+
+  /** Code that writes a batch and blocks. It is a consumer so that a lambda is never ambiguous. */
+  @FunctionalInterface
+  interface BlockingWriter extends Consumer<Batch> {
+    /** Returns once the batch is durable. An IOException or an SQLException is an outage. */
+    void write(Batch batch) throws Exception;
+
+    @Override
+    default void accept(Batch batch) {
+      try {
+        write(batch);
+      } catch (Exception e) {
+        throw Exceptions.propagate(e);
+      }
+    }
   }
 }

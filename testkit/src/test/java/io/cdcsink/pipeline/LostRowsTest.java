@@ -243,7 +243,7 @@ class LostRowsTest {
   }
 
   @Test
-  void aSourceThatCannotBeReadAgainStopsAndNamesTheWaysOut() {
+  void aSourceThatCannotBeReadAgainStopsAndNamesTheRefillAdvice() {
     Sinks.Many<SourceRecord> records = Sinks.many().unicast().onBackpressureBuffer();
     try (RunningPipeline running = pipeline(FluxSource.of(records.asFlux())).start()) {
       records.tryEmitNext(order(1, 1).toRecord()).orThrow();

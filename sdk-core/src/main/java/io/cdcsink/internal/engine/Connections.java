@@ -4,6 +4,8 @@ import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.runtime.Failures;
+import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceReader;
@@ -25,6 +27,7 @@ final class Connections {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
   private final Loop loop;
+ private Mono<Void> closeReader = Mono.empty();
   private final List<Connection> all = new ArrayList<>();
 
   private record Connection(String name, Supplier<Mono<Void>> open, Supplier<Mono<Void>> close) {}
@@ -36,7 +39,7 @@ final class Connections {
     }
     for (Plan.Route route : plan.routes()) {
       Sink sink = route.sink();
-      all.add(new Connection("sink " + sink.name(), sink::open, sink::close));
+      all.add(new Connection(route.component(), sink::open, sink::close));
     }
     DeadLetterQueue queue = plan.deadLetters();
     if (queue != null) {
@@ -66,12 +69,17 @@ final class Connections {
 
   /** Never fails, and ends in bounded time. */
   Mono<Void> close() {
-    return Mono.when(all.stream().map(each -> close(each.name, each.close)).toList());
+    return Mono.when(all.stream().map(each -> close(each.name, each.close)).toList()).and(closeReader);
   }
 
-  /** Like {@link #close()}, for a source's reader. */
-  Mono<Void> close(SourceReader reader) {
-    return close("the source", reader::close);
+  /** Takes on the source's reader, in place of a reader that has been closed. */
+  void setReader(SourceReader reader) {
+    closeReader = close("the source", reader::close).cache();
+  }
+
+  /** Like {@link #close()}, for the reader alone. A reader is closed only once. */
+  Mono<Void> closeReader() {
+    return closeReader;
   }
 
   private Mono<Void> close(String name, Supplier<Mono<Void>> close) {

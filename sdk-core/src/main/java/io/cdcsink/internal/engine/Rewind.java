@@ -1,10 +1,14 @@
 package io.cdcsink.internal.engine;
 
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.engine.intake.Partitions;
+import io.cdcsink.internal.engine.progress.MarkKeeper;
+import io.cdcsink.internal.engine.runtime.Loop;
 import java.time.Duration;
-import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 
 /**
  * Replaces the reader when a sink may have lost changes. The new reader takes the partitions on
@@ -15,7 +19,7 @@ final class Rewind {
 
   private final Loop loop;
   private final Partitions partitions;
-  private final List<SinkBuffer> sinks;
+  private final Supplier<Mono<Void>> closeReader;
   private final Runnable openReader;
   private final Consumer<CdcException> abort;
   private Stage stage = Stage.NONE;
@@ -32,12 +36,12 @@ final class Rewind {
   Rewind(
       Loop loop,
       Partitions partitions,
-      List<SinkBuffer> sinks,
+      Supplier<Mono<Void>> closeReader,
       Runnable openReader,
       Consumer<CdcException> abort) {
     this.loop = loop;
     this.partitions = partitions;
-    this.sinks = sinks;
+    this.closeReader = closeReader;
     this.openReader = openReader;
     this.abort = abort;
   }
@@ -53,7 +57,7 @@ final class Rewind {
   void advance(Reading reading) {
     if (stage == Stage.NONE) {
       stage = Stage.WAITING;
-      reading.intake().stop();
+      reading.intake.stop();
       timer = loop.after(LONGEST_WAIT, () -> stage = Stage.OVERDUE);
     }
     if (stage == Stage.OVERDUE
@@ -67,9 +71,9 @@ final class Rewind {
     timer.dispose();
     reading.abandon();
     partitions.dropForReplay();
-    sinks.forEach(SinkBuffer::inputResumed);
+    
     loop.call(
-        reading::close,
+        closeReader,
         closed -> {
           stage = Stage.NONE;
           openReader.run();

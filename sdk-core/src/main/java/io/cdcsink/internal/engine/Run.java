@@ -6,25 +6,42 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.engine.delivery.DeadLetters;
+import io.cdcsink.internal.engine.delivery.LargeWrites;
+import io.cdcsink.internal.engine.delivery.SinkBuffer;
+import io.cdcsink.internal.engine.intake.Dispatcher;
+import io.cdcsink.internal.engine.intake.FlowControl;
+import io.cdcsink.internal.engine.intake.Intake;
+import io.cdcsink.internal.engine.intake.Partitions;
+import io.cdcsink.internal.engine.metrics.RecordCounts;
+import io.cdcsink.internal.engine.monitor.CatchUp;
+import io.cdcsink.internal.engine.monitor.Monitor;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.Revisions;
+import io.cdcsink.internal.engine.progress.Committer;
+import io.cdcsink.internal.engine.progress.Lease;
+import io.cdcsink.internal.engine.progress.MarkKeeper;
+import io.cdcsink.internal.engine.runtime.Environment;
+import io.cdcsink.internal.engine.runtime.Failures;
+import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.engine.runtime.Outages;
+import io.cdcsink.internal.engine.runtime.Retrier;
 import io.cdcsink.internal.migration.Notices;
+import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.SourceReader;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
 import io.cdcsink.status.RunSummary;
-import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
-import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,75 +52,68 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * One run of a pipeline, from opening to closing. Events only change state; after each one, {@link
- * #advance()} does whatever has become possible.
+ * One run of a pipeline, from opening to closing. Events only change state; after each event,
+ * {@link #advance()} does whatever has become possible.
  */
 public final class Run {
   private static final Logger log = LoggerFactory.getLogger(Run.class);
-  private static final Duration LAST_COMMIT_TIMEOUT = Duration.ofSeconds(5);
-  private static final Duration LAST_MARKS_TIMEOUT = Duration.ofSeconds(3);
 
-  /** Where a run gets its threads, its clock and its randomness. It disposes of none of them. */
-  public record Environment(Scheduler loop, Scheduler writers, RandomGenerator random) {}
-
-  private enum Phase {
-    OPENING,
-    READING,
-    DRAINING,
-    COMMITTING,
-    CLOSING
-  }
-
-  private final Context context;
+  private final Plan plan;
   private final Loop loop;
+  private final Outages outages;
+  private final Retrier retrier;
+  private final Notices notices;
+  private final RecordCounts records;
   private final Connections connections;
+  private final Lease lease;
   private final DeadLetters deadLetters;
-  private final List<SinkBuffer> sinks;
-  private final Dispatcher dispatcher;
+  private final List<SinkBuffer> sinks = new ArrayList<>();
   private final Partitions partitions;
   private final Monitor monitor;
-  private final Lease lease;
   private final Rewind rewind;
   private final Sinks.One<RunSummary> completion = Sinks.one();
   private final Instant startedAt;
 
-  private volatile Phase phase = Phase.OPENING;
   private volatile @Nullable Reading reading;
   private volatile @Nullable CdcException failure;
   private volatile @Nullable Instant endedAt;
   private volatile boolean paused;
   private volatile boolean sourceIsUp;
-  private Disposable opening = () -> {};
+  private volatile boolean closing;
+  private volatile boolean readAll;
   private boolean stopping;
-  private boolean waitsForMarks = true;
+  private Disposable opening = () -> {};
 
   private Run(Plan plan, Environment environment) {
+    this.plan = plan;
     loop = new Loop(environment, this::advance, this::crash);
-    context =
-        new Context(
-            plan,
-            loop,
-            new Outages(loop::now),
-            new Notices(loop::now),
-            new LargeWrites(),
-            this::fail);
+    outages = new Outages(loop::now);
+    retrier = new Retrier(loop, outages);
+    notices = new Notices(loop::now);
+    records = new RecordCounts(plan);
     connections = new Connections(plan, loop);
     lease = new Lease(plan, loop);
-    deadLetters = new DeadLetters(context);
-    sinks =
-        IntStream.range(0, plan.routes().size())
-            .mapToObj(i -> new SinkBuffer(context, SinkContext.of(context, i, deadLetters)))
-            .toList();
-    dispatcher = new Dispatcher(plan, sinks, deadLetters);
-    partitions = new Partitions(context, sinks);
-    monitor = new Monitor(context, partitions, sinks, this::endOffsets);
-    rewind = new Rewind(loop, partitions, sinks, this::openReader, this::abort);
+    deadLetters = new DeadLetters(plan, loop, retrier, this::fail);
+    Revision revision = Revisions.of(plan);
+    var largeWrites = new LargeWrites();
+    for (int i = 0; i < plan.routes().size(); i++) {
+      MarkKeeper marks = MarkKeeper.of(plan, i, revision, loop, outages, this::fail);
+      sinks.add(new SinkBuffer(plan, i, marks, deadLetters, largeWrites, loop, outages, this::fail));
+    }
+    partitions = new Partitions(plan, revision, sinks, notices, loop);
+    monitor = new Monitor(plan, partitions, sinks, this::endOffsets, loop, outages);
+    rewind = new Rewind(loop, partitions, connections::closeReader, this::openReader, this::abort);
     startedAt = loop.now();
   }
 
   public static Run start(Plan plan) {
+    return start(plan, Schedulers.parallel());
+  }
+
+  /** Starts a run with a loop thread of its own. */
+  public static Run start(Plan plan, Scheduler workers) {
     Scheduler thread = Schedulers.newSingle("cdcsink-" + plan.name());
-    Run run = start(plan, new Environment(thread, Schedulers.parallel(), new SplittableRandom()));
+    Run run = start(plan, new Environment(thread, workers, new SplittableRandom()));
     run.completion().onErrorComplete().then(thread.disposeGracefully()).subscribe();
     return run;
   }
@@ -114,141 +124,92 @@ public final class Run {
     return run;
   }
 
-  private void open() {
-    opening = loop.call(connections::open, done -> read(), this::abort);
-  }
-
-  private void read() {
-    if (phase != Phase.OPENING) {
-      return;
-    }
-    phase = Phase.READING;
-    openReader();
-    lease.take();
-    monitor.start(
-        () -> health().isUp(),
-        () -> requireNonNull(reading).intake().lastPoll(),
-        () -> requireNonNull(reading).committer().lastCurrent());
-  }
-
-  private void openReader() {
-    if (phase == Phase.READING) {
-      SourceReader reader = context.plan().source().open(partitions);
-      reading =
-          new Reading(
-              reader,
-              connections.close(reader).cache(),
-              new Intake(context, reader, partitions, dispatcher, sinks),
-              new Committer(context, reader, partitions));
-    }
-  }
-
+  /** A change's whole way: read, write, commit. */
   private void advance() {
+    publishCounts();
     partitions.advance();
-    Reading parts = reading;
-    if (parts == null || phase == Phase.CLOSING || rewind.isReplacingReader()) {
+    Reading current = reading;
+    if (current == null || closing || rewind.isReplacingReader()) {
       return;
     }
-    if (phase == Phase.READING && !stopping && !paused && !rewind.isNeeded()) {
-      parts.intake().advance();
+    if (!current.isEnding() && !stopping && !paused && !rewind.isNeeded()) {
+      current.intake.advance();
     }
-    context.notices().addFromSource(parts.reader().notices());
-    sourceIsUp |=
-        (parts.intake().hasAnswered() && parts.reader().isReady()) || partitions.wereEverAssigned();
-    if (phase == Phase.READING && stopping) {
-      drain(parts);
+    watchSource(current);
+    if (!current.isEnding() && stopping) {
+      current.drain(plan.timing().shutdownTimeout());
     }
-    if (phase != Phase.COMMITTING) {
-      sinks.forEach(sink -> sink.flush(parts.intake().hasBacklog()));
-      deadLetters.flush();
-    }
-    if (phase == Phase.READING && rewind.isNeeded()) {
-      rewind.advance(parts);
-    } else {
-      markAndCommit(parts);
-    }
-  }
-
-  private void markAndCommit(Reading parts) {
-    List<MarkKeeper> keepers = partitions.markKeepers();
-    List<Ledger> ledgers = keepers.isEmpty() ? List.of() : partitions.ledgers();
-    boolean allWritten = parts.intake().hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
-    if (phase == Phase.DRAINING
-        ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
-        : phase == Phase.READING
-            && allWritten
-            && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
-      commitLast(parts);
-    }
-    boolean hurry = allWritten || phase == Phase.COMMITTING || partitions.isRevoking();
-    keepers.forEach(keeper -> keeper.advance(ledgers, hurry, parts.committer()::marksMoved));
-    parts.committer().advance();
-    if (phase == Phase.COMMITTING
-        && parts.committer().isDone()
-        && !(waitsForMarks && keepers.stream().anyMatch(keeper -> keeper.isBusy(ledgers)))) {
+    current.write();
+    publishCounts();
+    if (!current.isEnding() && rewind.isNeeded()) {
+      rewind.advance(current);
+    } else if (current.commit()) {
+      readAll = current.intake.hasEnded() && !stopping;
       close();
     }
   }
 
-  private void drain(Reading parts) {
-    phase = Phase.DRAINING;
-    parts.intake().stop();
-    loop.after(
-        context.plan().timing().shutdownTimeout(),
-        () -> {
-          if (phase == Phase.DRAINING) {
-            log.warn("Stopping with changes unfinished. The next run reads them again");
-            commitLast(parts);
-          }
-        });
+  private void publishCounts() {
+    sinks.forEach(sink -> sink.counts().publish());
   }
 
-  private void commitLast(Reading parts) {
-    phase = Phase.COMMITTING;
-    sinks.forEach(SinkBuffer::abandonAll);
-    deadLetters.abandonAll();
-    parts.committer().finish();
-    // What a sink does not mark in time is not committed, and the next run reads it again.
-    loop.after(LAST_MARKS_TIMEOUT, () -> waitsForMarks = false);
-    loop.after(
-        LAST_COMMIT_TIMEOUT,
-        () -> {
-          if (phase == Phase.COMMITTING) {
-            abort(
-                new UnavailableException(
-                    "The last checkpoint was not committed: %s. Nothing is lost: the next run reads a little again."
-                        .formatted(parts.committer().whyNotDone())));
-          }
-        });
+  private void watchSource(Reading current) {
+    notices.addFromSource(current.reader.notices());
+    if (!sourceIsUp && (partitions.wereEverAssigned() || (current.intake.hasAnswered() && current.reader.isReady()))) {
+      sourceIsUp = true;
+      log.info("Pipeline {} is running. Partitions: {}. Sinks: {}", plan.name(), partitions.ledgers().size(), String.join(", ", plan.sinkNames()));
+    }
+  }
+
+  private void open() {
+    opening = loop.call(connections::open, done -> opened(), this::abort);
+  }
+
+  private void opened() {
+    if (!closing) {
+      openReader();
+      lease.take();
+      monitor.start(
+          () -> health().isUp(),
+          () -> requireNonNull(reading).intake.lastPoll(),
+          () -> requireNonNull(reading).committer.lastCurrent());
+    }
+  }
+
+  private void openReader() {
+    if (!closing) {
+      SourceReader reader = plan.source().open(partitions);
+      connections.setReader(reader);
+      var flow = new FlowControl(sinks, loop);
+      var dispatcher = new Dispatcher(plan, sinks, deadLetters, records, loop);
+      var intake = new Intake(reader, partitions, flow, dispatcher, loop, retrier, this::fail);
+      var committer = new Committer(plan, reader, partitions::ledgers, loop, outages, this::fail);
+      reading = new Reading(reader, intake, committer, partitions, sinks, flow, deadLetters, loop, this::abort);
+    }
   }
 
   private void close() {
-    if (phase == Phase.CLOSING) {
+    if (closing) {
       return;
     }
-    phase = Phase.CLOSING;
+    closing = true;
     partitions.close();
-    Reading parts = reading;
-    if (parts != null) {
-      parts.abandon();
+    Reading current = reading;
+    if (current != null) {
+      current.abandon();
     }
     loop.call(
-        () ->
-            Mono.when(lease.release(), partitions.removeUnreferencedMarks())
-                .then(Mono.when(connections.close(), parts == null ? Mono.empty() : parts.close())),
+        () -> Mono.when(lease.release(), partitions.removeUnreferencedMarks()).then(connections.close()),
         done -> end(),
         e -> end());
   }
 
   private void end() {
     endedAt = loop.now();
+    publishCounts();
     monitor.close();
     CdcException cause = failure;
-    if (cause == null) {
-      completion.tryEmitValue(summary()).orThrow();
-    } else {
-      completion.tryEmitError(cause).orThrow();
-    }
+    (cause == null ? completion.tryEmitValue(summary()) : completion.tryEmitError(cause)).orThrow();
     loop.dispose();
   }
 
@@ -260,7 +221,7 @@ public final class Run {
       log.error("Stopping: {}", String.valueOf(cause.getMessage()).split("\n", 2)[0]);
     }
     stopping = true;
-    // The next task drains, in case this one is past that point.
+    // The next task drains, in case this task is past that point.
     loop.post(() -> {});
   }
 
@@ -272,28 +233,21 @@ public final class Run {
 
   /** The engine's own state may be broken, so nothing more is committed. */
   private void crash(Throwable error) {
-    abort(
-        error instanceof CdcException known
-            ? known
-            : new SetupException(
-                "The run cannot go on after " + Failures.describe(error) + ".", error));
+    abort(error instanceof CdcException known ? known : new SetupException("The run cannot go on after " + Failures.describe(error) + ".", error));
   }
 
   public void stop() {
-    loop.post(
-        () -> {
-          if (!stopping && phase == Phase.OPENING) {
-            loop.after(
-                context.plan().timing().shutdownTimeout().plus(LAST_COMMIT_TIMEOUT),
-                this::giveUpOpening);
-          }
-          stopping = true;
-        });
+    loop.post(() -> {
+      if (!stopping && reading == null) {
+        loop.after(plan.timing().shutdownTimeout().plus(Reading.LAST_COMMIT_TIMEOUT), this::giveUpOpening);
+      }
+      stopping = true;
+    });
   }
 
-  /** Not at once, since what is closed halfway through its opening may be left open. */
+  /** Not at once, since a connection that is closed halfway through its opening may stay open. */
   private void giveUpOpening() {
-    if (phase == Phase.OPENING) {
+    if (reading == null) {
       opening.dispose();
       close();
     }
@@ -308,29 +262,36 @@ public final class Run {
     return completion.asMono();
   }
 
+  public Mono<Void> caughtUp() {
+    Supplier<Instant> lastRecords = () -> requireNonNull(reading).intake.lastRecords();
+    return Mono.firstWithSignal(
+        Mono.defer(() -> new CatchUp(partitions::ledgers, this::endOffsets, () -> health().isUp(), lastRecords, loop).await()),
+        completion().flatMap(summary -> readAll ? Mono.empty() : Mono.error(new UnavailableException("The pipeline was stopped before it had caught up."))));
+  }
+
   public RunSummary summary() {
     Map<String, SinkSummary> bySink = new LinkedHashMap<>();
-    sinks.forEach(sink -> bySink.put(sink.name(), sink.summary()));
+    sinks.forEach(sink -> bySink.put(sink.route().name(), sink.counts().summary()));
     Duration elapsed = Duration.between(startedAt, requireNonNullElse(endedAt, loop.now()));
-    return new RunSummary(dispatcher.records(), dispatcher.skipped(), bySink, elapsed);
+    return new RunSummary(records.read(), records.skipped(), bySink, elapsed);
   }
 
   public Health health() {
     CdcException cause = failure;
-    String outages = context.outages().describe();
+    Reading current = reading;
+    String down = outages.describe();
     if (cause != null) {
       return new Health(Health.State.FAILED, String.valueOf(cause.getMessage()));
-    } else if (phase.compareTo(Phase.DRAINING) >= 0) {
+    } else if (closing || (current != null && current.isEnding())) {
       return new Health(Health.State.STOPPED, "");
-    } else if (!outages.isEmpty()) {
-      return new Health(Health.State.DOWN, outages);
+    } else if (!down.isEmpty()) {
+      return new Health(Health.State.DOWN, down);
     }
-    return new Health(
-        paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
+    return new Health(paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
   }
 
-  public Map<String, SinkStatus> sinks() {
-    return monitor.sinks();
+  public Monitor monitor() {
+    return monitor;
   }
 
   public List<DeadLetterNote> recentDeadLetters() {
@@ -338,20 +299,11 @@ public final class Run {
   }
 
   public List<Notice> notices() {
-    return context.notices().recent();
+    return notices.recent();
   }
 
   private Map<String, Long> endOffsets() {
-    Reading parts = reading;
-    return parts == null ? Map.of() : parts.reader().endOffsets();
-  }
-
-  public Map<String, Long> lag() {
-    Map<String, Long> ends = endOffsets();
-    Map<String, Long> lag = new TreeMap<>();
-    for (Ledger ledger : partitions.ledgers()) {
-      lag.put(ledger.partition, ledger.lag(ends.getOrDefault(ledger.partition, 0L)));
-    }
-    return Collections.unmodifiableMap(lag);
+    Reading current = reading;
+    return current == null ? Map.of() : current.reader.endOffsets();
   }
 }

@@ -1,7 +1,7 @@
 /**
- * Runs a pipeline. Not API. Every decision is made on one thread, the {@code Loop}; a record goes
- * from {@code Intake} through {@code Decoding} to each {@code SinkBuffer}, a {@code Lane} and its
- * {@code LaneWriter}, and then frees its {@code Ledger} for {@code Checkpoints}.
+ * Runs a pipeline. Not API. Start reading at {@code Run.advance}. Each package below uses only the
+ * packages after it: {@code monitor}, {@code intake}, {@code delivery}, {@code progress}, {@code
+ * metrics}, {@code plan}, {@code runtime}.
  */
 @NullMarked
 package io.cdcsink.internal.engine;

@@ -6,12 +6,9 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.UnavailableException;
-import java.io.IOException;
-import java.util.Objects;
-import java.util.concurrent.TimeoutException;
+import io.cdcsink.internal.engine.runtime.Failures;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 
 /** A user's function from a change to a row, and how many calls may be open at once per batch. */
@@ -48,23 +45,12 @@ public record Lookup(Function<Change, Mono<Row>> function, int concurrency) {
     String what = "a look-up failed with " + error.getClass().getName();
     // An outage keeps its cause, by which the engine also tells a full heap.
     boolean outage =
-        Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-            .limit(10)
-            .anyMatch(
-                cause ->
-                    cause instanceof IOException
-                        || isTimeout(cause)
+        Failures.causes(error).anyMatch(cause -> Failures.isNetworkFailure(cause)
                         || cause instanceof OutOfMemoryError);
     return outage
         ? new UnavailableException(what, error)
         : new RetryLaterException(what, error.getMessage());
   }
 
-  /**
-   * Also by name, since those of Lettuce, R2DBC, JDBC and Netty share no supertype with the JDK's.
-   */
-  private static boolean isTimeout(Throwable error) {
-    return error instanceof TimeoutException
-        || error.getClass().getName().endsWith("TimeoutException");
-  }
+  
 }

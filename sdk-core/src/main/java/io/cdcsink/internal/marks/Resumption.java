@@ -7,7 +7,7 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.marks.Advance.Finding;
 import io.cdcsink.internal.marks.TargetCheck.Subject;
-import io.cdcsink.internal.revision.WaysOut;
+import io.cdcsink.internal.revision.RefillAdvice;
 import io.cdcsink.sink.RowProbe;
 import io.cdcsink.source.Partition;
 import java.util.HashMap;
@@ -155,7 +155,7 @@ public final class Resumption {
     return new SetupException(
         "its destination has lost rows, and %s cannot be read again from before them."
                 .formatted(partition)
-            + WaysOut.of(
+            + RefillAdvice.of(
                 "To refill the copy, empty it, have the source send its tables again, and run",
                 List.of(sink)));
   }

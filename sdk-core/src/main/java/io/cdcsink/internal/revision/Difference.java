@@ -91,7 +91,7 @@ public record Difference(String sink, Table table, Map<String, String> settings)
             + (more > 0 ? " " + more + " more copies of tables differ." : "")
             + leftBehind
             + retyped
-            + WaysOut.of(
+            + RefillAdvice.of(
                 logIsCut
                     ? "The log's oldest records are gone. To refill the copies, have the source send"
                         + " those tables again, and run"

@@ -3,6 +3,7 @@ package io.cdcsink.simulation.engine;
 import io.cdcsink.change.Change;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.runtime.Environment;
 import io.cdcsink.simulation.Host;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.SourceReader;
@@ -39,7 +40,7 @@ final class Instance {
     this.number = number;
     changed = world.faults.takeChangedPipeline();
     host = new Host(world.clock);
-    run = Run.start(plan(), new Run.Environment(host, host, world.chance.split()));
+    run = Run.start(plan(), new Environment(host, host, world.chance.split()));
     run.completion().subscribe(summary -> ended(null), this::ended);
   }
 

@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine.plan;
 
+import io.cdcsink.change.Change;
 import io.cdcsink.change.Schema;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
@@ -9,10 +10,15 @@ import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that a pipeline's builder was told. */
@@ -29,8 +35,27 @@ public record Plan(
     Timing timing,
     MeterRegistry metrics) {
 
-  public static Plan of(Planned pipeline) {
+  /** The registry of a pipeline that was given none. It keeps no meter. */
+ public static final MeterRegistry NO_METRICS = noMetrics();
+
+ private static MeterRegistry noMetrics() {
+ var registry = new CompositeMeterRegistry();
+ registry.config().meterFilter(MeterFilter.deny());
+ return registry;
+}
+
+ public static Plan of(Planned pipeline) {
     return pipeline.plan;
+  }
+
+  /** The change after the pipeline's own steps; null if one drops it.  */
+  public @Nullable Change shape(Change change) {
+    return Step.applyAll(steps, change);
+  }
+
+  /** In the pipeline's order. */
+  public Set<String> sinkNames() {
+    return routes.stream().map(Route::name).collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   /**
@@ -42,6 +67,20 @@ public record Plan(
       Sink sink, List<Step> steps, boolean dedupe, Delivery delivery, Rule.Source rules) {
     public Route(Sink sink, List<Step> steps, boolean dedupe, Delivery delivery) {
       this(sink, steps, dedupe, delivery, table -> List.of());
+    }
+
+    public String name() {
+      return sink.name();
+    }
+
+    /** The sink's name in outages and in the log. */
+    public String component() {
+      return "sink " + name();
+    }
+
+    /** Goes on from {@link Plan#shape} with this sink's own steps. */
+    public @Nullable Change shape(Change change) {
+      return Step.applyAll(steps, change);
     }
   }
 

@@ -1,0 +1,190 @@
+package io.cdcsink.internal.engine.delivery;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Operation;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.engine.metrics.ChangeCounts;
+import io.cdcsink.internal.engine.metrics.Disposition;
+import io.cdcsink.internal.engine.metrics.WriteMeters;
+import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.progress.MarkKeeper;
+import io.cdcsink.internal.engine.progress.Segment;
+import io.cdcsink.internal.engine.runtime.Failures;
+import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.engine.runtime.Outages;
+import io.cdcsink.internal.engine.runtime.Retrier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One sink's branch. It dedupes and shapes each change, and puts the change in its key's lane. */
+public final class SinkBuffer {
+  private final Plan.Route route;
+  private final int index;
+  private final boolean everyChange;
+  private final @Nullable MarkKeeper marks;
+  private final DeadLetters deadLetters;
+  private final ChangeCounts counts;
+  private final Deduplicator deduplicator;
+  private final FailurePolicy policy;
+  private final TruncateGate gate;
+  private final Load load = new Load();
+  private final List<LaneWriter> writers = new ArrayList<>();
+  private boolean forgetting;
+
+  public SinkBuffer(Plan plan, int index, @Nullable MarkKeeper marks, DeadLetters deadLetters, LargeWrites largeWrites, Loop loop, Outages outages, Consumer<CdcException> fail) {
+    this.index = index;
+    this.marks = marks;
+    this.deadLetters = deadLetters;
+    route = plan.routes().get(index);
+    everyChange = route.sink().wantsEveryChange();
+    counts = new ChangeCounts(plan, route.name());
+    deduplicator = new Deduplicator(route, new Staleness(plan.timing().restartTolerance()));
+    policy = new FailurePolicy(route, loop, outages);
+    gate = new TruncateGate(route, deduplicator, loop, new Retrier(loop, outages), fail);
+    var meters = new WriteMeters(plan, route.name());
+    var writer = new BatchWriter(route, marks, largeWrites, meters, loop);
+    var handler = new OutcomeHandler(route, policy, deduplicator, deadLetters, marks, meters, loop);
+    for (int i = 0; i < route.delivery().lanes(); i++) {
+      var outage = new LaneOutage(route, i, outages, meters, loop);
+      writers.add(new LaneWriter(new Lane(route.delivery(), !everyChange), writer, handler, outage, loop));
+    }
+  }
+
+  public Receipt receiptFor(Segment page) {
+    return new Receipt(page, index, counts, load);
+  }
+
+  /** Takes a change on, as the pipeline's steps have shaped it. False if it has stopped the run. */
+  public boolean offer(Pending incoming, Change shaped) {
+    incoming.reshape(shaped);
+    if (gate.isClosed()) {
+      gate.add(incoming);
+      return true;
+    }
+    return admitOrReject(incoming);
+  }
+
+  private boolean admitOrReject(Pending incoming) {
+    // Scrambled, since the lanes' own maps go by the hash's low bits.
+    Lane lane = writers.get(((incoming.id().hashCode() * 0x9E3779B9) >>> 16) % writers.size()).lane();
+    try {
+      admit(incoming, lane);
+      return true;
+    } catch (RuntimeException e) {
+      CdcException failure = Failures.ofFunction("a filter or mapping", e);
+      return deadLetters.reject(route.name(), incoming, failure, () -> lane.holdKey(incoming.id()));
+    }
+  }
+
+  private void admit(Pending incoming, Lane lane) {
+    boolean comparable = !everyChange && !incoming.change().key().isNone();
+    Pending queued = comparable ? lane.newest(incoming.id()) : null;
+    Disposition needless = comparable ? deduplicator.whyNeedless(incoming, queued) : null;
+    if (needless != null && queued != null) {
+      queued.newest().absorb(incoming, needless);
+      return;
+    }
+    Change shaped = needless != null ? null : route.shape(incoming.change());
+    if (shaped == null) {
+      incoming.settle(requireNonNullElse(needless, Disposition.FILTERED));
+      return;
+    }
+    boolean isTruncate = shaped.operation() == Operation.TRUNCATE;
+    if (!isTruncate && shaped.key().isNone()) {
+      throw new BadChangeException(
+          "the record has no key. Declare the key columns of %s (key, under tables in YAML)"
+              .formatted(shaped.table()));
+    }
+    incoming.reshape(shaped);
+    if (isTruncate) {
+      gate.close(incoming);
+    } else if (queued != null && !queued.inFlight) {
+      queued.add(incoming);
+    } else {
+      lane.add(incoming);
+    }
+  }
+
+  /** Sends the next batch of each free lane that flow control lets send. */
+  public void flush(Predicate<LaneState> maySend) {
+    if (forgetting && writers.stream().noneMatch(LaneWriter::isWritingOrphan)) {
+      forgetting = false;
+      deduplicator.forgetAll();
+    }
+    gate.letThrough(this::admitOrReject);
+    if (!gate.isTruncating()) {
+      for (LaneWriter writer : writers) {
+        if (maySend.test(writer)) {
+          writer.flush();
+        }
+      }
+      gate.sendTruncate(writers);
+    }
+  }
+
+  /**
+   * Lets changes that the sink has had be written again. Nothing is read until the writes in flight
+   * have ended, since a change that is read again would count on one of those writes.
+   */
+  public void forgetWrites() {
+    forgetting = true;
+  }
+
+  public void setInputEnded(boolean ended) {
+    policy.setInputEnded(ended);
+  }
+
+  /** Gives back the changes of partitions that have gone to another owner. */
+  public void abandonOrphans() {
+    writers.forEach(LaneWriter::abandonOrphans);
+    gate.abandonOrphans();
+  }
+
+  public void abandonAll() {
+    writers.forEach(LaneWriter::abandonAll);
+    gate.abandonAll();
+  }
+
+  public Plan.Route route() {
+    return route;
+  }
+
+  public int index() {
+    return index;
+  }
+
+  public @Nullable MarkKeeper marks() {
+    return marks;
+  }
+
+  public ChangeCounts counts() {
+    return counts;
+  }
+
+  public BufferUse use() {
+    return load.use(route.delivery());
+  }
+
+  public List<? extends LaneState> lanes() {
+    return writers;
+  }
+
+  public boolean isForgetting() {
+    return forgetting;
+  }
+
+  public boolean hasTruncate() {
+    return gate.isClosed();
+  }
+
+  /** Whether waiting longer could finish more changes. Held keys are not waited for. */
+  public boolean isBusy() {
+    return gate.isTruncating() ? !gate.hasFailed() : writers.stream().anyMatch(LaneWriter::isBusy);
+  }
+}

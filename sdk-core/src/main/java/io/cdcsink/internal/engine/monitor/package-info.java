@@ -1,0 +1,5 @@
+/** Watches a run, for gauges and for callers on other threads. */
+@NullMarked
+package io.cdcsink.internal.engine.monitor;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,64 @@
+package io.cdcsink.internal.engine.progress;
+
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.revision.Difference;
+import io.cdcsink.internal.revision.RefillAdvice;
+import io.cdcsink.internal.revision.Revision;
+import io.cdcsink.source.Partition;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Whether a run can go on from a checkpoint and miss nothing. What is unknown counts as fine. */
+public final class Continuity {
+  private Continuity() {}
+
+  /** Whether the checkpoint was made in another log of the same name. */
+  public static boolean isReplaced(Checkpoint checkpoint, String logId) {
+    return !checkpoint.logId().isEmpty() && !logId.isEmpty() && !checkpoint.logId().equals(logId);
+  }
+
+  /** The sinks that would miss the changes before the checkpoint. */
+  public static List<String> addedSinks(Checkpoint checkpoint, Collection<String> sinks) {
+    return checkpoint.sinks().isEmpty()
+        ? List.of()
+        : sinks.stream().filter(sink -> !checkpoint.sinks().contains(sink)).sorted().toList();
+  }
+
+  /** Throws a {@link SetupException} unless the run can go on from all these starts. */
+  static void check(List<Start> starts, Set<String> sinks, Revision revision) {
+    Set<Difference> differences = new LinkedHashSet<>();
+    for (Start start : starts) {
+      Checkpoint checkpoint = start.checkpoint();
+      if (checkpoint != null) {
+        check(start.partition(), checkpoint, sinks);
+        differences.addAll(revision.differences(checkpoint));
+      }
+    }
+    if (!differences.isEmpty()) {
+      throw Difference.stop(
+          List.copyOf(differences),
+          starts.stream()
+              .map(Start::partition)
+              .anyMatch(p -> p.isReplayable() && p.earliest() > 0));
+    }
+  }
+
+  private static void check(Partition partition, Checkpoint checkpoint, Set<String> sinks) {
+    if (isReplaced(checkpoint, partition.logId())) {
+      throw new SetupException(
+          ("%s was re-created or replaced since its checkpoint, whose position means nothing in it."
+                  + " Reset the checkpoint to read it from the start.")
+              .formatted(partition.name()));
+    }
+    List<String> added = addedSinks(checkpoint, sinks);
+    if (!added.isEmpty()) {
+      throw new SetupException(
+          "The checkpoint of %s was made for sinks %s, so %s would miss the changes before it."
+                  .formatted(partition.name(), checkpoint.sinks(), added)
+              + RefillAdvice.of("Reset the checkpoint to fill it from the start", added));
+    }
+  }
+}
