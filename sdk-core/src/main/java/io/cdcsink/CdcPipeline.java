@@ -53,9 +53,9 @@ public final class CdcPipeline extends Planned {
 
   private final @Nullable Scheduler scheduler;
 
- private CdcPipeline(Plan plan, @Nullable Scheduler scheduler) {
- super(plan);
- this.scheduler = scheduler;
+  private CdcPipeline(Plan plan, @Nullable Scheduler scheduler) {
+    super(plan);
+    this.scheduler = scheduler;
   }
 
   /** Begins a pipeline. Nothing connects until it is run. */
@@ -77,7 +77,8 @@ public final class CdcPipeline extends Planned {
 
   /** Starts a run in the background and returns its handle at once. */
   public RunningPipeline start() {
-    return new RunningPipeline(scheduler == null ? Run.start(Plan.of(this)) : Run.start(Plan.of(this), scheduler));
+    return new RunningPipeline(
+        scheduler == null ? Run.start(Plan.of(this)) : Run.start(Plan.of(this), scheduler));
   }
 
   /**
@@ -101,7 +102,7 @@ public final class CdcPipeline extends Planned {
     private Duration shutdownTimeout = Duration.ofSeconds(20);
     private Duration restartTolerance = Duration.ofMinutes(10);
     private MeterRegistry metrics = Plan.NO_METRICS;
- private @Nullable Scheduler scheduler;
+    private @Nullable Scheduler scheduler;
 
     private Builder(Source source) {
       this.source = source;
@@ -130,7 +131,7 @@ public final class CdcPipeline extends Planned {
      */
     public Builder key(String table, String... columns) {
       facts.key(table, List.of(columns));
- return this;
+      return this;
     }
 
     /**
@@ -139,8 +140,8 @@ public final class CdcPipeline extends Planned {
      */
     public Builder types(String table, Map<String, String> typesByColumn) {
       facts.types(table, typesByColumn);
- return this;
-}
+      return this;
+    }
 
     /**
      * Keeps only the changes that match. A row whose newer changes are dropped stays in the copy as
@@ -310,7 +311,9 @@ public final class CdcPipeline extends Planned {
         throw new IllegalArgumentException("A pipeline needs at least one sink");
       }
       List<Plan.Route> routes =
-          outputs.stream().map(output -> Branch.of(output).route(shaping, completion, dedupe, delivery)).toList();
+          outputs.stream()
+              .map(output -> Branch.of(output).route(shaping, completion, dedupe, delivery))
+              .toList();
       Set<String> names = new HashSet<>();
       for (Plan.Route route : routes) {
         String sink = Arguments.text("A sink's name", route.sink().name());
@@ -333,7 +336,9 @@ public final class CdcPipeline extends Planned {
               deadLetters,
               flood,
               checkpoints,
-              new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance), metrics), scheduler);
+              new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance),
+              metrics),
+          scheduler);
     }
   }
 }

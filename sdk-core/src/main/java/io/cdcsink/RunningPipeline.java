@@ -14,7 +14,7 @@ import reactor.core.publisher.Mono;
 /** The handle of one run. Thread-safe; only {@link #close()} blocks. */
 public final class RunningPipeline implements AutoCloseable {
   private final Run run;
- private volatile boolean failureWasGiven;
+  private volatile boolean failureWasGiven;
 
   RunningPipeline(Run run) {
     this.run = run;
@@ -76,14 +76,19 @@ public final class RunningPipeline implements AutoCloseable {
    * seconds, unless the source ends, and fails if the run fails or is stopped first.
    */
   public Mono<Void> caughtUp() {
-    return run.caughtUp().doOnError(e -> {
- if (health().state() == Health.State.FAILED) {
- failureWasGiven = true;
-}
-});
+    return run.caughtUp()
+        .doOnError(
+            e -> {
+              if (health().state() == Health.State.FAILED) {
+                failureWasGiven = true;
+              }
+            });
   }
 
-  /** Stops the run and waits for its end. Throws the {@link CdcException} that ended the run, unless a subscriber of {@link #completion()} or {@link #caughtUp()} has been given that exception. */
+  /**
+   * Stops the run and waits for its end. Throws the {@link CdcException} that ended the run, unless
+   * a subscriber of {@link #completion()} or {@link #caughtUp()} has been given that exception.
+   */
   @Override
   public void close() {
     stop();

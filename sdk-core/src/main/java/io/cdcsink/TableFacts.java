@@ -32,9 +32,12 @@ final class TableFacts {
 
   void types(String table, Map<String, String> typesByColumn) {
     Map<String, ColumnType> parsed = new HashMap<>();
-    typesByColumn.forEach((name, type) -> Spelling.columns(name).forEach(column -> parsed.put(column, ColumnType.parse(type))));
+    typesByColumn.forEach(
+        (name, type) ->
+            Spelling.columns(name).forEach(column -> parsed.put(column, ColumnType.parse(type))));
     types.merge(Spelling.bare(table), Schema.of(parsed), Schema::under);
-    names.add(new Naming.Use(List.of(table), new ColumnNames(Setting.TYPES, typesByColumn.keySet())));
+    names.add(
+        new Naming.Use(List.of(table), new ColumnNames(Setting.TYPES, typesByColumn.keySet())));
   }
 
   void epoch(Instant sourceTime) {

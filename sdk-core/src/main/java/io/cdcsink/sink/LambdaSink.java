@@ -8,9 +8,12 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** A sink whose batches succeed or fail whole. */
-record LambdaSink(String name, boolean wantsEveryChange, Function<Batch, ? extends Publisher<?>> writer) implements Sink {
+record LambdaSink(
+    String name, boolean wantsEveryChange, Function<Batch, ? extends Publisher<?>> writer)
+    implements Sink {
   static Function<Batch, Publisher<?>> offloading(BlockingWriter writer) {
-    return batch -> Mono.fromRunnable(() -> writer.accept(batch)).subscribeOn(Schedulers.boundedElastic());
+    return batch ->
+        Mono.fromRunnable(() -> writer.accept(batch)).subscribeOn(Schedulers.boundedElastic());
   }
 
   @Override

@@ -19,8 +19,8 @@ import reactor.core.publisher.Mono;
  * engine's work.
  *
  * <p>No method may block. Several batches can be in flight at once, never two with the same key. A
- * batch can be sent again, and a write that timed out can take effect late, so only a sink that keeps a
- * {@link Guard} per key can promise that no row rolls back.
+ * batch can be sent again, and a write that timed out can take effect late, so only a sink that
+ * keeps a {@link Guard} per key can promise that no row rolls back.
  */
 @FunctionalInterface
 public interface Sink extends Output {
@@ -28,7 +28,7 @@ public interface Sink extends Output {
   /**
    * Applies a batch and answers with one outcome per change, in order. To fail the whole batch,
    * signal a {@link CdcException} of the right kind. A bug's exception, such as a
- * NullPointerException, makes its change bad. Any other exception counts as an outage.
+   * NullPointerException, makes its change bad. Any other exception counts as an outage.
    */
   Mono<List<Outcome>> write(Batch batch);
 
@@ -130,7 +130,9 @@ public interface Sink extends Output {
     return of(name, LambdaSink.offloading(writer::accept));
   }
 
-  /** Like {@link #blocking(String, BlockingWriter)}, for a sink that {@link #wantsEveryChange()}. */
+  /**
+   * Like {@link #blocking(String, BlockingWriter)}, for a sink that {@link #wantsEveryChange()}.
+   */
   static Sink blockingEveryChange(String name, BlockingWriter writer) {
     return ofEveryChange(name, LambdaSink.offloading(writer));
   }

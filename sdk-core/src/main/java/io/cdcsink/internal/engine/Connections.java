@@ -27,7 +27,7 @@ final class Connections {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
   private final Loop loop;
- private Mono<Void> closeReader = Mono.empty();
+  private Mono<Void> closeReader = Mono.empty();
   private final List<Connection> all = new ArrayList<>();
 
   private record Connection(String name, Supplier<Mono<Void>> open, Supplier<Mono<Void>> close) {}
@@ -69,7 +69,8 @@ final class Connections {
 
   /** Never fails, and ends in bounded time. */
   Mono<Void> close() {
-    return Mono.when(all.stream().map(each -> close(each.name, each.close)).toList()).and(closeReader);
+    return Mono.when(all.stream().map(each -> close(each.name, each.close)).toList())
+        .and(closeReader);
   }
 
   /** Takes on the source's reader, in place of a reader that has been closed. */

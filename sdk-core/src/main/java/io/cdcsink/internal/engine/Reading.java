@@ -43,7 +43,16 @@ final class Reading {
   private boolean abandoned;
   private boolean waitsForMarks = true;
 
-  Reading(SourceReader reader, Intake intake, Committer committer, Partitions partitions, List<SinkBuffer> sinks, FlowControl flow, DeadLetters deadLetters, Loop loop, Consumer<CdcException> abort) {
+  Reading(
+      SourceReader reader,
+      Intake intake,
+      Committer committer,
+      Partitions partitions,
+      List<SinkBuffer> sinks,
+      FlowControl flow,
+      DeadLetters deadLetters,
+      Loop loop,
+      Consumer<CdcException> abort) {
     this.reader = reader;
     this.intake = intake;
     this.committer = committer;
@@ -74,10 +83,13 @@ final class Reading {
   boolean commit() {
     List<MarkKeeper> keepers = partitions.markKeepers();
     List<Ledger> ledgers = keepers.isEmpty() ? List.of() : partitions.ledgers();
-    boolean allWritten = intake.hasEnded() && sinks.stream().allMatch(sink -> sink.use().records() == 0);
+    boolean allWritten =
+        intake.hasEnded() && sinks.stream().allMatch(sink -> sink.use().records() == 0);
     if (phase == Phase.DRAINING
         ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
-        : phase == Phase.READING && allWritten && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
+        : phase == Phase.READING
+            && allWritten
+            && keepers.stream().allMatch(keeper -> keeper.isCurrent(ledgers))) {
       beginLastCommit();
     }
     boolean hurry = allWritten || phase == Phase.COMMITTING || partitions.isRevoking();
@@ -92,12 +104,14 @@ final class Reading {
   void drain(Duration timeout) {
     phase = Phase.DRAINING;
     intake.stop();
-    loop.after(timeout, () -> {
-      if (phase == Phase.DRAINING && !abandoned) {
-        log.warn("Stopping with changes unfinished. The next run reads them again");
-        beginLastCommit();
-      }
-    });
+    loop.after(
+        timeout,
+        () -> {
+          if (phase == Phase.DRAINING && !abandoned) {
+            log.warn("Stopping with changes unfinished. The next run reads them again");
+            beginLastCommit();
+          }
+        });
   }
 
   private void beginLastCommit() {
@@ -105,15 +119,19 @@ final class Reading {
     sinks.forEach(SinkBuffer::abandonAll);
     deadLetters.abandonAll();
     committer.finish();
-    // Changes that a sink does not mark in time are not committed, and the next run reads them again.
+    // Changes that a sink does not mark in time are not committed, and the next run reads them
+    // again.
     loop.after(LAST_MARKS_TIMEOUT, () -> waitsForMarks = false);
-    loop.after(LAST_COMMIT_TIMEOUT, () -> {
-      if (!abandoned) {
-        abort.accept(new UnavailableException(
-            "The last checkpoint was not committed: %s. Nothing is lost: the next run reads a little again."
-                .formatted(committer.whyNotDone())));
-      }
-    });
+    loop.after(
+        LAST_COMMIT_TIMEOUT,
+        () -> {
+          if (!abandoned) {
+            abort.accept(
+                new UnavailableException(
+                    "The last checkpoint was not committed: %s. Nothing is lost: the next run reads a little again."
+                        .formatted(committer.whyNotDone())));
+          }
+        });
   }
 
   /** Ends the calls that are under way, since the reader is about to be closed. */

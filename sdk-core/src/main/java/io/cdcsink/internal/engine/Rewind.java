@@ -71,7 +71,7 @@ final class Rewind {
     timer.dispose();
     reading.abandon();
     partitions.dropForReplay();
-    
+
     loop.call(
         closeReader,
         closed -> {

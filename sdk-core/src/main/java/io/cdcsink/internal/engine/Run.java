@@ -98,7 +98,8 @@ public final class Run {
     var largeWrites = new LargeWrites();
     for (int i = 0; i < plan.routes().size(); i++) {
       MarkKeeper marks = MarkKeeper.of(plan, i, revision, loop, outages, this::fail);
-      sinks.add(new SinkBuffer(plan, i, marks, deadLetters, largeWrites, loop, outages, this::fail));
+      sinks.add(
+          new SinkBuffer(plan, i, marks, deadLetters, largeWrites, loop, outages, this::fail));
     }
     partitions = new Partitions(plan, revision, sinks, notices, loop);
     monitor = new Monitor(plan, partitions, sinks, this::endOffsets, loop, outages);
@@ -155,9 +156,15 @@ public final class Run {
 
   private void watchSource(Reading current) {
     notices.addFromSource(current.reader.notices());
-    if (!sourceIsUp && (partitions.wereEverAssigned() || (current.intake.hasAnswered() && current.reader.isReady()))) {
+    if (!sourceIsUp
+        && (partitions.wereEverAssigned()
+            || (current.intake.hasAnswered() && current.reader.isReady()))) {
       sourceIsUp = true;
-      log.info("Pipeline {} is running. Partitions: {}. Sinks: {}", plan.name(), partitions.ledgers().size(), String.join(", ", plan.sinkNames()));
+      log.info(
+          "Pipeline {} is running. Partitions: {}. Sinks: {}",
+          plan.name(),
+          partitions.ledgers().size(),
+          String.join(", ", plan.sinkNames()));
     }
   }
 
@@ -184,7 +191,9 @@ public final class Run {
       var dispatcher = new Dispatcher(plan, sinks, deadLetters, records, loop);
       var intake = new Intake(reader, partitions, flow, dispatcher, loop, retrier, this::fail);
       var committer = new Committer(plan, reader, partitions::ledgers, loop, outages, this::fail);
-      reading = new Reading(reader, intake, committer, partitions, sinks, flow, deadLetters, loop, this::abort);
+      reading =
+          new Reading(
+              reader, intake, committer, partitions, sinks, flow, deadLetters, loop, this::abort);
     }
   }
 
@@ -199,7 +208,9 @@ public final class Run {
       current.abandon();
     }
     loop.call(
-        () -> Mono.when(lease.release(), partitions.removeUnreferencedMarks()).then(connections.close()),
+        () ->
+            Mono.when(lease.release(), partitions.removeUnreferencedMarks())
+                .then(connections.close()),
         done -> end(),
         e -> end());
   }
@@ -233,16 +244,23 @@ public final class Run {
 
   /** The engine's own state may be broken, so nothing more is committed. */
   private void crash(Throwable error) {
-    abort(error instanceof CdcException known ? known : new SetupException("The run cannot go on after " + Failures.describe(error) + ".", error));
+    abort(
+        error instanceof CdcException known
+            ? known
+            : new SetupException(
+                "The run cannot go on after " + Failures.describe(error) + ".", error));
   }
 
   public void stop() {
-    loop.post(() -> {
-      if (!stopping && reading == null) {
-        loop.after(plan.timing().shutdownTimeout().plus(Reading.LAST_COMMIT_TIMEOUT), this::giveUpOpening);
-      }
-      stopping = true;
-    });
+    loop.post(
+        () -> {
+          if (!stopping && reading == null) {
+            loop.after(
+                plan.timing().shutdownTimeout().plus(Reading.LAST_COMMIT_TIMEOUT),
+                this::giveUpOpening);
+          }
+          stopping = true;
+        });
   }
 
   /** Not at once, since a connection that is closed halfway through its opening may stay open. */
@@ -265,8 +283,23 @@ public final class Run {
   public Mono<Void> caughtUp() {
     Supplier<Instant> lastRecords = () -> requireNonNull(reading).intake.lastRecords();
     return Mono.firstWithSignal(
-        Mono.defer(() -> new CatchUp(partitions::ledgers, this::endOffsets, () -> health().isUp(), lastRecords, loop).await()),
-        completion().flatMap(summary -> readAll ? Mono.empty() : Mono.error(new UnavailableException("The pipeline was stopped before it had caught up."))));
+        Mono.defer(
+            () ->
+                new CatchUp(
+                        partitions::ledgers,
+                        this::endOffsets,
+                        () -> health().isUp(),
+                        lastRecords,
+                        loop)
+                    .await()),
+        completion()
+            .flatMap(
+                summary ->
+                    readAll
+                        ? Mono.empty()
+                        : Mono.error(
+                            new UnavailableException(
+                                "The pipeline was stopped before it had caught up."))));
   }
 
   public RunSummary summary() {
@@ -287,7 +320,8 @@ public final class Run {
     } else if (!down.isEmpty()) {
       return new Health(Health.State.DOWN, down);
     }
-    return new Health(paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
+    return new Health(
+        paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
   }
 
   public Monitor monitor() {

@@ -45,12 +45,11 @@ public record Lookup(Function<Change, Mono<Row>> function, int concurrency) {
     String what = "a look-up failed with " + error.getClass().getName();
     // An outage keeps its cause, by which the engine also tells a full heap.
     boolean outage =
-        Failures.causes(error).anyMatch(cause -> Failures.isNetworkFailure(cause)
-                        || cause instanceof OutOfMemoryError);
+        Failures.causes(error)
+            .anyMatch(
+                cause -> Failures.isNetworkFailure(cause) || cause instanceof OutOfMemoryError);
     return outage
         ? new UnavailableException(what, error)
         : new RetryLaterException(what, error.getMessage());
   }
-
-  
 }

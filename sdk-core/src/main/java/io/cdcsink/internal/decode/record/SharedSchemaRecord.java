@@ -17,11 +17,13 @@ public final class SharedSchemaRecord extends SourceRecord {
 
   private final byte[] head;
   private final byte[] tail;
+  private final boolean reusesHead;
 
-  private SharedSchemaRecord(SourceRecord whole, byte[] head, byte[] tail) {
+  private SharedSchemaRecord(SourceRecord whole, byte[] head, byte[] tail, boolean reusesHead) {
     super(whole.topic(), whole.offset(), whole.key(), null, whole.headers(), whole.origin());
     this.head = head;
     this.tail = tail;
+    this.reusesHead = reusesHead;
   }
 
   /** The same record, in less memory if it can be. Where it is cut never changes its meaning. */
@@ -37,7 +39,10 @@ public final class SharedSchemaRecord extends SourceRecord {
     return head == null
         ? record
         : new SharedSchemaRecord(
-            record, head, Arrays.copyOfRange(value, head.length, value.length));
+            record,
+            head,
+            Arrays.copyOfRange(value, head.length, value.length),
+            previous instanceof SharedSchemaRecord last && last.head == head);
   }
 
   /**
@@ -52,12 +57,12 @@ public final class SharedSchemaRecord extends SourceRecord {
     }
     byte[] ownTail = new byte[tailLength];
     value.get(value.position() + head.length, ownTail);
-    return new SharedSchemaRecord(rest, head, ownTail);
+    return new SharedSchemaRecord(rest, head, ownTail, true);
   }
 
-  /** The part of {@link #size()} that its neighbours hold too. */
+  /** The part of {@link #size()} that the record before it holds too. */
   public int sharedBytes() {
-    return head.length;
+    return reusesHead ? head.length : 0;
   }
 
   private static byte @Nullable [] headOf(byte[] value) {

@@ -30,19 +30,31 @@ import reactor.core.publisher.Mono;
  *
  * @param marks null if the sink keeps none
  */
-record BatchWriter(Plan.Route route, @Nullable MarkKeeper marks, LargeWrites largeWrites, WriteMeters meters, Loop loop) {
+record BatchWriter(
+    Plan.Route route,
+    @Nullable MarkKeeper marks,
+    LargeWrites largeWrites,
+    WriteMeters meters,
+    Loop loop) {
 
   /** One of the callbacks runs on the loop. Dispose of the result then, or to cancel the write. */
-  Disposable write(List<Pending> batch, Consumer<@Nullable List<Outcome>> onAnswer, Consumer<CdcException> onFailure) {
+  Disposable write(
+      List<Pending> batch,
+      Consumer<@Nullable List<Outcome>> onAnswer,
+      Consumer<CdcException> onFailure) {
     Disposable.Swap call = Disposables.swap();
-    Disposable turn = largeWrites.start(batch, () -> call.replace(start(batch, onAnswer, onFailure)));
+    Disposable turn =
+        largeWrites.start(batch, () -> call.replace(start(batch, onAnswer, onFailure)));
     return () -> {
       call.dispose();
       turn.dispose();
     };
   }
 
-  private Disposable start(List<Pending> batch, Consumer<@Nullable List<Outcome>> onAnswer, Consumer<CdcException> onFailure) {
+  private Disposable start(
+      List<Pending> batch,
+      Consumer<@Nullable List<Outcome>> onAnswer,
+      Consumer<CdcException> onFailure) {
     List<Change> changes = new ArrayList<>(batch.size());
     Set<PartitionMark> merging = new LinkedHashSet<>();
     for (Pending pending : batch) {
@@ -55,12 +67,14 @@ record BatchWriter(Plan.Route route, @Nullable MarkKeeper marks, LargeWrites lar
         Loop.safely(() -> route.sink().write(new Batch(changes)))
             .onErrorMap(Failures::ofWrite)
             .subscribeOn(loop.workers());
-    Mono<List<Outcome>> checked = merging.isEmpty() ? write : checkingMarks(write, List.copyOf(merging));
+    Mono<List<Outcome>> checked =
+        merging.isEmpty() ? write : checkingMarks(write, List.copyOf(merging));
     Instant sentAt = loop.now();
     Runnable measure = () -> meters.wrote(changes.size(), Duration.between(sentAt, loop.now()));
     return loop.call(
-        () -> loop.within(route.delivery().writeTimeout(), () -> checked)
-            .doOnNext(outcomes -> meters.answered(changes, outcomes, loop.now())),
+        () ->
+            loop.within(route.delivery().writeTimeout(), () -> checked)
+                .doOnNext(outcomes -> meters.answered(changes, outcomes, loop.now())),
         outcomes -> {
           measure.run();
           onAnswer.accept(outcomes);
@@ -76,13 +90,21 @@ record BatchWriter(Plan.Route route, @Nullable MarkKeeper marks, LargeWrites lar
    * would raise the guard above the lost changes, whose columns would then stay wrong. And a change
    * that finds no row there is not a dead letter.
    */
-  private Mono<List<Outcome>> checkingMarks(Mono<List<Outcome>> write, List<PartitionMark> merging) {
+  private Mono<List<Outcome>> checkingMarks(
+      Mono<List<Outcome>> write, List<PartitionMark> merging) {
     Mono<Boolean> check =
         Mono.defer(() -> requireNonNull(marks).isUnchanged(merging))
             .filter(unchanged -> !unchanged)
-            .flatMap(changed -> Mono.error(new UnavailableException("it may have lost rows, and is being checked")));
+            .flatMap(
+                changed ->
+                    Mono.error(
+                        new UnavailableException("it may have lost rows, and is being checked")));
     return check
         .then(write.onErrorResume(error -> check.then(Mono.error(error))))
-        .delayUntil(outcomes -> outcomes.stream().anyMatch(Outcome.Failed.class::isInstance) ? check : Mono.empty());
+        .delayUntil(
+            outcomes ->
+                outcomes.stream().anyMatch(Outcome.Failed.class::isInstance)
+                    ? check
+                    : Mono.empty());
   }
 }

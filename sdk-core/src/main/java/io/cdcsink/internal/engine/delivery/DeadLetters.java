@@ -34,9 +34,9 @@ public final class DeadLetters {
   private static final int MAX_NOTES = 50;
 
   private final Plan plan;
-private final Loop loop;
-private final Retrier retrier;
-private final Consumer<CdcException> fail;
+  private final Loop loop;
+  private final Retrier retrier;
+  private final Consumer<CdcException> fail;
   // Bounded by the sinks' buffers, in which a change counts until its letter is acknowledged.
   private final Deque<Unsent> unsent = new ArrayDeque<>();
   private final Deque<Long> recentSequences = new ArrayDeque<>();
@@ -49,26 +49,25 @@ private final Consumer<CdcException> fail;
   private record Unsent(DeadLetter letter, Consumer<Disposition> settle) {}
 
   public DeadLetters(Plan plan, Loop loop, Retrier retrier, Consumer<CdcException> fail) {
-this.plan = plan;
-this.loop = loop;
-this.retrier = retrier;
-this.fail = fail;
-    meter =
-        plan.metrics().counter("cdcsink.dead.letters", "pipeline", plan.name());
+    this.plan = plan;
+    this.loop = loop;
+    this.retrier = retrier;
+    this.fail = fail;
+    meter = plan.metrics().counter("cdcsink.dead.letters", "pipeline", plan.name());
   }
 
   /**
    * Takes over a sink's failed change, or returns false if the failure has stopped the run instead.
- *
- * @param holdKey holds back the change's key, and gives what releases the key after the letter
+   *
+   * @param holdKey holds back the change's key, and gives what releases the key after the letter
    */
   boolean reject(String sink, Pending pending, CdcException failure, Supplier<Runnable> holdKey) {
     if (!accepts(sink, pending.originals(), pending.sequence(), failure)) {
       pending.settle(Disposition.UNFINISHED);
       return false;
-}
- Runnable releaseKey = holdKey.get();
- add(
+    }
+    Runnable releaseKey = holdKey.get();
+    add(
         sink,
         pending.change(),
         pending.originals(),
@@ -165,20 +164,18 @@ this.fail = fail;
     call =
         retrier.retry(
             "the dead-letter queue",
-            () ->
-                loop
-                    .within(Retrier.CALL_TIMEOUT, () -> queue.send(letters))
-                    ,
+            () -> loop.within(Retrier.CALL_TIMEOUT, () -> queue.send(letters)),
             done -> {
               sending = false;
               note(letters);
               for (int i = 0; i < letters.size() && !unsent.isEmpty(); i++) {
                 unsent.remove().settle.accept(Disposition.DEAD_LETTERED);
-}
-}, failure -> {
- broken = true;
- fail.accept(failure);
-});
+              }
+            },
+            failure -> {
+              broken = true;
+              fail.accept(failure);
+            });
   }
 
   private void note(List<DeadLetter> sent) {

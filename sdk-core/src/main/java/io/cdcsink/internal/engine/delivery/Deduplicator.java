@@ -6,7 +6,9 @@ import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.sink.Guard;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the changes that one sink need not be sent, since it has or is about to get a newer one. */
+/**
+ * Finds the changes that one sink need not be sent, since it has or is about to get a newer one.
+ */
 final class Deduplicator {
   private final Staleness staleness;
 
@@ -26,7 +28,9 @@ final class Deduplicator {
             ? Guard.of(queued.newest().change())
             : recent == null ? null : recent.get(incoming.id(), change.version());
     int order = known == null ? 1 : staleness.compare(change, known);
-    return order < 0 ? Disposition.STALE : order == 0 && recent != null ? Disposition.REPLAYED : null;
+    return order < 0
+        ? Disposition.STALE
+        : order == 0 && recent != null ? Disposition.REPLAYED : null;
   }
 
   /** STALE or REPLAYED, for a change that the destination's guard has refused. */

@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what becomes of a change that a sink has failed. {@link OutcomeHandler} carries it out. */
+/**
+ * Decides what becomes of a change that a sink has failed. {@link OutcomeHandler} carries it out.
+ */
 final class FailurePolicy {
   /** Once all input is read and nothing is written for this long, an awaited row will not come. */
   private static final Duration STANDSTILL = Duration.ofSeconds(5);

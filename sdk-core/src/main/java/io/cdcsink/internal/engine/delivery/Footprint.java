@@ -40,7 +40,8 @@ public final class Footprint {
 
   /** A schema that the record shares with the record before it was charged to that record. */
   private static int ownBytes(SourceRecord record) {
-    return record.size() - (record instanceof SharedSchemaRecord sharing ? sharing.sharedBytes() : 0);
+    return record.size()
+        - (record instanceof SharedSchemaRecord sharing ? sharing.sharedBytes() : 0);
   }
 
   /** At least {@code recordBytes}. */

@@ -20,8 +20,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unfinished changes of some keys, in order. A lane decides what the next batch holds, and does no
- * I/O. A key whose change failed is held, with its later changes, while the other keys go on.
+ * The unfinished changes of some keys, in order. A lane decides what the next batch holds, and does
+ * no I/O. A key whose change failed is held, with its later changes, while the other keys go on.
  */
 final class Lane {
   private final Delivery limits;
@@ -149,7 +149,9 @@ final class Lane {
     return endWait;
   }
 
-  /** Holds a key's changes back until the result is run, and every other wait of the key has ended. */
+  /**
+   * Holds a key's changes back until the result is run, and every other wait of the key has ended.
+   */
   Runnable holdKey(RowId id) {
     Hold hold = held.computeIfAbsent(id, first -> new Hold());
     hold.waits++;

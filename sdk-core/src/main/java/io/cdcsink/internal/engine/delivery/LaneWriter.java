@@ -51,7 +51,8 @@ final class LaneWriter implements LaneState {
   }
 
   private void failed(List<Pending> batch, CdcException failure) {
-    boolean blamesOneChange = failure instanceof BadChangeException || failure instanceof RetryLaterException;
+    boolean blamesOneChange =
+        failure instanceof BadChangeException || failure instanceof RetryLaterException;
     if (blamesOneChange && batch.size() > 1 && !halted) {
       endWrite();
       lane.split(batch);
@@ -64,7 +65,9 @@ final class LaneWriter implements LaneState {
     if (halted) {
       return;
     }
-    if (outcomes == null || outcomes.size() != batch.size() || outcomes.stream().anyMatch(Objects::isNull)) {
+    if (outcomes == null
+        || outcomes.size() != batch.size()
+        || outcomes.stream().anyMatch(Objects::isNull)) {
       failed(batch, new SetupException("its answer must hold one outcome for each change"));
       return;
     }
@@ -80,7 +83,8 @@ final class LaneWriter implements LaneState {
       } else if (halted || !failedKeys.add(pending.id())) {
         // A key's later changes fail only to keep their order, whatever cause they are given.
         again.add(pending);
-      } else if (Failures.ofIo(failed.cause()) instanceof UnavailableException && !outage.isTooLong()) {
+      } else if (Failures.ofIo(failed.cause()) instanceof UnavailableException
+          && !outage.isTooLong()) {
         unavailable = failed.cause();
         again.add(pending);
       } else {
@@ -111,7 +115,8 @@ final class LaneWriter implements LaneState {
   }
 
   private static boolean isOutage(Outcome outcome) {
-    return outcome instanceof Outcome.Failed failed && failed.cause() instanceof UnavailableException;
+    return outcome instanceof Outcome.Failed failed
+        && failed.cause() instanceof UnavailableException;
   }
 
   void abandonOrphans() {

@@ -25,7 +25,8 @@ final class Load {
 
   BufferUse use(Delivery limits) {
     long bytes = recordBytes + replaced * REPLACED_CHANGE_BYTES;
-    double fullness = Math.max((double) records / limits.bufferRecords(), (double) bytes / limits.bufferBytes());
+    double fullness =
+        Math.max((double) records / limits.bufferRecords(), (double) bytes / limits.bufferBytes());
     return new BufferUse(records, replaced, bytes, fullness);
   }
 }

@@ -23,7 +23,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marks null if the sink keeps none
  */
-record OutcomeHandler(Plan.Route route, FailurePolicy policy, Deduplicator deduplicator, DeadLetters deadLetters, @Nullable MarkKeeper marks, WriteMeters meters, Loop loop) {
+record OutcomeHandler(
+    Plan.Route route,
+    FailurePolicy policy,
+    Deduplicator deduplicator,
+    DeadLetters deadLetters,
+    @Nullable MarkKeeper marks,
+    WriteMeters meters,
+    Loop loop) {
   private static final Predicate<Change> MERGE_ALL = follower -> true;
   private static final Predicate<Change> MERGE_NONE = follower -> false;
 
@@ -56,7 +63,8 @@ record OutcomeHandler(Plan.Route route, FailurePolicy policy, Deduplicator dedup
     return null;
   }
 
-  private void finish(Lane lane, Pending pending, Disposition disposition, Predicate<Change> mayMerge) {
+  private void finish(
+      Lane lane, Pending pending, Disposition disposition, Predicate<Change> mayMerge) {
     policy.progressed();
     lane.finish(pending, mayMerge);
     pending.settle(disposition);
@@ -92,7 +100,8 @@ record OutcomeHandler(Plan.Route route, FailurePolicy policy, Deduplicator dedup
 
   private @Nullable CdcException deadLetter(Lane lane, Pending pending, CdcException failure) {
     lane.finish(pending, MERGE_NONE);
-    // The key waits for the letter. If a later partial change went first and the letter were lost in
+    // The key waits for the letter. If a later partial change went first and the letter were lost
+    // in
     // a crash, this change would be stale when read again, and its columns missing in silence.
     Runnable releaseKey = lane.holdKey(pending.id());
     return deadLetters.reject(route.name(), pending, failure, () -> releaseKey) ? null : failure;

@@ -42,7 +42,13 @@ public final class Pending {
 
   @Nullable Ledger waitingIn;
 
-  Pending(RowId id, Change change, SourceRecord record, int bytes, Receipt receipt, ChangeCounts.Account account) {
+  Pending(
+      RowId id,
+      Change change,
+      SourceRecord record,
+      int bytes,
+      Receipt receipt,
+      ChangeCounts.Account account) {
     this.id = id;
     this.change = change;
     this.record = record;
@@ -81,7 +87,9 @@ public final class Pending {
     attempts = failed;
   }
 
-  /** Goes on with another form of the change, and takes more of the buffer if that form needs it. */
+  /**
+   * Goes on with another form of the change, and takes more of the buffer if that form needs it.
+   */
   @SuppressWarnings("ReferenceEquality") // most steps return the change itself
   void reshape(Change shaped) {
     if (shaped != change) {
@@ -100,7 +108,9 @@ public final class Pending {
     return followers.isEmpty() ? this : followers.get(followers.size() - 1);
   }
 
-  /** Takes in the key's next change: a partial change follows this one, and any other replaces it. */
+  /**
+   * Takes in the key's next change: a partial change follows this one, and any other replaces it.
+   */
   void add(Pending newer) {
     if (newer.change.isPartial()) {
       followers = append(followers, newer);
@@ -166,7 +176,9 @@ public final class Pending {
   /** Merges followers over this change's row while they match, and says whether any did. */
   boolean mergeFollowers(Predicate<Change> mayMerge) {
     int count = 0;
-    while (count < followers.size() && mayMerge.test(followers.get(count).change) && merge(followers.get(count))) {
+    while (count < followers.size()
+        && mayMerge.test(followers.get(count).change)
+        && merge(followers.get(count))) {
       count++;
     }
     if (count > 0) {

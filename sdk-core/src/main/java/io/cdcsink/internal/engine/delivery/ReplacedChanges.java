@@ -38,7 +38,9 @@ final class ReplacedChanges {
 
   private Count find(Receipt receipt, ChangeCounts.Account account, Disposition disposition) {
     for (Count count : counts) {
-      if (count.account == account && count.disposition == disposition && count.earliest.ledger() == receipt.ledger()) {
+      if (count.account == account
+          && count.disposition == disposition
+          && count.earliest.ledger() == receipt.ledger()) {
         return count;
       }
     }
@@ -59,7 +61,10 @@ final class ReplacedChanges {
   void settle(Disposition ofReplacement) {
     for (Count count : counts) {
       count.earliest.load().addReplaced(-count.changes);
-      count.earliest.settle(count.account, ofReplacement == Disposition.UNFINISHED ? ofReplacement : count.disposition, count.changes);
+      count.earliest.settle(
+          count.account,
+          ofReplacement == Disposition.UNFINISHED ? ofReplacement : count.disposition,
+          count.changes);
     }
   }
 }

@@ -37,7 +37,15 @@ public final class SinkBuffer {
   private final List<LaneWriter> writers = new ArrayList<>();
   private boolean forgetting;
 
-  public SinkBuffer(Plan plan, int index, @Nullable MarkKeeper marks, DeadLetters deadLetters, LargeWrites largeWrites, Loop loop, Outages outages, Consumer<CdcException> fail) {
+  public SinkBuffer(
+      Plan plan,
+      int index,
+      @Nullable MarkKeeper marks,
+      DeadLetters deadLetters,
+      LargeWrites largeWrites,
+      Loop loop,
+      Outages outages,
+      Consumer<CdcException> fail) {
     this.index = index;
     this.marks = marks;
     this.deadLetters = deadLetters;
@@ -52,7 +60,8 @@ public final class SinkBuffer {
     var handler = new OutcomeHandler(route, policy, deduplicator, deadLetters, marks, meters, loop);
     for (int i = 0; i < route.delivery().lanes(); i++) {
       var outage = new LaneOutage(route, i, outages, meters, loop);
-      writers.add(new LaneWriter(new Lane(route.delivery(), !everyChange), writer, handler, outage, loop));
+      writers.add(
+          new LaneWriter(new Lane(route.delivery(), !everyChange), writer, handler, outage, loop));
     }
   }
 
@@ -72,7 +81,8 @@ public final class SinkBuffer {
 
   private boolean admitOrReject(Pending incoming) {
     // Scrambled, since the lanes' own maps go by the hash's low bits.
-    Lane lane = writers.get(((incoming.id().hashCode() * 0x9E3779B9) >>> 16) % writers.size()).lane();
+    Lane lane =
+        writers.get(((incoming.id().hashCode() * 0x9E3779B9) >>> 16) % writers.size()).lane();
     try {
       admit(incoming, lane);
       return true;

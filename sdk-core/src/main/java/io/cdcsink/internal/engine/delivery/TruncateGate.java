@@ -22,28 +22,33 @@ import reactor.core.Disposable;
  */
 final class TruncateGate {
   private final Plan.Route route;
-private final Deduplicator deduplicator;
-private final Loop loop;
-private final Retrier retrier;
-private final Consumer<CdcException> fail;
-private final Deque<Pending> behind = new ArrayDeque<>();
+  private final Deduplicator deduplicator;
+  private final Loop loop;
+  private final Retrier retrier;
+  private final Consumer<CdcException> fail;
+  private final Deque<Pending> behind = new ArrayDeque<>();
   private @Nullable Pending truncate;
   private Disposable call = () -> {};
   private boolean sent;
-private boolean failed;
+  private boolean failed;
 
-  TruncateGate(Plan.Route route, Deduplicator deduplicator, Loop loop, Retrier retrier, Consumer<CdcException> fail) {
-this.route = route;
-this.deduplicator = deduplicator;
-this.loop = loop;
-this.retrier = retrier;
-this.fail = fail;
+  TruncateGate(
+      Plan.Route route,
+      Deduplicator deduplicator,
+      Loop loop,
+      Retrier retrier,
+      Consumer<CdcException> fail) {
+    this.route = route;
+    this.deduplicator = deduplicator;
+    this.loop = loop;
+    this.retrier = retrier;
+    this.fail = fail;
   }
 
   void close(Pending pending) {
     truncate = pending;
- sent = false;
-}
+    sent = false;
+  }
 
   boolean isClosed() {
     return truncate != null || !behind.isEmpty();
@@ -58,7 +63,7 @@ this.fail = fail;
   }
 
   void add(Pending pending) {
- behind.add(pending);
+    behind.add(pending);
   }
 
   /** Once the truncate is done, admits what queued behind it, up to the next one. */
@@ -80,7 +85,9 @@ this.fail = fail;
     if (!route.sink().wantsEveryChange()) {
       Predicate<Pending> removed =
           sameTable.and(held -> !Guard.of(held.newest().change()).refuses(pending.change()));
-      writers.forEach(writer -> writer.lane().extract(removed, held -> pending.absorb(held, Disposition.SUPERSEDED)));
+      writers.forEach(
+          writer ->
+              writer.lane().extract(removed, held -> pending.absorb(held, Disposition.SUPERSEDED)));
     } else if (writers.stream().anyMatch(writer -> writer.lane().holds(sameTable))) {
       return;
     }
@@ -93,8 +100,9 @@ this.fail = fail;
                 Loop.safely(() -> route.sink().truncate(pending.change()))
                     .subscribeOn(loop.workers())
                     .onErrorMap(
-                        BadChangeException.class, e -> new SetupException(Failures.reason(e)))
-                    , done -> finish(), this::refused);
+                        BadChangeException.class, e -> new SetupException(Failures.reason(e))),
+            done -> finish(),
+            this::refused);
   }
 
   private void finish() {
@@ -118,8 +126,7 @@ this.fail = fail;
    * The lanes have given up these partitions' earlier changes, which the later ones must not pass.
    */
   void abandonOrphans() {
-    abandon(
-        pending -> !sent && pending.isOrphan(), Pending::isOrphan);
+    abandon(pending -> !sent && pending.isOrphan(), Pending::isOrphan);
   }
 
   void abandonAll() {
@@ -133,6 +140,6 @@ this.fail = fail;
       truncate = null;
     }
     behind.stream().filter(whichBehind).forEach(pending -> pending.settle(Disposition.UNFINISHED));
- behind.removeIf(whichBehind);
+    behind.removeIf(whichBehind);
   }
 }

@@ -29,7 +29,8 @@ public final class Dispatcher {
   private final RecordCounts counts;
   private final Loop loop;
 
-  public Dispatcher(Plan plan, List<SinkBuffer> sinks, DeadLetters deadLetters, RecordCounts counts, Loop loop) {
+  public Dispatcher(
+      Plan plan, List<SinkBuffer> sinks, DeadLetters deadLetters, RecordCounts counts, Loop loop) {
     this.plan = plan;
     this.sinks = sinks;
     this.deadLetters = deadLetters;
@@ -73,7 +74,8 @@ public final class Dispatcher {
     if (failed instanceof DecodeResult.Unreadable unreadable && page.next().cursor().isEmpty()) {
       segment.seal(Position.at(failed.record().offset()), unreadable.formatState());
     } else {
-      // The decoder's state or the cursor is past the record, so the checkpoint stays before the page.
+      // The decoder's state or the cursor is past the record, so the checkpoint stays before the
+      // page.
       segment.seal(null, Map.of());
     }
   }
@@ -85,7 +87,8 @@ public final class Dispatcher {
     try {
       shaped = plan.shape(change);
     } catch (RuntimeException e) {
-      return reject(change, ready.record(), Failures.ofFunction("a filter or mapping", e), segment, receipts);
+      return reject(
+          change, ready.record(), Failures.ofFunction("a filter or mapping", e), segment, receipts);
     }
     segment.ledger().tables().saw(ready.undeclared());
     for (int sink = 0; sink < sinks.size(); sink++) {
@@ -95,7 +98,9 @@ public final class Dispatcher {
       Receipt receipt = receipts.get(sink);
       if (shaped == null) {
         receipt.addFiltered(change);
-      } else if (!sinks.get(sink).offer(receipt.add(ready.id(), change, ready.record(), ready.bytes()), shaped)) {
+      } else if (!sinks
+          .get(sink)
+          .offer(receipt.add(ready.id(), change, ready.record(), ready.bytes()), shaped)) {
         return false;
       }
     }
@@ -103,7 +108,12 @@ public final class Dispatcher {
   }
 
   /** A failure before the sinks is one dead letter, which each sink counts. */
-  private boolean reject(@Nullable Change change, SourceRecord record, CdcException failure, Segment segment, List<Receipt> receipts) {
+  private boolean reject(
+      @Nullable Change change,
+      SourceRecord record,
+      CdcException failure,
+      Segment segment,
+      List<Receipt> receipts) {
     var originals = List.of(new DeadLetter.Original(segment.ledger().partition(), record));
     if (!deadLetters.accepts(null, originals, segment.sequence(), failure)) {
       return false;
@@ -113,7 +123,8 @@ public final class Dispatcher {
             .filter(sink -> segment.ledger().isFor(sink, record))
             .mapToObj(sink -> receipts.get(sink).addFailed(change, record))
             .toList();
-    deadLetters.add(null, change, originals, 1, failure, end -> settlers.forEach(settle -> settle.accept(end)));
+    deadLetters.add(
+        null, change, originals, 1, failure, end -> settlers.forEach(settle -> settle.accept(end)));
     return true;
   }
 }

@@ -51,7 +51,8 @@ final class Fetch {
         pages.add(new FetchedPage(page, owner));
         records += page.records().size();
         bytes += Footprint.of(page.records());
-        unread = Math.max(unread, endOffsets.getOrDefault(page.partition(), 0L) - page.next().offset());
+        unread =
+            Math.max(unread, endOffsets.getOrDefault(page.partition(), 0L) - page.next().offset());
       }
     }
   }
@@ -76,15 +77,22 @@ final class Fetch {
 
   /** Fetches what the decoders need, such as schemas. */
   Mono<Void> prepare() {
-    return Mono.when(pages().stream().map(p -> p.owner.decoder().prepare(p.page.records())).toList());
+    return Mono.when(
+        pages().stream().map(p -> p.owner.decoder().prepare(p.page.records())).toList());
   }
 
   /** Decodes the partitions side by side, and each partition's pages in order. */
   Mono<Void> decode(Scheduler workers) {
     Scheduler scheduler = records < RECORDS_FOR_A_WORKER ? Schedulers.immediate() : workers;
     Map<String, List<FetchedPage>> byPartition =
-        pages().stream().collect(Collectors.groupingBy(p -> p.page.partition(), LinkedHashMap::new, Collectors.toList()));
-    return Mono.when(byPartition.values().stream().map(own -> decodeInOrder(own).subscribeOn(scheduler)).toList());
+        pages().stream()
+            .collect(
+                Collectors.groupingBy(
+                    p -> p.page.partition(), LinkedHashMap::new, Collectors.toList()));
+    return Mono.when(
+        byPartition.values().stream()
+            .map(own -> decodeInOrder(own).subscribeOn(scheduler))
+            .toList());
   }
 
   private static Mono<Void> decodeInOrder(List<FetchedPage> pages) {

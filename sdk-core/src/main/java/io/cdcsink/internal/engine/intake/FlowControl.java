@@ -69,7 +69,8 @@ public final class FlowControl {
 
   /** Whether to fetch while an earlier answer is decoded. Pausing a partition must act at once. */
   boolean shouldReadAhead(long undispatchedBytes) {
-    return undispatchedBytes <= READ_AHEAD_BYTES && sinks.stream().noneMatch(FlowControl::hasWaiting);
+    return undispatchedBytes <= READ_AHEAD_BYTES
+        && sinks.stream().noneMatch(FlowControl::hasWaiting);
   }
 
   /** The partitions to leave alone in the next read; never all of them. */
@@ -92,7 +93,10 @@ public final class FlowControl {
    * while, since a change that waits may be replaced by a newer one, which saves a write.
    */
   public Predicate<LaneState> shouldSend(SinkBuffer sink) {
-    if (backlog.isDisposed() || sink.hasTruncate() || !keysRepeat(sink) || sink.use().fullness() >= GATHERED) {
+    if (backlog.isDisposed()
+        || sink.hasTruncate()
+        || !keysRepeat(sink)
+        || sink.use().fullness() >= GATHERED) {
       return lane -> true;
     }
     Instant now = loop.now();
@@ -116,7 +120,9 @@ public final class FlowControl {
   private static boolean hasRoom(SinkBuffer sink) {
     double fullness = sink.use().fullness();
     return fullness < FULL
-        || (fullness < FULL_OF_WAITING && hasWaiting(sink) && sink.lanes().stream().allMatch(LaneState::isOnlyWaiting));
+        || (fullness < FULL_OF_WAITING
+            && hasWaiting(sink)
+            && sink.lanes().stream().allMatch(LaneState::isOnlyWaiting));
   }
 
   /**
@@ -133,7 +139,8 @@ public final class FlowControl {
   }
 
   private static boolean keysRepeat(SinkBuffer sink) {
-    return sink.use().replaced() > REPEATING * sink.lanes().stream().mapToInt(LaneState::readyCount).sum();
+    return sink.use().replaced()
+        > REPEATING * sink.lanes().stream().mapToInt(LaneState::readyCount).sum();
   }
 
   private static boolean hasWaiting(SinkBuffer sink) {

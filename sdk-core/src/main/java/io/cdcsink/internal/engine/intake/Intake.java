@@ -41,9 +41,16 @@ public final class Intake {
   private boolean ended;
   private boolean stopped;
   private Instant lastRecords;
-private volatile Instant lastPoll;
+  private volatile Instant lastPoll;
 
-  public Intake(SourceReader reader, Partitions partitions, FlowControl flow, Dispatcher dispatcher, Loop loop, Retrier retrier, Consumer<CdcException> fail) {
+  public Intake(
+      SourceReader reader,
+      Partitions partitions,
+      FlowControl flow,
+      Dispatcher dispatcher,
+      Loop loop,
+      Retrier retrier,
+      Consumer<CdcException> fail) {
     this.reader = reader;
     this.partitions = partitions;
     this.flow = flow;
@@ -51,8 +58,8 @@ private volatile Instant lastPoll;
     this.loop = loop;
     this.retrier = retrier;
     this.fail = fail;
- lastPoll = loop.now();
- lastRecords = lastPoll;
+    lastPoll = loop.now();
+    lastRecords = lastPoll;
   }
 
   public void advance() {
@@ -64,7 +71,7 @@ private volatile Instant lastPoll;
         break;
       }
       flow.sourceAnswered(next.records(), next.unread());
- lastRecords = next.records() > 0 ? loop.now() : lastRecords;
+      lastRecords = next.records() > 0 ? loop.now() : lastRecords;
       if (!next.pages().stream().allMatch(dispatcher::dispatch)) {
         stop();
       }
@@ -74,13 +81,17 @@ private volatile Instant lastPoll;
 
   private void readIfDue() {
     Fetch ahead = decoded.isEmpty() ? undecoded.peek() : decoded.peek();
-    if (!isReading && (ahead == null || (undecoded.size() + decoded.size() == 1 && flow.shouldReadAhead(ahead.bytes())))) {
+    if (!isReading
+        && (ahead == null
+            || (undecoded.size() + decoded.size() == 1 && flow.shouldReadAhead(ahead.bytes())))) {
       isReading = true;
-      read = retrier.retry(
-          "the source",
-          () -> stopped ? Mono.never() : reader.read(flow.partitionsToPause(partitions::ledgers)),
-          this::onAnswer,
-          this::onSourceFailure);
+      read =
+          retrier.retry(
+              "the source",
+              () ->
+                  stopped ? Mono.never() : reader.read(flow.partitionsToPause(partitions::ledgers)),
+              this::onAnswer,
+              this::onSourceFailure);
     }
   }
 
@@ -124,12 +135,18 @@ private volatile Instant lastPoll;
   }
 
   private void prepare(Fetch fetch) {
-    decoding = retrier.retry("the format", () -> loop.within(Retrier.CALL_TIMEOUT, fetch::prepare), done -> decode(fetch), fail);
+    decoding =
+        retrier.retry(
+            "the format",
+            () -> loop.within(Retrier.CALL_TIMEOUT, fetch::prepare),
+            done -> decode(fetch),
+            fail);
   }
 
   private void decode(Fetch fetch) {
     if (!stopped) {
-      decoding = loop.call(() -> fetch.decode(loop.workers()), done -> onDecoded(), this::onDecoderBroken);
+      decoding =
+          loop.call(() -> fetch.decode(loop.workers()), done -> onDecoded(), this::onDecoderBroken);
     }
   }
 
@@ -144,7 +161,11 @@ private volatile Instant lastPoll;
 
   /** A bad record is a result of decoding, so this is a fault that trying again would not mend. */
   private void onDecoderBroken(CdcException failure) {
-    fail.accept(failure instanceof SetupException ? failure : new SetupException("The run cannot go on after " + Failures.reason(failure) + ".", failure));
+    fail.accept(
+        failure instanceof SetupException
+            ? failure
+            : new SetupException(
+                "The run cannot go on after " + Failures.reason(failure) + ".", failure));
   }
 
   /** Pages that are not dispatched are in no ledger, so they will be read again. */
@@ -159,8 +180,8 @@ private volatile Instant lastPoll;
   /** Also ends the read that is open, since its reader is about to be closed. */
   public void abandon() {
     stop();
- read.dispose();
- dispatcher.setInputEnded(false);
+    read.dispose();
+    dispatcher.setInputEnded(false);
   }
 
   /** When records last came, or now if some are still on their way to the dispatcher. */

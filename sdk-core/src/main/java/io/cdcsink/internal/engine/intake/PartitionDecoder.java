@@ -36,8 +36,8 @@ final class PartitionDecoder {
   private static final String LATEST_WRITE = "(latest write)";
 
   private final String partition;
-private final Format format;
-private final Declarations declarations;
+  private final Format format;
+  private final Declarations declarations;
   private final Map<String, Decoder> decoders = new HashMap<>();
   private final Set<String> touched = new HashSet<>();
   private final FormatStates state;
@@ -45,10 +45,11 @@ private final Declarations declarations;
 
   private @Nullable ColumnWatch columns;
 
-  PartitionDecoder(String partition, Format format, Declarations declarations, Map<String, String> state) {
-this.partition = partition;
-this.format = format;
-this.declarations = declarations;
+  PartitionDecoder(
+      String partition, Format format, Declarations declarations, Map<String, String> state) {
+    this.partition = partition;
+    this.format = format;
+    this.declarations = declarations;
     this.state = new FormatStates(state);
     latestWrite = Long.parseLong(state.getOrDefault(LATEST_WRITE, "0"));
     CheckedFormat.resume(format, state);
@@ -86,7 +87,8 @@ this.declarations = declarations;
     try {
       changes = changesIn(record);
     } catch (RuntimeException e) {
-      results.add(new DecodeResult.Unreadable(record, Failures.ofFunction("the format", e), state()));
+      results.add(
+          new DecodeResult.Unreadable(record, Failures.ofFunction("the format", e), state()));
       return;
     }
     if (changes.isEmpty()) {
@@ -96,10 +98,13 @@ this.declarations = declarations;
       try {
         for (Change declared : declarations.apply(undeclared)) {
           Change change = declared.toBuilder().readAt(partition, record.offset()).build();
-          results.add(new DecodeResult.Ready(record, undeclared, change, RowId.of(change), Footprint.of(change, record)));
+          results.add(
+              new DecodeResult.Ready(
+                  record, undeclared, change, RowId.of(change), Footprint.of(change, record)));
         }
       } catch (RuntimeException e) {
-        results.add(new DecodeResult.Misfit(record, undeclared, Failures.ofFunction("the format", e)));
+        results.add(
+            new DecodeResult.Misfit(record, undeclared, Failures.ofFunction("the format", e)));
       }
     }
   }

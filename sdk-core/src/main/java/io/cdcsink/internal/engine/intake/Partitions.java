@@ -33,7 +33,7 @@ import reactor.core.publisher.MonoSink;
 
 /** The partitions that this run owns: taking them on from their checkpoints, and giving them up. */
 public final class Partitions implements Assignments {
-  
+
   private static final Duration REVOKE_WAIT = Duration.ofSeconds(5);
 
   private final Plan plan;
@@ -53,7 +53,8 @@ public final class Partitions implements Assignments {
 
   private record Revocation(Set<String> names, MonoSink<Map<String, Checkpoint>> reply) {}
 
-  public Partitions(Plan plan, Revision revision, List<SinkBuffer> sinks, Notices notices, Loop loop) {
+  public Partitions(
+      Plan plan, Revision revision, List<SinkBuffer> sinks, Notices notices, Loop loop) {
     this.plan = plan;
     this.sinks = sinks;
     this.notices = notices;
@@ -84,7 +85,11 @@ public final class Partitions implements Assignments {
   @Override
   public Mono<Map<String, Position>> assign(List<Partition> partitions) {
     int asking = readers.get();
-    return starts.find(partitions).flatMap(found -> onLoop(reply -> reply.success(asking == readers.get() ? takeOn(found) : Map.of())));
+    return starts
+        .find(partitions)
+        .flatMap(
+            found ->
+                onLoop(reply -> reply.success(asking == readers.get() ? takeOn(found) : Map.of())));
   }
 
   @Override
@@ -104,7 +109,7 @@ public final class Partitions implements Assignments {
       String name = start.partition().name();
       positions.compute(name, (same, none) -> start.position());
       var decoder = new PartitionDecoder(name, plan.format(), declarations, start.formatState());
- taken.put(name, new Owned(starts.openLedger(start), decoder.reportingTo(notices)));
+      taken.put(name, new Owned(starts.openLedger(start), decoder.reportingTo(notices)));
       for (MarkKeeper keeper : keepers) {
         keeper.resumed(name, start.isBehind(keeper.sinkIndex()));
       }
@@ -176,8 +181,7 @@ public final class Partitions implements Assignments {
     if (store == null || checkpoints.isEmpty()) {
       return Mono.just(checkpoints);
     }
-    return loop
-        .within(StartFinder.STORE_TIMEOUT, () -> store.save(plan.name(), checkpoints))
+    return loop.within(StartFinder.STORE_TIMEOUT, () -> store.save(plan.name(), checkpoints))
         .thenReturn(checkpoints)
         .onErrorReturn(Map.of());
   }

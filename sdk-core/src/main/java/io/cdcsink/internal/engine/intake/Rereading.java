@@ -40,7 +40,8 @@ public final class Rereading {
   /** A partition's pages must come in order. */
   public void decode(Page page, Consumer<Decoded> records) {
     PartitionDecoder decoder =
-        partitions.computeIfAbsent(page.partition(), name -> new PartitionDecoder(name, format, declarations, Map.of()));
+        partitions.computeIfAbsent(
+            page.partition(), name -> new PartitionDecoder(name, format, declarations, Map.of()));
     decoder.prepare(page.records()).block();
     for (SourceRecord record : page.records()) {
       List<DecodeResult> results = new ArrayList<>(1);

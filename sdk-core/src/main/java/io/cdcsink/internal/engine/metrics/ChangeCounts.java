@@ -92,7 +92,8 @@ public final class ChangeCounts {
       return undecodable;
     }
     List<Account> accounts = accountsByTable.get(change.table().name());
-    return (accounts != null ? accounts : openAccounts(change.table().name())).get(change.operation().ordinal());
+    return (accounts != null ? accounts : openAccounts(change.table().name()))
+        .get(change.operation().ordinal());
   }
 
   private List<Account> openAccounts(String table) {

@@ -27,11 +27,11 @@ public final class WriteMeters {
   private final Timer latency;
   private final Counter outageRetries;
   private final Counter changeRetries;
- private final boolean isExported;
+  private final boolean isExported;
 
   public WriteMeters(Plan plan, String sink) {
     MeterRegistry registry = plan.metrics();
- isExported = !registry.equals(Plan.NO_METRICS);
+    isExported = !registry.equals(Plan.NO_METRICS);
     Tags tags = Tags.of("pipeline", plan.name(), "sink", sink);
     batchSize = DistributionSummary.builder("cdcsink.batch.size").tags(tags).register(registry);
     writeTime = timer("cdcsink.write.time", tags, registry);

@@ -1,7 +1,5 @@
 package io.cdcsink.internal.engine.monitor;
 
-import static org.awaitility.Awaitility.await;
-
 import io.cdcsink.internal.engine.progress.Ledger;
 import io.cdcsink.internal.engine.runtime.Loop;
 import java.time.Duration;
@@ -18,7 +16,9 @@ import reactor.core.publisher.MonoSink;
 public final class CatchUp {
   private static final Duration INTERVAL = Duration.ofMillis(100);
 
-  /** A source's ends are a second or so old, so those from the start of the wait show after this. */
+  /**
+   * A source's ends are a second or so old, so those from the start of the wait show after this.
+   */
   private static final Duration SETTLING = Duration.ofSeconds(2);
 
   private final Supplier<List<Ledger>> owned;
@@ -31,7 +31,12 @@ public final class CatchUp {
   private volatile boolean cancelled;
 
   /** {@code lastRecords} is when the run last had records that were not in a ledger. */
-  public CatchUp(Supplier<List<Ledger>> owned, Supplier<Map<String, Long>> endOffsets, BooleanSupplier isUp, Supplier<Instant> lastRecords, Loop loop) {
+  public CatchUp(
+      Supplier<List<Ledger>> owned,
+      Supplier<Map<String, Long>> endOffsets,
+      BooleanSupplier isUp,
+      Supplier<Instant> lastRecords,
+      Loop loop) {
     this.owned = owned;
     this.endOffsets = endOffsets;
     this.isUp = isUp;
@@ -42,10 +47,11 @@ public final class CatchUp {
 
   /** Gives no signal if the run ends first. */
   public Mono<Void> await() {
-    return Mono.create(reply -> {
-      reply.onCancel(() -> cancelled = true);
-      loop.post(() -> check(reply));
-    });
+    return Mono.create(
+        reply -> {
+          reply.onCancel(() -> cancelled = true);
+          loop.post(() -> check(reply));
+        });
   }
 
   private void check(MonoSink<Void> reply) {
@@ -67,9 +73,11 @@ public final class CatchUp {
     endOffsets.get().forEach(targets::putIfAbsent);
     // A source that knows no end has to fall quiet.
     boolean quiet = !lastRecords.get().isAfter(settled);
-    return owned.get().stream().allMatch(ledger -> {
-      Long end = targets.get(ledger.partition());
-      return end == null ? quiet && ledger.isDrained() : ledger.hasFinished(end);
-    });
+    return owned.get().stream()
+        .allMatch(
+            ledger -> {
+              Long end = targets.get(ledger.partition());
+              return end == null ? quiet && ledger.isDrained() : ledger.hasFinished(end);
+            });
   }
 }

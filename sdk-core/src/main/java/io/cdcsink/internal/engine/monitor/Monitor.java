@@ -29,7 +29,7 @@ public final class Monitor {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 
   private final Loop loop;
-private final Outages outages;
+  private final Outages outages;
   private final Partitions partitions;
   private final List<SinkBuffer> sinks;
   private final Gauges gauges;
@@ -44,16 +44,23 @@ private final Outages outages;
     }
   }
 
-  public Monitor(Plan plan, Partitions partitions, List<SinkBuffer> sinks, Supplier<Map<String, Long>> endOffsets, Loop loop, Outages outages) {
-this.loop = loop;
-this.outages = outages;
+  public Monitor(
+      Plan plan,
+      Partitions partitions,
+      List<SinkBuffer> sinks,
+      Supplier<Map<String, Long>> endOffsets,
+      Loop loop,
+      Outages outages) {
+    this.loop = loop;
+    this.outages = outages;
     this.partitions = partitions;
     this.sinks = sinks;
     this.endOffsets = endOffsets;
     gauges = new Gauges(plan);
   }
 
-  public void start(BooleanSupplier isUp, Supplier<Instant> lastPoll, Supplier<Instant> lastCheckpoint) {
+  public void start(
+      BooleanSupplier isUp, Supplier<Instant> lastPoll, Supplier<Instant> lastCheckpoint) {
     gauges.number("cdcsink.up", Tags.empty(), () -> isUp.getAsBoolean() ? 1 : 0);
     gauges.time("cdcsink.poll.age", Tags.empty(), () -> since(lastPoll.get()));
     gauges.time("cdcsink.checkpoint.age", Tags.empty(), () -> since(lastCheckpoint.get()));
@@ -86,7 +93,8 @@ this.outages = outages;
     }
     Set<Place> before = lags.keySet();
     lags = measured;
-    buffers = sinks.stream().collect(Collectors.toMap(sink -> sink.route().name(), SinkBuffer::use));
+    buffers =
+        sinks.stream().collect(Collectors.toMap(sink -> sink.route().name(), SinkBuffer::use));
     before.stream().filter(p -> !measured.containsKey(p)).map(Place::tags).forEach(gauges::remove);
     measured.keySet().stream().filter(p -> !before.contains(p)).forEach(this::addGauges);
   }
@@ -132,8 +140,8 @@ this.outages = outages;
   }
 
   private BufferUse use(SinkBuffer sink) {
- return buffers.getOrDefault(sink.route().name(), BufferUse.EMPTY);
-}
+    return buffers.getOrDefault(sink.route().name(), BufferUse.EMPTY);
+  }
 
   private Duration since(Instant time) {
     return Duration.between(time, loop.now());

@@ -36,19 +36,19 @@ public record Plan(
     MeterRegistry metrics) {
 
   /** The registry of a pipeline that was given none. It keeps no meter. */
- public static final MeterRegistry NO_METRICS = noMetrics();
+  public static final MeterRegistry NO_METRICS = noMetrics();
 
- private static MeterRegistry noMetrics() {
- var registry = new CompositeMeterRegistry();
- registry.config().meterFilter(MeterFilter.deny());
- return registry;
-}
+  private static MeterRegistry noMetrics() {
+    var registry = new CompositeMeterRegistry();
+    registry.config().meterFilter(MeterFilter.deny());
+    return registry;
+  }
 
- public static Plan of(Planned pipeline) {
+  public static Plan of(Planned pipeline) {
     return pipeline.plan;
   }
 
-  /** The change after the pipeline's own steps; null if one drops it.  */
+  /** The change after the pipeline's own steps; null if one drops it. */
   public @Nullable Change shape(Change change) {
     return Step.applyAll(steps, change);
   }

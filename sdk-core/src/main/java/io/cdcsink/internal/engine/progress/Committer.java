@@ -29,9 +29,9 @@ public final class Committer {
   private static final int FAILURES_TO_REPORT = 3;
 
   private final Plan plan;
-private final Loop loop;
-private final Outages outages;
-private final Consumer<CdcException> fail;
+  private final Loop loop;
+  private final Outages outages;
+  private final Consumer<CdcException> fail;
   private final SourceReader reader;
   private final Supplier<List<Ledger>> owned;
   private Disposable call = () -> {};
@@ -43,11 +43,17 @@ private final Consumer<CdcException> fail;
   private volatile Instant lastCurrent;
   private @Nullable CdcException lastFailure;
 
-  public Committer(Plan plan, SourceReader reader, Supplier<List<Ledger>> owned, Loop loop, Outages outages, Consumer<CdcException> fail) {
-this.plan = plan;
-this.loop = loop;
-this.outages = outages;
-this.fail = fail;
+  public Committer(
+      Plan plan,
+      SourceReader reader,
+      Supplier<List<Ledger>> owned,
+      Loop loop,
+      Outages outages,
+      Consumer<CdcException> fail) {
+    this.plan = plan;
+    this.loop = loop;
+    this.outages = outages;
+    this.fail = fail;
     this.reader = reader;
     this.owned = owned;
     lastCurrent = loop.now();
@@ -97,17 +103,15 @@ this.fail = fail;
     }
     committing = true;
     call =
-        loop
-            .call(
-                () -> loop.within(TIMEOUT, () -> commit(checkpoints)),
-                done -> succeeded(ledgers, checkpoints),
-                this::failed);
+        loop.call(
+            () -> loop.within(TIMEOUT, () -> commit(checkpoints)),
+            done -> succeeded(ledgers, checkpoints),
+            this::failed);
   }
 
   private Mono<Void> commit(Map<String, Checkpoint> checkpoints) {
     CheckpointStore store = plan.checkpoints();
-    Mono<Void> stored =
-        store == null ? Mono.empty() : store.save(plan.name(), checkpoints);
+    Mono<Void> stored = store == null ? Mono.empty() : store.save(plan.name(), checkpoints);
     return stored.then(Mono.defer(() -> reader.commit(checkpoints)));
   }
 

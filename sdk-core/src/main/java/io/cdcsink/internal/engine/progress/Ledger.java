@@ -110,7 +110,9 @@ public final class Ledger {
 
   private static Mark markAtEndOf(Segment segment) {
     Segment.End end = segment.end;
-    return end == null ? new Mark(null, Map.of(), Map.of()) : new Mark(end.position(), end.formatState(), Map.of());
+    return end == null
+        ? new Mark(null, Map.of(), Map.of())
+        : new Mark(end.position(), end.formatState(), Map.of());
   }
 
   /** Whether the sink may have been sent changes that its mark does not cover. From any thread. */
@@ -121,7 +123,10 @@ public final class Ledger {
 
   Advance.Request markRequest(int sink, boolean canSendAgain) {
     Mark due = markAtEndOf(finished);
- return new Advance.Request(requireNonNull(markOf(sink)), due.position(), due.formatState(),
+    return new Advance.Request(
+        requireNonNull(markOf(sink)),
+        due.position(),
+        due.formatState(),
         () -> canSendAgain && hasReadPastMark(sink));
   }
 

@@ -42,11 +42,11 @@ public final class MarkKeeper {
   private static final int RESUMING_PART = -3;
 
   private final Plan plan;
-private final Plan.Route sink;
-private final int sinkIndex;
-private final Loop loop;
-private final Outages outages;
-private final Consumer<CdcException> fail;
+  private final Plan.Route sink;
+  private final int sinkIndex;
+  private final Loop loop;
+  private final Outages outages;
+  private final Consumer<CdcException> fail;
   private final MarkStore store;
   private final MarkIndex index;
   private final boolean needsWitnesses;
@@ -58,26 +58,39 @@ private final Consumer<CdcException> fail;
   private boolean needsReplay;
   private Instant nextIdleCheck = Instant.MIN;
 
-  private MarkKeeper(Plan plan, int sinkIndex, MarkStore store, Loop loop, Outages outages, Consumer<CdcException> fail) {
-this.plan = plan;
-this.sinkIndex = sinkIndex;
-this.store = store;
-this.loop = loop;
-this.outages = outages;
-this.fail = fail;
-sink = plan.routes().get(sinkIndex);
+  private MarkKeeper(
+      Plan plan,
+      int sinkIndex,
+      MarkStore store,
+      Loop loop,
+      Outages outages,
+      Consumer<CdcException> fail) {
+    this.plan = plan;
+    this.sinkIndex = sinkIndex;
+    this.store = store;
+    this.loop = loop;
+    this.outages = outages;
+    this.fail = fail;
+    sink = plan.routes().get(sinkIndex);
     index = new MarkIndex(store, plan.source());
     needsWitnesses = store.marks().probe() != null;
   }
 
   /** Null if the sink keeps no marks. */
-  public static @Nullable MarkKeeper of(Plan plan, int sinkIndex, Revision revision, Loop loop, Outages outages, Consumer<CdcException> fail) {
+  public static @Nullable MarkKeeper of(
+      Plan plan,
+      int sinkIndex,
+      Revision revision,
+      Loop loop,
+      Outages outages,
+      Consumer<CdcException> fail) {
     Sink sink = plan.routes().get(sinkIndex).sink();
     Marks marks = sink.marks();
     if (marks == null) {
       return null;
     }
-    var store = new MarkStore(plan.name(), sink, marks, table -> revision.isSentTo(sink.name(), table));
+    var store =
+        new MarkStore(plan.name(), sink, marks, table -> revision.isSentTo(sink.name(), table));
     return new MarkKeeper(plan, sinkIndex, store, loop, outages, fail);
   }
 
@@ -165,18 +178,17 @@ sink = plan.routes().get(sinkIndex);
             .toList();
     running = true;
     round =
-        loop
-            .call(
-                () -> limited(() -> Advance.run(store, requests)),
-                finding -> {
-                  found(finding, ledgers);
-                  scheduleNext(hurry);
-                  afterMoving.run();
-                },
-                failure -> {
-                  failed(failure);
-                  scheduleNext(hurry);
-                });
+        loop.call(
+            () -> limited(() -> Advance.run(store, requests)),
+            finding -> {
+              found(finding, ledgers);
+              scheduleNext(hurry);
+              afterMoving.run();
+            },
+            failure -> {
+              failed(failure);
+              scheduleNext(hurry);
+            });
   }
 
   private void endOutage() {
@@ -220,10 +232,9 @@ sink = plan.routes().get(sinkIndex);
     Duration interval = plan.timing().checkpointInterval();
     timer.dispose();
     timer =
-        loop
-            .after(
-                hurry ? HURRIED_RETRY : interval.compareTo(IDLE_CHECK) < 0 ? interval : IDLE_CHECK,
-                () -> due = true);
+        loop.after(
+            hurry ? HURRIED_RETRY : interval.compareTo(IDLE_CHECK) < 0 ? interval : IDLE_CHECK,
+            () -> due = true);
   }
 
   /** Whether nothing has happened to the destination. If something has, a round looks into it. */

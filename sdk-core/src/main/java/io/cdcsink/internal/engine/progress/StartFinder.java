@@ -51,7 +51,8 @@ public final class StartFinder {
     return stored()
         .map(checkpoints -> partitions.stream().map(p -> start(p, checkpoints)).toList())
         .doOnNext(starts -> Continuity.check(starts, plan.sinkNames(), revision))
-        .delayUntil(starts -> Flux.fromIterable(keepers).flatMap(keeper -> addMarks(keeper, starts)));
+        .delayUntil(
+            starts -> Flux.fromIterable(keepers).flatMap(keeper -> addMarks(keeper, starts)));
   }
 
   /** How far earlier runs had come: the lowest that the store, or else any sink, knows. */
@@ -68,7 +69,9 @@ public final class StartFinder {
 
   /** Keeps a partition's progress for when this run takes the partition on again. */
   public void remember(Ledger ledger) {
-    remembered.put(ledger.partition(), new Remembered(ledger.logId(), ledger.lastCommitted(), ledger.delivered()));
+    remembered.put(
+        ledger.partition(),
+        new Remembered(ledger.logId(), ledger.lastCommitted(), ledger.delivered()));
   }
 
   /** The ledger of a partition that is being taken on. */
@@ -85,18 +88,22 @@ public final class StartFinder {
     CheckpointStore store = plan.checkpoints();
     return store == null
         ? Mono.just(Map.of())
-        : loop.within(STORE_TIMEOUT, () -> store.load(plan.name())).single().onErrorMap(StartFinder::blameStore);
+        : loop.within(STORE_TIMEOUT, () -> store.load(plan.name()))
+            .single()
+            .onErrorMap(StartFinder::blameStore);
   }
 
   private static CdcException blameStore(Throwable error) {
     CdcException failure = Failures.ofIo(error);
     return failure instanceof SetupException
         ? failure
-        : new UnavailableException("its checkpoints cannot be loaded: " + failure.getMessage(), failure);
+        : new UnavailableException(
+            "its checkpoints cannot be loaded: " + failure.getMessage(), failure);
   }
 
   private Start start(Partition partition, Map<String, Checkpoint> stored) {
-    Checkpoint checkpoint = plan.checkpoints() != null ? stored.get(partition.name()) : partition.checkpoint();
+    Checkpoint checkpoint =
+        plan.checkpoints() != null ? stored.get(partition.name()) : partition.checkpoint();
     Remembered before = remembered.get(partition.name());
     long delivered = -1;
     if (before != null && before.logId.equals(partition.logId())) {
@@ -113,11 +120,13 @@ public final class StartFinder {
 
   private static Mono<List<PartitionMark>> addMarks(MarkKeeper keeper, List<Start> starts) {
     return keeper
-        .resume(starts.stream().map(s -> new Resumption.Start(s.partition(), s.checkpoint())).toList())
-        .doOnNext(marks -> {
-          for (int i = 0; i < marks.size(); i++) {
-            starts.get(i).marks().put(keeper.sinkIndex(), marks.get(i));
-          }
-        });
+        .resume(
+            starts.stream().map(s -> new Resumption.Start(s.partition(), s.checkpoint())).toList())
+        .doOnNext(
+            marks -> {
+              for (int i = 0; i < marks.size(); i++) {
+                starts.get(i).marks().put(keeper.sinkIndex(), marks.get(i));
+              }
+            });
   }
 }

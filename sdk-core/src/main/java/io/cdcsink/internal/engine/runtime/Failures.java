@@ -28,10 +28,18 @@ public final class Failures {
 
   /** What faulty code throws, and will throw again for the same change. */
   private static final List<Class<? extends RuntimeException>> BUGS =
-      List.of(NullPointerException.class, ClassCastException.class, IllegalArgumentException.class,
-          IndexOutOfBoundsException.class, ArithmeticException.class, ArrayStoreException.class,
-          NegativeArraySizeException.class, UnsupportedOperationException.class,
-          NoSuchElementException.class, ConcurrentModificationException.class, DateTimeException.class);
+      List.of(
+          NullPointerException.class,
+          ClassCastException.class,
+          IllegalArgumentException.class,
+          IndexOutOfBoundsException.class,
+          ArithmeticException.class,
+          ArrayStoreException.class,
+          NegativeArraySizeException.class,
+          UnsupportedOperationException.class,
+          NoSuchElementException.class,
+          ConcurrentModificationException.class,
+          DateTimeException.class);
 
   private Failures() {}
 
@@ -41,7 +49,8 @@ public final class Failures {
     Throwable inner = causes(error).filter(cause -> !isWrapper(cause)).findFirst().orElse(error);
     return inner instanceof RuntimeException bug
             && BUGS.stream().anyMatch(kind -> kind.isInstance(bug))
-            && causes(bug).noneMatch(cause -> isNetworkFailure(cause) || cause instanceof SQLException)
+            && causes(bug)
+                .noneMatch(cause -> isNetworkFailure(cause) || cause instanceof SQLException)
         ? ofFunction("the sink", bug)
         : ofIo(error);
   }
@@ -83,7 +92,8 @@ public final class Failures {
 
   /** Drivers wrap it as a failure of their connection. Netty's, for direct memory, is one too. */
   private static @Nullable Throwable outOfMemory(Throwable error) {
-    return causes(error).flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
+    return causes(error)
+        .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
         .filter(OutOfMemoryError.class::isInstance)
         .findFirst()
         .orElse(null);

@@ -13,9 +13,9 @@ import org.slf4j.LoggerFactory;
 /** What is unavailable right now, for health. It logs each outage once, and its end. */
 public final class Outages {
   /** The part of a component that stands for the whole component. */
- public static final int WHOLE = -1;
+  public static final int WHOLE = -1;
 
- private static final Logger log = LoggerFactory.getLogger(Outages.class);
+  private static final Logger log = LoggerFactory.getLogger(Outages.class);
 
   private final Map<Part, String> reasons = new ConcurrentHashMap<>();
 

@@ -26,32 +26,36 @@ public final class Retrier {
 
   /** A wrong set-up is not retried, and goes to {@code onFatal}. Both callbacks run on the loop. */
   public <T> Disposable retry(
-      String component, Supplier<Mono<T>> io, Consumer<@Nullable T> onDone, Consumer<CdcException> onFatal) {
-    var attempts = new Runnable() {
-      final Disposable.Swap call = Disposables.swap();
-      private int failures;
+      String component,
+      Supplier<Mono<T>> io,
+      Consumer<@Nullable T> onDone,
+      Consumer<CdcException> onFatal) {
+    var attempts =
+        new Runnable() {
+          final Disposable.Swap call = Disposables.swap();
+          private int failures;
 
-      @Override
-      public void run() {
-        if (!call.isDisposed()) {
-          call.replace(loop.call(io, this::succeeded, this::failed));
-        }
-      }
+          @Override
+          public void run() {
+            if (!call.isDisposed()) {
+              call.replace(loop.call(io, this::succeeded, this::failed));
+            }
+          }
 
-      private void succeeded(@Nullable T value) {
-        outages.ended(component, Outages.WHOLE);
-        onDone.accept(value);
-      }
+          private void succeeded(@Nullable T value) {
+            outages.ended(component, Outages.WHOLE);
+            onDone.accept(value);
+          }
 
-      private void failed(CdcException failure) {
-        if (failure instanceof SetupException) {
-          onFatal.accept(failure);
-        } else {
-          outages.began(component, Outages.WHOLE, failure);
-          loop.afterBackoff(Delivery.defaults(), ++failures, this);
-        }
-      }
-    };
+          private void failed(CdcException failure) {
+            if (failure instanceof SetupException) {
+              onFatal.accept(failure);
+            } else {
+              outages.began(component, Outages.WHOLE, failure);
+              loop.afterBackoff(Delivery.defaults(), ++failures, this);
+            }
+          }
+        };
     attempts.run();
     return attempts.call;
   }
