@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -70,6 +71,28 @@ class ArchitectureTest {
   @Test
   void packagesHaveNoCycles() {
     assertThat(inCycles(uses)).isEmpty();
+  }
+
+  @Test
+  void eachPartOfTheEngineUsesOnlyThePartsBelowIt() {
+    List<String> topDown =
+        Stream.of(
+                "",
+                ".monitor",
+                ".intake",
+                ".delivery",
+                ".progress",
+                ".metrics",
+                ".plan",
+                ".runtime")
+            .map(part -> "io.cdcsink.internal.engine" + part)
+            .toList();
+
+    assertThat(uses)
+        .filteredOn(use -> use.from.startsWith(topDown.get(0)) && use.to.startsWith(topDown.get(0)))
+        .isNotEmpty()
+        .allMatch(use -> topDown.contains(use.fromPackage()))
+        .allMatch(use -> topDown.indexOf(use.fromPackage()) < topDown.indexOf(use.toPackage()));
   }
 
   @Test

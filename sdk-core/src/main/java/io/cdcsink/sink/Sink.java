@@ -144,6 +144,7 @@ public interface Sink extends Output {
     void write(Batch batch) throws Exception;
 
     @Override
+    @SuppressWarnings("FunctionalInterfaceMethodChanged") // Reactor unwraps the exception again
     default void accept(Batch batch) {
       try {
         write(batch);

@@ -31,8 +31,6 @@ record OutcomeHandler(
     @Nullable MarkKeeper marks,
     WriteMeters meters,
     Loop loop) {
-  private static final Predicate<Change> MERGE_ALL = follower -> true;
-  private static final Predicate<Change> MERGE_NONE = follower -> false;
 
   @Nullable CdcException succeeded(Lane lane, Pending pending, Outcome outcome) {
     if (outcome instanceof Outcome.Stale stale) {
@@ -40,14 +38,14 @@ record OutcomeHandler(
     }
     deduplicator.remember(pending);
     if (outcome instanceof Outcome.Replayed) {
-      finish(lane, pending, Disposition.REPLAYED, MERGE_NONE);
+      finish(lane, pending, Disposition.REPLAYED, follower -> false);
       return null;
     }
     if (marks != null && marks.needsWitnesses()) {
       requireNonNull(pending.ledger().markOf(marks.sinkIndex()))
           .applied(Footprint.withoutLargeValues(pending.change(), pending.bytes()));
     }
-    finish(lane, pending, Disposition.APPLIED, MERGE_ALL);
+    finish(lane, pending, Disposition.APPLIED, follower -> true);
     return null;
   }
 
@@ -86,7 +84,7 @@ record OutcomeHandler(
         loop.afterBackoff(route.delivery(), pending.attempts(), lane.holdForRetry(pending));
       }
       case MERGE_OR_DEAD_LETTER -> {
-        if (!pending.mergeFollowers(MERGE_ALL)) {
+        if (!pending.mergeFollowers(follower -> true)) {
           return deadLetter(lane, pending, failure);
         }
         lane.putBack(List.of(pending));
@@ -99,7 +97,7 @@ record OutcomeHandler(
   }
 
   private @Nullable CdcException deadLetter(Lane lane, Pending pending, CdcException failure) {
-    lane.finish(pending, MERGE_NONE);
+    lane.finish(pending, follower -> false);
     // The key waits for the letter. If a later partial change went first and the letter were lost
     // in
     // a crash, this change would be stale when read again, and its columns missing in silence.

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One sink's counts of changes. The loop counts in plain fields, and {@link #publish()} hands the
  * sums to the meters and to other threads, once for a page or a batch.
  */
+@SuppressWarnings("EnumOrdinal") // only as indices of arrays that are never stored
 public final class ChangeCounts {
   private static final int MAX_TABLE_TAGS = 200;
   private static final String OTHER_TABLES = "(other)";
