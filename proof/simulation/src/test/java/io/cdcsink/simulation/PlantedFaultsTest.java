@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** A planted fault whose patch no longer applies would prove nothing. */
 class PlantedFaultsTest {
-  private static final Path ROOT = Path.of(System.getProperty("cdcsink.root"));
+  private static final Path ROOT = Path.of("../..");
 
   static List<Path> patches() throws IOException {
     try (Stream<Path> simulation = Files.list(ROOT.resolve("proof/simulation/planted-faults"));

@@ -29,6 +29,9 @@ abstract class Checker {
   /** With the decoder's state before the record. */
   void decoded(Instance instance, Log.Entry entry, String state) {}
 
+  /** A decoded change has reached the pipeline's own mapping, on its way to the sinks. */
+  void dispatched(Instance instance, Change change) {}
+
   void called(Instance instance, Server server) {}
 
   /** The last of one instance's batches in flight has just left. */

@@ -68,6 +68,7 @@ final class Instance {
 
   private Change map(Change change) {
     Event event = world.log.eventOf(change);
+    world.checkers.forEach(checker -> checker.dispatched(this, change));
     if (event.inCopy() == Event.Trouble.UNMAPPABLE && event.inJournal() == event.inCopy()) {
       throw Destination.BAD;
     }

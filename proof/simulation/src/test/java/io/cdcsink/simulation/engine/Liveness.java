@@ -1,5 +1,6 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.source.Partition;
@@ -16,7 +17,7 @@ final class Liveness extends Checker {
   private static final long COMMITTING_AND_CLOSING = 11_000;
 
   private final Map<Instance, Long> thaws = new HashMap<>();
-  private final Map<List<Object>, Long> lastDecoded = new HashMap<>();
+  private final Map<List<Object>, Long> lastDispatched = new HashMap<>();
   private int finished;
 
   Liveness(World world) {
@@ -82,7 +83,7 @@ final class Liveness extends Checker {
     if (failure == null && allDone && couldMark && instance.member != null) {
       for (String name : instance.member.owned()) {
         Checkpoint kept = world.checkpoints.get(Log.partition(name));
-        long read = lastDecoded.getOrDefault(List.of(instance, name), -1L);
+        long read = lastDispatched.getOrDefault(List.of(instance, name), -1L);
         check(
             read < (kept == null ? 0 : kept.position().offset()),
             () -> "%s ended without committing %s".formatted(instance, name));
@@ -92,11 +93,11 @@ final class Liveness extends Checker {
 
   @Override
   void assigned(Instance instance, Partition partition, Position start) {
-    lastDecoded.remove(List.of(instance, partition.name()));
+    lastDispatched.remove(List.of(instance, partition.name()));
   }
 
   @Override
-  void decoded(Instance instance, Log.Entry entry, String state) {
-    lastDecoded.put(List.of(instance, entry.record().topic()), entry.record().offset());
+  void dispatched(Instance instance, Change change) {
+    lastDispatched.put(List.of(instance, change.partition()), change.offset());
   }
 }

@@ -1,5 +1,6 @@
 package io.cdcsink.simulation.engine;
 
+import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.sink.Outcome;
@@ -18,7 +19,9 @@ final class NothingSilent extends Checker {
   private static final Pattern CAUSES =
       Pattern.compile(Server.INJECTED + "|no answer|set a dead-letter queue|flood of dead letters");
 
-  private final Map<Instance, Integer> decoded = new HashMap<>();
+  private final Map<List<Object>, Integer> changesInRecord = new HashMap<>();
+  private final Map<Instance, Integer> dispatchedChanges = new HashMap<>();
+  private final Map<Instance, Double> dispatchedRecords = new HashMap<>();
   private final Map<List<Object>, Long> acknowledged = new HashMap<>();
 
   NothingSilent(World world) {
@@ -36,7 +39,13 @@ final class NothingSilent extends Checker {
 
   @Override
   void decoded(Instance instance, Log.Entry entry, String state) {
-    decoded.merge(instance, entry.garbage() ? 1 : entry.events().size(), Integer::sum);
+    changesInRecord.put(List.of(entry.record().topic(), entry.record().offset()), entry.events().size());
+  }
+
+  @Override
+  void dispatched(Instance instance, Change change) {
+    dispatchedChanges.merge(instance, 1, Integer::sum);
+    dispatchedRecords.merge(instance, 1.0 / changesInRecord.get(List.of(change.partition(), change.offset())), Double::sum);
   }
 
   @Override
@@ -99,10 +108,12 @@ final class NothingSilent extends Checker {
         && (world.copy.losses.count() > 0 || world.copy.storedMarks.wasLowered());
   }
 
-  /** A record that stops the run may be decoded and never counted. */
+  /** A record that stops the run may be dispatched and never counted. */
   private void checkCounts(Instance instance, boolean failed) {
     RunSummary summary = instance.run.summary();
-    int changes = decoded.getOrDefault(instance, 0);
+    // Pages are decoded ahead, and count once dispatched. An undecodable record counts as one change.
+    long undecodable = summary.records() - summary.skipped() - Math.round(dispatchedRecords.getOrDefault(instance, 0.0));
+    long changes = dispatchedChanges.getOrDefault(instance, 0) + undecodable;
     for (Destination destination : world.destinations) {
       SinkSummary sink = summary.sink(destination.name());
       long applied = acknowledged.getOrDefault(List.of(instance, destination), 0L);
@@ -114,7 +125,7 @@ final class NothingSilent extends Checker {
               && sink.applied() <= applied
               && (failed || counted == changes || (maySkip && counted < changes)),
           () ->
-              "%s counts %s for the %s, of %d decoded and %d applied"
+              "%s counts %s for the %s, of %d dispatched and %d applied"
                   .formatted(instance, sink, destination.name(), changes, applied));
     }
   }

@@ -66,6 +66,7 @@ public final class Dispatcher {
       }
     }
     counts.add(page.records().size(), skipped);
+    sinks.forEach(sink -> sink.counts().publish());
     segment.seal(page.next(), fetched.formatState);
     return true;
   }
