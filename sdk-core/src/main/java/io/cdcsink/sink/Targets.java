@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides where each change lands, and stops two source tables from overwriting each other there.
- * It knows the tables that this process has seen. Thread-safe.
+ * Decides where each change is written, and stops two source tables from overwriting each other
+ * there. It knows the tables that this process has seen. Thread-safe.
  */
 public final class Targets {
 
@@ -51,7 +51,7 @@ public final class Targets {
    * Where the change's row belongs.
    *
    * @throws BadChangeException if it cannot be named
-   * @throws SetupException if another table's row with the same key would land there too
+   * @throws SetupException if another table's row with the same key would be written there too
    */
   public Address address(Change change) {
     Table table = change.table();

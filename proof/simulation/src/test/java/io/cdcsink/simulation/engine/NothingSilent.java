@@ -39,13 +39,17 @@ final class NothingSilent extends Checker {
 
   @Override
   void decoded(Instance instance, Log.Entry entry, String state) {
-    changesInRecord.put(List.of(entry.record().topic(), entry.record().offset()), entry.events().size());
+    changesInRecord.put(
+        List.of(entry.record().topic(), entry.record().offset()), entry.events().size());
   }
 
   @Override
   void dispatched(Instance instance, Change change) {
     dispatchedChanges.merge(instance, 1, Integer::sum);
-    dispatchedRecords.merge(instance, 1.0 / changesInRecord.get(List.of(change.partition(), change.offset())), Double::sum);
+    dispatchedRecords.merge(
+        instance,
+        1.0 / changesInRecord.get(List.of(change.partition(), change.offset())),
+        Double::sum);
   }
 
   @Override
@@ -111,8 +115,12 @@ final class NothingSilent extends Checker {
   /** A record that stops the run may be dispatched and never counted. */
   private void checkCounts(Instance instance, boolean failed) {
     RunSummary summary = instance.run.summary();
-    // Pages are decoded ahead, and count once dispatched. An undecodable record counts as one change.
-    long undecodable = summary.records() - summary.skipped() - Math.round(dispatchedRecords.getOrDefault(instance, 0.0));
+    // Pages are decoded ahead, and count once dispatched. An undecodable record counts as one
+    // change.
+    long undecodable =
+        summary.records()
+            - summary.skipped()
+            - Math.round(dispatchedRecords.getOrDefault(instance, 0.0));
     long changes = dispatchedChanges.getOrDefault(instance, 0) + undecodable;
     for (Destination destination : world.destinations) {
       SinkSummary sink = summary.sink(destination.name());
