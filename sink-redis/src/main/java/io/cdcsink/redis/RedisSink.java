@@ -28,7 +28,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -46,24 +45,20 @@ public final class RedisSink implements Sink {
   static final String DEFAULT_KEY = "{table}:{id}";
 
   private final String name;
-  private final Connection connection;
   private final Naming target;
   private final GuardedWriter writer;
-  private final Layout layout;
-  private final Expiry expiry;
   private final Eviction eviction;
   private final Copy copy;
   private final Marks marks;
 
   private RedisSink(Builder builder) {
     name = builder.name;
-    connection = new Connection(builder.endpoint, TIMEOUT);
+    var connection = new Connection(builder.endpoint, TIMEOUT);
     target = builder.target.except(builder.exceptions);
     var keys = new RowKeys(target, builder.isTemplate, name, builder.renames);
-    layout = builder.layout;
-    expiry = Expiry.of(builder.ttl, builder.tombstoneRetention);
+    var expiry = Expiry.of(builder.ttl, builder.tombstoneRetention);
     int replicas = builder.replicas;
-    writer = new GuardedWriter(connection, keys, layout, expiry, replicas);
+    writer = new GuardedWriter(connection, keys, builder.layout, expiry, replicas);
     eviction =
         new Eviction(
             "guards, which lets old rows come back",
@@ -74,7 +69,7 @@ public final class RedisSink implements Sink {
             connection,
             target,
             keys,
-            layout,
+            builder.layout,
             () -> expiry.row() > 0 || eviction.excusesMissingKeys());
     marks =
         new RedisMarks(
@@ -107,15 +102,17 @@ public final class RedisSink implements Sink {
   @Override
   public Map<String, String> settings(Table table) {
     String key = target.describe(table);
-    return expiry.row() == 0
-        ? Map.of("target", key, "as", layout.type())
-        : Map.of("target", key, "as", layout.type(), "ttl", "");
+    String type = writer.layout().type();
+    return writer.expiry().row() == 0
+        ? Map.of("target", key, "as", type)
+        : Map.of("target", key, "as", type, "ttl", "");
   }
 
   @Override
   public Mono<Void> open() {
-    return connection.open(
-        session -> writer.checkPermissions(session).then(eviction.check(session)));
+    return writer
+        .connection()
+        .open(session -> writer.checkPermissions(session).then(eviction.check(session)));
   }
 
   @Override
@@ -140,18 +137,17 @@ public final class RedisSink implements Sink {
 
   @Override
   public @Nullable Duration retention() {
-    return expiry.tombstone() == 0 ? null : Duration.ofMillis(expiry.tombstone());
+    long millis = writer.expiry().tombstone();
+    return millis == 0 ? null : Duration.ofMillis(millis);
   }
 
   @Override
   public Mono<Void> close() {
-    return connection.close();
+    return writer.connection().close();
   }
 
   /** Builds a sink, with no I/O. A bad argument is an IllegalArgumentException. Not thread-safe. */
   public static final class Builder {
-    private static final Pattern NAMES_A_ROW = Pattern.compile("\\{(id}|key\\.)");
-
     private final Map<String, Naming> exceptions = new HashMap<>();
 
     private Endpoint endpoint;
@@ -180,7 +176,7 @@ public final class RedisSink implements Sink {
      * added. Default "{table}:{id}".
      */
     public Builder target(String template) {
-      target = key(template);
+      target = RowKeys.template(template);
       isTemplate = true;
       return this;
     }
@@ -194,15 +190,8 @@ public final class RedisSink implements Sink {
 
     /** Like {@link #target(String)}, for one source table: "orders" or "public.orders". */
     public Builder targetFor(String table, String template) {
-      exceptions.put(table, key(template));
+      exceptions.put(table, RowKeys.template(template));
       return this;
-    }
-
-    private static Naming key(String template) {
-      Naming whole = Naming.template(template);
-      return NAMES_A_ROW.matcher(template.replace("{{", "")).find()
-          ? whole
-          : Naming.template(template + (template.endsWith(":") ? "{id}" : ":{id}"));
     }
 
     /**

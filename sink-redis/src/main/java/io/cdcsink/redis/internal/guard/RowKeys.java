@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ public final class RowKeys {
   private static final Key SAMPLE = Key.of(new Zeros());
   private static final int OWNER_CHARACTERS = 8;
   private static final int QUALIFIER_CHARACTERS = 4;
+  private static final Pattern NAMES_A_ROW = Pattern.compile("\\{(id}|key\\.)");
   private static final String ANY_ID = "\0";
 
   private final Targets targets;
@@ -52,6 +54,14 @@ public final class RowKeys {
                         .map(name -> owner(name, sample(naming, table, name, sinkName)))
                         .toList(),
                     isTemplate ? prefix(naming, table) : null));
+  }
+
+  /** Parses a target, and adds ":{id}" if the target names no row. */
+  public static Naming template(String target) {
+    Naming asWritten = Naming.template(target);
+    return NAMES_A_ROW.matcher(target.replace("{{", "")).find()
+        ? asWritten
+        : Naming.template(target + (target.endsWith(":") ? "{id}" : ":{id}"));
   }
 
   public OfTable of(Table table) {
