@@ -22,6 +22,7 @@
     <module>checkpoint-stores</module>
     <module>format-avro</module>
     <module>source-postgres</module>
+    <module>source-database</module>
     <module>source-debezium</module>
     <module>pipeline-file</module>
     <module>operations</module>
@@ -34,6 +35,7 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <maven.test.skip>false</maven.test.skip>
     <maven.install.skip>false</maven.install.skip>
+    <debezium.version>3.7.1.Final</debezium.version>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The last that runs on JDK 17. -->
@@ -136,6 +138,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>source-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>source-database</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

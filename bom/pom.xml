@@ -58,6 +58,11 @@
       </dependency>
       <dependency>
         <groupId>io.cdcsink</groupId>
+        <artifactId>source-database</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
         <artifactId>source-debezium</artifactId>
         <version>${project.version}</version>
       </dependency>

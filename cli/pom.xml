@@ -80,6 +80,11 @@
     <!-- Late in the list, so that its libraries' versions lose any tie and its jars are searched last. -->
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>source-database</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>source-debezium</artifactId>
       <scope>runtime</scope>
     </dependency>

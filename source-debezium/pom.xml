@@ -13,7 +13,6 @@
 
   <properties>
     <module.name>io.cdcsink.debezium</module.name>
-    <debezium.version>3.7.1.Final</debezium.version>
   </properties>
 
   <dependencies>
@@ -23,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
-      <artifactId>postgres-client</artifactId>
+      <artifactId>source-database</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
@@ -36,22 +35,6 @@
       <exclusions>
         <exclusion>
           <groupId>org.apache.kafka</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-postgres</artifactId>
-      <version>${debezium.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.kafka</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <!-- Only the decoderbufs plug-in needs it, and its version would displace CEL's. -->
-        <exclusion>
-          <groupId>com.google.protobuf</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>

@@ -7,6 +7,7 @@ import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.format.Format;
 import io.cdcsink.format.Formats;
+import io.cdcsink.internal.database.DatabaseRows;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Planned;
@@ -21,6 +22,7 @@ import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Output;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
+import io.cdcsink.source.database.SourceDatabase;
 import io.cdcsink.status.RunSummary;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -92,6 +94,7 @@ public final class CdcPipeline extends Planned {
     private String name;
     private Shaping shaping = Shaping.NONE;
     private @Nullable Lookup completion;
+    private @Nullable SourceDatabase database;
     private Format format = Formats.auto();
     private boolean dedupe;
     private Delivery delivery = Delivery.defaults();
@@ -107,6 +110,7 @@ public final class CdcPipeline extends Planned {
     private Builder(Source source) {
       this.source = source;
       this.name = source.name();
+      this.database = source.database();
     }
 
     /**
@@ -182,9 +186,19 @@ public final class CdcPipeline extends Planned {
     }
 
     /**
+     * Names the database that the stream comes from. Copies can then be checked and filled from it,
+     * and partial changes that find no row are completed from it. A source that has its own {@link
+     * Source#database()} keeps that one. Default: none.
+     */
+    public Builder sourceDatabase(SourceDatabase named) {
+      database = source.database() == null ? named : database;
+      return this;
+    }
+
+    /**
      * Looks up the source's whole row when a partial change has none to merge into, as after a key
      * change. The row passes through the filters and mappings, on the look-up's thread. Default:
-     * such a change is a dead letter.
+     * the row comes from the {@link #sourceDatabase}, and with none the change is a dead letter.
      */
     public Builder completePartialChanges(int concurrency, Function<Change, Mono<Row>> wholeRow) {
       completion = new Lookup(wholeRow, concurrency);
@@ -310,9 +324,13 @@ public final class CdcPipeline extends Planned {
       if (outputs.isEmpty()) {
         throw new IllegalArgumentException("A pipeline needs at least one sink");
       }
+      Lookup wholeRows =
+          completion != null || database == null
+              ? completion
+              : new Lookup(new DatabaseRows(database, source, format, facts.declared()), 1);
       List<Plan.Route> routes =
           outputs.stream()
-              .map(output -> Branch.of(output).route(shaping, completion, dedupe, delivery))
+              .map(output -> Branch.of(output).route(shaping, wholeRows, dedupe, delivery))
               .toList();
       Set<String> names = new HashSet<>();
       for (Plan.Route route : routes) {
@@ -337,7 +355,8 @@ public final class CdcPipeline extends Planned {
               flood,
               checkpoints,
               new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance),
-              metrics),
+              metrics,
+              database),
           scheduler);
     }
   }

@@ -85,7 +85,8 @@ final class Resending implements AutoCloseable {
         new Plan.Flood(Integer.MAX_VALUE, 1),
         null,
         plan.timing(),
-        new CompositeMeterRegistry());
+        new CompositeMeterRegistry(),
+        null);
   }
 
   private Plan.Route forItsOwnLetters(Plan.Route route) {

@@ -1,6 +1,7 @@
 package io.cdcsink.source;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.source.database.SourceDatabase;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -52,6 +53,11 @@ public interface Source {
    */
   default Mono<Set<Table>> tables() {
     return Mono.empty();
+  }
+
+  /** The database that it reads, if it is connected to one itself. Null by default. */
+  default @Nullable SourceDatabase database() {
+    return null;
   }
 
   /** Says where a record is, for messages. */

@@ -3,16 +3,18 @@ package io.cdcsink.debezium;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.debezium.internal.database.EmbeddedPostgres;
 import io.cdcsink.debezium.internal.reader.DebeziumReader;
 import io.cdcsink.debezium.internal.settings.Settings;
 import io.cdcsink.debezium.internal.slot.Slot;
 import io.cdcsink.debezium.internal.slot.SlotCheckpoints;
-import io.cdcsink.debezium.internal.slot.SourceDatabase;
+import io.cdcsink.debezium.internal.slot.SlotDatabase;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceReader;
+import io.cdcsink.source.database.SourceDatabase;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
@@ -65,7 +67,7 @@ public final class DebeziumSource implements Source {
   private Set<Table> readTables() {
     Collection<String> names = settings.tables();
     if (names.isEmpty()) {
-      try (var database = new SourceDatabase(settings)) {
+      try (var database = new SlotDatabase(settings)) {
         names =
             database.texts(
                 """
@@ -82,6 +84,11 @@ public final class DebeziumSource implements Source {
   @Override
   public SourceCheckpoints openCheckpoints(String pipeline, boolean hasStore) {
     return new SlotCheckpoints(settings, pipeline, hasStore);
+  }
+
+  @Override
+  public SourceDatabase database() {
+    return () -> EmbeddedPostgres.connect(settings);
   }
 
   /** The slot's name. */

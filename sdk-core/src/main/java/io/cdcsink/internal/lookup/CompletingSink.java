@@ -2,8 +2,12 @@ package io.cdcsink.internal.lookup;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.MissingRowException;
+import io.cdcsink.internal.database.DatabaseRows;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -35,6 +39,9 @@ public final class CompletingSink extends ForwardingSink {
   }
 
   private Mono<List<Outcome>> completeRejected(List<Change> changes, List<Outcome> first) {
+    if (changes.stream().noneMatch(Change::isPartial)) {
+      return Mono.just(first);
+    }
     List<Outcome> outcomes = new ArrayList<>(first);
     List<Integer> rejected =
         IntStream.range(0, changes.size())
@@ -42,7 +49,9 @@ public final class CompletingSink extends ForwardingSink {
                 i ->
                     changes.get(i).isPartial()
                         && first.get(i) instanceof Outcome.Failed failed
-                        && failed.cause() instanceof BadChangeException)
+                        && (isFromSourceDatabase()
+                            ? failed.cause() instanceof MissingRowException
+                            : failed.cause() instanceof BadChangeException))
             .boxed()
             .toList();
     return Flux.fromIterable(rejected)
@@ -61,24 +70,13 @@ public final class CompletingSink extends ForwardingSink {
   private Mono<Prepared> complete(Change partial, CdcException rejection) {
     return lookup
         .call(partial)
-        .mapNotNull(
-            row ->
-                shape.apply(
-                    partial.toBuilder()
-                        .before(null)
-                        .after(row)
-                        .completeness(Completeness.WHOLE)
-                        .build()))
-        .mapNotNull(Change::after)
-        .map(
-            whole ->
-                new Prepared(
-                    partial.toBuilder()
-                        .after(partial.row().mergedOver(whole))
-                        .completeness(Completeness.WHOLE)
-                        .build(),
-                    null))
-        .defaultIfEmpty(new Prepared(partial, rejection))
+        .map(row -> completed(partial, row, rejection))
+        .switchIfEmpty(
+            Mono.fromSupplier(
+                () ->
+                    isFromSourceDatabase()
+                        ? new Prepared(asDelete(partial), null)
+                        : new Prepared(partial, rejection)))
         .onErrorResume(
             RuntimeException.class,
             e ->
@@ -89,5 +87,34 @@ public final class CompletingSink extends ForwardingSink {
                             ? known
                             : new BadChangeException(
                                 "a mapping threw " + e.getClass().getName(), e.getMessage()))));
+  }
+
+  private Prepared completed(Change partial, Row row, CdcException rejection) {
+    Change shaped =
+        shape.apply(
+            partial.toBuilder().before(null).after(row).completeness(Completeness.WHOLE).build());
+    Row whole = shaped == null ? null : shaped.after();
+    if (whole == null) {
+      return shaped != null && isFromSourceDatabase()
+          ? new Prepared(asDelete(partial), null)
+          : new Prepared(partial, rejection);
+    }
+    return new Prepared(
+        partial.toBuilder()
+            .after(partial.row().mergedOver(whole))
+            .completeness(Completeness.WHOLE)
+            .build(),
+        null);
+  }
+
+  /**
+   * A row that has left the source, or the rows that are kept, did so by a change still to come.
+   */
+  private boolean isFromSourceDatabase() {
+    return lookup.function() instanceof DatabaseRows;
+  }
+
+  private static Change asDelete(Change partial) {
+    return partial.toBuilder().operation(Operation.DELETE).build();
   }
 }

@@ -11,11 +11,14 @@ import io.cdcsink.internal.decode.record.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.internal.json.StoredJson;
 import io.cdcsink.internal.shared.PerTable;
+import io.cdcsink.source.database.StreamedTable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +45,8 @@ public final class ColumnWatch {
    * {@code shownBy} is the very schema, or else row's names, that last gave the columns in this
    * run.
    */
-  private record Seen(Columns columns, Version since, @Nullable Object shownBy) {}
+  private record Seen(
+      Columns columns, Set<String> masked, Version since, @Nullable Object shownBy) {}
 
   public ColumnWatch(Notices notices, @Nullable String state) {
     this.notices = notices;
@@ -78,22 +82,23 @@ public final class ColumnWatch {
       return;
     }
     if (seen != null && schema == null && seen.columns.areNamesOf(row.json(), change)) {
-      tables.put(table, new Seen(seen.columns, seen.since, shownBy));
+      tables.put(table, new Seen(seen.columns, seen.masked, seen.since, shownBy));
       return;
     }
     if (seen == null ? tables.size() == MAX_TABLES : isReplay(change, seen)) {
       return;
     }
     Columns now = schema == null ? Columns.ofNames(row.json(), change) : Columns.ofSchema(schema);
-    if (seen != null && now.equals(seen.columns)) {
-      tables.put(table, new Seen(now, seen.since, shownBy));
+    Set<String> masked = MaskedColumns.in(List.of(row));
+    if (seen != null && now.equals(seen.columns) && masked.equals(seen.masked)) {
+      tables.put(table, new Seen(now, masked, seen.since, shownBy));
       return;
     }
     // A snapshot sends every row again.
     if (seen != null && change.operation() != Operation.SNAPSHOT) {
       report(change.table(), now.effectsSince(seen.columns));
     }
-    tables.put(table, new Seen(now, change.version(), shownBy));
+    tables.put(table, new Seen(now, masked, change.version(), shownBy));
     state = null;
   }
 
@@ -121,6 +126,22 @@ public final class ColumnWatch {
     tables.forEach((name, seen) -> visitor.visit(name, seen.columns.byName().keySet(), seen.since));
   }
 
+  /** By the tables' full names. Once an epoch is declared, their versions may be an older log's. */
+  public Map<String, StreamedTable.Shown> shown(@Nullable Instant epoch) {
+    Map<String, StreamedTable.Shown> shown = new LinkedHashMap<>();
+    tables.forEach(
+        (name, seen) ->
+            shown.put(
+                name,
+                new StreamedTable.Shown(
+                    seen.columns.byName().keySet(),
+                    seen.masked,
+                    seen.columns.haveTypes(),
+                    epoch == null ? seen.since : null,
+                    List.of())));
+    return shown;
+  }
+
   /** Null if no table is watched. */
   public @Nullable String state() {
     if (state == null && !tables.isEmpty()) {
@@ -129,7 +150,10 @@ public final class ColumnWatch {
       for (var table : tables.entrySet()) {
         Map<String, String> columns = new LinkedHashMap<>();
         table.getValue().columns.byName().forEach((name, c) -> columns.put(name, c.toStored()));
-        List<Object> entry = List.of(table.getValue().since.encode(), columns);
+        List<Object> entry = new ArrayList<>(List.of(table.getValue().since.encode(), columns));
+        if (!table.getValue().masked.isEmpty()) {
+          entry.add(List.copyOf(table.getValue().masked));
+        }
         room -= table.getKey().length() + Json.of(entry).text().length();
         if (room < 0) {
           break;
@@ -155,6 +179,11 @@ public final class ColumnWatch {
     List<JsonSlice> parts = entry.values();
     Map<String, Columns.Column> columns = new LinkedHashMap<>();
     parts.get(1).byName().forEach((name, c) -> columns.put(name, Columns.Column.parse(c.text())));
-    tables.put(table, new Seen(new Columns(columns), Version.decode(parts.get(0).text()), null));
+    Set<String> masked = new TreeSet<>();
+    if (parts.size() > 2) {
+      parts.get(2).values().forEach(name -> masked.add(name.text()));
+    }
+    tables.put(
+        table, new Seen(new Columns(columns), masked, Version.decode(parts.get(0).text()), null));
   }
 }

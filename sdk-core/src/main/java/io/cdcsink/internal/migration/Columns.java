@@ -61,12 +61,19 @@ record Columns(Map<String, Column> byName) {
 
   /** From the Kafka Connect schema of an envelope, or of a flattened row. */
   static Columns ofSchema(JsonSlice schema) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    rowFields(schema).forEach((name, field) -> columns.put(name, Column.of(field)));
+    return new Columns(columns);
+  }
+
+  static Map<String, JsonSlice> rowFields(JsonSlice schema) {
     Map<String, JsonSlice> fields = fieldsOf(schema);
     JsonSlice after = fields.get("after");
-    Map<String, Column> columns = new LinkedHashMap<>();
-    (after != null && after.has("fields") ? fieldsOf(after) : fields)
-        .forEach((name, field) -> columns.put(name, Column.of(field)));
-    return new Columns(columns);
+    return after != null && after.has("fields") ? fieldsOf(after) : fields;
+  }
+
+  boolean haveTypes() {
+    return byName.values().stream().noneMatch(column -> column.type.equals(UNKNOWN));
   }
 
   private static Map<String, JsonSlice> fieldsOf(JsonSlice struct) {

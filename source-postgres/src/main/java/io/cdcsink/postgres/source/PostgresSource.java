@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
@@ -17,6 +18,7 @@ import io.cdcsink.postgres.source.internal.table.SourceTable;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceReader;
+import io.cdcsink.source.database.SourceDatabase;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,6 +61,16 @@ public final class PostgresSource implements Source {
   @Override
   public boolean keepsCheckpoints() {
     return false;
+  }
+
+  /** Refuses to connect, since only a change log can order the database's rows among changes. */
+  @Override
+  public SourceDatabase database() {
+    return () -> {
+      throw new SetupException(
+          "A polling source's versions are not log positions, so rows that are read beside it cannot"
+              + " be ordered. To poll every row again, run: cdcsink checkpoints reset FILE --to beginning");
+    };
   }
 
   @Override

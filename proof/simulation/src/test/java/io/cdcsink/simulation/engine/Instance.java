@@ -63,7 +63,8 @@ final class Instance {
             Duration.ofMillis(settings.checkpointInterval()),
             Duration.ofMillis(settings.shutdownTimeout()),
             Duration.ofMinutes(10)),
-        new CompositeMeterRegistry());
+        new CompositeMeterRegistry(),
+        null);
   }
 
   private Change map(Change change) {

@@ -9,6 +9,7 @@ import io.cdcsink.internal.revision.Rule;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
+import io.cdcsink.source.database.SourceDatabase;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
@@ -33,7 +34,8 @@ public record Plan(
     Flood flood,
     @Nullable CheckpointStore checkpoints,
     Timing timing,
-    MeterRegistry metrics) {
+    MeterRegistry metrics,
+    @Nullable SourceDatabase database) {
 
   /** The registry of a pipeline that was given none. It keeps no meter. */
   public static final MeterRegistry NO_METRICS = noMetrics();

@@ -6,7 +6,7 @@ import io.cdcsink.debezium.internal.catalog.Coverage;
 import io.cdcsink.debezium.internal.catalog.Finding;
 import io.cdcsink.debezium.internal.catalog.Review;
 import io.cdcsink.debezium.internal.catalog.Scope;
-import io.cdcsink.debezium.internal.slot.SourceDatabase;
+import io.cdcsink.debezium.internal.slot.SlotDatabase;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.status.Notice;
@@ -25,13 +25,13 @@ final class CatalogMonitor {
   private static final int MAX_NOTICES = 100;
   private static final int MAX_PROBLEMS_SHOWN = 10;
 
-  private final SourceDatabase database;
+  private final SlotDatabase database;
   private final Scope scope;
   private volatile List<Notice> notices = List.of();
   private volatile List<Finding> lastNotices = List.of();
   private volatile long nextReview;
 
-  CatalogMonitor(SourceDatabase database, Scope scope) {
+  CatalogMonitor(SlotDatabase database, Scope scope) {
     this.database = database;
     this.scope = scope;
   }

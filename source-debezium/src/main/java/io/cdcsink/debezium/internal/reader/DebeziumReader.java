@@ -9,8 +9,8 @@ import io.cdcsink.debezium.internal.catalog.Review;
 import io.cdcsink.debezium.internal.settings.Settings;
 import io.cdcsink.debezium.internal.slot.Progress;
 import io.cdcsink.debezium.internal.slot.Slot;
+import io.cdcsink.debezium.internal.slot.SlotDatabase;
 import io.cdcsink.debezium.internal.slot.SlotOwner;
-import io.cdcsink.debezium.internal.slot.SourceDatabase;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.source.Assignments;
@@ -36,7 +36,7 @@ import reactor.core.scheduler.Schedulers;
 public final class DebeziumReader implements SourceReader {
   private final Settings settings;
   private final Assignments assignments;
-  private final SourceDatabase database;
+  private final SlotDatabase database;
   private final Slot slot;
   private final SlotOwner owner;
   private final CatalogMonitor monitor;
@@ -55,7 +55,7 @@ public final class DebeziumReader implements SourceReader {
   public DebeziumReader(Settings settings, Assignments assignments) {
     this.settings = settings;
     this.assignments = assignments;
-    database = new SourceDatabase(settings);
+    database = new SlotDatabase(settings);
     slot = new Slot(database, settings);
     owner =
         new SlotOwner(

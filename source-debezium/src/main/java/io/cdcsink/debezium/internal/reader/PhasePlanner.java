@@ -7,7 +7,7 @@ import io.cdcsink.debezium.internal.settings.Settings;
 import io.cdcsink.debezium.internal.slot.OpenWriters;
 import io.cdcsink.debezium.internal.slot.Progress;
 import io.cdcsink.debezium.internal.slot.Slot;
-import io.cdcsink.debezium.internal.slot.SourceDatabase;
+import io.cdcsink.debezium.internal.slot.SlotDatabase;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Chooses a run's next {@link ReadPhase}, and does the waiting and marking that come before it. */
 final class PhasePlanner {
   private final Settings settings;
-  private final SourceDatabase database;
+  private final SlotDatabase database;
   private final Slot slot;
   private final BooleanSupplier closed;
   private volatile @Nullable LaterDeletes lookedAhead;
   private volatile long end = Long.MAX_VALUE;
 
-  PhasePlanner(Settings settings, SourceDatabase database, BooleanSupplier closed) {
+  PhasePlanner(Settings settings, SlotDatabase database, BooleanSupplier closed) {
     this.settings = settings;
     this.database = database;
     this.closed = closed;

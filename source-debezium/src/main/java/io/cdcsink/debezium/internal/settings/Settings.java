@@ -5,6 +5,7 @@ import static io.debezium.relational.Tables.ColumnNameFilterFactory.createInclud
 import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
 
+import io.cdcsink.database.internal.postgres.PostgresAddress;
 import io.cdcsink.debezium.internal.SeededOffsets;
 import io.cdcsink.debezium.internal.SnapshotSelect;
 import io.cdcsink.debezium.internal.catalog.Captured;
@@ -111,7 +112,7 @@ public record Settings(
   }
 
   public String database() {
-    return address.settings().getOrDefault("database", address.user());
+    return new PostgresAddress(address).database();
   }
 
   /** The first part of each topic's name, and each table's origin. */
@@ -140,20 +141,6 @@ public record Settings(
         allowsFilteredPublication);
   }
 
-  /** The URL's settings, as the JDBC driver's properties. */
-  private Properties login() {
-    var login = new Properties();
-    login.putAll(address.settings());
-    List.of("database", "ssl", "currentSchema", "application_name").forEach(login::remove);
-    login.put("user", address.user());
-    login.put("sslmode", address.sslMode());
-    // The driver would look in ~/.postgresql, and its factory for the JVM's sends no client key.
-    if (address.sslMode().startsWith("verify")) {
-      login.computeIfAbsent("sslrootcert", name -> JvmAuthorities.pemFile().toString());
-    }
-    return login;
-  }
-
   /** With no offset, Debezium begins with a snapshot. */
   public Properties forSnapshot(List<Captured> included) {
     var properties = new Properties();
@@ -163,7 +150,7 @@ public record Settings(
     properties.put("name", slot);
     properties.putAll(overrides);
     properties.putAll(FIXED);
-    Properties login = login();
+    Properties login = new PostgresAddress(address).login();
     login.stringPropertyNames().stream()
         .filter(name -> !overrides.containsKey("driver." + name))
         .forEach(name -> properties.put("database." + name, login.getProperty(name)));

@@ -30,8 +30,7 @@ public final class OpenWriters {
   private OpenWriters() {}
 
   /** It blocks. */
-  public static void await(
-      SourceDatabase database, List<Captured> tables, BooleanSupplier givenUp) {
+  public static void await(SlotDatabase database, List<Captured> tables, BooleanSupplier givenUp) {
     Object names = tables.stream().map(Captured::name).toArray(String[]::new);
     List<String> open = database.texts(WRITERS, names);
     for (int checks = 0; !open.isEmpty() && !givenUp.getAsBoolean(); checks++) {

@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.postgresql.replication.LogSequenceNumber;
 
 /** The replication slot, as the server sees it. Its methods block. */
-public record Slot(SourceDatabase database, Settings settings) {
+public record Slot(SlotDatabase database, Settings settings) {
 
   /** Checkpoints go by the slot's name, so a new name has none. */
   public static final String START_OVER =

@@ -16,14 +16,14 @@ import java.util.Optional;
 public final class SlotCheckpoints implements SourceCheckpoints {
   private final Settings settings;
   private final boolean hasStore;
-  private final SourceDatabase database;
+  private final SlotDatabase database;
   private final Slot slot;
   private final SlotOwner owner;
 
   public SlotCheckpoints(Settings settings, String pipeline, boolean hasStore) {
     this.settings = settings;
     this.hasStore = hasStore;
-    database = new SourceDatabase(settings);
+    database = new SlotDatabase(settings);
     slot = new Slot(database, settings);
     owner = new SlotOwner(database, settings, pipeline, hasStore);
   }

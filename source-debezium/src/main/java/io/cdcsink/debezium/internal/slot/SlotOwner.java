@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * it exists.
  */
 public record SlotOwner(
-    SourceDatabase database, Settings settings, String pipeline, boolean hasStore) {
+    SlotDatabase database, Settings settings, String pipeline, boolean hasStore) {
   private static final String NAME_ROW = "(owner)";
   private static final String OWNED_PUBLICATION =
       " FROM pg_publication WHERE pubname = $1::text AND pg_has_role(pubowner, 'USAGE')";

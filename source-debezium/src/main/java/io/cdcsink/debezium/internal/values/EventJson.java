@@ -43,6 +43,17 @@ public final class EventJson {
     return bare.fromConnectData("", schema, value);
   }
 
+  /** One column's value. */
+  public byte[] value(Schema schema, Object value) {
+    try {
+      return value instanceof Irregular
+          ? JSON.writeValueAsBytes(json(schema, value))
+          : bare.fromConnectData("", schema, value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** It takes the irregular values out of the struct. */
   public byte @Nullable [] withSchema(@Nullable Schema schema, @Nullable Object value) {
     List<Place> places = new ArrayList<>();

@@ -1,7 +1,6 @@
 package io.cdcsink.debezium.internal.values;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.debezium.internal.catalog.Captured;
 import io.cdcsink.debezium.internal.catalog.Patterns;
@@ -32,7 +31,7 @@ public final class ExactValues implements AutoCloseable {
 
   private final String id = UUID.randomUUID().toString();
   private final Forms forms;
-  private final Set<String> keyColumns;
+  private final Set<String> keyColumns = ConcurrentHashMap.newKeySet();
   private final boolean toleratesLoss;
   private volatile @Nullable SetupException loss;
 
@@ -58,10 +57,7 @@ public final class ExactValues implements AutoCloseable {
    */
   public ExactValues(Properties properties, Set<String> chosen, List<Captured> tables) {
     forms = new Forms(properties, chosen);
-    keyColumns =
-        tables.stream()
-            .flatMap(table -> table.key().stream().map(column -> table.name() + "." + column))
-            .collect(toSet());
+    tables.forEach(table -> addKey(table.name(), table.key()));
     toleratesLoss =
         !properties
             .getProperty("event.converting.failure.handling.mode", "fail")
@@ -70,6 +66,11 @@ public final class ExactValues implements AutoCloseable {
     properties.put(NAME + ".type", Plugin.class.getName());
     properties.put(NAME + ".id", id);
     RUNNING.put(id, this);
+  }
+
+  /** Before the table's converters are made. */
+  public void addKey(String table, List<String> columns) {
+    columns.forEach(column -> keyColumns.add(table + "." + column));
   }
 
   /** Debezium only logs a converter's failure, so this is asked before its events are used. */

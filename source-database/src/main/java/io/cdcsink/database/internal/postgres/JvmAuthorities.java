@@ -1,4 +1,4 @@
-package io.cdcsink.debezium.internal.settings;
+package io.cdcsink.database.internal.postgres;
 
 import io.cdcsink.failure.SetupException;
 import java.io.IOException;

@@ -20,7 +20,7 @@ import reactor.core.publisher.Mono;
  * Our own work in the source database, beside Debezium's. It blocks, and its errors are
  * CdcExceptions. Thread-safe.
  */
-public final class SourceDatabase implements Queries, AutoCloseable {
+public final class SlotDatabase implements Queries, AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final Settings settings;
@@ -28,7 +28,7 @@ public final class SourceDatabase implements Queries, AutoCloseable {
   private volatile @Nullable CheckpointStore checkpoints;
   private boolean checkpointsAreOpen;
 
-  public SourceDatabase(Settings settings) {
+  public SlotDatabase(Settings settings) {
     this.settings = settings;
     database = new Database(settings.address());
   }

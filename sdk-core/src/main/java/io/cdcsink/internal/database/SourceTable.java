@@ -1,0 +1,126 @@
+package io.cdcsink.internal.database;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.internal.engine.intake.Declarations;
+import io.cdcsink.source.database.RowPage;
+import io.cdcsink.source.database.TableReader;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One table's rows, with the pipeline's declared keys, types and epochs, and before its filters and
+ * mappings. The methods that read are as in {@link TableReader}, and follow the table's migrations.
+ */
+public final class SourceTable {
+  private static final Logger log = LoggerFactory.getLogger(SourceTable.class);
+
+  /** A new column is unseen until a row of the stream has it, and must be read from then on. */
+  private static final Duration UNSEEN_COLUMNS_RECHECK = Duration.ofSeconds(10);
+
+  private final Table table;
+  private final SourceTables tables;
+  private final Declarations declarations;
+  private TableReader reader;
+  private long openedAt = System.nanoTime();
+
+  /**
+   * What the database has for some keys.
+   *
+   * @param deletes one for each key that has no row, with the page's version. Write them before the
+   *     rows, among which may be one that the destination holds to have the same key
+   */
+  public record Found(RowPage page, List<Change> deletes) {}
+
+  SourceTable(Table table, SourceTables tables, Declarations declarations) {
+    this.table = table;
+    this.tables = tables;
+    this.declarations = declarations;
+    reader = tables.reader(table);
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public long estimatedRows() {
+    return reader.estimatedRows();
+  }
+
+  public RowPage read(@Nullable String cursor, int maxRows, long maxBytes) {
+    if (cursor == null && !reader.unseenColumns().isEmpty()) {
+      log.warn(
+          "The stream's newest row of {} lacks the columns {}, so they are not read. If they are new,"
+              + " change one row of the table first.",
+          table,
+          reader.unseenColumns());
+    }
+    return declared(withCurrentReader(current -> current.read(cursor, maxRows, maxBytes)));
+  }
+
+  /** All the rows are held in memory, so ask for no more keys than fit. */
+  public Found lookUp(Collection<Key> keys) {
+    RowPage page = declared(withCurrentReader(current -> current.lookUp(keys)));
+    Set<Key> absent = new LinkedHashSet<>(keys);
+    page.rows().forEach(row -> absent.remove(row.key()));
+    List<Change> deletes = new ArrayList<>();
+    for (Key key : absent) {
+      deletes.add(
+          Change.builder(table, Operation.DELETE, page.version())
+              .key(key)
+              .sourceTime(page.time())
+              .build());
+    }
+    return new Found(page, deletes);
+  }
+
+  /** The row with a streamed change's key, as of that change or later. */
+  Optional<Row> rowAfter(Change change) {
+    return withCurrentReader(current -> Optional.ofNullable(current.rowAfter(change)))
+        .map(row -> declarations.apply(row).get(0).row());
+  }
+
+  private <T> T withCurrentReader(Function<TableReader, T> reading) {
+    if (!reader.unseenColumns().isEmpty()
+        && System.nanoTime() - openedAt > UNSEEN_COLUMNS_RECHECK.toNanos()) {
+      reopen();
+    }
+    try {
+      return reading.apply(reader);
+    } catch (RetryLaterException migrated) {
+      reopen();
+      return reading.apply(reader);
+    }
+  }
+
+  private void reopen() {
+    tables.forgetSample();
+    reader = tables.reader(table);
+    openedAt = System.nanoTime();
+  }
+
+  private RowPage declared(RowPage page) {
+    List<Change> rows = new ArrayList<>(page.rows().size());
+    page.rows().forEach(row -> rows.add(declarations.apply(row).get(0)));
+    // A truncate has no rows, so the declarations give it only its epoch.
+    Change rowless =
+        Change.builder(table, Operation.TRUNCATE, page.version()).sourceTime(page.time()).build();
+    Version version = declarations.apply(rowless).get(0).version();
+    return new RowPage(
+        rows, version, page.time(), page.readUpTo().inEpoch(version.epoch()), page.next());
+  }
+}

@@ -1,0 +1,162 @@
+package io.cdcsink.database.internal.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.database.StreamedTable;
+import io.debezium.relational.TableId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How the stream's newest rows compare with the database's rows of the same keys, in one form. */
+final class Comparison {
+  private final Table table;
+  private final StreamedTable.Shown shown;
+  private final RowForm form;
+  private final TableId id;
+  private final Map<String, List<Pair>> cells = new HashMap<>();
+  private int agreements;
+  private boolean isExact = true;
+
+  private record Pair(@Nullable String streamed, @Nullable String stored) {
+    boolean agrees() {
+      return Objects.equals(streamed, stored);
+    }
+  }
+
+  /** {@code types} are those that the form's rows have, whether or not any was found. */
+  Comparison(
+      Table table,
+      StreamedTable.Shown shown,
+      RowForm form,
+      List<Change> stored,
+      Schema types,
+      TableId id) {
+    this.table = table;
+    this.shown = shown;
+    this.form = form;
+    this.id = id;
+    List<String> fields = form.fields();
+    shown.columns().forEach(column -> count(fields.contains(column)));
+    if (shown.samples().isEmpty()) {
+      return;
+    }
+    shown
+        .samples()
+        .get(0)
+        .row()
+        .schema()
+        .types()
+        .forEach((column, type) -> count(type.equals(types.types().get(column))));
+    Map<Key, Row> rows = new HashMap<>();
+    stored.forEach(change -> rows.put(form.keyOf(change), change.row()));
+    isExact &= !rows.isEmpty();
+    for (Change sample : shown.samples()) {
+      Row row = rows.get(form.keyOf(sample));
+      for (String column : row == null ? Set.<String>of() : sample.row().columns()) {
+        var pair = new Pair(sample.row().text(column), requireNonNull(row).text(column));
+        cells.computeIfAbsent(column, name -> new ArrayList<>()).add(pair);
+        count(pair.agrees());
+      }
+    }
+  }
+
+  private void count(boolean agrees) {
+    agreements += agrees ? 1 : 0;
+    isExact &= agrees;
+  }
+
+  int agreements() {
+    return agreements;
+  }
+
+  boolean isExact() {
+    return isExact;
+  }
+
+  void requireSameColumnsAndKey() {
+    Set<String> lacking = new TreeSet<>(shown.columns());
+    form.fields().forEach(lacking::remove);
+    if (!lacking.isEmpty()) {
+      throw new SetupException(
+          ("The stream's newest row of %s has the columns %s, which the source database does not give."
+                  + " After a migration, change one row of the table. A transform of the connector's"
+                  + " that adds or renames columns cannot be repeated.")
+              .formatted(table, lacking));
+    }
+    Change newest = shown.samples().isEmpty() ? null : shown.samples().get(0);
+    if (newest != null && !form.hasDeclaredKey() && !form.keyOf(newest).equals(newest.key())) {
+      throw new SetupException(
+          "The stream's keys for %s are not made of its key's columns. Declare the key: key, under tables in YAML."
+              .formatted(table));
+    }
+  }
+
+  /**
+   * The properties that repeat the connector's masks of asterisks.
+   *
+   * @throws SetupException if the stream hides a column in any other way that the form lacks
+   */
+  Map<String, String> masks() {
+    Map<String, String> masks = new HashMap<>();
+    for (String column : form.fields()) {
+      if (form.masks(column) || !isHidden(column)) {
+        continue;
+      }
+      Set<String> values = streamedValues(column);
+      String only = values.size() == 1 ? values.iterator().next() : "?";
+      if (!only.matches("\\**")) {
+        throw new SetupException(
+            ("The connector seems to mask or cut short column %s of %s. Give its properties, with"
+                    + " topic.prefix and each column.mask.* and column.truncate.*, under"
+                    + " sourceDatabase.connector.")
+                .formatted(column, table));
+      }
+      masks.merge(
+          "column.mask.with." + only.length() + ".chars",
+          (id + "." + form.column(column).name()).replaceAll("[^\\w]", "."),
+          (others, name) -> others + "," + name);
+    }
+    return masks;
+  }
+
+  private boolean isHidden(String column) {
+    boolean marked = shown.masked().contains(column);
+    if (shown.hasSchemas()) {
+      return marked;
+    } else if (form.hasAllProperties()) {
+      return false;
+    }
+    List<Pair> pairs =
+        cells.getOrDefault(column, List.of()).stream().filter(p -> p.streamed != null).toList();
+    int longest = streamedValues(column).stream().mapToInt(String::length).max().orElse(0);
+    boolean cutShort =
+        form.isText(column)
+            && pairs.stream()
+                .anyMatch(
+                    p ->
+                        p.stored != null
+                            && p.stored.length() > longest
+                            && p.stored.substring(0, longest).equals(p.streamed));
+    return cutShort || (marked && form.isText(column) && pairs.stream().noneMatch(Pair::agrees));
+  }
+
+  private Set<String> streamedValues(String column) {
+    return shown.samples().stream()
+        .flatMap(sample -> Stream.ofNullable(sample.row().text(column)))
+        .collect(toSet());
+  }
+}
