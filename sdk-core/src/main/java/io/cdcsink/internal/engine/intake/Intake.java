@@ -105,9 +105,8 @@ public final class Intake {
       return;
     }
     isReading = false;
-    if (pages.isEmpty()) {
-      flow.endBacklog();
-    } else if (!stopped) {
+    // An empty answer goes the same way, which ends an outage of the format under a former reader.
+    if (!stopped) {
       undecoded.add(new Fetch(pages, partitions, reader.endOffsets()));
       if (undecoded.size() == 1) {
         prepare(undecoded.element());
