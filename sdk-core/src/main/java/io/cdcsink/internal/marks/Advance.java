@@ -95,7 +95,7 @@ public final class Advance {
   private void plan(Request request, Subject subject) {
     lostTargets.putAll(subject.lost);
     if (!subject.lost.isEmpty()) {
-      voided.put(request.partition, Mark.BEGINNING);
+      voided.put(request.partition, subject.markAtBeginning());
     }
     Mark mark = request.partition.mark;
     var finished = new Mark(request.finished, request.formatState, subject.targets);

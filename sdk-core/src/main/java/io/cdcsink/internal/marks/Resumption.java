@@ -127,7 +127,7 @@ public final class Resumption {
       Entry entry = entries.get(i);
       Subject subject = subjects.get(i);
       boolean lost = entry.isMarked && !subject.lost.isEmpty();
-      entry.own.mark = lost ? Mark.BEGINNING : entry.own.mark.with(subject.targets);
+      entry.own.mark = lost ? subject.markAtBeginning() : entry.own.mark.with(subject.targets);
       lostTargets.putAll(lost ? subject.lost : Map.of());
     }
   }

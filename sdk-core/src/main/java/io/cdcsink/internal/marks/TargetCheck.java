@@ -60,6 +60,13 @@ final class TargetCheck {
       gained.forEach(next -> sources.put(next.witness.target(), next.source));
     }
 
+    /** The mark for a refill. The other targets stay watched, since they too can be emptied. */
+    Mark markAtBeginning() {
+      Map<String, Target> intact = new HashMap<>(targets);
+      intact.keySet().removeAll(lost.keySet());
+      return Mark.BEGINNING.with(intact);
+    }
+
     private Stream<String> names() {
       return Stream.concat(targets.keySet().stream(), gained.keySet().stream()).distinct();
     }

@@ -67,7 +67,9 @@ final class CopyMarks implements Marks {
     return call(effect)
         .doOnNext(
             answer -> {
-              lossesBeforeLook = known;
+              // Several lanes' looks can end in one millisecond, and the oldest of them counts.
+              boolean together = lookEnded == world.clock.now();
+              lossesBeforeLook = together ? Math.min(known, lossesBeforeLook) : known;
               lookEnded = world.clock.now();
             });
   }
