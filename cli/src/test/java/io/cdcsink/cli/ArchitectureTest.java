@@ -31,6 +31,10 @@ class ArchitectureTest {
   private static final Pattern JDEPS_LINE =
       Pattern.compile("(?m)^ +(io\\.cdcsink\\S+) +-> +(io\\.cdcsink\\S+)");
 
+  private static final Pattern REPORT =
+      Pattern.compile(
+          "io\\.cdcsink\\.operations\\.(Progress|Verification|StreamSummary)(\\$\\w+)?");
+
   private static List<Use> uses;
 
   /** One class that names another. */
@@ -39,7 +43,11 @@ class ArchitectureTest {
       return from.substring(0, from.lastIndexOf('.'));
     }
 
+    /** The tools' reports share a package with the tools, yet are values that use no tool. */
     String toPackage() {
+      if (REPORT.matcher(to).matches()) {
+        return "(reports)";
+      }
       return to.substring(0, to.lastIndexOf('.'));
     }
   }
@@ -105,12 +113,15 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheCoreAndItsToolsUseItsInternals() {
+  void onlyTheCoreUsesItsInternalsAndTheToolsUseOneSeam() {
     assertThat(uses)
         .filteredOn(use -> use.to.startsWith("io.cdcsink.internal."))
         .isNotEmpty()
         .filteredOn(use -> !use.to.startsWith("io.cdcsink.internal.shared."))
-        .filteredOn(use -> !use.from.startsWith("io.cdcsink.operations."))
+        .filteredOn(
+            use ->
+                !(use.from.startsWith("io.cdcsink.operations.")
+                    && use.to.startsWith("io.cdcsink.internal.tools.")))
         .filteredOn(use -> !isInTheCore(use.from))
         .isEmpty();
   }

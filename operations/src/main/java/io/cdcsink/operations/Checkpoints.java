@@ -3,16 +3,13 @@ package io.cdcsink.operations;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
-import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.internal.engine.plan.Revisions;
-import io.cdcsink.internal.engine.progress.Continuity;
-import io.cdcsink.operations.Results.StandingValue;
-import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.Stops;
+import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,84 +25,55 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Checkpoints {
 
-  private final Plan plan;
+  private final PipelineView pipeline;
 
-  /** Where one partition stands. */
-  public interface Standing {
-    /** Its name. */
-    String partition();
+  /**
+   * Where one partition stands.
+   *
+   * @param partition its name
+   * @param checkpoint its checkpoint; null if it has none
+   * @param first the oldest offset in the log; null, like {@link #end()}, if the source cannot say
+   * @param end the offset after the log's last record
+   * @param problem why a run would stop here, if it would
+   */
+  public record Standing(
+      String partition,
+      @Nullable Checkpoint checkpoint,
+      @Nullable Long first,
+      @Nullable Long end,
+      @Nullable String problem) {}
 
-    /** Its checkpoint; null if it has none. */
-    @Nullable Checkpoint checkpoint();
+  /**
+   * What a reset does to one partition's offset.
+   *
+   * @param partition the partition's name
+   * @param from the offset before; null if it has no checkpoint
+   * @param to the offset after; null if it is left with none, and so starts from the top
+   * @param takesSnapshot whether the source then sends its tables again, since its log cannot be
+   *     read again
+   */
+  public record Move(
+      String partition, @Nullable Long from, @Nullable Long to, boolean takesSnapshot) {}
 
-    /** The oldest offset in the log; null, like {@link #end()}, if the source cannot say. */
-    @Nullable Long first();
-
-    /** The offset after the log's last record. */
-    @Nullable Long end();
-
-    /** Why a run would stop here, if it would. */
-    @Nullable String problem();
-  }
-
-  /** What a reset does to one partition's offset. */
-  public interface Move {
-    /** The partition's name. */
-    String partition();
-
-    /** The offset before; null if it has no checkpoint. */
-    @Nullable Long from();
-
-    /** The offset after; null if it is left with none, and so starts from the top. */
-    @Nullable Long to();
-
-    /** Whether the source then sends its tables again, since its log cannot be read again. */
-    default boolean takesSnapshot() {
-      return false;
-    }
-  }
-
-  private Checkpoints(Plan plan) {
-    this.plan = plan;
+  private Checkpoints(PipelineView pipeline) {
+    this.pipeline = pipeline;
   }
 
   /** For a pipeline that is not running in this process. */
   public static Checkpoints of(CdcPipeline pipeline) {
-    return new Checkpoints(Plan.of(pipeline));
-  }
-
-  static @Nullable SourceCheckpoints open(Plan plan) {
-    return plan.source().openCheckpoints(plan.name(), plan.checkpoints() != null);
-  }
-
-  static List<SourceLog.Extent> extents(@Nullable SourceCheckpoints source) {
-    return source instanceof SourceLog log ? log.extents() : List.of();
-  }
-
-  /** Whether all that the checkpoints have passed can be read again. */
-  static boolean isWhole(@Nullable SourceCheckpoints source, Map<String, Checkpoint> checkpoints) {
-    Map<String, Checkpoint> cut = new HashMap<>(checkpoints);
-    for (SourceLog.Extent extent : extents(source)) {
-      Checkpoint checkpoint = cut.get(extent.partition());
-      if (checkpoint != null
-          && extent.whole()
-          && !Continuity.isReplaced(checkpoint, extent.logId())) {
-        cut.remove(extent.partition());
-      }
-    }
-    return cut.isEmpty();
+    return new Checkpoints(PipelineView.of(pipeline));
   }
 
   /** Each partition that the log has or that has a checkpoint. */
   public List<Standing> show() {
-    try (SourceCheckpoints source = open(plan)) {
-      List<SourceLog.Extent> extents = extents(source);
-      Map<String, Checkpoint> rest = new TreeMap<>(Logs.requireCheckpoints(plan, source));
+    try (SourceCheckpoints source = Logs.openCheckpoints(pipeline)) {
+      List<SourceLog.Extent> extents = Logs.extents(source);
+      Map<String, Checkpoint> rest = new TreeMap<>(Logs.requireCheckpoints(pipeline, source));
       List<Standing> standings = new ArrayList<>();
       for (SourceLog.Extent extent : extents) {
         Checkpoint checkpoint = rest.remove(extent.partition());
         standings.add(
-            new StandingValue(
+            new Standing(
                 extent.partition(),
                 checkpoint,
                 extent.first(),
@@ -115,35 +83,24 @@ public final class Checkpoints {
       rest.forEach(
           (name, checkpoint) ->
               standings.add(
-                  new StandingValue(
+                  new Standing(
                       name,
                       checkpoint,
                       null,
                       null,
-                      extents.isEmpty() ? problem(checkpoint) : null)));
+                      extents.isEmpty() ? pipeline.stops().describe(checkpoint) : null)));
       return standings;
     }
   }
 
   private @Nullable String problem(Checkpoint checkpoint, SourceLog.Extent extent) {
     long offset = checkpoint.position().offset();
-    if (Continuity.isReplaced(checkpoint, extent.logId())) {
+    if (Stops.isReplaced(checkpoint, extent.logId())) {
       return "the log was re-created";
     } else if (offset < extent.first() || offset > extent.end()) {
       return "the checkpoint is outside the log";
     }
-    return problem(checkpoint);
-  }
-
-  private @Nullable String problem(Checkpoint checkpoint) {
-    List<String> added = Continuity.addedSinks(checkpoint, Routes.names(plan.routes()));
-    if (!added.isEmpty()) {
-      return "it was made without " + added;
-    }
-    return Revisions.of(plan).differences(checkpoint).stream()
-        .findFirst()
-        .map(first -> "in sink " + first.sink() + ", " + first.describe())
-        .orElse(null);
+    return pipeline.stops().describe(checkpoint);
   }
 
   /**
@@ -152,18 +109,18 @@ public final class Checkpoints {
    * clears that table's guards, so that all its columns are written again.
    */
   public Reset resetToBeginning() {
-    return new Reset(plan, null);
+    return new Reset(pipeline, null);
   }
 
   /** To just past the last record. No sink gets what is skipped. */
   public Reset resetToEnd() {
-    return new Reset(plan, SourceCheckpoints::ends);
+    return new Reset(pipeline, SourceCheckpoints::ends);
   }
 
   /** To each partition's first record from this time on. */
   public Reset resetTo(Instant time) {
     return new Reset(
-        plan,
+        pipeline,
         (source, current) -> {
           Map<String, Long> offsets = source instanceof SourceLog log ? log.offsetsAt(time) : null;
           if (offsets == null) {
@@ -180,7 +137,7 @@ public final class Checkpoints {
    * copy that has lost rows which the log no longer holds.
    */
   public Acceptance accept() {
-    return new Acceptance(plan, Routes.names(plan.routes()));
+    return new Acceptance(pipeline, pipeline.sinks());
   }
 
   /**
@@ -189,6 +146,6 @@ public final class Checkpoints {
    * @throws IllegalArgumentException if the pipeline has none of this name
    */
   public Acceptance accept(String sink) {
-    return new Acceptance(plan, List.of(Routes.named(plan, sink).sink().name()));
+    return new Acceptance(pipeline, List.of(pipeline.sink(sink)));
   }
 }

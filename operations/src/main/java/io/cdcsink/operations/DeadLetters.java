@@ -11,10 +11,11 @@ import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.operations.Results.GroupValue;
-import io.cdcsink.operations.Results.ListingValue;
-import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.operations.internal.deadletters.KeptLetters;
+import io.cdcsink.operations.internal.deadletters.LetterRedaction;
+import io.cdcsink.operations.internal.deadletters.Redrive;
+import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.status.SinkSummary;
 import java.time.Instant;
 import java.util.Arrays;
@@ -40,73 +41,62 @@ public final class DeadLetters {
   private static final int MAX_GROUPS = 1_000;
   private static final int EXAMPLES = 3;
 
-  private final Plan plan;
+  private final PipelineView pipeline;
   private final List<Predicate<DeadLetter>> conditions;
   private final Progress progress;
 
-  /** The letters that one sink has for one table and reason. */
-  public interface Group {
-    /** The sink that failed; null for records that failed before the sinks. */
-    @Nullable String sink();
+  /**
+   * The letters that one sink has for one table and reason.
+   *
+   * @param sink the sink that failed; null for records that failed before the sinks
+   * @param table their table; null for records that could not be decoded
+   * @param reason why they failed
+   * @param count how many there are
+   * @param first when the oldest failed
+   * @param last when the newest failed
+   * @param examples the {@link #id ids} of the first few
+   */
+  public record Group(
+      @Nullable String sink,
+      @Nullable String table,
+      String reason,
+      long count,
+      Instant first,
+      Instant last,
+      List<String> examples) {}
 
-    /** Their table; null for records that could not be decoded. */
-    @Nullable String table();
+  /**
+   * What a queue holds.
+   *
+   * @param groups the largest first
+   * @param damaged entries that are no dead letters, such as a line that a crash cut off
+   */
+  public record Listing(List<Group> groups, long damaged) {}
 
-    /** Why they failed. */
-    String reason();
+  /**
+   * What a redrive did.
+   *
+   * @param resolved letters that are gone from the queue: applied, or found to be stale or filtered
+   * @param mended those of the resolved that were applied together with the partial changes after
+   *     them
+   * @param failedAgain letters that stay, with their new reason
+   * @param refused letters that stay untried: they are older than their sink's retention, or the
+   *     pipeline no longer has their sink
+   * @param sinks what became of the changes, by sink
+   */
+  public record Redriven(
+      long resolved, long mended, long failedAgain, long refused, Map<String, SinkSummary> sinks) {}
 
-    /** How many there are. */
-    long count();
-
-    /** When the oldest failed. */
-    Instant first();
-
-    /** When the newest failed. */
-    Instant last();
-
-    /** The {@link #id ids} of the first few. */
-    List<String> examples();
-  }
-
-  /** What a queue holds. */
-  public interface Listing {
-    /** The largest first. */
-    List<Group> groups();
-
-    /** Entries that are no dead letters, such as a line that a crash cut off. */
-    long damaged();
-  }
-
-  /** What a redrive did. */
-  public interface Redriven {
-    /** Letters that are gone from the queue: applied, or found to be stale or filtered. */
-    long resolved();
-
-    /** Those of the resolved that were applied together with the partial changes after them. */
-    long mended();
-
-    /** Letters that stay, with their new reason. */
-    long failedAgain();
-
-    /**
-     * Letters that stay untried: they are older than their sink's retention, or the pipeline no
-     * longer has their sink.
-     */
-    long refused();
-
-    /** What became of the changes, by sink. */
-    Map<String, SinkSummary> sinks();
-  }
-
-  private DeadLetters(Plan plan, List<Predicate<DeadLetter>> conditions, Progress progress) {
-    this.plan = plan;
+  private DeadLetters(
+      PipelineView pipeline, List<Predicate<DeadLetter>> conditions, Progress progress) {
+    this.pipeline = pipeline;
     this.conditions = conditions;
     this.progress = progress;
   }
 
   /** All the letters of a pipeline that is not running in this process. */
   public static DeadLetters of(CdcPipeline pipeline) {
-    return new DeadLetters(Plan.of(pipeline), List.of(), (step, done) -> {});
+    return new DeadLetters(PipelineView.of(pipeline), List.of(), (step, done) -> {});
   }
 
   /** A short name for a letter, which stays the same when it fails again. */
@@ -122,7 +112,7 @@ public final class DeadLetters {
   /** Only the letters that match this too. */
   public DeadLetters where(Predicate<DeadLetter> condition) {
     return new DeadLetters(
-        plan, Stream.concat(conditions.stream(), Stream.of(condition)).toList(), progress);
+        pipeline, Stream.concat(conditions.stream(), Stream.of(condition)).toList(), progress);
   }
 
   /** Only the letters with these {@link #id ids}. */
@@ -145,7 +135,7 @@ public final class DeadLetters {
 
   /** Tells a listener how far it is. Default: none. */
   public DeadLetters progress(Progress listener) {
-    return new DeadLetters(plan, conditions, listener);
+    return new DeadLetters(pipeline, conditions, listener);
   }
 
   /**
@@ -153,7 +143,7 @@ public final class DeadLetters {
    * such a table has its redacted rows in place of its records' bytes, and its detail is withheld.
    */
   public void forEach(Consumer<DeadLetter> visitor) {
-    var redaction = new LetterRedaction(plan);
+    var redaction = new LetterRedaction(pipeline);
     forEachUnredacted(letter -> visitor.accept(redaction.apply(letter)));
   }
 
@@ -171,7 +161,7 @@ public final class DeadLetters {
     try (Backlog backlog = backlog()) {
       damaged = visit(backlog, (letter, json) -> count(letter, groups), json -> {});
     }
-    return new ListingValue(
+    return new Listing(
         groups.values().stream().sorted(Comparator.comparing(Group::count).reversed()).toList(),
         damaged);
   }
@@ -186,7 +176,7 @@ public final class DeadLetters {
     }
     groups.merge(
         name,
-        new GroupValue(
+        new Group(
             name.get(0),
             name.get(1),
             requireNonNull(name.get(2)),
@@ -198,7 +188,7 @@ public final class DeadLetters {
   }
 
   private static Group sum(Group one, Group other) {
-    return new GroupValue(
+    return new Group(
         one.sink(),
         one.table(),
         one.reason(),
@@ -217,10 +207,12 @@ public final class DeadLetters {
    */
   public Redriven redrive() {
     try (Backlog backlog = backlog();
-        var redrive = new Redrive(plan, progress)) {
-      Logs.resumeNames(plan);
+        var redrive = new Redrive(pipeline, progress)) {
+      Logs.resumeNames(pipeline);
       visit(backlog, redrive::add, redrive::keep);
-      return redrive.run(backlog);
+      Map<String, SinkSummary> sinks = redrive.run(backlog);
+      return new Redriven(
+          redrive.resolved(), redrive.mended(), redrive.failedAgain(), redrive.refused(), sinks);
     }
   }
 
@@ -246,7 +238,7 @@ public final class DeadLetters {
   }
 
   private boolean isWanted(DeadLetter letter) {
-    return letter.pipeline().equals(plan.name())
+    return letter.pipeline().equals(pipeline.name())
         && conditions.stream().allMatch(condition -> condition.test(letter));
   }
 
@@ -274,11 +266,11 @@ public final class DeadLetters {
   }
 
   private Backlog backlog() {
-    DeadLetterQueue queue = plan.deadLetters();
+    DeadLetterQueue queue = pipeline.deadLetters();
     Backlog backlog = queue == null ? null : queue.backlog();
     if (backlog == null) {
       throw new SetupException(
-          "Pipeline %s has no dead-letter queue that can be read.".formatted(plan.name()));
+          "Pipeline %s has no dead-letter queue that can be read.".formatted(pipeline.name()));
     }
     return backlog;
   }

@@ -4,10 +4,11 @@ import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.operations.Results.KeyStateValue;
-import io.cdcsink.operations.internal.Logs;
-import io.cdcsink.operations.internal.OpenCopy;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.guards.TableLookup;
+import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.source.SourceLog;
@@ -18,40 +19,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows and clears the guards in a pipeline's copies. Immutable. */
 public final class Guards {
-  private final Plan plan;
-  private final List<Plan.Route> routes;
+  private final PipelineView pipeline;
+  private final List<SinkView> sinks;
 
-  /** What one sink knows of a key. It refuses any change whose version is below either guard's. */
-  public interface KeyState {
-    /** Whether the sink holds a row for it. */
-    boolean hasRow();
+  /**
+   * What one sink knows of a key. It refuses any change whose version is below either guard's.
+   *
+   * @param hasRow whether the sink holds a row for it
+   * @param guard its guard, if it has one
+   * @param floor the guard of the table's last truncate
+   */
+  public record KeyState(boolean hasRow, @Nullable Guard guard, @Nullable Guard floor) {}
 
-    /** Its guard, if it has one. */
-    @Nullable Guard guard();
-
-    /** The guard of the table's last truncate. */
-    @Nullable Guard floor();
-  }
-
-  private Guards(Plan plan, List<Plan.Route> routes) {
-    this.plan = plan;
-    this.routes = routes;
+  private Guards(PipelineView pipeline, List<SinkView> sinks) {
+    this.pipeline = pipeline;
+    this.sinks = sinks;
   }
 
   /** For every sink that can be read back. */
   public static Guards of(CdcPipeline pipeline) {
-    Plan plan = Plan.of(pipeline);
-    return new Guards(plan, Routes.readable(plan));
+    PipelineView view = PipelineView.of(pipeline);
+    return new Guards(view, view.readableSinks());
   }
 
   /** For one sink alone. */
   public Guards sink(String name) {
-    return new Guards(plan, List.of(Routes.named(plan, name)));
+    return new Guards(pipeline, List.of(pipeline.sink(name)));
   }
 
   /** The sinks that {@link #clear} would clear a table's guards in. */
   public List<String> sinks() {
-    return Routes.names(routes);
+    return SinkView.names(sinks);
   }
 
   /**
@@ -62,17 +60,16 @@ public final class Guards {
    */
   public Map<String, KeyState> show(String table, String key) {
     Change probe;
-    try (SourceLog log = plan.source().openLog()) {
-      TableSample sample = TableSample.find(plan, log, table);
+    try (SourceLog log = pipeline.source().openLog()) {
+      TableLookup sample = TableLookup.find(pipeline, log, table);
       probe = OpenCopy.probe(sample.table(), sample.key(key));
     }
     Map<String, KeyState> states = new LinkedHashMap<>();
-    for (Plan.Route route : routes) {
-      try (var copy = new OpenCopy(route.sink())) {
+    for (SinkView sink : sinks) {
+      try (var copy = new OpenCopy(sink)) {
         Copy.Found found = copy.read(probe);
         states.put(
-            route.sink().name(),
-            new KeyStateValue(found.id() != null, found.guard(), found.floor()));
+            sink.name(), new Guards.KeyState(found.id() != null, found.guard(), found.floor()));
       }
     }
     return states;
@@ -86,15 +83,15 @@ public final class Guards {
    * @throws SetupException if the pipeline is running
    */
   public Table clear(String table) {
-    try (SourceLog log = plan.source().openLog()) {
-      Table found = TableSample.find(plan, log, table).table();
-      Logs.whileStopped(plan, log, () -> routes.forEach(route -> clear(route, found)));
+    try (SourceLog log = pipeline.source().openLog()) {
+      Table found = TableLookup.find(pipeline, log, table).table();
+      Logs.whileStopped(pipeline, log, () -> sinks.forEach(sink -> clear(sink, found)));
       return found;
     }
   }
 
-  private static void clear(Plan.Route route, Table table) {
-    try (var copy = new OpenCopy(route.sink())) {
+  private static void clear(SinkView sink, Table table) {
+    try (var copy = new OpenCopy(sink)) {
       copy.clearGuards(table);
     }
   }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.format.Format;
-import io.cdcsink.internal.engine.intake.Rereading;
-import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.internal.engine.plan.Step;
-import io.cdcsink.operations.internal.Logs;
-import io.cdcsink.operations.internal.Scratch;
+import io.cdcsink.internal.tools.LogDecoder;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.operations.internal.inspect.StreamCounts;
+import io.cdcsink.operations.internal.log.Logs;
+import io.cdcsink.operations.internal.scratch.Scratch;
 import io.cdcsink.shape.Mappings;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
@@ -32,21 +32,21 @@ import java.util.function.UnaryOperator;
  */
 public final class Inspect {
   private final Source source;
-  private final Rereading rereading;
-  private final List<Step> mappings = new ArrayList<>();
+  private final LogDecoder decoder;
+  private final List<UnaryOperator<Change>> mappings = new ArrayList<>();
   private final Map<String, Predicate<Change>> conditions = new LinkedHashMap<>();
   private Instant from = Instant.MIN;
   private Instant to = Instant.MAX;
   private Progress progress = (step, done) -> {};
 
-  private Inspect(Source source, Format format, Plan.Declared declared) {
+  private Inspect(Source source, LogDecoder decoder) {
     this.source = source;
-    this.rereading = new Rereading(format, declared);
+    this.decoder = decoder;
   }
 
   /** With no declared keys or types, and rows shown as they are. */
   public static Inspect of(Source source, Format format) {
-    return new Inspect(source, format, new Plan.Declared(Map.of(), Map.of(), List.of()));
+    return new Inspect(source, new LogDecoder(format));
   }
 
   /**
@@ -55,10 +55,9 @@ public final class Inspect {
    * under the column's name before that sink's mappings.
    */
   public static Inspect of(CdcPipeline pipeline) {
-    Plan plan = Plan.of(pipeline);
-    var inspect = new Inspect(plan.source(), plan.format(), plan.declared());
-    plan.steps().stream().filter(Step.Mapping.class::isInstance).forEach(inspect.mappings::add);
-    inspect.mappings.add(Step.map(new Redactions(List.of(), plan.routes())));
+    PipelineView view = PipelineView.of(pipeline);
+    var inspect = new Inspect(view.source(), view.decoder());
+    inspect.mappings.addAll(view.mappingsForDisplay());
     return inspect;
   }
 
@@ -79,7 +78,7 @@ public final class Inspect {
 
   /** Applies a mapping, such as {@link Mappings#redact}, to each change before it is shown. */
   public Inspect showing(UnaryOperator<Change> mapping) {
-    mappings.add(Step.map(mapping));
+    mappings.add(mapping);
     return this;
   }
 
@@ -103,17 +102,17 @@ public final class Inspect {
     }
     var scratch = new Scratch();
     try (SourceLog log = Logs.require(source, "Inspecting")) {
-      var census = new Census(scratch, source, conditions);
-      read(log, census);
+      var counts = new StreamCounts(scratch, source, conditions);
+      read(log, counts);
       return new Inspection(
-          scratch, census.spool(), census.summary(rereading.formats(), progress), mappings);
+          scratch, counts.spool(), counts.summary(decoder.formats(), progress), mappings);
     } catch (RuntimeException e) {
       scratch.close();
       throw e;
     }
   }
 
-  private void read(SourceLog log, Census census) {
+  private void read(SourceLog log, StreamCounts counts) {
     List<SourceLog.Extent> extents = log.extents();
     Map<String, Long> starts = from.equals(Instant.MIN) ? null : log.offsetsAt(from);
     Map<String, Long> stops = to.equals(Instant.MAX) ? null : log.offsetsAt(to);
@@ -123,14 +122,14 @@ public final class Inspect {
         requireNonNullElse(starts, Logs.offsets(extents, SourceLog.Extent::first)),
         requireNonNullElse(stops, Logs.offsets(extents, SourceLog.Extent::end)),
         page -> {
-          rereading.decode(
+          decoder.decode(
               page,
               decoded -> {
                 if (!bySourceTime || decoded.changes().stream().anyMatch(this::isInTime)) {
-                  census.add(decoded);
+                  counts.add(decoded);
                 }
               });
-          progress.at("reading the log", census.records());
+          progress.at("reading the log", counts.records());
           return true;
         });
   }

@@ -7,14 +7,14 @@ import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.engine.plan.Step;
-import io.cdcsink.operations.Results.SeenValue;
-import io.cdcsink.operations.internal.Scratch;
-import io.cdcsink.operations.internal.Spool;
-import io.cdcsink.operations.internal.Spool.Spooled;
+import io.cdcsink.internal.tools.Shaped;
+import io.cdcsink.operations.internal.scratch.Scratch;
+import io.cdcsink.operations.internal.scratch.Spool;
+import io.cdcsink.operations.internal.scratch.Spool.Spooled;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * A stream that {@link Inspect} has read, to ask questions of. Tables are named as "orders" or
@@ -24,7 +24,7 @@ public final class Inspection implements AutoCloseable {
   private final Scratch scratch;
   private final Spool spool;
   private final StreamSummary summary;
-  private final List<Step> mappings;
+  private final List<UnaryOperator<Change>> mappings;
 
   /** How a change stood to its key's others when it arrived. */
   public enum Arrival {
@@ -36,19 +36,17 @@ public final class Inspection implements AutoCloseable {
     STALE
   }
 
-  /** One change in the stream. */
-  public interface Seen {
-    /** Where its record is in the source. */
-    String position();
+  /**
+   * One change in the stream.
+   *
+   * @param position where its record is in the source
+   * @param arrival how it stood to its key's others
+   * @param change without its headers and metadata; without its rows too if a mapping threw on it
+   */
+  public record Seen(String position, Arrival arrival, Change change) {}
 
-    /** How it stood to its key's others. */
-    Arrival arrival();
-
-    /** Without its headers and metadata; without its rows too if a mapping threw on it. */
-    Change change();
-  }
-
-  Inspection(Scratch scratch, Spool spool, StreamSummary summary, List<Step> mappings) {
+  Inspection(
+      Scratch scratch, Spool spool, StreamSummary summary, List<UnaryOperator<Change>> mappings) {
     this.scratch = scratch;
     this.spool = spool;
     this.summary = summary;
@@ -145,9 +143,11 @@ public final class Inspection implements AutoCloseable {
   private Consumer<Spooled> showing(Consumer<Seen> visitor) {
     return spooled -> {
       Change change = spooled.change();
-      Change shown =
-          requireNonNullElse(
-              Shaped.by(mappings, change).change(), change.mapRows(row -> Row.empty()));
+      var mapped = new Shaped(change, null);
+      for (UnaryOperator<Change> mapping : mappings) {
+        mapped = mapped.then(next -> Shaped.by(mapping, next));
+      }
+      Change shown = requireNonNullElse(mapped.change(), change.mapRows(row -> Row.empty()));
       Arrival arrival =
           scratch
               .list(
@@ -159,7 +159,7 @@ public final class Inspection implements AutoCloseable {
               .orElse(Arrival.NEW);
       // A mapping may make a delete of an update, but what happened is what is shown.
       visitor.accept(
-          new SeenValue(
+          new Seen(
               spooled.position(),
               arrival,
               shown.operation() == change.operation()

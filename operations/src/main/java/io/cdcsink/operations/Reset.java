@@ -2,16 +2,19 @@ package io.cdcsink.operations;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.Checkpoints.Move;
-import io.cdcsink.operations.Results.MoveValue;
-import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A move of all of a pipeline's checkpoints, from {@link Checkpoints}. Immutable. */
 public final class Reset {
-  private final Plan plan;
+  private final PipelineView pipeline;
   private final @Nullable Positions positions;
 
   /** Where each partition goes; null if the source cannot say. */
@@ -29,21 +32,16 @@ public final class Reset {
     @Nullable Map<String, Position> in(SourceCheckpoints source, Map<String, Checkpoint> current);
   }
 
-  @SuppressWarnings("MissingOverride") // every component is an accessor of its interface
-  record SnapshotMove(
-      String partition, @Nullable Long from, @Nullable Long to, boolean takesSnapshot)
-      implements Move {}
-
   /** With no positions, it goes to the beginning. */
-  Reset(Plan plan, @Nullable Positions positions) {
-    this.plan = plan;
+  Reset(PipelineView pipeline, @Nullable Positions positions) {
+    this.pipeline = pipeline;
     this.positions = positions;
   }
 
   /** What {@link #run} would do. It changes nothing. */
   public List<Move> preview() {
-    try (SourceCheckpoints source = Checkpoints.open(plan)) {
-      Map<String, Checkpoint> current = Logs.requireCheckpoints(plan, source);
+    try (SourceCheckpoints source = Logs.openCheckpoints(pipeline)) {
+      Map<String, Checkpoint> current = Logs.requireCheckpoints(pipeline, source);
       return moves(source, current, targets(source, current));
     }
   }
@@ -54,33 +52,45 @@ public final class Reset {
    * @throws SetupException if the pipeline is running
    */
   public List<Move> run() {
-    try (SourceCheckpoints source = Checkpoints.open(plan)) {
-      Map<String, Checkpoint> current = Logs.requireCheckpoints(plan, source);
+    try (SourceCheckpoints source = Logs.openCheckpoints(pipeline)) {
+      Map<String, Checkpoint> current = Logs.requireCheckpoints(pipeline, source);
       Map<String, Checkpoint> targets = targets(source, current);
-      CheckpointStore store = plan.checkpoints();
+      CheckpointStore store = pipeline.checkpointStore();
       Logs.whileStopped(
-          plan,
+          pipeline,
           source,
           () -> {
-            if (positions == null && Checkpoints.isWhole(source, current)) {
-              Refill.prepare(plan, current.values());
+            if (positions == null && Logs.isWhole(source, current)) {
+              pipeline.readableSinks().forEach(sink -> prepareRefill(sink, current.values()));
             }
             if (source != null) {
               source.reset(targets);
             }
             if (store != null) {
-              store.reset(plan.name(), targets).block();
+              store.reset(pipeline.name(), targets).block();
             }
           });
       return moves(source, current, targets);
     }
   }
 
-  /** They name no sink, so any may join, and hold no format state, which was another position's. */
+  private void prepareRefill(SinkView sink, Collection<Checkpoint> checkpoints) {
+    Set<Table> tables = pipeline.stops().guardedAgainstRefill(checkpoints, sink);
+    if (!tables.isEmpty()) {
+      try (var copy = new OpenCopy(sink)) {
+        tables.forEach(copy::clearGuards);
+      }
+    }
+  }
+
+  /**
+   * The new checkpoints name no sink, so any may join, and hold no format state, which was another
+   * position's.
+   */
   private Map<String, Checkpoint> targets(
       @Nullable SourceCheckpoints source, Map<String, Checkpoint> current) {
     Map<String, String> logIds =
-        Checkpoints.extents(source).stream()
+        Logs.extents(source).stream()
             .collect(toMap(SourceLog.Extent::partition, SourceLog.Extent::logId));
     Map<String, Checkpoint> targets = new LinkedHashMap<>();
     positions(source, current)
@@ -119,11 +129,7 @@ public final class Reset {
     boolean bySnapshot = positions == null && source != null && !(source instanceof SourceLog);
     return Stream.concat(to.keySet().stream(), from.keySet().stream().sorted())
         .distinct()
-        .<Move>map(
-            name ->
-                bySnapshot
-                    ? new SnapshotMove(name, offset(from.get(name)), offset(to.get(name)), true)
-                    : new MoveValue(name, offset(from.get(name)), offset(to.get(name))))
+        .map(name -> new Move(name, offset(from.get(name)), offset(to.get(name)), bySnapshot))
         .toList();
   }
 

@@ -7,98 +7,79 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What {@link Inspect} found in a stream. It holds keys, but no other row contents. Immutable. Not
- * for you to implement, since it can gain methods.
+ * What {@link Inspect} found in a stream. It holds keys, but no other row contents. Immutable. It
+ * can gain components, so do not construct it.
+ *
+ * @param records how many were read
+ * @param skipped records that held no row change, such as heartbeats
+ * @param formats by topic
+ * @param undecodable how many records could not be read, by reason
+ * @param tables by their whole names
+ * @param timeline the changes by source time, in at most 60 periods of one length
+ * @param staleExamples up to ten
+ * @param matches by name, how many different changes met each condition; replays count once
  */
-public interface StreamSummary {
-  /** How many were read. */
-  long records();
+public record StreamSummary(
+    long records,
+    long skipped,
+    Map<String, String> formats,
+    Map<String, Long> undecodable,
+    Map<String, TableSummary> tables,
+    List<Period> timeline,
+    List<StaleChange> staleExamples,
+    Map<String, Long> matches) {
 
-  /** Records that held no row change, such as heartbeats. */
-  long skipped();
-
-  /** By topic. */
-  Map<String, String> formats();
-
-  /** How many records could not be read, by reason. */
-  Map<String, Long> undecodable();
-
-  /** By their whole names. */
-  Map<String, TableSummary> tables();
-
-  /** The changes by source time, in at most 60 periods of one length. */
-  List<Period> timeline();
-
-  /** Up to ten. */
-  List<StaleChange> staleExamples();
-
-  /** By name, how many different changes met each condition; replays count once. */
-  Map<String, Long> matches();
-
-  /** One table's changes. */
-  interface TableSummary {
-    /** Every change that arrived, replayed and stale ones too. */
-    Map<Operation, Long> operations();
-
-    /** Changes with no key, which cannot be ordered. */
-    long keyless();
-
-    /** Changes with the same version as the newest that their key had had. */
-    long replayed();
-
-    /** Changes with a lower version than that. */
-    long stale();
-
-    /** How many the table has at the end. */
-    long rows();
-
-    /** Rows that arrival order leaves older than they should be. */
-    long rolledBack();
-
-    /** Deleted rows that arrival order brings back. */
-    long resurrected();
-
-    /** Rows that arrival order leaves deleted. */
-    long lost();
+  /**
+   * One table's changes.
+   *
+   * @param operations every change that arrived, replayed and stale ones too
+   * @param keyless changes with no key, which cannot be ordered
+   * @param replayed changes with the same version as the newest that their key had had
+   * @param stale changes with a lower version than that
+   * @param rows how many the table has at the end
+   * @param rolledBack rows that arrival order leaves older than they should be
+   * @param resurrected deleted rows that arrival order brings back
+   * @param lost rows that arrival order leaves deleted
+   */
+  public record TableSummary(
+      Map<Operation, Long> operations,
+      long keyless,
+      long replayed,
+      long stale,
+      long rows,
+      long rolledBack,
+      long resurrected,
+      long lost) {
 
     /** How many changes arrived. */
-    default long changes() {
+    public long changes() {
       return operations().values().stream().mapToLong(Long::longValue).sum();
     }
 
     /** The rows that a consumer would end up with wrong if it applied changes as they arrive. */
-    default long wrongRows() {
+    public long wrongRows() {
       return rolledBack() + resurrected() + lost();
     }
   }
 
-  /** The changes that were made in one period. */
-  interface Period {
-    /** When it begins. */
-    Instant start();
+  /**
+   * The changes that were made in one period.
+   *
+   * @param start when it begins
+   * @param length how long it lasts
+   * @param operations how many changes there were of each kind
+   */
+  public record Period(Instant start, Duration length, Map<Operation, Long> operations) {}
 
-    /** How long it lasts. */
-    Duration length();
-
-    /** How many changes there were of each kind. */
-    Map<Operation, Long> operations();
-  }
-
-  /** A change that arrived after a newer one. */
-  interface StaleChange {
-    /** Where its record is in the source. */
-    String position();
-
-    /** Its table's whole name. */
-    String table();
-
-    /** Its key's id. */
-    String key();
-
-    /** Its own version. */
-    String version();
-
-    /** The version that had arrived before it. */
-    String newerVersion();
-  }
+  /**
+   * A change that arrived after a newer one.
+   *
+   * @param position where its record is in the source
+   * @param table its table's whole name
+   * @param key its key's id
+   * @param version its own version
+   * @param newerVersion the version that had arrived before it
+   */
+  public record StaleChange(
+      String position, String table, String key, String version, String newerVersion) {}
 }

@@ -4,62 +4,53 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link Verify} found. Immutable. Not for you to implement, since it can gain methods. */
-public interface Verification {
-  /** How many were read, up to the checkpoints. */
-  long records();
-
-  /** By sink, in the pipeline's order. */
-  Map<String, CopyReport> copies();
-
-  /** What could not be judged, and why. */
-  List<String> caveats();
+/**
+ * What {@link Verify} found. Immutable. It can gain components, so do not construct it.
+ *
+ * @param records how many were read, up to the checkpoints
+ * @param copies by sink, in the pipeline's order
+ * @param caveats what could not be judged, and why
+ */
+public record Verification(long records, Map<String, CopyReport> copies, List<String> caveats) {
 
   /** Whether no wrong row was found, or none is left. */
-  default boolean isClean() {
+  public boolean isClean() {
     return copies().values().stream().allMatch(copy -> copy.left() == 0);
   }
 
-  /** One sink's rows, as they were before any repair. */
-  interface CopyReport {
-    /** The rows that the log says it should hold. */
-    long expected();
-
-    /** Rows that it should hold and does not. */
-    long missing();
-
-    /** Rows with a wrong column. */
-    long different();
-
-    /** Rows that it should not hold. */
-    long extra();
-
-    /** Rows that are not as expected, but have a newer change past the checkpoint. */
-    long inFlight();
-
-    /** Rows that are absent from a cache, which is no fault. */
-    long expired();
-
-    /**
-     * Rows that may come from another source table, or from records that the log no longer has or
-     * that cannot be read.
-     */
-    long unjudged();
-
-    /** How many of the missing, different and extra rows have been put right. */
-    long repaired();
-
-    /** Up to ten of each kind. */
-    List<Difference> examples();
+  /**
+   * One sink's rows, as they were before any repair.
+   *
+   * @param expected the rows that the log says it should hold
+   * @param missing rows that it should hold and does not
+   * @param different rows with a wrong column
+   * @param extra rows that it should not hold
+   * @param inFlight rows that are not as expected, but have a newer change past the checkpoint
+   * @param expired rows that are absent from a cache, which is no fault
+   * @param unjudged rows that may come from another source table, or from records that the log no
+   *     longer has or that cannot be read
+   * @param repaired how many of the missing, different and extra rows have been put right
+   * @param examples up to ten of each kind
+   */
+  public record CopyReport(
+      long expected,
+      long missing,
+      long different,
+      long extra,
+      long inFlight,
+      long expired,
+      long unjudged,
+      long repaired,
+      List<Difference> examples) {
 
     /** The wrong rows that are still there. */
-    default long left() {
+    public long left() {
       return missing() + different() + extra() - repaired();
     }
   }
 
   /** How a row is wrong. */
-  enum Kind {
+  public enum Kind {
     /** The log has it, and the copy does not. */
     MISSING,
     /** Both have it, with different columns. */
@@ -68,18 +59,13 @@ public interface Verification {
     EXTRA
   }
 
-  /** One wrong row. */
-  interface Difference {
-    /** How it is wrong. */
-    Kind kind();
-
-    /** Its table; null for an extra row of which the log knows nothing. */
-    @Nullable String table();
-
-    /** Its key's id, or with no table what the destination calls it. */
-    String key();
-
-    /** Those that differ. */
-    List<String> columns();
-  }
+  /**
+   * One wrong row.
+   *
+   * @param kind how it is wrong
+   * @param table its table; null for an extra row of which the log knows nothing
+   * @param key its key's id, or with no table what the destination calls it
+   * @param columns those that differ
+   */
+  public record Difference(Kind kind, @Nullable String table, String key, List<String> columns) {}
 }

@@ -2,9 +2,12 @@ package io.cdcsink.operations;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.operations.Results.VerificationValue;
-import io.cdcsink.operations.internal.Logs;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.internal.log.Logs;
+import io.cdcsink.operations.internal.verify.LogComparison;
+import io.cdcsink.operations.internal.verify.LogToCheckpoint;
+import io.cdcsink.operations.internal.verify.UnshapedRows;
 import io.cdcsink.source.SourceLog;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,26 +26,26 @@ import java.util.Map;
  * }</pre>
  */
 public final class Verify {
-  private final Plan plan;
-  private final List<Plan.Route> chosen = new ArrayList<>();
+  private final PipelineView pipeline;
+  private final List<SinkView> chosen = new ArrayList<>();
   private boolean repair;
   private boolean removeExtra;
   private Progress progress = (step, done) -> {};
 
-  private Verify(Plan plan) {
-    this.plan = plan;
+  private Verify(PipelineView pipeline) {
+    this.pipeline = pipeline;
   }
 
   /** For a pipeline that is not running in this process. By default it changes nothing. */
   public static Verify of(CdcPipeline pipeline) {
-    return new Verify(Plan.of(pipeline));
+    return new Verify(PipelineView.of(pipeline));
   }
 
   /** Adds a sink to check. Default: all that can be read back. */
   public Verify sink(String name) {
-    Plan.Route route = Routes.named(plan, name);
-    if (!chosen.contains(route)) {
-      chosen.add(route);
+    SinkView sink = pipeline.sink(name);
+    if (!chosen.contains(sink)) {
+      chosen.add(sink);
     }
     return this;
   }
@@ -67,55 +70,52 @@ public final class Verify {
 
   /** Reads the log and the copies, and blocks until it has compared them. */
   public Verification run() {
-    Logs.resumeNames(plan);
+    Logs.resumeNames(pipeline);
     List<String> caveats = new ArrayList<>();
-    List<CopyCheck> checks = new ArrayList<>();
-    try (SourceLog log = Logs.require(plan.source(), "Verifying");
-        var sourceRows = new SourceRows(plan.steps())) {
-      var reading = new LogToCheckpoint(plan, log, caveats, progress);
-      for (Plan.Route route : chosen.isEmpty() ? readable(caveats) : chosen) {
-        checks.add(new CopyCheck(route, reading.isWhole(), progress));
+    List<LogComparison> checks = new ArrayList<>();
+    try (SourceLog log = Logs.require(pipeline.source(), "Verifying");
+        var unshapedRows = new UnshapedRows(pipeline)) {
+      var reading = new LogToCheckpoint(pipeline, log, caveats, progress);
+      for (SinkView sink : chosen.isEmpty() ? readable(caveats) : chosen) {
+        checks.add(new LogComparison(sink, reading.isWhole(), progress));
       }
       long records =
           reading.readSettled(
               change -> checks.forEach(check -> check.expect(change)),
-              change -> checks.forEach(check -> check.spare(change)));
+              change -> checks.forEach(check -> check.leaveUnjudged(change)));
       checks.forEach(check -> check.compare(reading.hasUnreadable()));
       // Only now, so that whatever a running pipeline had written by then is in this part.
-      if (checks.stream().anyMatch(CopyCheck::hasSuspects)) {
-        reading.readRest(change -> checks.forEach(check -> check.excuse(change)));
+      if (checks.stream().anyMatch(LogComparison::hasMismatches)) {
+        reading.readRest(change -> checks.forEach(check -> check.dismiss(change)));
       }
       if (reading.hasUndecodable()) {
-        checks.forEach(CopyCheck::spareUnknownRows);
+        checks.forEach(LogComparison::leaveUnknownRowsUnjudged);
       }
       if (repair) {
-        checks.forEach(check -> check.forEachIncomplete(sourceRows::want));
+        checks.forEach(check -> check.forEachIncomplete(unshapedRows::want));
       }
-      if (!sourceRows.wantsNone()) {
-        reading.readSettledAgain(sourceRows::offer);
+      if (!unshapedRows.wantsNone()) {
+        reading.readSettledAgain(unshapedRows::offer);
       }
       Map<String, Verification.CopyReport> copies = new LinkedHashMap<>();
       checks.forEach(
           check ->
-              copies.put(check.sink(), check.conclude(repair, removeExtra, sourceRows, caveats)));
-      return new VerificationValue(
-          records, Collections.unmodifiableMap(copies), List.copyOf(caveats));
+              copies.put(check.sink(), check.conclude(repair, removeExtra, unshapedRows, caveats)));
+      return new Verification(records, Collections.unmodifiableMap(copies), List.copyOf(caveats));
     } finally {
-      checks.forEach(CopyCheck::close);
+      checks.forEach(LogComparison::close);
     }
   }
 
-  private List<Plan.Route> readable(List<String> caveats) {
-    List<Plan.Route> readable = Routes.readable(plan);
+  private List<SinkView> readable(List<String> caveats) {
+    List<SinkView> readable = pipeline.readableSinks();
     if (readable.isEmpty()) {
       throw new SetupException("None of the pipeline's sinks keeps a copy that can be read back.");
     }
-    plan.routes().stream()
-        .filter(route -> !readable.contains(route))
+    pipeline.sinks().stream()
+        .filter(sink -> !readable.contains(sink))
         .forEach(
-            route ->
-                caveats.add(
-                    "Sink " + route.sink().name() + " keeps no copy that can be read back."));
+            sink -> caveats.add("Sink " + sink.name() + " keeps no copy that can be read back."));
     return readable;
   }
 }

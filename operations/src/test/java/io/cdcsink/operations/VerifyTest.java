@@ -10,8 +10,6 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.format.Format;
 import io.cdcsink.format.Formats;
-import io.cdcsink.operations.Results.CopyReportValue;
-import io.cdcsink.operations.Results.KeyStateValue;
 import io.cdcsink.operations.Verification.CopyReport;
 import io.cdcsink.operations.Verification.Difference;
 import io.cdcsink.operations.Verification.Kind;
@@ -73,7 +71,7 @@ class VerifyTest {
     pipeline.run().block();
 
     assertThat(report(Verify.of(pipeline)))
-        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
   }
 
   @ParameterizedTest
@@ -96,7 +94,7 @@ class VerifyTest {
 
     var whole = new RecordFile(folder.resolve("whole.jsonl")).add(kept.with("status", "v2"));
     assertThat(report(Verify.of(whole.pipeline().to(copy.sink()))))
-        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
   }
 
   @ParameterizedTest
@@ -113,7 +111,7 @@ class VerifyTest {
     CdcPipeline pipeline = pipeline(copy.sink());
     pipeline.run().block();
     assertThat(report(Verify.of(pipeline)))
-        .isEqualTo(new CopyReportValue(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
 
     copy.put("1", "edited");
     copy.delete("2");
@@ -142,7 +140,7 @@ class VerifyTest {
         .extracting(CopyReport::extra, CopyReport::repaired)
         .containsExactly(2L, 2L);
     assertThat(report(Verify.of(pipeline)))
-        .isEqualTo(new CopyReportValue(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
   }
 
   @ParameterizedTest
@@ -199,9 +197,9 @@ class VerifyTest {
     guards.clear(copy.table);
 
     assertThat(guards.show(copy.table, "1").get("copy"))
-        .isEqualTo(new KeyStateValue(true, null, null));
+        .isEqualTo(new Guards.KeyState(true, null, null));
     assertThat(guards.show(copy.table, "2").get("copy"))
-        .isEqualTo(new KeyStateValue(false, null, null));
+        .isEqualTo(new Guards.KeyState(false, null, null));
     assertThat(Verify.of(pipeline).run().isClean()).isTrue();
     log().add(copy.order(1, 1), copy.order(2, 2));
     assertThat(pipeline.run().block().sink("copy").applied()).isEqualTo(2);
@@ -302,7 +300,7 @@ class VerifyTest {
         .extracting(CopyReport::different, CopyReport::extra, CopyReport::unjudged)
         .containsExactly(tuple(0L, 1L, 1L), tuple(0L, 0L, 1L));
     assertThat(report(Verify.of(pipeline(copy.sink()))))
-        .isEqualTo(new CopyReportValue(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(3, 0, 0, 0, 0, 0, 0, 0, List.of()));
   }
 
   @ParameterizedTest
@@ -320,7 +318,7 @@ class VerifyTest {
     pipeline.run().block();
 
     assertThat(report(Verify.of(pipeline).removeExtra()))
-        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 1, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(1, 0, 0, 0, 0, 0, 1, 0, List.of()));
 
     Guards.of(other).clear(copy.table);
     assertThat(report(Verify.of(pipeline).removeExtra()).repaired()).isOne();
@@ -374,7 +372,7 @@ class VerifyTest {
     Verification found = Verify.of(pipeline).run();
 
     assertThat(found.copies().get("copy"))
-        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(1, 0, 0, 0, 0, 0, 0, 0, List.of()));
     assertThat(found.caveats()).singleElement().asString().contains("audit");
   }
 
@@ -492,7 +490,7 @@ class VerifyTest {
                 record.offset() == 2 ? null : Formats.auto().decoder(topic, null).decode(record);
 
     assertThat(report(Verify.of(log().pipeline().format(broken).to(copy.sink())).removeExtra()))
-        .isEqualTo(new CopyReportValue(1, 0, 0, 0, 0, 0, 1, 0, List.of()));
+        .isEqualTo(new Verification.CopyReport(1, 0, 0, 0, 0, 0, 1, 0, List.of()));
     assertThat(Verify.of(pipeline(copy.sink())).run().isClean()).isTrue();
   }
 }

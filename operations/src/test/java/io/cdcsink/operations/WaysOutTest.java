@@ -12,7 +12,6 @@ import io.cdcsink.format.Format;
 import io.cdcsink.format.Formats;
 import io.cdcsink.format.VersionSource;
 import io.cdcsink.kafka.KafkaSource;
-import io.cdcsink.operations.Results.MoveValue;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.stores.FileCheckpoints;
 import io.cdcsink.stores.PostgresCheckpoints;
@@ -45,7 +44,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each stop that keeps a fault from being silent, and its way out, as the runbook gives it. */
-class RefillAdviceTest {
+class WaysOutTest {
   private static final KafkaServer kafka = KafkaServer.shared();
   private static final Instant NOON = Instant.parse("2026-03-02T12:00:00Z");
 
@@ -106,7 +105,7 @@ class RefillAdviceTest {
 
     publish(copy.order(2, 4));
     assertThat(Checkpoints.of(pipeline).resetToBeginning().run())
-        .containsExactly(new MoveValue(topic + "-0", 1L, 2L));
+        .containsExactly(new Checkpoints.Move(topic + "-0", 1L, 2L, false));
     pipeline.run().block();
     assertThat(statuses()).isEqualTo(Map.of("1", "v1", "2", "v4", "3", "v3"));
 

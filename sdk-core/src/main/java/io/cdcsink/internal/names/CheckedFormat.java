@@ -7,7 +7,10 @@ import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceRecord;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -90,5 +93,19 @@ public final class CheckedFormat implements Format {
     return Mono.defer(() -> spare.prepare(records))
         .then(Mono.fromRunnable(() -> LogSample.decode(spare, records, names::learn)))
         .then(names.searchLog());
+  }
+
+  /**
+   * Edits a checkpoint's format state once these settings have changed. A name that the listed
+   * columns lack counts as a column that the source has dropped, so a misspelled name in a setting
+   * that hides columns would let the right column through.
+   */
+  public static void checkAnew(Set<String> changedSettings, Map<String, String> formatState) {
+    if (Stream.of(Setting.values())
+        .filter(Setting::hides)
+        .map(setting -> setting.name().toLowerCase(Locale.ROOT))
+        .anyMatch(changedSettings::contains)) {
+      formatState.remove(ColumnWatch.STATE_KEY);
+    }
   }
 }

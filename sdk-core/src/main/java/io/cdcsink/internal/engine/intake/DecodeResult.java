@@ -7,7 +7,7 @@ import io.cdcsink.source.SourceRecord;
 import java.util.Map;
 
 /** One result of decoding a record. A record gives one or more. */
-sealed interface DecodeResult {
+public sealed interface DecodeResult {
   SourceRecord record();
 
   /**

@@ -29,7 +29,7 @@ import reactor.core.publisher.Mono;
  * Decodes one partition's records, for a run and for the tools alike. It has a decoder for each
  * topic, and their state. Any thread may call it, one at a time and in the records' order.
  */
-final class PartitionDecoder {
+public final class PartitionDecoder {
   private static final int MAX_TOPICS = 10_000;
 
   /** In the state beside the topics, none of which Kafka lets have such a name. */
@@ -45,7 +45,7 @@ final class PartitionDecoder {
 
   private @Nullable ColumnWatch columns;
 
-  PartitionDecoder(
+  public PartitionDecoder(
       String partition, Format format, Declarations declarations, Map<String, String> state) {
     this.partition = partition;
     this.format = format;
@@ -61,7 +61,7 @@ final class PartitionDecoder {
     return this;
   }
 
-  Mono<Void> prepare(List<SourceRecord> records) {
+  public Mono<Void> prepare(List<SourceRecord> records) {
     if (!records.isEmpty() && haveOneTopic(records)) {
       return decoder(records.get(0).topic()).prepare(records);
     }
@@ -82,7 +82,7 @@ final class PartitionDecoder {
   }
 
   /** Adds the record's results to the list. The record must have been prepared. */
-  void decode(SourceRecord record, List<DecodeResult> results) {
+  public void decode(SourceRecord record, List<DecodeResult> results) {
     List<Change> changes;
     try {
       changes = changesIn(record);
@@ -165,7 +165,7 @@ final class PartitionDecoder {
   }
 
   /** By topic, where a decoder says. */
-  Map<String, String> formats() {
+  public Map<String, String> formats() {
     Map<String, String> formats = new HashMap<>();
     decoders.forEach(
         (topic, decoder) -> formats.compute(topic, (name, none) -> decoder.formatName()));

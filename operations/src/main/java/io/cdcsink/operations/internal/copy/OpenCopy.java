@@ -1,0 +1,187 @@
+package io.cdcsink.operations.internal.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.shared.Bisection;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
+
+/** A sink, opened to look at what it holds. Its calls block, and ride out a short outage. */
+public final class OpenCopy implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final int RETRIES = 5;
+
+  private final SinkView view;
+  private final Sink sink;
+  private final Copy copy;
+  private final Map<Table, Row> envelopes = new HashMap<>();
+
+  public OpenCopy(SinkView view) {
+    this.view = view;
+    sink = view.sink();
+    Copy readable = sink.copy();
+    if (readable == null) {
+      throw new SetupException("Sink " + sink.name() + " keeps no copy that can be read back.");
+    }
+    copy = readable;
+    try {
+      named(limited(sink.open())).block();
+    } catch (CdcException e) {
+      close();
+      throw e;
+    }
+  }
+
+  public boolean expires() {
+    return copy.expires();
+  }
+
+  /**
+   * Keeps one envelope of each table, for its changes that come back from a spool without theirs. A
+   * sink may read the producer from it.
+   */
+  public void rememberEnvelope(Change change) {
+    envelopes.computeIfAbsent(change.table(), table -> change.metadata());
+  }
+
+  private List<Change> inEnvelopes(List<Change> changes) {
+    return changes.stream()
+        .map(
+            change -> {
+              Row envelope = envelopes.get(change.table());
+              return envelope == null
+                  ? change
+                  : change.toBuilder().metadata(() -> envelope).build();
+            })
+        .toList();
+  }
+
+  /** A change that asks what is stored for a key, whatever the row. */
+  public static Change probe(Table table, Key key) {
+    return Change.builder(table, Operation.DELETE, Version.of("probe", 0)).key(key).build();
+  }
+
+  /** The same with the change's row, since a mapping may have renamed or changed the key there. */
+  public static Change probe(Change change) {
+    return change.after() == null
+        ? change
+        : change.toBuilder().operation(Operation.DELETE).before(change.row()).build();
+  }
+
+  /** Compares rows as the sink would write them now. A key that it cannot hold has no answer. */
+  public List<Optional<Copy.Found>> read(List<Change> changes) {
+    List<Change> enriched = await(view.enrich(changes));
+    return readInHalves(inEnvelopes(enriched));
+  }
+
+  private List<Optional<Copy.Found>> readInHalves(List<Change> changes) {
+    try {
+      return await(Mono.defer(() -> copy.read(new Batch(changes)))).stream()
+          .map(Optional::of)
+          .toList();
+    } catch (BadChangeException e) {
+      return changes.size() == 1
+          ? List.of(readByKey(changes.get(0)))
+          : Bisection.halves(changes).stream()
+              .flatMap(part -> readInHalves(part).stream())
+              .toList();
+    }
+  }
+
+  /** The sink cannot hold this row, but may have an older one, which is then not extra. */
+  private Optional<Copy.Found> readByKey(Change change) {
+    try {
+      Copy.Found found = read(probe(change));
+      return Optional.of(
+          new Copy.Found(
+              found.target(),
+              found.id(),
+              List.of("(a value that it cannot hold)"),
+              found.guard(),
+              found.floor(),
+              found.canonicalKey()));
+    } catch (BadChangeException e) {
+      return Optional.empty();
+    }
+  }
+
+  public Copy.Found read(Change change) {
+    return await(Mono.defer(() -> copy.read(new Batch(List.of(change))))).get(0);
+  }
+
+  /** Writes through the guards, and gives the outcomes. */
+  public List<Outcome> write(List<Change> changes) {
+    return await(
+        view.write(inEnvelopes(changes))
+            .onErrorResume(
+                e -> e instanceof BadChangeException || e instanceof RetryLaterException,
+                e ->
+                    Mono.just(
+                        Collections.nCopies(changes.size(), Outcome.failed((CdcException) e)))));
+  }
+
+  public Iterable<Map.Entry<String, Copy.Entry>> scan(List<String> targets, Set<Table> tables) {
+    return copy.scanAll(targets, tables).onErrorMap(this::name).toIterable(1_000);
+  }
+
+  public void remove(String target, List<Copy.Entry> entries) {
+    await(copy.remove(target, entries).thenReturn(true));
+  }
+
+  public void clearGuards(Table table) {
+    named(copy.clearGuards(table)).block();
+  }
+
+  private <T> T await(Mono<T> call) {
+    return requireNonNull(
+        named(
+                limited(call)
+                    .retryWhen(
+                        Retry.backoff(RETRIES, Duration.ofMillis(200))
+                            .filter(UnavailableException.class::isInstance)
+                            .onRetryExhaustedThrow((spec, last) -> last.failure())))
+            .block());
+  }
+
+  private static <T> Mono<T> limited(Mono<T> call) {
+    return call.timeout(TIMEOUT, Mono.error(() -> new UnavailableException("it does not answer")));
+  }
+
+  private <T> Mono<T> named(Mono<T> call) {
+    return call.onErrorMap(this::name);
+  }
+
+  private Throwable name(Throwable error) {
+    return error instanceof SetupException || error instanceof UnavailableException
+        ? new SetupException("Sink " + sink.name() + ": " + error.getMessage(), error)
+        : error;
+  }
+
+  @Override
+  public void close() {
+    limited(sink.close()).onErrorComplete().block();
+  }
+}

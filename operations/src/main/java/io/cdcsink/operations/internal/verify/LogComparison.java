@@ -1,0 +1,247 @@
+package io.cdcsink.operations.internal.verify;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.tools.Shaped;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.Progress;
+import io.cdcsink.operations.Verification;
+import io.cdcsink.operations.Verification.Kind;
+import io.cdcsink.operations.internal.copy.ExtraRows;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.scratch.Batches;
+import io.cdcsink.operations.internal.scratch.Scratch;
+import io.cdcsink.operations.internal.scratch.Spool;
+import io.cdcsink.sink.Copy;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one sink with the log. A mismatch counts as a wrong row only once the log past the
+ * checkpoint has shown that no newer change explains it.
+ */
+public final class LogComparison implements AutoCloseable {
+  private final SinkView sink;
+  private boolean wholeLog;
+  private final Progress progress;
+  private final OpenCopy copy;
+  private final Scratch scratch = new Scratch();
+  private final Spool log = new Spool(scratch, "log");
+  private final Spool unmapped = new Spool(scratch, "unmapped");
+  private final Mismatches mismatches = new Mismatches(scratch);
+  private final EquivalentKeys equivalents;
+  private final LogColumns columns = new LogColumns();
+  private final ExtraRows extras;
+  private final Batches<Change> dismissing;
+  private long compared;
+  private long expected;
+  private long expired;
+  private long unjudged;
+  private long inFlight;
+  private long failed;
+  private boolean hasGaps;
+  private boolean unscannable;
+
+  public LogComparison(SinkView sink, boolean wholeLog, Progress progress) {
+    this.sink = sink;
+    this.wholeLog = wholeLog;
+    this.progress = progress;
+    try {
+      copy = new OpenCopy(sink);
+    } catch (CdcException e) {
+      scratch.close();
+      throw e;
+    }
+    extras = new ExtraRows(scratch, copy, done -> progress.at("scanning " + sink(), done));
+    equivalents = new EquivalentKeys(scratch, log, copy, mismatches);
+    dismissing = new Batches<>(changes -> inFlight += extras.dismiss(changes));
+  }
+
+  public String sink() {
+    return sink.name();
+  }
+
+  public void expect(Change change) {
+    Shaped shaped = sink.shape(change);
+    if (shaped.failure() != null) {
+      failed++;
+      leaveUnjudged(change);
+    }
+    Change kept = shaped.change();
+    try {
+      if (kept != null) {
+        copy.rememberEnvelope(kept);
+        log.add(columns.note(kept), "");
+      }
+    } catch (BadChangeException e) {
+      failed++;
+      leaveUnjudged(change);
+    }
+  }
+
+  /** Takes a change that could not be mapped. The log has its key, so its row is not extra. */
+  public void leaveUnjudged(Change change) {
+    unmapped.add(OpenCopy.probe(change.table(), change.key()), "");
+  }
+
+  public void compare(boolean logHasUnreadable) {
+    hasGaps = !wholeLog || logHasUnreadable || failed > 0;
+    try (var batches = new Batches<Change>(this::compare)) {
+      log.forEachNewest(
+          newest -> batches.add(columns.withDroppedColumns(newest.change()), newest.bytes()));
+    }
+    EquivalentKeys.Outdated outdated = equivalents.dropOutdated();
+    expected -= outdated.expected();
+    unjudged -= outdated.unjudged();
+    Set<Table> tables = Set.copyOf(log.tables());
+    try (var batches = new Batches<Change>(this::claim)) {
+      tables.forEach(table -> unmapped.forEachNewest(table, key -> batches.add(key.change(), 0)));
+    }
+    extras.find(tables);
+  }
+
+  private void claim(List<Change> probes) {
+    copy.read(probes).stream()
+        .flatMap(Optional::stream)
+        .forEach(found -> extras.note(null, found.id()));
+  }
+
+  private void compare(List<Change> changes) {
+    Iterator<Optional<Copy.Found>> answers = copy.read(changes).iterator();
+    for (Change change : changes) {
+      Copy.Found found = answers.next().orElse(null);
+      boolean truncated = log.isTruncated(change);
+      expected += change.after() != null && !truncated ? 1 : 0;
+      if (found != null) {
+        unscannable |= found.target() == null && found.id() != null;
+        extras.note(found.target(), truncated ? null : found.id());
+      }
+      if (!truncated) {
+        long unjudgedBefore = unjudged;
+        judge(change, found);
+        equivalents.note(change, found, unjudged > unjudgedBefore);
+      }
+    }
+    compared += changes.size();
+    progress.at("comparing " + sink(), compared);
+  }
+
+  /** {@code found} is null for a key that the sink cannot hold. */
+  private void judge(Change change, Copy.@Nullable Found found) {
+    boolean present = found != null && found.id() != null;
+    List<String> differing = found == null ? List.of() : found.differing();
+    Kind kind =
+        change.after() == null
+            ? (present ? Kind.EXTRA : null)
+            : !present ? Kind.MISSING : differing.isEmpty() ? null : Kind.DIFFERENT;
+    if (kind == Kind.MISSING && copy.expires()) {
+      expired++;
+    } else if (kind != null && hasGaps && found != null && isNewer(found, change)) {
+      unjudged++;
+    } else if (kind != null) {
+      mismatches.add(kind, change, differing);
+    }
+  }
+
+  /** The newer change may be one that the log has lost, or that cannot be read now. */
+  private static boolean isNewer(Copy.Found found, Change change) {
+    return Stream.of(found.guard(), found.floor()).anyMatch(g -> g != null && g.refuses(change));
+  }
+
+  /** For a log with records that cannot be decoded, whose rows would pass for extra. */
+  public void leaveUnknownRowsUnjudged() {
+    wholeLog = false;
+  }
+
+  public boolean hasMismatches() {
+    return !mismatches.isEmpty() || extras.count() > 0;
+  }
+
+  /** Takes a change from past the checkpoint. */
+  public void dismiss(Change change) {
+    Change kept = sink.shape(change).change();
+    if (kept == null) {
+      return;
+    }
+    inFlight += mismatches.dismiss(kept);
+    equivalents.dismiss(kept);
+    if (extras.count() > 0 && kept.after() != null && !kept.key().isNone()) {
+      dismissing.add(OpenCopy.probe(kept), kept.row().toJson().length);
+    }
+  }
+
+  public void forEachIncomplete(Consumer<Change> visitor) {
+    mismatches.forEachIncomplete(visitor);
+  }
+
+  public Verification.CopyReport conclude(
+      boolean repair, boolean removeExtra, UnshapedRows unshapedRows, List<String> caveats) {
+    UnaryOperator<Change> complete = partial -> unshapedRows.complete(partial, sink);
+    dismissing.close();
+    inFlight += equivalents.dismissed();
+    inFlight += extras.dismissChanged();
+    long unknownRows = extras.count();
+    List<Verification.Difference> examples = new ArrayList<>(mismatches.examples());
+    if (wholeLog) {
+      examples.addAll(extras.examples());
+    }
+    long repaired =
+        (repair ? mismatches.rewrite(copy, complete, Kind.MISSING, Kind.DIFFERENT) : 0)
+            + (removeExtra ? mismatches.rewrite(copy, complete, Kind.EXTRA) : 0)
+            + (removeExtra && wholeLog ? extras.remove() : 0);
+    addCaveats(caveats);
+    return new Verification.CopyReport(
+        expected,
+        mismatches.count(Kind.MISSING),
+        mismatches.count(Kind.DIFFERENT),
+        mismatches.count(Kind.EXTRA) + (wholeLog ? unknownRows : 0),
+        inFlight,
+        expired,
+        unjudged + extras.foreign() + (wholeLog ? 0 : unknownRows),
+        repaired,
+        List.copyOf(examples));
+  }
+
+  private void addCaveats(List<String> caveats) {
+    if (compared == 0) {
+      caveats.add(
+          "Nothing was compared in %s: up to the checkpoint, the log has no row for it."
+              .formatted(sink()));
+    }
+    if (extras.foreign() > 0) {
+      caveats.add(
+          "%d rows in the targets of %s may be those of other source tables or sinks, and are not judged."
+              .formatted(extras.foreign(), sink()));
+    }
+    if (failed > 0) {
+      caveats.add(
+          "%d changes could not be mapped for %s, and count for nothing. See the dead letters."
+              .formatted(failed, sink()));
+    }
+    if (unscannable) {
+      caveats.add(
+          "Some rows of %s are named in a way that cannot be scanned, so extra ones may go unseen."
+              .formatted(sink()));
+    }
+    mismatches
+        .whyNotRepaired()
+        .forEach(
+            why -> caveats.add("Some rows of %s were not repaired: %s.".formatted(sink(), why)));
+  }
+
+  @Override
+  public void close() {
+    try (scratch) {
+      copy.close();
+    }
+  }
+}

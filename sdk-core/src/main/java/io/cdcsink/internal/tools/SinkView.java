@@ -1,0 +1,61 @@
+package io.cdcsink.internal.tools;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.runtime.Failures;
+import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.lookup.EnrichingSink;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import java.util.Collection;
+import java.util.List;
+import reactor.core.publisher.Mono;
+
+/** One of a pipeline's sinks, with the shaping that applies to that sink alone. Immutable. */
+public final class SinkView {
+  final Plan.Route route;
+
+  SinkView(Plan.Route route) {
+    this.route = route;
+  }
+
+  public static List<String> names(Collection<SinkView> sinks) {
+    return sinks.stream().map(SinkView::name).toList();
+  }
+
+  public String name() {
+    return route.name();
+  }
+
+  /** The sink as a run calls it, with its look-ups. */
+  public Sink sink() {
+    return route.sink();
+  }
+
+  public Delivery delivery() {
+    return route.delivery();
+  }
+
+  /** Goes on from {@link PipelineView#shape}. */
+  public Shaped shape(Change change) {
+    return Shaped.by(route::shape, change);
+  }
+
+  /** The shaped changes with the columns that a write would look up now. */
+  public Mono<List<Change>> enrich(List<Change> shaped) {
+    return EnrichingSink.enrich(route.sink(), shaped).collectList();
+  }
+
+  /** Writes a batch, and sorts the sink's exceptions as a run does. */
+  public Mono<List<Outcome>> write(List<Change> shaped) {
+    return Loop.safely(() -> route.sink().write(new Batch(shaped))).onErrorMap(Failures::ofWrite);
+  }
+
+  /** The failure's message with no full stop, to build a sentence around. */
+  public static String reason(CdcException failure) {
+    return Failures.reason(failure);
+  }
+}
