@@ -14,7 +14,7 @@ import io.cdcsink.internal.engine.plan.Planned;
 import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.internal.names.CheckedFormat;
-import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.UsesNames;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.shape.Filters;
 import io.cdcsink.shape.Mappings;
@@ -99,7 +99,7 @@ public final class CdcPipeline extends Planned {
     private boolean dedupe;
     private Delivery delivery = Delivery.defaults();
     private @Nullable DeadLetterQueue deadLetters;
-    private Plan.Flood flood = new Plan.Flood(1_000, 10_000);
+    private Plan.DeadLetterLimit deadLetterLimit = new Plan.DeadLetterLimit(1_000, 10_000);
     private @Nullable CheckpointStore checkpoints;
     private Duration checkpointInterval = Duration.ofSeconds(1);
     private Duration shutdownTimeout = Duration.ofSeconds(20);
@@ -243,7 +243,7 @@ public final class CdcPipeline extends Planned {
      */
     public Builder deadLetterLimit(int max, int outOfRecords) {
       Arguments.positive("Each number of the dead-letter limit", Math.min(max, outOfRecords));
-      flood = new Plan.Flood(max, outOfRecords);
+      deadLetterLimit = new Plan.DeadLetterLimit(max, outOfRecords);
       return this;
     }
 
@@ -340,7 +340,7 @@ public final class CdcPipeline extends Planned {
               "Two sinks are named '" + sink + "'. Give each a name of its own");
         }
       }
-      List<Naming.Use> uses = new ArrayList<>(facts.names());
+      List<UsesNames.Use> uses = new ArrayList<>(facts.names());
       shaping.steps().forEach(step -> uses.addAll(step.uses()));
       routes.forEach(route -> route.steps().forEach(step -> uses.addAll(step.uses())));
       return new CdcPipeline(
@@ -352,7 +352,7 @@ public final class CdcPipeline extends Planned {
               shaping.steps(),
               routes,
               deadLetters,
-              flood,
+              deadLetterLimit,
               checkpoints,
               new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance),
               metrics,

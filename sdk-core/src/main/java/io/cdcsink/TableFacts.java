@@ -4,8 +4,8 @@ import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Schema;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.names.ColumnNames;
-import io.cdcsink.internal.names.Naming;
-import io.cdcsink.internal.names.Setting;
+import io.cdcsink.internal.names.UsesNames;
+import io.cdcsink.internal.names.ColumnSetting;
 import io.cdcsink.internal.names.Spelling;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,14 +20,14 @@ final class TableFacts {
   private final Map<String, List<String>> keys = new HashMap<>();
   private final Map<String, Schema> types = new HashMap<>();
   private final NavigableSet<Instant> epochs = new TreeSet<>();
-  private final List<Naming.Use> names = new ArrayList<>();
+  private final List<UsesNames.Use> names = new ArrayList<>();
 
   void key(String table, List<String> columns) {
     if (columns.isEmpty()) {
       throw new IllegalArgumentException("The key of " + table + " needs at least one column");
     }
     keys.put(Spelling.bare(table), columns);
-    names.add(new Naming.Use(List.of(table), new ColumnNames(Setting.KEY, columns)));
+    names.add(new UsesNames.Use(List.of(table), new ColumnNames(ColumnSetting.KEY, columns)));
   }
 
   void types(String table, Map<String, String> typesByColumn) {
@@ -37,7 +37,7 @@ final class TableFacts {
             Spelling.columns(name).forEach(column -> parsed.put(column, ColumnType.parse(type))));
     types.merge(Spelling.bare(table), Schema.of(parsed), Schema::under);
     names.add(
-        new Naming.Use(List.of(table), new ColumnNames(Setting.TYPES, typesByColumn.keySet())));
+        new UsesNames.Use(List.of(table), new ColumnNames(ColumnSetting.TYPES, typesByColumn.keySet())));
   }
 
   void epoch(Instant sourceTime) {
@@ -48,7 +48,7 @@ final class TableFacts {
   }
 
   /** The tables and columns that the facts name, to be checked against the stream. */
-  List<Naming.Use> names() {
+  List<UsesNames.Use> names() {
     return names;
   }
 

@@ -57,16 +57,16 @@ final class AvroToJson {
       }
       new AvroToJson(in, to, out).value(schema, 0);
       if (!in.isEnd()) {
-        throw misfit("more bytes follow its last field");
+        throw schemaMismatch("more bytes follow its last field");
       }
     } catch (EOFException e) {
-      throw misfit("it ends too early");
+      throw schemaMismatch("it ends too early");
     } catch (IOException | AvroRuntimeException | NumberFormatException e) {
-      throw misfit("a number in it is not valid");
+      throw schemaMismatch("a number in it is not valid");
     }
   }
 
-  private static BadChangeException misfit(String problem) {
+  private static BadChangeException schemaMismatch(String problem) {
     return new BadChangeException("it does not fit that schema: " + problem);
   }
 
@@ -133,7 +133,7 @@ final class AvroToJson {
         in.readLong();
       }
       if (count > MAX_JSON_BYTES || count < -MAX_JSON_BYTES) {
-        throw misfit("it counts more items than it can hold");
+        throw schemaMismatch("it counts more items than it can hold");
       }
       for (long left = Math.abs(count); left > 0; left--) {
         item.run();
@@ -174,7 +174,7 @@ final class AvroToJson {
   private <T> T oneOf(List<T> choices) throws IOException {
     int index = in.readInt();
     if (index < 0 || index >= choices.size()) {
-      throw misfit("it picks a symbol or a type that the schema lacks");
+      throw schemaMismatch("it picks a symbol or a type that the schema lacks");
     }
     return choices.get(index);
   }
@@ -183,7 +183,7 @@ final class AvroToJson {
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes(in.readLong()))).toString();
     } catch (CharacterCodingException e) {
-      throw misfit("a string is not UTF-8");
+      throw schemaMismatch("a string is not UTF-8");
     }
   }
 

@@ -92,14 +92,14 @@ final class TypedAccess {
         values.put(property, row.get(column));
       }
     }
-    return requireNonNull(convert(values, type, TypedAccess::culprit));
+    return requireNonNull(convert(values, type, TypedAccess::failedColumn));
   }
 
   private static String folded(String name) {
     return name.replace("_", "").replace(" ", "").replace("-", "").toLowerCase(Locale.ROOT);
   }
 
-  private static String culprit(IOException error) {
+  private static String failedColumn(IOException error) {
     return error instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()
         ? "the row, at " + mapping.getPath().get(0).getFieldName() + ","
         : "the row";

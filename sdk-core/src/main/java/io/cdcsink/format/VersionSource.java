@@ -53,7 +53,7 @@ public final class VersionSource {
     return new VersionSource(
         (record, change, index) -> {
           Version version = parse("column", name, change.row().text(name));
-          if (change.operation() == Operation.DELETE && isMadeUp(change, name)) {
+          if (change.operation() == Operation.DELETE && hasPlaceholderVersion(change, name)) {
             throw new BadChangeException(
                 "the delete's old row is blank, so its column %s is no version. Have the database log whole old rows (REPLICA IDENTITY FULL)"
                     .formatted(name));
@@ -63,7 +63,7 @@ public final class VersionSource {
   }
 
   /** Such a delete would lose to its own row, in silence. */
-  private static boolean isMadeUp(Change delete, String version) {
+  private static boolean hasPlaceholderVersion(Change delete, String version) {
     return BlankRows.isBlank(
         delete.row(), column -> column.equals(version) || !delete.key().columns().has(column));
   }

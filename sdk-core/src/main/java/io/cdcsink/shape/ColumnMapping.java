@@ -2,13 +2,13 @@ package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.internal.names.ColumnNames;
-import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.UsesNames;
 import io.cdcsink.internal.revision.Rule;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** A mapping of named columns, which it checks in each row before it maps them. */
-interface ColumnMapping extends UnaryOperator<Change>, Naming, Rule.Source {
+interface ColumnMapping extends UnaryOperator<Change>, UsesNames, Rule.Source {
   ColumnNames names();
 
   Change map(Change checked);

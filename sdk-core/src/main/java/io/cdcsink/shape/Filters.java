@@ -6,7 +6,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.names.ColumnNames;
-import io.cdcsink.internal.names.Setting;
+import io.cdcsink.internal.names.ColumnSetting;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -31,7 +31,7 @@ public final class Filters {
 
   /** All but the updates that are known to leave these columns alone. */
   public static Predicate<Change> changed(String... columns) {
-    return new ChangedFilter(new ColumnNames(Setting.CHANGED, List.of(columns)));
+    return new ChangedFilter(new ColumnNames(ColumnSetting.CHANGED, List.of(columns)));
   }
 
   /** The new row's columns, less those that the old row shows to be the same. */

@@ -3,7 +3,7 @@ package io.cdcsink.shape;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.UsesNames;
 import io.cdcsink.internal.names.Redacting;
 import io.cdcsink.internal.revision.Rule;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
 
 /** See {@link Mappings#forTable}. */
 record ForTable(TableFilter table, UnaryOperator<Change> mapping)
-    implements UnaryOperator<Change>, Naming, Redacting, Rule.Source {
+    implements UnaryOperator<Change>, UsesNames, Redacting, Rule.Source {
 
   @Override
   public Change apply(Change change) {
@@ -32,7 +32,7 @@ record ForTable(TableFilter table, UnaryOperator<Change> mapping)
 
   @Override
   public List<Use> uses() {
-    List<Use> inner = Naming.usesOf(mapping);
+    List<Use> inner = UsesNames.usesOf(mapping);
     return inner.isEmpty()
         ? table.uses()
         : inner.stream().map(use -> new Use(table.names(), use.columns())).toList();

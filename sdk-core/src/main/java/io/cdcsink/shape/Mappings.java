@@ -7,7 +7,7 @@ import io.cdcsink.change.Described;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.names.ColumnNames;
-import io.cdcsink.internal.names.Setting;
+import io.cdcsink.internal.names.ColumnSetting;
 import io.cdcsink.internal.revision.Rule;
 import java.util.HashSet;
 import java.util.List;
@@ -35,12 +35,12 @@ public final class Mappings {
 
   /** Keeps only these columns. */
   public static UnaryOperator<Change> select(String... columns) {
-    return new Selection(new ColumnNames(Setting.SELECT, List.of(columns)));
+    return new Selection(new ColumnNames(ColumnSetting.SELECT, List.of(columns)));
   }
 
   /** Keeps all but these columns. */
   public static UnaryOperator<Change> drop(String... columns) {
-    return new Dropping(new ColumnNames(Setting.DROP, List.of(columns)));
+    return new Dropping(new ColumnNames(ColumnSetting.DROP, List.of(columns)));
   }
 
   /** Renames columns, all at once, from each key of {@code names} to its value. */
@@ -99,6 +99,6 @@ public final class Mappings {
    * @param secret at least 16 characters; whoever has it can test a guess against a token
    */
   public static UnaryOperator<Change> redact(String secret, String... columns) {
-    return new Redaction(secret, new ColumnNames(Setting.REDACT, List.of(columns)));
+    return new Redaction(secret, new ColumnNames(ColumnSetting.REDACT, List.of(columns)));
   }
 }

@@ -2,14 +2,14 @@ package io.cdcsink.shape;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Described;
-import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.UsesNames;
 import java.util.function.Predicate;
 
 /**
  * A filter whose names are still checked, and which still describes itself, when it is negated or
  * combined.
  */
-interface NamingFilter extends Predicate<Change>, Naming, Described {
+interface NamingFilter extends Predicate<Change>, UsesNames, Described {
 
   @Override
   default Predicate<Change> negate() {

@@ -3,7 +3,7 @@ package io.cdcsink.shape;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Described;
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.UsesNames;
 import io.cdcsink.internal.revision.Conditions;
 import java.util.List;
 import java.util.function.Predicate;
@@ -18,7 +18,7 @@ record Or(Predicate<Change> first, Predicate<? super Change> second) implements 
 
   @Override
   public List<Use> uses() {
-    return Stream.of(first, second).flatMap(filter -> Naming.usesOf(filter).stream()).toList();
+    return Stream.of(first, second).flatMap(filter -> UsesNames.usesOf(filter).stream()).toList();
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.cdcsink.shape;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.names.ColumnNames;
-import io.cdcsink.internal.names.Setting;
+import io.cdcsink.internal.names.ColumnSetting;
 import io.cdcsink.internal.names.Spelling;
 import io.cdcsink.internal.revision.Rule;
 import java.util.List;
@@ -17,7 +17,7 @@ record Renaming(ColumnNames names, Map<String, String> newNames) implements Colu
     Map<String, String> newNames = new TreeMap<>();
     written.forEach((name, to) -> Spelling.columns(name).forEach(from -> newNames.put(from, to)));
     return new Renaming(
-        new ColumnNames(Setting.RENAME, new TreeMap<>(written).keySet()), Map.copyOf(newNames));
+        new ColumnNames(ColumnSetting.RENAME, new TreeMap<>(written).keySet()), Map.copyOf(newNames));
   }
 
   @Override

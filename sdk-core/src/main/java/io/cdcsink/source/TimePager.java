@@ -62,7 +62,7 @@ record TimePager(
     return page(cursor)
         .flatMap(
             page ->
-                page.isCaughtUp() && cursor.ties > 1 ? unlessStuck(cursor, page) : Mono.just(page));
+                page.isCaughtUp() && cursor.ties > 1 ? failIfStuck(cursor, page) : Mono.just(page));
   }
 
   private Mono<PolledPage> page(Cursor cursor) {
@@ -80,7 +80,7 @@ record TimePager(
   }
 
   /** A server that caps its pages looks caught up inside a long run of ties. */
-  private Mono<PolledPage> unlessStuck(Cursor cursor, PolledPage caughtUp) {
+  private Mono<PolledPage> failIfStuck(Cursor cursor, PolledPage caughtUp) {
     return recordsFrom
         .apply(cursor.time.plusNanos(1), 1)
         .filter(later -> later.stream().anyMatch(record -> time(record).isAfter(cursor.time)))

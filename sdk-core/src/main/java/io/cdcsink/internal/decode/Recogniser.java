@@ -28,7 +28,7 @@ public final class Recogniser {
     Names names = message.payload().names();
     int signs = signs(message);
     if (last == null || names != lastNames || signs != lastSigns) {
-      last = askEnvelopes(message);
+      last = findEnvelope(message);
       lastNames = names;
       lastSigns = signs;
     }
@@ -43,7 +43,7 @@ public final class Recogniser {
         | (Header.find(message.record().headers(), "__op") == null ? 4 : 0);
   }
 
-  private Envelope askEnvelopes(Message message) {
+  private Envelope findEnvelope(Message message) {
     List<Envelope> fitting = envelopes.stream().filter(e -> e.recognises(message)).toList();
     if (fitting.size() == 1) {
       return fitting.get(0);

@@ -45,11 +45,11 @@ public final class JsonReader {
   }
 
   private Members object(JsonScanner scanner, int start) {
-    Members members = likeTheLast(scanner, start);
+    Members members = withPreviousNames(scanner, start);
     return members != null ? members : learn(scanner, start);
   }
 
-  private @Nullable Members likeTheLast(JsonScanner scanner, int start) {
+  private @Nullable Members withPreviousNames(JsonScanner scanner, int start) {
     int count = gaps.length - 1;
     int[] bounds = new int[2 * count];
     @Nullable JsonSlice[] found = null;
@@ -99,6 +99,6 @@ public final class JsonReader {
     }
     names = members.names();
     gaps = between.toArray(byte[][]::new);
-    return requireNonNull(likeTheLast(scanner, start));
+    return requireNonNull(withPreviousNames(scanner, start));
   }
 }

@@ -28,7 +28,7 @@ public record MarkIndex(MarkStore store, Source source) {
   private record Entry(String logId, PartitionMark mark) {}
 
   /** Stores which log each partition is, and the name of its mark. */
-  public Mono<Void> write(List<Resumption.Start> starts, List<PartitionMark> marks) {
+  public Mono<Void> write(List<MarkRecovery.Start> starts, List<PartitionMark> marks) {
     Map<String, String> entries = new TreeMap<>();
     for (int i = 0; i < starts.size(); i++) {
       Partition partition = starts.get(i).partition();
@@ -62,11 +62,11 @@ public record MarkIndex(MarkStore store, Source source) {
     return store
         .read(entries.values().stream().map(Entry::mark).toList())
         .map(
-            reading -> {
+            storedMarks -> {
               Map<String, Checkpoint> found = new HashMap<>();
               entries.forEach(
                   (partition, entry) -> {
-                    Mark mark = entry.mark.lowestIn(reading.parts());
+                    Mark mark = entry.mark.lowestIn(storedMarks.parts());
                     var position = Position.at(mark == null ? -1 : mark.offset());
                     found.put(partition, new Checkpoint(position, entry.logId, Map.of(), Set.of()));
                   });

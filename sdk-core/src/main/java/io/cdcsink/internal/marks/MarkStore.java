@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Table;
-import io.cdcsink.internal.marks.Advance.Finding;
+import io.cdcsink.internal.marks.MarkRound.Finding;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Sink;
@@ -21,7 +21,7 @@ import reactor.core.publisher.Mono;
 public record MarkStore(String pipeline, Sink sink, Marks marks, Predicate<Table> takes) {
 
   /** What the destination holds, and the generation that it had before that was read. */
-  record Reading(String generation, List<Map<String, String>> parts) {}
+  record StoredMarks(String generation, List<Map<String, String>> parts) {}
 
   /** A cache that has lost everything is still "absent or current". */
   boolean expires() {
@@ -30,21 +30,21 @@ public record MarkStore(String pipeline, Sink sink, Marks marks, Predicate<Table
   }
 
   /** How the reading differs from what this owner last stored for the partition. */
-  Finding compare(PartitionMark partition, Mark expected, Reading reading) {
-    Mark stored = partition.lowestIn(reading.parts);
+  Finding compare(PartitionMark partition, Mark expected, StoredMarks storedMarks) {
+    Mark stored = partition.lowestIn(storedMarks.parts);
     if (stored == null) {
       return expires() ? Finding.INTACT : Finding.LOST;
     } else if (stored.offset() < expected.offset()) {
       return Finding.LOST;
     }
-    return partition.hasOtherWriterIn(reading.parts) ? Finding.CONTESTED : Finding.INTACT;
+    return partition.hasOtherWriterIn(storedMarks.parts) ? Finding.CONTESTED : Finding.INTACT;
   }
 
-  Mono<Reading> read(Collection<PartitionMark> partitions) {
+  Mono<StoredMarks> read(Collection<PartitionMark> partitions) {
     Mono<List<Map<String, String>>> parts =
         Mono.defer(
             () -> partitions.isEmpty() ? Mono.just(List.of()) : marks.read(names(partitions)));
-    return Mono.defer(marks::generation).zipWhen(generation -> parts, Reading::new).single();
+    return Mono.defer(marks::generation).zipWhen(generation -> parts, StoredMarks::new).single();
   }
 
   Mono<Void> write(Map<PartitionMark, Mark> next, Function<PartitionMark, String> name) {

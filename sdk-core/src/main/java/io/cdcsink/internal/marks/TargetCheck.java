@@ -31,7 +31,7 @@ final class TargetCheck {
   private static final int MAX_TARGETS = 1_000;
 
   private final RowProbe probe;
-  private final List<Subject> subjects;
+  private final List<WatchedTargets> watchedSets;
   private final Map<Witness, State> states = new HashMap<>();
   private Map<String, String> generations = Map.of();
 
@@ -42,22 +42,22 @@ final class TargetCheck {
   }
 
   /** A new witness, and the table that its row came from. */
-  record Gained(Witness witness, Table source) {}
+  record NewWitness(Witness witness, Table source) {}
 
   /** One mark's targets, the witnesses that they have gained, and what the check made of them. */
-  static final class Subject {
+  static final class WatchedTargets {
     final Map<String, Target> targets;
     final Map<String, String> lost = new HashMap<>();
-    private final Map<String, List<Witness>> gained;
+    private final Map<String, List<Witness>> newWitnesses;
 
     private final Map<String, Table> sources = new HashMap<>();
 
-    Subject(Map<String, Target> targets, List<Gained> gained) {
+    WatchedTargets(Map<String, Target> targets, List<NewWitness> newWitnesses) {
       this.targets = new HashMap<>(targets);
-      this.gained =
-          gained.stream().map(Gained::witness).distinct().collect(groupingBy(Witness::target));
+      this.newWitnesses =
+          newWitnesses.stream().map(NewWitness::witness).distinct().collect(groupingBy(Witness::target));
       targets.forEach((name, target) -> sources.put(name, target.source()));
-      gained.forEach(next -> sources.put(next.witness.target(), next.source));
+      newWitnesses.forEach(next -> sources.put(next.witness.target(), next.source));
     }
 
     /** The mark for a refill. The other targets stay watched, since they too can be emptied. */
@@ -68,13 +68,13 @@ final class TargetCheck {
     }
 
     private Stream<String> names() {
-      return Stream.concat(targets.keySet().stream(), gained.keySet().stream()).distinct();
+      return Stream.concat(targets.keySet().stream(), newWitnesses.keySet().stream()).distinct();
     }
 
     private List<Witness> witnessesOf(String name) {
       return Stream.concat(
               Stream.ofNullable(targets.get(name)).flatMap(target -> target.witnesses().stream()),
-              gained.getOrDefault(name, List.of()).stream())
+              newWitnesses.getOrDefault(name, List.of()).stream())
           .toList();
     }
 
@@ -84,16 +84,16 @@ final class TargetCheck {
     }
   }
 
-  private TargetCheck(RowProbe probe, List<Subject> subjects) {
+  private TargetCheck(RowProbe probe, List<WatchedTargets> watchedSets) {
     this.probe = probe;
-    this.subjects = subjects;
+    this.watchedSets = watchedSets;
   }
 
   /** The witnesses of each list of changes, from one call. */
-  static Mono<List<List<Gained>>> locate(@Nullable RowProbe probe, List<List<Change>> changes) {
+  static Mono<List<List<NewWitness>>> locate(@Nullable RowProbe probe, List<List<Change>> changes) {
     List<Change> all = changes.stream().flatMap(List::stream).toList();
     if (probe == null || all.isEmpty()) {
-      return Mono.just(changes.stream().map(none -> List.<Gained>of()).toList());
+      return Mono.just(changes.stream().map(none -> List.<NewWitness>of()).toList());
     }
     return probe
         .locate(all)
@@ -101,40 +101,40 @@ final class TargetCheck {
         .map(
             next ->
                 changes.stream()
-                    .map(own -> own.stream().map(c -> new Gained(next.next(), c.table())).toList())
+                    .map(own -> own.stream().map(c -> new NewWitness(next.next(), c.table())).toList())
                     .toList());
   }
 
   /** Whether every target has the generation that its mark knows. It looks up no row. */
-  static Mono<Boolean> areUnchanged(@Nullable RowProbe probe, List<Subject> subjects) {
+  static Mono<Boolean> areUnchanged(@Nullable RowProbe probe, List<WatchedTargets> watchedSets) {
     if (probe == null) {
       return Mono.just(true);
     }
-    var check = new TargetCheck(probe, subjects);
+    var check = new TargetCheck(probe, watchedSets);
     return check
         .readGenerations()
         .then(
             Mono.fromSupplier(
                 () ->
-                    subjects.stream()
+                    watchedSets.stream()
                         .allMatch(
                             s -> s.names().allMatch(n -> s.hasGeneration(n, check.generations)))));
   }
 
   /** Brings each subject's targets up to date, and notes those that have lost rows. */
-  static Mono<Void> run(@Nullable RowProbe probe, List<Subject> subjects) {
+  static Mono<Void> run(@Nullable RowProbe probe, List<WatchedTargets> watchedSets) {
     if (probe == null) {
       return Mono.empty();
     }
-    var check = new TargetCheck(probe, subjects);
+    var check = new TargetCheck(probe, watchedSets);
     return check
         .readGenerations()
         .then(Mono.defer(check::findWitnesses))
         // A target may have been emptied between the two.
         .then(
             Mono.defer(
-                () -> check.states.containsValue(State.LOST) ? check.conclude() : Mono.empty()))
-        .then(Mono.fromRunnable(() -> subjects.forEach(check::update)));
+                () -> check.states.containsValue(State.LOST) ? check.confirmLosses() : Mono.empty()))
+        .then(Mono.fromRunnable(() -> watchedSets.forEach(check::update)));
   }
 
   private Mono<Void> readGenerations() {
@@ -142,20 +142,20 @@ final class TargetCheck {
   }
 
   private Mono<Map<String, String>> currentGenerations() {
-    Set<String> names = subjects.stream().flatMap(Subject::names).collect(toSet());
+    Set<String> names = watchedSets.stream().flatMap(WatchedTargets::names).collect(toSet());
     return names.isEmpty() ? Mono.just(Map.of()) : probe.generations(names);
   }
 
-  private Stream<String> namesToProbe(Subject subject) {
-    return subject
+  private Stream<String> namesToProbe(WatchedTargets watched) {
+    return watched
         .names()
         .filter(
-            name -> subject.gained.containsKey(name) || !subject.hasGeneration(name, generations));
+            name -> watched.newWitnesses.containsKey(name) || !watched.hasGeneration(name, generations));
   }
 
   private Mono<Void> findWitnesses() {
     List<Witness> wanted = new ArrayList<>();
-    subjects.forEach(s -> namesToProbe(s).forEach(name -> wanted.addAll(s.witnessesOf(name))));
+    watchedSets.forEach(s -> namesToProbe(s).forEach(name -> wanted.addAll(s.witnessesOf(name))));
     return wanted.isEmpty()
         ? Mono.empty()
         : probe
@@ -164,11 +164,11 @@ final class TargetCheck {
                 found ->
                     IntStream.range(0, wanted.size())
                         .forEach(
-                            i -> states.put(wanted.get(i), judge(wanted.get(i), found.get(i)))))
+                            i -> states.put(wanted.get(i), classify(wanted.get(i), found.get(i)))))
             .then();
   }
 
-  private static State judge(Witness witness, Stored stored) {
+  private static State classify(Witness witness, Stored stored) {
     Guard row = stored.row();
     Guard deletion = stored.deletion();
     if (row != null) {
@@ -184,40 +184,40 @@ final class TargetCheck {
         && one.version().compareTo(other.version()) < 0;
   }
 
-  private Mono<Void> conclude() {
+  private Mono<Void> confirmLosses() {
     return currentGenerations()
-        .doOnNext(now -> subjects.forEach(s -> noteLosses(s, now)))
+        .doOnNext(now -> watchedSets.forEach(s -> noteLosses(s, now)))
         .then(Mono.fromRunnable(this::shareLosses));
   }
 
   /** A target loses the rows of every partition, also of one whose witnesses were written again. */
   private void shareLosses() {
     Set<Map.Entry<String, String>> losses =
-        subjects.stream().flatMap(s -> Map.copyOf(s.lost).entrySet().stream()).collect(toSet());
-    for (Subject subject : subjects) {
-      subject.targets.forEach(
+        watchedSets.stream().flatMap(s -> Map.copyOf(s.lost).entrySet().stream()).collect(toSet());
+    for (WatchedTargets watched : watchedSets) {
+      watched.targets.forEach(
           (name, target) -> {
             if (losses.contains(Map.entry(name, target.generation()))) {
-              subject.lost.put(name, target.generation());
+              watched.lost.put(name, target.generation());
             }
           });
     }
   }
 
-  private void noteLosses(Subject subject, Map<String, String> now) {
-    for (String name : namesToProbe(subject).toList()) {
-      if (!subject.hasGeneration(name, now)
-          && subject.witnessesOf(name).stream().anyMatch(w -> states.get(w) == State.LOST)) {
-        Target known = subject.targets.get(name);
-        subject.lost.put(name, known == null ? "" : known.generation());
+  private void noteLosses(WatchedTargets watched, Map<String, String> now) {
+    for (String name : namesToProbe(watched).toList()) {
+      if (!watched.hasGeneration(name, now)
+          && watched.witnessesOf(name).stream().anyMatch(w -> states.get(w) == State.LOST)) {
+        Target known = watched.targets.get(name);
+        watched.lost.put(name, known == null ? "" : known.generation());
       }
     }
   }
 
   /** Old witnesses show a target that was emptied, and the newest one that was restored. */
-  private void update(Subject subject) {
-    for (String name : namesToProbe(subject).toList()) {
-      List<Witness> all = subject.witnessesOf(name);
+  private void update(WatchedTargets watched) {
+    for (String name : namesToProbe(watched).toList()) {
+      List<Witness> all = watched.witnessesOf(name);
       Witness newest = all.get(all.size() - 1);
       List<Witness> kept =
           Stream.concat(
@@ -227,14 +227,14 @@ final class TargetCheck {
                   Stream.of(newest).filter(w -> states.get(w) != State.LOST))
               .toList();
       if (kept.isEmpty()) {
-        subject.targets.remove(name);
-      } else if (subject.targets.size() < MAX_TARGETS || subject.targets.containsKey(name)) {
-        subject.targets.put(
+        watched.targets.remove(name);
+      } else if (watched.targets.size() < MAX_TARGETS || watched.targets.containsKey(name)) {
+        watched.targets.put(
             name,
             new Target(
                 requireNonNull(generations.get(name)),
                 kept,
-                requireNonNull(subject.sources.get(name))));
+                requireNonNull(watched.sources.get(name))));
       }
     }
   }

@@ -28,7 +28,7 @@ public final class CheckedFormat implements Format {
   }
 
   /** The format itself if nothing is named. */
-  public static Format of(Format format, Source source, List<Naming.Use> uses) {
+  public static Format of(Format format, Source source, List<UsesNames.Use> uses) {
     return uses.isEmpty() ? format : new CheckedFormat(format, new NameCheck(uses, source, format));
   }
 
@@ -101,8 +101,8 @@ public final class CheckedFormat implements Format {
    * that hides columns would let the right column through.
    */
   public static void checkAnew(Set<String> changedSettings, Map<String, String> formatState) {
-    if (Stream.of(Setting.values())
-        .filter(Setting::hides)
+    if (Stream.of(ColumnSetting.values())
+        .filter(ColumnSetting::hides)
         .map(setting -> setting.name().toLowerCase(Locale.ROOT))
         .anyMatch(changedSettings::contains)) {
       formatState.remove(ColumnWatch.STATE_KEY);

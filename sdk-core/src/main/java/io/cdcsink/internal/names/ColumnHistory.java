@@ -18,7 +18,7 @@ final class ColumnHistory {
   }
 
   /** Whether a row has had both this column and that one, which is then not its new name. */
-  boolean wasBeside(String other) {
+  boolean appearedWith(String other) {
     return neighbours.contains(other);
   }
 

@@ -22,26 +22,26 @@ import java.util.function.Predicate;
 public final class ColumnNames {
   private static final int MAX_REMEMBERED = 10_000;
 
-  private final Setting setting;
+  private final ColumnSetting setting;
   private final List<String> written;
   private final List<String> required;
   private final List<String> columns;
   private final PerTable<String> tableNames = new PerTable<>(Table::toString);
   private final Map<String, Map<String, ColumnHistory>> byTable = new HashMap<>();
   private final Set<Table> withWholeRows = new HashSet<>();
-  private final Cache<List<String>, Likeness> likenesses = new Cache<>();
+  private final Cache<List<String>, Similarity> similarities = new Cache<>();
   private final Set<String> seenAnywhere = new HashSet<>();
   private String lastTable = "";
   private Set<String> lastPresent = Set.of();
 
-  public ColumnNames(Setting setting, Collection<String> names) {
+  public ColumnNames(ColumnSetting setting, Collection<String> names) {
     this.setting = setting;
     written = List.copyOf(names);
     required = written.stream().filter(name -> !Spelling.isOptional(name)).distinct().toList();
     columns = written.stream().flatMap(Spelling::columns).distinct().toList();
   }
 
-  public Setting setting() {
+  public ColumnSetting setting() {
     return setting;
   }
 
@@ -72,7 +72,7 @@ public final class ColumnNames {
   /** Whether the change has one of the columns, or a near match. */
   synchronized boolean concerns(Change change) {
     return RowColumns.of(change).stream()
-        .anyMatch(real -> columns.stream().anyMatch(name -> likeness(name, real).isNear()));
+        .anyMatch(real -> columns.stream().anyMatch(name -> similarity(name, real).isNear()));
   }
 
   /** Takes note of a change from anywhere in the log, and gives the names that its row lacks. */
@@ -90,7 +90,7 @@ public final class ColumnNames {
   synchronized void resume(String table, Set<String> present, Version since) {
     List<String> absent = note(table, present, since);
     // That run may not have had this setting, which is too weak a ground to send clear text on.
-    if (setting != Setting.REDACT) {
+    if (setting != ColumnSetting.REDACT) {
       absent.forEach(name -> history(table, name).goneAt(since));
     }
   }
@@ -133,20 +133,20 @@ public final class ColumnNames {
     }
     for (String name : learn(change)) {
       ColumnHistory history = history(tableNames.get(change.table()), name);
-      Predicate<String> isSuspect = suspicion(name, history, change, ownTable);
+      Predicate<String> isCandidate = candidateTest(name, history, change, ownTable);
       List<String> others =
           RowColumns.of(change).stream()
-              .filter(other -> !history.wasBeside(other) && !columns.contains(other))
+              .filter(other -> !history.appearedWith(other) && !columns.contains(other))
               .toList();
-      List<String> suspects = others.stream().filter(isSuspect).toList();
-      if (!suspects.isEmpty()) {
-        throw stop(name, change.table(), history.wasSeen(), suspects);
+      List<String> candidates = others.stream().filter(isCandidate).toList();
+      if (!candidates.isEmpty()) {
+        throw stop(name, change.table(), history.wasSeen(), candidates);
       }
     }
   }
 
   /** Tells which of the row's other columns may be the one that the user means. */
-  private Predicate<String> suspicion(
+  private Predicate<String> candidateTest(
       String name, ColumnHistory history, Change change, boolean ownTable) {
     boolean isGone = history.isGoneAt(change.version());
     if (tableLacks(history, change) && !isGone && (ownTable || history.wasSeen())) {
@@ -156,14 +156,14 @@ public final class ColumnNames {
     boolean isRight = history.wasSeen() ? !isGone : !ownTable && seenAnywhere.contains(name);
     boolean mayBeRenamed = ownTable && setting.hides() && !isGone && RowColumns.isWholeRow(change);
     return other -> {
-      Likeness likeness = likeness(name, other);
-      return (isRight ? likeness.isSameWord() : likeness.isNear())
-          || (mayBeRenamed && likeness.overlaps() && !change.key().columns().has(other));
+      Similarity similarity = similarity(name, other);
+      return (isRight ? similarity.isSameWord() : similarity.isNear())
+          || (mayBeRenamed && similarity.overlaps() && !change.key().columns().has(other));
     };
   }
 
-  private Likeness likeness(String name, String other) {
-    return likenesses.get(List.of(name, other), pair -> Likeness.of(name, other));
+  private Similarity similarity(String name, String other) {
+    return similarities.get(List.of(name, other), pair -> Similarity.of(name, other));
   }
 
   /** Whether the column's absence from this row is sure enough, and grave enough, to stop at. */
@@ -173,15 +173,15 @@ public final class ColumnNames {
     }
     // No checkpoint lists such a table's columns, so one that is unseen may have been dropped.
     return RowColumns.isWholeTable(change)
-        || (isWholeByCatalog(change) && (setting == Setting.REDACT || history.wasSeen()));
+        || (isWholeByCatalog(change) && (setting == ColumnSetting.REDACT || history.wasSeen()));
   }
 
   private boolean isWholeByCatalog(Change change) {
     return RowColumns.isWholeRow(change) && withWholeRows.contains(change.table());
   }
 
-  private SetupException stop(String name, Table table, boolean wasSeen, List<String> suspects) {
-    String nearest = Spelling.nearest(name, suspects).orElseThrow();
+  private SetupException stop(String name, Table table, boolean wasSeen, List<String> candidates) {
+    String nearest = Spelling.nearest(name, candidates).orElseThrow();
     String problem =
         wasSeen
             ? "%s names column \"%s\", which other rows of %s have. This row has \"%s\" instead. If the column was renamed, add the new name and keep the old one."

@@ -4,7 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.migration.ColumnWatch;
-import io.cdcsink.internal.names.Naming.Use;
+import io.cdcsink.internal.names.UsesNames.Use;
 import io.cdcsink.internal.shared.PerTable;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
@@ -41,7 +41,7 @@ final class NameCheck {
         new PerTable<>(
             table ->
                 columnsOf.get(table).stream()
-                    .filter(c -> c.setting() == Setting.KEY || c.setting() == Setting.TYPES)
+                    .filter(c -> c.setting() == ColumnSetting.KEY || c.setting() == ColumnSetting.TYPES)
                     .toList());
     catalog =
         Mono.defer(source::tables)

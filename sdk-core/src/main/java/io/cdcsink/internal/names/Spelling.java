@@ -46,11 +46,11 @@ public final class Spelling {
 
   /** Whether {@code written} is a slip for {@code real}, or a list in one name that holds it. */
   static boolean isNear(String written, String real) {
-    return isSlip(written, real)
+    return isTypo(written, real)
         || LIST_SEPARATOR.splitAsStream(written).anyMatch(part -> isSameWord(part, real));
   }
 
-  private static boolean isSlip(String written, String real) {
+  private static boolean isTypo(String written, String real) {
     int length = Math.max(plain(written).length(), plain(real).length());
     int allowed = length < 3 ? 0 : length < 8 ? 1 : 2;
     return distance(written, real) <= allowed && !areOfOneSeries(written, real);

@@ -3,7 +3,7 @@ package io.cdcsink.internal.names;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.names.Naming.Use;
+import io.cdcsink.internal.names.UsesNames.Use;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.shared.PerTable;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class TableNames {
   private final List<Use> uses;
   private final Set<String> unseen = ConcurrentHashMap.newKeySet();
-  private final PerTable<List<NearMatch>> nearMatches = new PerTable<>(this::meet);
+  private final PerTable<List<NearMatch>> nearMatches = new PerTable<>(this::findNearMatches);
 
   private record NearMatch(String name, Use use) {}
 
@@ -78,7 +78,7 @@ final class TableNames {
             .formatted(name, why, nearest, Spelling.hint(name)));
   }
 
-  private List<NearMatch> meet(Table table) {
+  private List<NearMatch> findNearMatches(Table table) {
     learn(table);
     return uses.stream()
         .filter(use -> uses.stream().noneMatch(own -> own.appliesTo(table) && isLike(own, use)))

@@ -9,7 +9,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Step;
-import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.UsesNames;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -35,7 +35,7 @@ public final class Redactions implements UnaryOperator<Change> {
   }
 
   private static boolean hides(Step step) {
-    return step.uses().stream().anyMatch(Naming.Use::hides);
+    return step.uses().stream().anyMatch(UsesNames.Use::hides);
   }
 
   public boolean hidesNothing() {

@@ -57,7 +57,7 @@ public record SideRun(
         own.steps(),
         sinks.stream().map(sink -> observed(sink.route)).toList(),
         failures,
-        new Plan.Flood(Integer.MAX_VALUE, 1),
+        new Plan.DeadLetterLimit(Integer.MAX_VALUE, 1),
         null,
         own.timing(),
         Plan.NO_METRICS,

@@ -78,7 +78,7 @@ record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> m
                 .map(op -> "<span><i class=\"%1$s\"></i>%1$s</span>".formatted(Printer.word(op)))
                 .collect(joining()),
         "timeline", timeline(),
-        "mix", mix(),
+        "mix", operationCounts(),
         "tables",
             section("Tables", StreamText.TABLE_HEADINGS, StreamText.tableRows(summary))
                 + section("Stale changes", StreamText.STALE_HEADINGS, StreamText.staleRows(summary))
@@ -116,7 +116,7 @@ record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> m
             periods.get(periods.size() - 1).start().plus(periods.get(0).length()));
   }
 
-  private String mix() {
+  private String operationCounts() {
     long peak = summary.tables().values().stream().mapToLong(TableSummary::changes).max().orElse(1);
     return summary.tables().entrySet().stream()
         .sorted(Comparator.comparing(table -> -table.getValue().changes()))

@@ -42,7 +42,7 @@ record SearchMarks(Supplier<Session> session) implements Marks {
                   .formatted(StoredGuards.SIDE_INDEX, format, FORMAT));
         }
         marks.put(names.get(i), String.valueOf(found.row().get("mark")));
-        session.get().users().recall(String.valueOf(found.row().get("note")));
+        session.get().users().restore(String.valueOf(found.row().get("note")));
       }
     }
     return marks;
@@ -93,7 +93,7 @@ record SearchMarks(Supplier<Session> session) implements Marks {
   public Mono<Void> prepareRefill(Map<String, String> lostTargets, String note) {
     return Mono.defer(
         () -> {
-          session.get().users().recallAfterLoss(note);
+          session.get().users().restoreAfterLoss(note);
           return session.get().indices().prepareRefill(lostTargets.keySet());
         });
   }

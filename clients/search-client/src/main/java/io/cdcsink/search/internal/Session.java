@@ -73,7 +73,7 @@ final class Session {
     this.tables = tables;
     indices = new Indices(connection, users, this::forget);
     mappings = new Mappings(connection);
-    var documents = new BulkDocuments(connection, indices::doubt);
+    var documents = new BulkDocuments(connection, indices::invalidate);
     guardedWrite = new GuardedWrite(documents, REMEMBERED_WRITES);
     cleanup = new Cleanup(connection, documents, addresses.renames());
   }
@@ -169,7 +169,7 @@ final class Session {
         .fit(index, cells)
         .doOnError(
             e -> e instanceof ServerError error && error.isMissingIndex(),
-            e -> indices.doubt(index))
+            e -> indices.invalidate(index))
         .onErrorMap(ServerError.class, error -> error.toSetupFailure(index));
   }
 

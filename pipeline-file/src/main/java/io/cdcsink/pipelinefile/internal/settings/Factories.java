@@ -8,7 +8,7 @@ import io.cdcsink.config.ConfigKey;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.pipelinefile.internal.yaml.Spelling;
+import io.cdcsink.pipelinefile.internal.yaml.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -104,8 +104,8 @@ final class Factories<F extends ConfigFactory> {
     return entry.error(
         "%s%s The kinds of %s found are: %s. %s"
             .formatted(
-                Spelling.unknownKey(entry, mapping),
-                Spelling.intended(entry.name(), keys)
+                Suggestions.unknownKey(entry, mapping),
+                Suggestions.intended(entry.name(), keys)
                     .map(" Did you mean \"%s\"?"::formatted)
                     .orElse(""),
                 noun,

@@ -15,11 +15,11 @@ public record YamlSection(Setting whole, Map<String, Setting> entries, List<Stri
     for (Setting entry : entries.values()) {
       if (!keys.contains(entry.name())) {
         throw entry.error(
-            Spelling.unknownKey(entry, whole)
+            Suggestions.unknownKey(entry, whole)
                 + (keys.isEmpty()
                     ? " It takes no keys"
                     : " Did you mean \"%s\"? The keys here are %s"
-                        .formatted(Spelling.nearest(entry.name(), keys), String.join(", ", keys))));
+                        .formatted(Suggestions.nearest(entry.name(), keys), String.join(", ", keys))));
       }
     }
   }

@@ -57,7 +57,7 @@ final class Instance {
         List.of(this::map),
         world.destinations.stream().map(destination -> destination.route(this)).toList(),
         noQueue ? null : world.letters.queue(this),
-        new Plan.Flood(lowFlood ? 2 : 1_000_000, 20),
+        new Plan.DeadLetterLimit(lowFlood ? 2 : 1_000_000, 20),
         settings.store() ? world.checkpoints.store(this) : null,
         new Plan.Timing(
             Duration.ofMillis(settings.checkpointInterval()),

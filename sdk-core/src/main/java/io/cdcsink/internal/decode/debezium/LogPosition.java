@@ -35,14 +35,14 @@ record LogPosition(Version version, @Nullable String id) {
       // YugabyteDB can give a whole transaction one LSN.
       case POSTGRESQL ->
           RowImages.hasCells(event)
-              ? postgres(event, state).untied(event, state, rows)
+              ? postgres(event, state).withTieBreaker(event, state, rows)
               : postgres(event, state);
       case MYSQL -> mysql(event, state, rows);
-      case SQL_SERVER -> sqlServer(event.source()).untied(event, state, rows);
+      case SQL_SERVER -> sqlServer(event.source()).withTieBreaker(event, state, rows);
       case ORACLE -> oracle(event, state, rows);
       // Without that field, a transaction's events cannot be recognised.
       case MONGODB ->
-          event.source().has("txnNumber") ? mongo(event) : mongo(event).untied(event, state, rows);
+          event.source().has("txnNumber") ? mongo(event) : mongo(event).withTieBreaker(event, state, rows);
       case SCYLLA -> scylla(event);
       case UNKNOWN ->
           throw new BadChangeException(
@@ -53,7 +53,7 @@ record LogPosition(Version version, @Nullable String id) {
   }
 
   /** Above the earlier changes of its key that came with the same version. */
-  private LogPosition untied(Event event, TopicState state, Supplier<ChangeHashes> rows) {
+  private LogPosition withTieBreaker(Event event, TopicState state, Supplier<ChangeHashes> rows) {
     if (event.operation() == Operation.SNAPSHOT) {
       return this;
     }
@@ -129,7 +129,7 @@ record LogPosition(Version version, @Nullable String id) {
         source.get("txSeq") == null ? event.totalOrder() : Fields.requiredNumber(source, "txSeq");
     return order == 0
         ? thenArrival(version, event)
-        : new LogPosition(version.followedBy(order), null).untied(event, state, rows);
+        : new LogPosition(version.followedBy(order), null).withTieBreaker(event, state, rows);
   }
 
   /** The events of a transaction share their time and ord. */

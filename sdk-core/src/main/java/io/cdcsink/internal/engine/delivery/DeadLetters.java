@@ -109,7 +109,7 @@ public final class DeadLetters {
           "Stopped before %s. Mend the cause, or set a dead-letter queue (deadLetters) to put such records aside."
               .formatted(what));
     }
-    Plan.Flood flood = plan.flood();
+    Plan.DeadLetterLimit flood = plan.deadLetterLimit();
     while (!recentSequences.isEmpty()
         && recentSequences.element() <= sequence - flood.outOfRecords()) {
       recentSequences.remove();

@@ -17,9 +17,9 @@ public final class Receipt {
   private final Segment segment;
   private final int sink;
   private final ChangeCounts counts;
-  private final Load load;
+  private final BufferCounter load;
 
-  Receipt(Segment segment, int sink, ChangeCounts counts, Load load) {
+  Receipt(Segment segment, int sink, ChangeCounts counts, BufferCounter load) {
     this.segment = segment;
     this.sink = sink;
     this.counts = counts;
@@ -65,7 +65,7 @@ public final class Receipt {
     segment.release(sink, changes);
   }
 
-  Load load() {
+  BufferCounter load() {
     return load;
   }
 

@@ -33,7 +33,7 @@ public final class SinkBuffer {
   private final Deduplicator deduplicator;
   private final FailurePolicy policy;
   private final TruncateGate gate;
-  private final Load load = new Load();
+  private final BufferCounter load = new BufferCounter();
   private final List<LaneWriter> writers = new ArrayList<>();
   private boolean forgetting;
 

@@ -89,7 +89,7 @@ public final class Partitions implements Assignments {
         .find(partitions)
         .flatMap(
             found ->
-                onLoop(reply -> reply.success(asking == readers.get() ? takeOn(found) : Map.of())));
+                onLoop(reply -> reply.success(asking == readers.get() ? openPartitions(found) : Map.of())));
   }
 
   @Override
@@ -102,7 +102,7 @@ public final class Partitions implements Assignments {
     return plan.checkpoints() != null;
   }
 
-  private Map<String, Position> takeOn(List<Start> found) {
+  private Map<String, Position> openPartitions(List<Start> found) {
     Map<String, Position> positions = new HashMap<>();
     Map<String, Owned> taken = new HashMap<>();
     for (Start start : found) {

@@ -31,7 +31,7 @@ public record Plan(
     List<Step> steps,
     List<Route> routes,
     @Nullable DeadLetterQueue deadLetters,
-    Flood flood,
+    DeadLetterLimit deadLetterLimit,
     @Nullable CheckpointStore checkpoints,
     Timing timing,
     MeterRegistry metrics,
@@ -91,7 +91,7 @@ public record Plan(
       Map<String, List<String>> keys, Map<String, Schema> types, List<Instant> epochs) {}
 
   /** How many dead letters, among how many records, are too many. */
-  public record Flood(int max, int outOfRecords) {}
+  public record DeadLetterLimit(int max, int outOfRecords) {}
 
   /** The pipeline's own waits. */
   public record Timing(

@@ -3,7 +3,7 @@ package io.cdcsink.internal.engine.plan;
 import io.cdcsink.change.Change;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.names.Naming;
+import io.cdcsink.internal.names.UsesNames;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -25,7 +25,7 @@ public interface Step {
   }
 
   /** The tables and columns that it is known to name. */
-  default List<Naming.Use> uses() {
+  default List<UsesNames.Use> uses() {
     return List.of();
   }
 
@@ -37,8 +37,8 @@ public interface Step {
     }
 
     @Override
-    public List<Naming.Use> uses() {
-      return Naming.usesOf(keep);
+    public List<UsesNames.Use> uses() {
+      return UsesNames.usesOf(keep);
     }
   }
 
@@ -60,8 +60,8 @@ public interface Step {
     }
 
     @Override
-    public List<Naming.Use> uses() {
-      return Naming.usesOf(mapping);
+    public List<UsesNames.Use> uses() {
+      return UsesNames.usesOf(mapping);
     }
   }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.internal.engine.metrics.Lag;
-import io.cdcsink.internal.marks.Advance;
+import io.cdcsink.internal.marks.MarkRound;
 import io.cdcsink.internal.marks.Mark;
 import io.cdcsink.internal.marks.PartitionMark;
 import io.cdcsink.internal.revision.CarriedTables;
@@ -121,9 +121,9 @@ public final class Ledger {
     return own != null && (readOffset > own.mark().offset() || sharedOffset >= own.mark().offset());
   }
 
-  Advance.Request markRequest(int sink, boolean canSendAgain) {
+  MarkRound.Request markRequest(int sink, boolean canSendAgain) {
     Mark due = markAtEndOf(finished);
-    return new Advance.Request(
+    return new MarkRound.Request(
         requireNonNull(markOf(sink)),
         due.position(),
         due.formatState(),

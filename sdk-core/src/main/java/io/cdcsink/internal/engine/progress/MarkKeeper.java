@@ -10,11 +10,11 @@ import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.engine.runtime.Outages;
-import io.cdcsink.internal.marks.Advance;
+import io.cdcsink.internal.marks.MarkRound;
 import io.cdcsink.internal.marks.MarkIndex;
 import io.cdcsink.internal.marks.MarkStore;
 import io.cdcsink.internal.marks.PartitionMark;
-import io.cdcsink.internal.marks.Resumption;
+import io.cdcsink.internal.marks.MarkRecovery;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Sink;
@@ -117,10 +117,10 @@ public final class MarkKeeper {
   }
 
   /** From any thread. */
-  Mono<List<PartitionMark>> resume(List<Resumption.Start> starts) {
+  Mono<List<PartitionMark>> resume(List<MarkRecovery.Start> starts) {
     // A source that cannot be resumed has one reader, and could not settle a contest.
     String writer = plan.source().isResumable() ? loop.randomId() : "";
-    return limited(() -> Resumption.run(store, starts, loop::randomId, writer))
+    return limited(() -> MarkRecovery.run(store, starts, loop::randomId, writer))
         .delayUntil(marks -> limited(() -> index.write(starts, marks)))
         .onErrorMap(this::underSinksName);
   }
@@ -171,7 +171,7 @@ public final class MarkKeeper {
     // Most partitions are quiet, and a loss shows in any of them.
     boolean all = failed || !now.isBefore(nextIdleCheck);
     nextIdleCheck = all ? now.plus(IDLE_CHECK) : nextIdleCheck;
-    List<Advance.Request> requests =
+    List<MarkRound.Request> requests =
         ledgers.stream()
             .filter(ledger -> all || !ledger.isMarked(sinkIndex))
             .map(ledger -> ledger.markRequest(sinkIndex, plan.source().isResumable()))
@@ -179,7 +179,7 @@ public final class MarkKeeper {
     running = true;
     round =
         loop.call(
-            () -> limited(() -> Advance.run(store, requests)),
+            () -> limited(() -> MarkRound.run(store, requests)),
             finding -> {
               found(finding, ledgers);
               scheduleNext(hurry);
@@ -196,20 +196,20 @@ public final class MarkKeeper {
     outages.ended(sink.component(), OUTAGE_PART);
   }
 
-  private void found(Advance.@Nullable Finding finding, List<Ledger> ledgers) {
+  private void found(MarkRound.@Nullable Finding finding, List<Ledger> ledgers) {
     endOutage();
     // A partition that has gone to another owner has that owner's marks.
-    if (finding == Advance.Finding.INTACT || ledgers.stream().anyMatch(Ledger::isDropped)) {
-      nextIdleCheck = finding == Advance.Finding.INTACT ? nextIdleCheck : Instant.MIN;
+    if (finding == MarkRound.Finding.INTACT || ledgers.stream().anyMatch(Ledger::isDropped)) {
+      nextIdleCheck = finding == MarkRound.Finding.INTACT ? nextIdleCheck : Instant.MIN;
       return;
     }
     needsReplay = true;
     if (!plan.source().isResumable()) {
-      fail.accept(underSinksName(Resumption.cannotRefill(sink.name(), "the source")));
-    } else if (finding == Advance.Finding.RESTARTED) {
+      fail.accept(underSinksName(MarkRecovery.cannotRefill(sink.name(), "the source")));
+    } else if (finding == MarkRound.Finding.RESTARTED) {
       log.warn(
           "The server of {} has restarted, so its last changes are sent again", sink.component());
-    } else if (finding == Advance.Finding.CONTESTED) {
+    } else if (finding == MarkRound.Finding.CONTESTED) {
       log.warn(
           "Another instance has written the marks of {}, so its last changes are sent again",
           sink.component());
@@ -239,7 +239,7 @@ public final class MarkKeeper {
 
   /** Whether nothing has happened to the destination. If something has, a round looks into it. */
   public Mono<Boolean> isUnchanged(List<PartitionMark> marks) {
-    return Advance.isUnchanged(store, marks)
+    return MarkRound.isUnchanged(store, marks)
         .doOnNext(
             unchanged -> {
               if (!unchanged) {

@@ -9,7 +9,7 @@ import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.marks.PartitionMark;
-import io.cdcsink.internal.marks.Resumption;
+import io.cdcsink.internal.marks.MarkRecovery;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.Partition;
 import java.time.Duration;
@@ -90,10 +90,10 @@ public final class StartFinder {
         ? Mono.just(Map.of())
         : loop.within(STORE_TIMEOUT, () -> store.load(plan.name()))
             .single()
-            .onErrorMap(StartFinder::blameStore);
+            .onErrorMap(StartFinder::asStoreFailure);
   }
 
-  private static CdcException blameStore(Throwable error) {
+  private static CdcException asStoreFailure(Throwable error) {
     CdcException failure = Failures.ofIo(error);
     return failure instanceof SetupException
         ? failure
@@ -121,7 +121,7 @@ public final class StartFinder {
   private static Mono<List<PartitionMark>> addMarks(MarkKeeper keeper, List<Start> starts) {
     return keeper
         .resume(
-            starts.stream().map(s -> new Resumption.Start(s.partition(), s.checkpoint())).toList())
+            starts.stream().map(s -> new MarkRecovery.Start(s.partition(), s.checkpoint())).toList())
         .doOnNext(
             marks -> {
               for (int i = 0; i < marks.size(); i++) {

@@ -54,7 +54,7 @@ public record DeadLetterTopic(Admin admin, String name) {
     if (TopicAdmin.firstCall(admin, isMissing)) {
       create();
     } else {
-      liftLimits();
+      removeRetentionLimits();
     }
   }
 
@@ -69,7 +69,7 @@ public record DeadLetterTopic(Admin admin, String name) {
   }
 
   /** Lifts the limits that the topic has from its broker. Its own are not ours to change. */
-  private void liftLimits() {
+  private void removeRetentionLimits() {
     var topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
     var described =
         admin.describeConfigs(List.of(topic), new DescribeConfigsOptions().timeoutMs(TIMEOUT_MS));
@@ -80,7 +80,7 @@ public record DeadLetterTopic(Admin admin, String name) {
     List<ConfigEntry> limits =
         TopicAdmin.await(described.all()).values().stream()
             .map(Config::entries)
-            .flatMap(entries -> entries.stream().filter(DeadLetterTopic::losesLetters))
+            .flatMap(entries -> entries.stream().filter(DeadLetterTopic::deletesDeadLetters))
             .toList();
     if (limits.stream().anyMatch(DeadLetterTopic::isTopicsOwn)) {
       throw stop(limits);
@@ -99,11 +99,11 @@ public record DeadLetterTopic(Admin admin, String name) {
     } catch (CompletionException e) {
       throw e.getCause() instanceof RetriableException ? e : stop(limits);
     }
-    log.info("Set {} on topic {}, so that it keeps every dead letter", cure(limits), name);
+    log.info("Set {} on topic {}, so that it keeps every dead letter", fixCommand(limits), name);
   }
 
   /** An age that is set on the topic itself is a decision on how long rows may be kept. */
-  private static boolean losesLetters(ConfigEntry entry) {
+  private static boolean deletesDeadLetters(ConfigEntry entry) {
     return KEEP_ALL.containsKey(entry.name())
         && entry.value() != null
         && !entry.value().equals(KEEP_ALL.get(entry.name()))
@@ -123,10 +123,10 @@ public record DeadLetterTopic(Admin admin, String name) {
                 limits.stream()
                     .map(limit -> limit.name() + "=" + limit.value())
                     .collect(Collectors.joining(" and ")),
-                cure(limits)));
+                fixCommand(limits)));
   }
 
-  private static String cure(List<ConfigEntry> limits) {
+  private static String fixCommand(List<ConfigEntry> limits) {
     return limits.stream()
         .map(limit -> limit.name() + "=" + KEEP_ALL.get(limit.name()))
         .collect(Collectors.joining(","));

@@ -83,7 +83,7 @@ final class Cells {
       case SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, DOUBLE -> NumberCells.text(column, value);
       case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> TimeCells.text(column, value);
       case BYTES -> plain(value);
-      case TEXT -> uncut(column, StructCells.text(column, value));
+      case TEXT -> requireUntruncated(column, StructCells.text(column, value));
     };
   }
 
@@ -138,7 +138,7 @@ final class Cells {
   }
 
   /** The server cuts a varchar's trailing spaces, and a name or a "char" anywhere. */
-  private static String uncut(Column column, String text) {
+  private static String requireUntruncated(Column column, String text) {
     boolean fits =
         switch (column.scalar()) {
           case "varchar" ->

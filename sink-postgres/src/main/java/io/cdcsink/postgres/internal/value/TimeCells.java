@@ -26,7 +26,7 @@ final class TimeCells {
         switch (column.kind()) {
           case TIME, TIMETZ -> time(column, value);
           case INTERVAL -> interval(column, value);
-          default -> moment(column, Cells.plain(value));
+          default -> timestampText(column, Cells.plain(value));
         };
     // No column keeps more than microseconds, so one that keeps those is as close as a copy gets.
     if (column.size() >= 0 && column.size() < MAX_DIGITS && fractionDigits(text) > column.size()) {
@@ -48,7 +48,7 @@ final class TimeCells {
     return digits;
   }
 
-  private static String moment(Column column, String text) {
+  private static String timestampText(Column column, String text) {
     if (text.contains("-00") && ZERO_DATE.matcher(text).matches()) {
       throw column.refusal(
           "cannot hold MySQL's zero date. Turn it into null in a mapping, or make the column text");

@@ -99,7 +99,7 @@ final class FailureIsolation {
     // Without the values in the server's text, which are those of just one of the rows.
     var later = new RetryLaterException(requireNonNull(failure.getMessage()), details.getMessage());
     return ForeignKey.blocked(session, details, tried)
-        .flatMap(blocked -> blocked.isEmpty() ? bisect : setAside(writes, blocked, later));
+        .flatMap(blocked -> blocked.isEmpty() ? bisect : deferBlocked(writes, blocked, later));
   }
 
   private Mono<Void> failAlone(RowWrite write, List<RowStatement> tried, ErrorLocator locator) {
@@ -110,7 +110,7 @@ final class FailureIsolation {
   }
 
   /** The other writes may hold the rows that the blocked ones wait for, so those are tried last. */
-  private Mono<Void> setAside(List<RowWrite> writes, List<RowWrite> blocked, CdcException failure) {
+  private Mono<Void> deferBlocked(List<RowWrite> writes, List<RowWrite> blocked, CdcException failure) {
     List<RowWrite> rest = without(writes, blocked);
     blocked.forEach(write -> fail(write.change(), failure));
     return write(rest)

@@ -24,7 +24,7 @@ final class FirstLoad {
     }
   }
 
-  synchronized void guessedWrong() {
+  synchronized void recordConflict() {
     newBatches = 0;
     neededBatches = Math.min(2 * neededBatches, Integer.MAX_VALUE);
   }

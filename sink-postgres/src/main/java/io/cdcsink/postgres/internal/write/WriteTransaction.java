@@ -50,7 +50,7 @@ final class WriteTransaction {
         .onErrorResume(
             error -> newKeys && SqlFailures.hasState(error, SqlFailures.UNIQUE),
             error -> {
-              load.guessedWrong();
+              load.recordConflict();
               return run(load, false, null);
             });
   }

@@ -37,7 +37,7 @@ public final class RedisMarks implements Marks {
   }
 
   /** The marks in slot 0, and those in each of the other slots that they list. */
-  private record Reading(
+  private record SlotMarks(
       Map<String, StoredMark> first, Map<Integer, Map<String, StoredMark>> rest) {
 
     List<Map<String, String>> parts() {
@@ -78,7 +78,7 @@ public final class RedisMarks implements Marks {
                             found.toSpread(session).isEmpty()
                                 ? Mono.empty()
                                 : spread(session, names)))
-        .map(Reading::parts)
+        .map(SlotMarks::parts)
         .single();
   }
 
@@ -87,7 +87,7 @@ public final class RedisMarks implements Marks {
     return inTurn(read(session, names).flatMap(found -> write(session, found.toSpread(session))));
   }
 
-  private static Mono<Reading> read(Session session, Set<String> names) {
+  private static Mono<SlotMarks> read(Session session, Set<String> names) {
     List<String> ordered = List.copyOf(names);
     return read(session, ordered, FIRST_SLOT)
         .zipWhen(
@@ -95,7 +95,7 @@ public final class RedisMarks implements Marks {
                 Flux.fromIterable(otherSlots(first))
                     .flatMap(slot -> read(session, ordered, slot).map(m -> Map.entry(slot, m)))
                     .collectMap(Map.Entry::getKey, Map.Entry::getValue),
-            Reading::new);
+            SlotMarks::new);
   }
 
   private static Set<Integer> otherSlots(Map<String, StoredMark> first) {

@@ -126,7 +126,7 @@ public final class ChangeWrite {
     } else if (refuses(document) || refuses(tombstone)) {
       outcome = Outcome.stale(guardOf(refuses(document) ? document : tombstone));
     } else if (found == null && change.isPartial()) {
-      missRow();
+      failAsMissingRow();
     } else if (found == null && reached < StoredGuards.fenceOf(tombstone)) {
       documentWrite = new Write(address, null, new Below(StoredGuards.fenceOf(tombstone)));
       outcomeOnceWritten = null;
@@ -153,7 +153,7 @@ public final class ChangeWrite {
   }
 
   /** Only the second time, since the tombstone may have been read just before a delete. */
-  private void missRow() {
+  private void failAsMissingRow() {
     if (missedRow) {
       outcome = Outcome.failed(new MissingRowException());
     }

@@ -30,10 +30,10 @@ public final class Indices {
   private final Consumer<String> onReplaced;
   // Shared by the lanes: an index can be seen before its creation has started its shards.
   private final Map<String, Mono<Void>> preparing = new ConcurrentHashMap<>();
-  private final Map<String, Known> known = new ConcurrentHashMap<>();
+  private final Map<String, PreparedIndex> known = new ConcurrentHashMap<>();
 
   /** An index that was set up. */
-  private static final class Known {
+  private static final class PreparedIndex {
     final String generation;
     final SourceFilter source;
     final AtomicInteger writers = new AtomicInteger();
@@ -41,7 +41,7 @@ public final class Indices {
     volatile long seenAt = System.nanoTime();
     volatile long writtenAt = seenAt - JUST_WRITTEN_NANOS;
 
-    Known(IndexDescription index) {
+    PreparedIndex(IndexDescription index) {
       generation = index.generation();
       source = SourceFilter.of(index);
     }
@@ -61,13 +61,13 @@ public final class Indices {
   }
 
   public boolean isReady(String index) {
-    Known last = known.get(index);
+    PreparedIndex last = known.get(index);
     return last != null && last.isCurrent;
   }
 
   /** The next write sets the index up again. */
-  public void doubt(String index) {
-    Known last = known.get(index);
+  public void invalidate(String index) {
+    PreparedIndex last = known.get(index);
     if (last != null) {
       last.isCurrent = false;
     }
@@ -90,7 +90,7 @@ public final class Indices {
   }
 
   private void compare(String index, String generation, long asked) {
-    Known last = known.get(index);
+    PreparedIndex last = known.get(index);
     if (last != null && last.generation.equals(generation)) {
       last.seenAt = asked;
     } else if (last != null && asked - last.seenAt > 0) {
@@ -109,35 +109,35 @@ public final class Indices {
                 entered ->
                     entered.stream().allMatch(index -> index.isCurrent)
                         ? write.get()
-                        : Mono.error(beingSetUp("an index")),
+                        : Mono.error(setUpInProgress("an index")),
                 entered -> entered.forEach(Indices::leave)));
   }
 
   private boolean isDue(String index) {
-    Known last = known.get(index);
+    PreparedIndex last = known.get(index);
     return last != null && last.isCurrent && System.nanoTime() - last.seenAt > TRUSTED_NANOS;
   }
 
-  private List<Known> enter(Set<String> names) {
-    List<Known> entered = names.stream().map(this::require).toList();
+  private List<PreparedIndex> enter(Set<String> names) {
+    List<PreparedIndex> entered = names.stream().map(this::require).toList();
     entered.forEach(index -> index.writers.incrementAndGet());
     return entered;
   }
 
-  private static void leave(Known index) {
+  private static void leave(PreparedIndex index) {
     index.writtenAt = System.nanoTime();
     index.writers.decrementAndGet();
   }
 
-  private Known require(String index) {
-    Known last = known.get(index);
+  private PreparedIndex require(String index) {
+    PreparedIndex last = known.get(index);
     if (last == null) {
-      throw beingSetUp("index " + index);
+      throw setUpInProgress("index " + index);
     }
     return last;
   }
 
-  private static UnavailableException beingSetUp(String index) {
+  private static UnavailableException setUpInProgress(String index) {
     return new UnavailableException(index + " has been replaced, and is being set up again");
   }
 
@@ -160,7 +160,7 @@ public final class Indices {
         Mono.defer(() -> isSide ? creation.sideIndex() : creation.target(index, options));
     return find(index, false)
         .switchIfEmpty(create.then(catalog.describe(index)))
-        .switchIfEmpty(Mono.error(() -> beingSetUp("index " + index)))
+        .switchIfEmpty(Mono.error(() -> setUpInProgress("index " + index)))
         .delayUntil(
             found -> isSide ? Mono.empty() : guardMapping.ensure(found, options.unindexed()))
         .onErrorMap(ServerError.class, error -> error.toSetupFailure(index))
@@ -172,14 +172,14 @@ public final class Indices {
               if (known.size() >= MAX_REMEMBERED) {
                 known.values().removeIf(old -> old.writers.get() == 0);
               }
-              known.put(index, new Known(found));
+              known.put(index, new PreparedIndex(found));
             })
         .then();
   }
 
   /** Waits for the writes to the former index, which would give the new one dynamic fields. */
   private Mono<IndexDescription> find(String index, boolean lostRows) {
-    Known last = known.get(index);
+    PreparedIndex last = known.get(index);
     if (last == null) {
       return deleted.find(index, null, lostRows).doOnSubscribe(s -> onReplaced.accept(index));
     }

@@ -34,7 +34,7 @@ public final class UserIndices {
   }
 
   /** What this run has seen for itself counts for more. */
-  public void recall(String note) {
+  public void restore(String note) {
     if (!note.startsWith(FORMAT)) {
       return;
     }
@@ -47,8 +47,8 @@ public final class UserIndices {
   }
 
   /** After a loss, a missing index may be one for which the note had no room. */
-  public void recallAfterLoss(String note) {
-    recall(note);
+  public void restoreAfterLoss(String note) {
+    restore(note);
     suspectsUnlisted = hasUnlisted;
   }
 

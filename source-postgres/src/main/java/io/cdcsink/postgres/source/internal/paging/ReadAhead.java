@@ -24,7 +24,7 @@ final class ReadAhead {
   private @Nullable Cursor cursor;
 
   /** Notes the row, and says whether it differs from its key's last. */
-  boolean isNews(PolledRow row) {
+  boolean hasChanged(PolledRow row) {
     UUID key = UUID.nameUUIDFromBytes(requireNonNull(row.key()));
     UUID value = UUID.nameUUIDFromBytes(requireNonNull(row.value()));
     UUID previous = delivered.remove(key);
@@ -45,11 +45,11 @@ final class ReadAhead {
   }
 
   /** If the next poll does not come with this cursor, the page never reached the pipeline. */
-  void leadTo(Cursor next) {
+  void expectCursor(Cursor next) {
     cursor = next;
   }
 
-  boolean ledTo(Cursor given) {
+  boolean isExpected(Cursor given) {
     return given.equals(cursor);
   }
 }

@@ -111,7 +111,7 @@ final class UpdatedAtPager implements Pager {
       this.settled = settled;
       this.now = now;
       ReadAhead previous = kept.getAndSet(null);
-      ahead = previous != null && previous.ledTo(cursor) ? previous : new ReadAhead();
+      ahead = previous != null && previous.isExpected(cursor) ? previous : new ReadAhead();
     }
 
     Mono<PolledPage> run(Session session) {
@@ -146,7 +146,7 @@ final class UpdatedAtPager implements Pager {
     private void deliver(List<PolledRow> rows) {
       long version = Math.max(now, cursor.version() + 1);
       for (PolledRow row : rows) {
-        if (ahead.isNews(row)) {
+        if (ahead.hasChanged(row)) {
           records.add(row.record(settings.table(), version));
           cursor = cursor.withVersion(version);
         }
@@ -154,7 +154,7 @@ final class UpdatedAtPager implements Pager {
     }
 
     private PolledPage page(boolean caughtUp) {
-      ahead.leadTo(cursor);
+      ahead.expectCursor(cursor);
       kept.set(ahead);
       return caughtUp
           ? PolledPage.caughtUp(records, cursor.text())

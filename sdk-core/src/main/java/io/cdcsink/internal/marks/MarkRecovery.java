@@ -5,8 +5,8 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.internal.marks.Advance.Finding;
-import io.cdcsink.internal.marks.TargetCheck.Subject;
+import io.cdcsink.internal.marks.MarkRound.Finding;
+import io.cdcsink.internal.marks.TargetCheck.WatchedTargets;
 import io.cdcsink.internal.revision.RefillAdvice;
 import io.cdcsink.sink.RowProbe;
 import io.cdcsink.source.Partition;
@@ -24,7 +24,7 @@ import reactor.core.publisher.Mono;
  * Finds where one sink goes on in the partitions that a run takes on: at the checkpoint, or earlier
  * if the destination has lost what came before it.
  */
-public final class Resumption {
+public final class MarkRecovery {
   private final MarkStore store;
   private final List<Entry> entries;
   private final Map<String, String> lostTargets = new HashMap<>();
@@ -43,7 +43,7 @@ public final class Resumption {
     }
   }
 
-  private Resumption(MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
+  private MarkRecovery(MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
     this.store = store;
     entries = starts.stream().map(start -> entry(start, newId, writer)).toList();
   }
@@ -61,19 +61,19 @@ public final class Resumption {
    */
   public static Mono<List<PartitionMark>> run(
       MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
-    var resumption = new Resumption(store, starts, newId, writer);
-    List<Entry> entries = resumption.entries;
+    var recovery = new MarkRecovery(store, starts, newId, writer);
+    List<Entry> entries = recovery.entries;
     return store
         .read(entries.stream().filter(Entry::isMarked).map(Entry::own).toList())
-        .doOnNext(reading -> entries.forEach(entry -> resumption.believe(entry, reading)))
-        .then(Mono.defer(resumption::checkTargets))
-        .then(Mono.defer(resumption::prepareRefill))
-        .then(Mono.defer(resumption::storeMarks))
+        .doOnNext(storedMarks -> entries.forEach(entry -> recovery.chooseMark(entry, storedMarks)))
+        .then(Mono.defer(recovery::checkTargets))
+        .then(Mono.defer(recovery::prepareRefill))
+        .then(Mono.defer(recovery::storeMarks))
         .thenReturn(entries.stream().map(Entry::own).toList());
   }
 
-  private void believe(Entry entry, MarkStore.Reading reading) {
-    Mark stored = entry.isMarked ? entry.own.lowestIn(reading.parts()) : null;
+  private void chooseMark(Entry entry, MarkStore.StoredMarks storedMarks) {
+    Mark stored = entry.isMarked ? entry.own.lowestIn(storedMarks.parts()) : null;
     Checkpoint checkpoint = entry.start.checkpoint;
     if (stored == null) {
       entry.own.mark =
@@ -86,7 +86,7 @@ public final class Resumption {
     }
     // The copy of a table that has left the sink is the user's to remove.
     entry.own.mark = entry.own.mark.onlyOf(store.takes());
-    entry.own.generation = reading.generation();
+    entry.own.generation = storedMarks.generation();
   }
 
   private Mono<Void> checkTargets() {
@@ -105,12 +105,12 @@ public final class Resumption {
                             samples
                                 .computeIfAbsent(table, t -> probe.sample(t).cache())
                                 .flatMapIterable(witnesses -> witnesses)
-                                .map(witness -> new TargetCheck.Gained(witness, table)))
+                                .map(witness -> new TargetCheck.NewWitness(witness, table)))
                     .collectList()
-                    .map(sampled -> new Subject(entry.own.mark.targets(), sampled)))
+                    .map(sampled -> new WatchedTargets(entry.own.mark.targets(), sampled)))
         .collectList()
-        .delayUntil(subjects -> TargetCheck.run(probe, subjects))
-        .doOnNext(this::takeIn)
+        .delayUntil(watchedSets -> TargetCheck.run(probe, watchedSets))
+        .doOnNext(this::applyTargetCheck)
         .then();
   }
 
@@ -122,13 +122,13 @@ public final class Resumption {
         : checkpoint.formatState().values().stream().flatMap(TopicState::lastTableIn);
   }
 
-  private void takeIn(List<Subject> subjects) {
+  private void applyTargetCheck(List<WatchedTargets> watchedSets) {
     for (int i = 0; i < entries.size(); i++) {
       Entry entry = entries.get(i);
-      Subject subject = subjects.get(i);
-      boolean lost = entry.isMarked && !subject.lost.isEmpty();
-      entry.own.mark = lost ? subject.markAtBeginning() : entry.own.mark.with(subject.targets);
-      lostTargets.putAll(lost ? subject.lost : Map.of());
+      WatchedTargets watched = watchedSets.get(i);
+      boolean lost = entry.isMarked && !watched.lost.isEmpty();
+      entry.own.mark = lost ? watched.markAtBeginning() : entry.own.mark.with(watched.targets);
+      lostTargets.putAll(lost ? watched.lost : Map.of());
     }
   }
 
@@ -170,18 +170,18 @@ public final class Resumption {
   }
 
   private Mono<Void> checkNothingWasLostMeanwhile() {
-    List<PartitionMark> believed =
+    List<PartitionMark> trusted =
         entries.stream()
             .filter(entry -> entry.isMarked && entry.own.mark.position() != null)
             .map(Entry::own)
             .toList();
-    return believed.isEmpty()
+    return trusted.isEmpty()
         ? Mono.empty()
         : store
-            .read(believed)
+            .read(trusted)
             .filter(
                 now ->
-                    believed.stream()
+                    trusted.stream()
                         .anyMatch(own -> store.compare(own, own.mark, now) == Finding.LOST))
             .flatMap(now -> Mono.error(new UnavailableException("it has just lost rows")));
   }

@@ -3,7 +3,7 @@ package io.cdcsink.internal.names;
 import java.util.Locale;
 
 /** What a pipeline names columns for. */
-public enum Setting {
+public enum ColumnSetting {
   REDACT,
   DROP,
   SELECT,

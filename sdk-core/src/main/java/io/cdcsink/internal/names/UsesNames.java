@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A filter or mapping that can say which tables and columns it names. */
-public interface Naming {
+public interface UsesNames {
 
   /**
    * Names that belong together, as the user wrote them.
@@ -27,6 +27,6 @@ public interface Naming {
 
   /** Empty for a user's own function. */
   static List<Use> usesOf(Object filterOrMapping) {
-    return filterOrMapping instanceof Naming naming ? naming.uses() : List.of();
+    return filterOrMapping instanceof UsesNames naming ? naming.uses() : List.of();
   }
 }

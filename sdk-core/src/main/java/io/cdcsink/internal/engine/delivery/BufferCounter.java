@@ -3,7 +3,7 @@ package io.cdcsink.internal.engine.delivery;
 import io.cdcsink.sink.Delivery;
 
 /** The changes and bytes that one sink's buffer holds (G6). */
-final class Load {
+final class BufferCounter {
   /**
    * A replaced change is only a count. This charge for it limits how far the checkpoint can fall
    * behind on hot keys, and so how much is read again after a crash.

@@ -9,13 +9,13 @@ import java.util.Optional;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
 /** Finds the key that a misspelt one stands for. */
-public final class Spelling {
+public final class Suggestions {
   /** With no space after its colon, a key swallows its value, which may be a password. */
   private static final String SWALLOWED_VALUE = "(?s)[:=].*";
 
   private static final int TYPO_EDITS = 2;
 
-  private Spelling() {}
+  private Suggestions() {}
 
   /** The first sentence of the error about an entry that its mapping does not take. */
   public static String unknownKey(Setting entry, Setting mapping) {

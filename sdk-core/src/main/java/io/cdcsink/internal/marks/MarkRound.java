@@ -2,7 +2,7 @@ package io.cdcsink.internal.marks;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Position;
-import io.cdcsink.internal.marks.TargetCheck.Subject;
+import io.cdcsink.internal.marks.TargetCheck.WatchedTargets;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** One round of checking that a sink has lost nothing, and of moving its marks forward. */
-public final class Advance {
+public final class MarkRound {
   private final MarkStore store;
   private final List<Request> requests;
   private final List<List<Change>> recent;
   private final Map<PartitionMark, Mark> moved = new LinkedHashMap<>();
-  private final Map<PartitionMark, Mark> voided = new LinkedHashMap<>();
+  private final Map<PartitionMark, Mark> rewound = new LinkedHashMap<>();
   private final Map<String, String> lostTargets = new HashMap<>();
 
   /**
@@ -44,7 +44,7 @@ public final class Advance {
     LOST
   }
 
-  private Advance(MarkStore store, List<Request> requests) {
+  private MarkRound(MarkStore store, List<Request> requests) {
     this.store = store;
     this.requests = requests;
     recent = requests.stream().map(request -> request.partition.recentChanges()).toList();
@@ -52,26 +52,26 @@ public final class Advance {
 
   /** The marks move only if the sink is {@link Finding#INTACT}. */
   public static Mono<Finding> run(MarkStore store, List<Request> requests) {
-    var round = new Advance(store, requests);
-    return round.checkTargets().then(Mono.defer(round::claimAndProve));
+    var round = new MarkRound(store, requests);
+    return round.checkTargets().then(Mono.defer(round::writeClaimsThenProofs));
   }
 
   /** Whether nothing has happened to the destination since the last round. It writes nothing. */
   public static Mono<Boolean> isUnchanged(MarkStore store, Collection<PartitionMark> partitions) {
     Map<PartitionMark, Mark> known = new LinkedHashMap<>();
     partitions.forEach(partition -> known.put(partition, partition.mark));
-    List<Subject> subjects =
-        known.values().stream().map(mark -> new Subject(mark.targets(), List.of())).toList();
+    List<WatchedTargets> watchedSets =
+        known.values().stream().map(mark -> new WatchedTargets(mark.targets(), List.of())).toList();
     return Mono.zip(
         store.read(partitions),
-        TargetCheck.areUnchanged(store.marks().probe(), subjects),
-        (reading, targetsUnchanged) ->
+        TargetCheck.areUnchanged(store.marks().probe(), watchedSets),
+        (storedMarks, targetsUnchanged) ->
             targetsUnchanged
                 && known.entrySet().stream()
                     .allMatch(
                         e ->
-                            e.getKey().generation.equals(reading.generation())
-                                && store.compare(e.getKey(), e.getValue(), reading)
+                            e.getKey().generation.equals(storedMarks.generation())
+                                && store.compare(e.getKey(), e.getValue(), storedMarks)
                                     == Finding.INTACT));
   }
 
@@ -82,65 +82,65 @@ public final class Advance {
                 IntStream.range(0, requests.size())
                     .mapToObj(
                         i ->
-                            new Subject(requests.get(i).partition.mark.targets(), witnesses.get(i)))
+                            new WatchedTargets(requests.get(i).partition.mark.targets(), witnesses.get(i)))
                     .toList())
-        .delayUntil(subjects -> TargetCheck.run(store.marks().probe(), subjects))
+        .delayUntil(watchedSets -> TargetCheck.run(store.marks().probe(), watchedSets))
         .doOnNext(
-            subjects ->
+            watchedSets ->
                 IntStream.range(0, requests.size())
-                    .forEach(i -> plan(requests.get(i), subjects.get(i))))
+                    .forEach(i -> plan(requests.get(i), watchedSets.get(i))))
         .then();
   }
 
-  private void plan(Request request, Subject subject) {
-    lostTargets.putAll(subject.lost);
-    if (!subject.lost.isEmpty()) {
-      voided.put(request.partition, subject.markAtBeginning());
+  private void plan(Request request, WatchedTargets watched) {
+    lostTargets.putAll(watched.lost);
+    if (!watched.lost.isEmpty()) {
+      rewound.put(request.partition, watched.markAtBeginning());
     }
     Mark mark = request.partition.mark;
-    var finished = new Mark(request.finished, request.formatState, subject.targets);
+    var finished = new Mark(request.finished, request.formatState, watched.targets);
     // While another sink reads the log again, this one's mark stays ahead.
-    Mark next = finished.offset() < mark.offset() ? mark.with(subject.targets) : finished;
+    Mark next = finished.offset() < mark.offset() ? mark.with(watched.targets) : finished;
     if (!next.equals(mark)) {
       moved.put(request.partition, next);
     }
   }
 
-  private Mono<Finding> claimAndProve() {
+  private Mono<Finding> writeClaimsThenProofs() {
     if (!lostTargets.isEmpty()) {
       // Here as well as on resuming, since no stored mark may know these targets yet.
       return store
           .marks()
           .prepareRefill(lostTargets, "")
           // Stored at once, since the witnesses may be written again before the next look.
-          .then(store.write(voided, PartitionMark::claimName))
+          .then(store.write(rewound, PartitionMark::claimName))
           .thenReturn(Finding.LOST);
     }
     return moved.isEmpty()
-        ? ifIntact(this::prove)
+        ? ifIntact(this::writeProofs)
         : ifIntact(
-            reading -> store.write(moved, PartitionMark::claimName).then(ifIntact(this::prove)));
+            storedMarks -> store.write(moved, PartitionMark::claimName).then(ifIntact(this::writeProofs)));
   }
 
-  private Mono<Finding> ifIntact(Function<MarkStore.Reading, Mono<Finding>> next) {
+  private Mono<Finding> ifIntact(Function<MarkStore.StoredMarks, Mono<Finding>> next) {
     return store
         .read(requests.stream().map(Request::partition).toList())
         .flatMap(
-            reading -> {
-              Finding finding = judge(reading);
-              return finding == Finding.INTACT ? next.apply(reading) : Mono.just(finding);
+            storedMarks -> {
+              Finding finding = classify(storedMarks);
+              return finding == Finding.INTACT ? next.apply(storedMarks) : Mono.just(finding);
             });
   }
 
-  private Finding judge(MarkStore.Reading reading) {
+  private Finding classify(MarkStore.StoredMarks storedMarks) {
     Finding finding = Finding.INTACT;
     for (Request request : requests) {
       PartitionMark partition = request.partition;
-      Finding ofMarks = store.compare(partition, partition.mark, reading);
+      Finding ofMarks = store.compare(partition, partition.mark, storedMarks);
       if (ofMarks != Finding.INTACT) {
         return ofMarks;
       }
-      if (!partition.generation.equals(reading.generation())
+      if (!partition.generation.equals(storedMarks.generation())
           && request.mayLackWrites.getAsBoolean()) {
         finding = Finding.RESTARTED;
       }
@@ -148,7 +148,7 @@ public final class Advance {
     return finding;
   }
 
-  private Mono<Finding> prove(MarkStore.Reading reading) {
+  private Mono<Finding> writeProofs(MarkStore.StoredMarks storedMarks) {
     return store
         .write(moved, PartitionMark::proofName)
         .then(
@@ -158,7 +158,7 @@ public final class Advance {
                   for (int i = 0; i < requests.size(); i++) {
                     PartitionMark partition = requests.get(i).partition;
                     partition.note = note.isEmpty() ? partition.note : note;
-                    partition.generation = reading.generation();
+                    partition.generation = storedMarks.generation();
                     partition.mark = moved.getOrDefault(partition, partition.mark);
                     partition.forget(recent.get(i));
                   }
