@@ -20,7 +20,7 @@ public final class RunningPipeline implements AutoCloseable {
     this.run = run;
   }
 
-  /** Whether it is doing its work, and why not. */
+  /** Whether the run is doing its work, and if not, why. */
   public Health health() {
     return run.health();
   }

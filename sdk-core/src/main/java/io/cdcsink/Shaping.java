@@ -35,7 +35,7 @@ record Shaping(List<Step> steps, List<Lookup> enrichments, @Nullable String revi
     return new Shaping(steps, enrichments, Arguments.text("A revision", otherRevision));
   }
 
-  /** Those of this pipeline and the branch that are not in their steps. */
+  /** The rules of this pipeline and of the branch that no step carries. */
   List<Rule> otherRules(Shaping branch, Table table) {
     List<Rule> rules = new ArrayList<>();
     for (Lookup lookup : concat(enrichments, branch.enrichments)) {

@@ -4,9 +4,9 @@ import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Schema;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.names.ColumnNames;
-import io.cdcsink.internal.names.UsesNames;
 import io.cdcsink.internal.names.ColumnSetting;
 import io.cdcsink.internal.names.Spelling;
+import io.cdcsink.internal.names.UsesNames;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +37,8 @@ final class TableFacts {
             Spelling.columns(name).forEach(column -> parsed.put(column, ColumnType.parse(type))));
     types.merge(Spelling.bare(table), Schema.of(parsed), Schema::under);
     names.add(
-        new UsesNames.Use(List.of(table), new ColumnNames(ColumnSetting.TYPES, typesByColumn.keySet())));
+        new UsesNames.Use(
+            List.of(table), new ColumnNames(ColumnSetting.TYPES, typesByColumn.keySet())));
   }
 
   void epoch(Instant sourceTime) {

@@ -57,7 +57,7 @@ final class ConnectSchema {
         requireNonNullElse(scale, requireNonNullElse(avro.getObjectProp("scale"), 0)).toString());
   }
 
-  /** Whether it is how Connect writes a map whose keys Avro's maps cannot hold. */
+  /** Whether the array is Connect's encoding of a map whose keys an Avro map cannot hold. */
   static boolean isMapOfEntries(Schema array) {
     Schema item = array.getElementType();
     return item.getType() == Schema.Type.RECORD

@@ -148,7 +148,7 @@ public final class Change {
     return partition;
   }
 
-  /** Its record's place in the {@link #partition()}; -1 outside a pipeline. */
+  /** The offset of the change's record in the {@link #partition()}; -1 outside a pipeline. */
   public long offset() {
     return offset;
   }
@@ -330,7 +330,7 @@ public final class Change {
       return this;
     }
 
-    /** Where its record is in the source. The pipeline sets this, so a format need not. */
+    /** Where the change's record is in the source. The pipeline sets this, so a format need not. */
     public Builder readAt(@Nullable String partition, long offset) {
       this.partition = partition;
       this.offset = offset;

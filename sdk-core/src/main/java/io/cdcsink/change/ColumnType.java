@@ -115,7 +115,7 @@ public final class ColumnType {
         "Unknown type '" + text + "'. Use one of " + known + ", as in decimal(12,2) or date[]");
   }
 
-  /** The kind of its values, or for an array of their items. */
+  /** The kind of the column's values, or of their items if the values are arrays. */
   public Kind kind() {
     return kind;
   }
@@ -133,7 +133,7 @@ public final class ColumnType {
     return scale;
   }
 
-  /** Whether its values are lists. */
+  /** Whether the column's values are lists. */
   public boolean isArray() {
     return isArray;
   }
@@ -170,7 +170,7 @@ public final class ColumnType {
     return Objects.hash(kind, precision, scale, isArray, isHex);
   }
 
-  /** As SQL spells it. */
+  /** The type's name in SQL. */
   @Override
   public String toString() {
     String size = kind == Kind.DECIMAL ? precision + "," + scale : String.valueOf(precision);

@@ -4,7 +4,7 @@ package io.cdcsink.change;
 public enum Completeness {
   /** Every column. */
   WHOLE,
-  /** The columns that it lacks keep the values that they had, so it needs a row to merge into. */
+  /** The row keeps its old values in the columns that the change lacks, so the row must exist. */
   PARTIAL,
   /**
    * Partial, yet the whole row if there is none to merge into, as a ScyllaDB insert is. A sink that

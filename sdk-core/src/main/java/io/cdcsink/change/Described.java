@@ -10,8 +10,8 @@ public interface Described {
   String UNKNOWN = "a function";
 
   /**
-   * What it does to this table's changes, as text that differs only when the result can. Leave
-   * secrets out. A filter says "true" if it keeps all the table's rows, and "false" if none.
+   * What the function does to this table's changes, as text that differs only when the result can.
+   * Leave secrets out. A filter says "true" if it keeps all the table's rows, and "false" if none.
    */
   String describe(Table table);
 

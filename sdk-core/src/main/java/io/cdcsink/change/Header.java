@@ -37,7 +37,7 @@ public final class Header {
     return name;
   }
 
-  /** Null if it has none. */
+  /** Null if the header has no value. */
   public byte @Nullable [] value() {
     return value;
   }

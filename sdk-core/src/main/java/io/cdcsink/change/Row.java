@@ -67,7 +67,7 @@ public abstract class Row {
     return new DecodedRow(values, merged);
   }
 
-  /** The names of those that are present, in order. */
+  /** The names of the columns that are present, in order. */
   public final Set<String> columns() {
     return toMap().keySet();
   }

@@ -120,7 +120,10 @@ final class Values {
     return value.scale() < 0 ? value.toString() : text(value);
   }
 
-  /** As Jackson writes it: always with seconds, and with no zeros at the end of their fraction. */
+  /**
+   * The time as Jackson writes it: always with seconds, and with no zeros at the end of their
+   * fraction.
+   */
   private static String withSeconds(LocalDateTime time) {
     var text = new StringBuilder(time.toString());
     if (time.toLocalTime().toNanoOfDay() % TimeUnit.MINUTES.toNanos(1) == 0) {

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
  */
 public interface Backlog extends AutoCloseable {
 
-  /** Visits them, oldest first. */
+  /** Visits the letters, oldest first. */
   void forEach(Consumer<String> letters);
 
   /** Leaves only these in their place. If it is cut off, letters may be doubled but never lost. */

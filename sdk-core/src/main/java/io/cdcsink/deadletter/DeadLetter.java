@@ -46,7 +46,7 @@ public final class DeadLetter {
     this.records = List.copyOf(records);
   }
 
-  /** When it first failed. */
+  /** When the change first failed. */
   public Instant time() {
     return time;
   }
@@ -56,12 +56,12 @@ public final class DeadLetter {
     return pipeline;
   }
 
-  /** The one that failed; null if the record failed before the sinks, and so for them all. */
+  /** The sink that failed; null if the record failed before the sinks, and so for them all. */
   public @Nullable String sink() {
     return sink;
   }
 
-  /** Why it failed. It holds no row contents. */
+  /** Why the change failed. It holds no row contents. */
   public String reason() {
     return reason;
   }
@@ -71,7 +71,7 @@ public final class DeadLetter {
     return detail;
   }
 
-  /** How often it was tried. */
+  /** How often the change was tried. */
   public int attempts() {
     return attempts;
   }

@@ -25,7 +25,10 @@ public interface DeadLetterQueue {
     return Mono.empty();
   }
 
-  /** The letters that it holds now, for operators' tools. May block. Null if it cannot be read. */
+  /**
+   * The letters that the queue holds now, for operators' tools. May block. Null if it cannot be
+   * read.
+   */
   default @Nullable Backlog backlog() {
     return null;
   }

@@ -34,7 +34,7 @@ public final class Filters {
     return new ChangedFilter(new ColumnNames(ColumnSetting.CHANGED, List.of(columns)));
   }
 
-  /** The new row's columns, less those that the old row shows to be the same. */
+  /** The new row's columns, less the columns that the old row shows to be the same. */
   public static List<String> changedColumns(Change change) {
     Row before = requireNonNullElse(change.before(), Row.empty());
     Row after = requireNonNullElse(change.after(), Row.empty());

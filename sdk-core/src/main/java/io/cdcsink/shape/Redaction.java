@@ -61,7 +61,10 @@ final class Redaction implements ColumnMapping, Redacting {
     return Envelopes.without(columns, change.mapColumns(this::redact));
   }
 
-  /** By its name; or by its text, if the key is plain text or its column has been renamed. */
+  /**
+   * Finds the column in the key by name; or by its text, if the key is plain text or its column has
+   * been renamed.
+   */
   private boolean isInKey(String column, Change change) {
     Row key = change.key().columns();
     Row row = change.row();

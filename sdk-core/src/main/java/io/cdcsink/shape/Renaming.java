@@ -17,7 +17,8 @@ record Renaming(ColumnNames names, Map<String, String> newNames) implements Colu
     Map<String, String> newNames = new TreeMap<>();
     written.forEach((name, to) -> Spelling.columns(name).forEach(from -> newNames.put(from, to)));
     return new Renaming(
-        new ColumnNames(ColumnSetting.RENAME, new TreeMap<>(written).keySet()), Map.copyOf(newNames));
+        new ColumnNames(ColumnSetting.RENAME, new TreeMap<>(written).keySet()),
+        Map.copyOf(newNames));
   }
 
   @Override

@@ -34,7 +34,7 @@ public interface Copy {
         .concatMap(target -> scan(target, tables).map(entry -> Map.entry(target, entry)));
   }
 
-  /** Removes those of a target's rows that have not changed since they were scanned. */
+  /** Removes the target's rows that have not changed since they were scanned. */
   Mono<Void> remove(String target, List<Entry> entries);
 
   /** Removes the table's guards, its tombstones and the floor of its last truncate. Rows stay. */

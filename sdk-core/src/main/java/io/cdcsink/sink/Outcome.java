@@ -5,16 +5,16 @@ import io.cdcsink.failure.CdcException;
 /** What a sink did with one change. Immutable. */
 public sealed interface Outcome {
 
-  /** It is durable in the destination. */
+  /** The change is durable in the destination. */
   record Applied() implements Outcome {}
 
-  /** Its effects had happened already, and were not repeated. */
+  /** The change's effects had happened already, and were not repeated. */
   record Replayed() implements Outcome {}
 
-  /** It was refused by this guard. The engine checks whether that is a sign of something worse. */
+  /** This guard refused the change. The engine checks whether that is a sign of something worse. */
   record Stale(Guard guard) implements Outcome {}
 
-  /** It failed, and the kind of the cause decides what happens next. */
+  /** The change failed, and the kind of the cause decides what happens next. */
   record Failed(CdcException cause) implements Outcome {}
 
   /** See {@link Applied}. */

@@ -83,7 +83,9 @@ public interface Sink extends Output {
     return false;
   }
 
-  /** Reads back what it holds, for operators' tools. Null, the default, if it cannot. */
+  /**
+   * Reads back the rows that the sink holds, for operators' tools. Null, the default, if it cannot.
+   */
   default @Nullable Copy copy() {
     return null;
   }
@@ -97,8 +99,8 @@ public interface Sink extends Output {
   }
 
   /**
-   * How long it remembers deletes, or the changes that it has handled. Null, the default, is for
-   * ever.
+   * How long the sink remembers deletes, or the changes that it has handled. Null, the default, is
+   * for ever.
    */
   default @Nullable Duration retention() {
     return null;

@@ -11,8 +11,8 @@ import reactor.core.publisher.Mono;
 public interface Assignments {
 
   /**
-   * Takes partitions on, and answers where to go on in those that have a checkpoint. Call it within
-   * {@link SourceReader#read}, before their first page, and fail that read if this fails.
+   * Takes partitions on, and answers where to go on in the partitions that have a checkpoint. Call
+   * it within {@link SourceReader#read}, before their first page, and fail that read if this fails.
    */
   Mono<Map<String, Position>> assign(List<Partition> partitions);
 

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Partition(String name, String logId, @Nullable Checkpoint checkpoint, long earliest) {
 
-  /** One that cannot be read from before its checkpoint. */
+  /** A partition that cannot be read from before its checkpoint. */
   public Partition(String name, String logId, @Nullable Checkpoint checkpoint) {
     this(name, logId, checkpoint, Long.MAX_VALUE);
   }
 
-  /** Whether it can be read from before its checkpoint. */
+  /** Whether the partition can be read from before its checkpoint. */
   public boolean isReplayable() {
     return earliest != Long.MAX_VALUE;
   }

@@ -22,7 +22,8 @@ final class RecordLines {
             topic, number, bytes(json.get("key")), bytes(json.get("value")), headers(json));
       }
     } catch (BadChangeException notJson) {
-      // Passed on as it is: the format says what is wrong, and the dead letter holds the line.
+      // The line is passed on unchanged: the format says what is wrong, and the dead letter holds
+      // the line.
     }
     return new SourceRecord(defaultTopic, number, null, line, List.of());
   }

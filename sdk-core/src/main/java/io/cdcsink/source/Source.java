@@ -19,7 +19,8 @@ public interface Source {
   }
 
   /**
-   * Opens its log for operators' tools, and may block. Null, the default, if it has none to show.
+   * Opens the source's log for operators' tools, and may block. Null, the default, if it has none
+   * to show.
    */
   default @Nullable SourceLog openLog() {
     return null;
@@ -42,7 +43,9 @@ public interface Source {
     return true;
   }
 
-  /** Whether its readers keep what they commit, for a pipeline with no store. Default true. */
+  /**
+   * Whether the source's readers keep what they commit, for a pipeline with no store. Default true.
+   */
   default boolean keepsCheckpoints() {
     return true;
   }
@@ -55,7 +58,9 @@ public interface Source {
     return Mono.empty();
   }
 
-  /** The database that it reads, if it is connected to one itself. Null by default. */
+  /**
+   * The database that the source reads, if the source has a connection of its own. Null by default.
+   */
   default @Nullable SourceDatabase database() {
     return null;
   }

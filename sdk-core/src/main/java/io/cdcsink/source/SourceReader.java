@@ -29,7 +29,10 @@ public interface SourceReader {
     return Mono.empty();
   }
 
-  /** False while it waits to be given its partitions, or told that it has none. From any thread. */
+  /**
+   * False while the reader waits to be given its partitions, or told that it has none. From any
+   * thread.
+   */
   default boolean isReady() {
     return true;
   }
@@ -47,7 +50,7 @@ public interface SourceReader {
     return List.of();
   }
 
-  /** Releases its connections when the run ends. */
+  /** Releases the reader's connections when the run ends. */
   default Mono<Void> close() {
     return Mono.empty();
   }

@@ -67,7 +67,10 @@ public class SourceRecord {
     return new SourceRecord(topic, offset, key, value(), headers, newOrigin);
   }
 
-  /** Its log and when it was written there; null if its source has one log for good. */
+  /**
+   * The record's log, and when the record was written there; null if its source has one log for
+   * good.
+   */
   public final @Nullable Origin origin() {
     return origin;
   }
@@ -77,12 +80,12 @@ public class SourceRecord {
     return topic;
   }
 
-  /** Its place in its partition: a Kafka offset or a line number. */
+  /** The record's place in its partition: a Kafka offset or a line number. */
   public final long offset() {
     return offset;
   }
 
-  /** Null if it has none. */
+  /** Null if the record has no key. */
   public final byte @Nullable [] key() {
     return key;
   }
@@ -97,7 +100,7 @@ public class SourceRecord {
     return headers;
   }
 
-  /** The bytes of its key, value and headers. */
+  /** The bytes of the record's key, value and headers. */
   public int size() {
     int size = length(key) + length(value);
     for (Header header : headers) {

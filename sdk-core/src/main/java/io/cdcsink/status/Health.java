@@ -10,13 +10,13 @@ package io.cdcsink.status;
 public record Health(State state, String reason) {
   /** Where a run stands. A later release can add a state. */
   public enum State {
-    /** Connecting to its source and its sinks. */
+    /** The run is connecting to its source and its sinks. */
     STARTING,
     /** Reading and writing, or waiting for records. */
     UP,
-    /** Paused through its handle. */
+    /** The run was paused through its handle. */
     PAUSED,
-    /** Something that it needs is unavailable. It goes on by itself when that ends. */
+    /** A server that the run needs is unavailable. It goes on by itself when that ends. */
     DOWN,
     /** Ending or ended, as asked or with its source. */
     STOPPED,
@@ -24,7 +24,7 @@ public record Health(State state, String reason) {
     FAILED
   }
 
-  /** Whether its state is {@link State#UP}. */
+  /** Whether the state is {@link State#UP}. */
   public boolean isUp() {
     return state() == State.UP;
   }

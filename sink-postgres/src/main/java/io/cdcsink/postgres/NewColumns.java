@@ -6,6 +6,6 @@ public enum NewColumns {
   STOP,
   /** Writes the rest of the row, with a warning. The column is written once the target has it. */
   IGNORE,
-  /** Adds it to the target. Its type must be in the stream's schemas or declared. */
+  /** Adds the column to the target. Its type must be in the stream's schemas or declared. */
   ADD
 }

@@ -88,7 +88,7 @@ public final class RedisInvalidationSink implements Sink {
 
   @Override
   public Mono<Void> open() {
-    // Its user needs none of our keys, and Redis checks the command first.
+    // This sink's Redis user needs none of our keys, and Redis checks the command first.
     return connection.open(
         session ->
             session

@@ -16,7 +16,7 @@ public final class MemoryDeadLetters implements DeadLetterQueue {
   /** An empty queue that is up. */
   public MemoryDeadLetters() {}
 
-  /** All that it has taken, oldest first. */
+  /** Every letter that the queue has accepted, oldest first. */
   public List<DeadLetter> letters() {
     return List.copyOf(letters);
   }

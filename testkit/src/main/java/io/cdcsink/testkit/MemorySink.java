@@ -61,7 +61,7 @@ public final class MemorySink implements Sink {
     rows.clear();
   }
 
-  /** Every batch that it was sent, failed ones too. */
+  /** Every batch that the sink was sent, failed ones too. */
   public synchronized List<Batch> batches() {
     return List.copyOf(batches);
   }

@@ -70,7 +70,7 @@ public final class TestChange {
     return new TestChange(op, key, key, null, source);
   }
 
-  /** Its log position, and so its version. Default 1. */
+  /** The change's log position, and so its version. Default 1. */
   public TestChange at(long lsn) {
     return new TestChange(op, key, row, before, source.with("lsn", lsn));
   }

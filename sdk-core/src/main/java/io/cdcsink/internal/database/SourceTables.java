@@ -64,7 +64,7 @@ public final class SourceTables implements AutoCloseable {
     return new SourceTables(database, plan.source(), plan.format(), plan.declared(), checkpoints);
   }
 
-  /** Those that the stream carries and the database still has, as the stream names them. */
+  /** The tables that the stream carries and the database still has, as the stream names them. */
   public List<Table> tables() {
     Set<Table> tables = new TreeSet<>(Comparator.comparing(Table::toString));
     tables.addAll(session.streamedTables(checkpoints));

@@ -61,7 +61,7 @@ final class TableSample {
           samples.add(row.change);
         }
       } catch (BadChangeException undecodable) {
-        // The run reports it, when it gets there.
+        // The run reports this record when it reaches it.
       }
     }
     return new StreamedTable.Shown(

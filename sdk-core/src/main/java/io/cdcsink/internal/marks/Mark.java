@@ -110,7 +110,7 @@ public record Mark(
     }
   }
 
-  /** Of a text that {@link #fromJson} can read. */
+  /** The writer of a stored mark, which {@link #fromJson} must be able to read. */
   static String writerOf(String text) {
     return StoredJson.text(parse(text), "writer");
   }

@@ -41,7 +41,10 @@ public record MarkIndex(MarkStore store, Source source) {
     return entries.isEmpty() ? Mono.empty() : store.marks().write(entries);
   }
 
-  /** The log and the marked position of those that the sink knows; -1 if it has no position. */
+  /**
+   * The log and the marked position of the partitions that the sink knows; -1 if it has no
+   * position.
+   */
   public Mono<Map<String, Checkpoint>> read(Set<String> partitions) {
     return store
         .marks()

@@ -114,7 +114,7 @@ public final class MarkRecovery {
         .then();
   }
 
-  /** Those that a checkpoint shows the sink to have been given before it had marks. */
+  /** The tables that the sink received before it had marks, according to the checkpoint. */
   private static Stream<Table> tablesWithNoMark(Entry entry) {
     Checkpoint checkpoint = entry.start.checkpoint;
     return entry.isMarked || checkpoint == null

@@ -82,7 +82,8 @@ public final class MarkRound {
                 IntStream.range(0, requests.size())
                     .mapToObj(
                         i ->
-                            new WatchedTargets(requests.get(i).partition.mark.targets(), witnesses.get(i)))
+                            new WatchedTargets(
+                                requests.get(i).partition.mark.targets(), witnesses.get(i)))
                     .toList())
         .delayUntil(watchedSets -> TargetCheck.run(store.marks().probe(), watchedSets))
         .doOnNext(
@@ -119,7 +120,8 @@ public final class MarkRound {
     return moved.isEmpty()
         ? ifIntact(this::writeProofs)
         : ifIntact(
-            storedMarks -> store.write(moved, PartitionMark::claimName).then(ifIntact(this::writeProofs)));
+            storedMarks ->
+                store.write(moved, PartitionMark::claimName).then(ifIntact(this::writeProofs)));
   }
 
   private Mono<Finding> ifIntact(Function<MarkStore.StoredMarks, Mono<Finding>> next) {

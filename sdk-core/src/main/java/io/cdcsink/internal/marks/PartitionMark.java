@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The mark is stored twice. The <em>claim</em> is written after the rows, so the rows survive
  * whatever it survives. The <em>proof</em> follows once a check has shown that nothing was lost
- * before the claim. Only the lower of the two is believed. Both are read before either is written,
+ * before the claim. Only the lower of the two is trusted. Both are read before either is written,
  * so a write can hide a loss in one of them, and the next read finds it in the other.
  */
 public final class PartitionMark {
@@ -47,7 +47,7 @@ public final class PartitionMark {
     return note.isEmpty() ? id : id + " " + note;
   }
 
-  /** As it is stored and proved. */
+  /** The mark as it was last stored, with both its claim and its proof. */
   public Mark mark() {
     return mark;
   }
@@ -89,7 +89,7 @@ public final class PartitionMark {
         .anyMatch(text -> !Mark.writerOf(text).equals(writer));
   }
 
-  /** The lowest of its two marks in any part; null if a part lacks one. */
+  /** The lowest claim or proof in any part; null if a part lacks one. */
   @Nullable Mark lowestIn(List<Map<String, String>> parts) {
     Mark lowest = null;
     for (Map<String, String> part : parts) {

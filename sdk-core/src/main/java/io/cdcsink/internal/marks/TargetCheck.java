@@ -55,7 +55,10 @@ final class TargetCheck {
     WatchedTargets(Map<String, Target> targets, List<NewWitness> newWitnesses) {
       this.targets = new HashMap<>(targets);
       this.newWitnesses =
-          newWitnesses.stream().map(NewWitness::witness).distinct().collect(groupingBy(Witness::target));
+          newWitnesses.stream()
+              .map(NewWitness::witness)
+              .distinct()
+              .collect(groupingBy(Witness::target));
       targets.forEach((name, target) -> sources.put(name, target.source()));
       newWitnesses.forEach(next -> sources.put(next.witness.target(), next.source));
     }
@@ -101,7 +104,9 @@ final class TargetCheck {
         .map(
             next ->
                 changes.stream()
-                    .map(own -> own.stream().map(c -> new NewWitness(next.next(), c.table())).toList())
+                    .map(
+                        own ->
+                            own.stream().map(c -> new NewWitness(next.next(), c.table())).toList())
                     .toList());
   }
 
@@ -121,7 +126,7 @@ final class TargetCheck {
                             s -> s.names().allMatch(n -> s.hasGeneration(n, check.generations)))));
   }
 
-  /** Brings each subject's targets up to date, and notes those that have lost rows. */
+  /** Updates each mark's targets, and notes the targets that have lost rows. */
   static Mono<Void> run(@Nullable RowProbe probe, List<WatchedTargets> watchedSets) {
     if (probe == null) {
       return Mono.empty();
@@ -133,7 +138,8 @@ final class TargetCheck {
         // A target may have been emptied between the two.
         .then(
             Mono.defer(
-                () -> check.states.containsValue(State.LOST) ? check.confirmLosses() : Mono.empty()))
+                () ->
+                    check.states.containsValue(State.LOST) ? check.confirmLosses() : Mono.empty()))
         .then(Mono.fromRunnable(() -> watchedSets.forEach(check::update)));
   }
 
@@ -150,7 +156,9 @@ final class TargetCheck {
     return watched
         .names()
         .filter(
-            name -> watched.newWitnesses.containsKey(name) || !watched.hasGeneration(name, generations));
+            name ->
+                watched.newWitnesses.containsKey(name)
+                    || !watched.hasGeneration(name, generations));
   }
 
   private Mono<Void> findWitnesses() {

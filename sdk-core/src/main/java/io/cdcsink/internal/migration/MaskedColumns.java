@@ -18,8 +18,8 @@ public final class MaskedColumns {
   private MaskedColumns() {}
 
   /**
-   * Those that the first row's schema marks as masked or cut short. With no schema, those that hold
-   * only asterisks or only what could be hashes.
+   * The columns that the first row's schema marks as masked or cut short. With no schema, those
+   * that hold only asterisks or only what could be hashes.
    */
   public static Set<String> in(List<Row> rows) {
     Set<String> masked = new TreeSet<>();

@@ -17,7 +17,10 @@ public enum ColumnSetting {
     return this == REDACT || this == DROP;
   }
 
-  /** Whether it decides which columns a copy has. The others do no harm if a column is gone. */
+  /**
+   * Whether the setting decides which columns a copy has. The others do no harm if a column is
+   * gone.
+   */
   boolean shapes() {
     return hides() || this == SELECT || this == RENAME;
   }

@@ -62,7 +62,7 @@ record LogSample(SourceLog log, Format format, Consumer<Change> changes) {
       try {
         decoder.decode(record).forEach(changes);
       } catch (RuntimeException undecodable) {
-        // The run reports it, when it gets there.
+        // The run reports this record when it reaches it.
       }
     }
   }

@@ -41,7 +41,8 @@ final class NameCheck {
         new PerTable<>(
             table ->
                 columnsOf.get(table).stream()
-                    .filter(c -> c.setting() == ColumnSetting.KEY || c.setting() == ColumnSetting.TYPES)
+                    .filter(
+                        c -> c.setting() == ColumnSetting.KEY || c.setting() == ColumnSetting.TYPES)
                     .toList());
     catalog =
         Mono.defer(source::tables)

@@ -13,7 +13,10 @@ final class RowColumns {
 
   private RowColumns() {}
 
-  /** With those that a partial change is known to lack. No value is decoded. */
+  /**
+   * The row's column names, and the columns that a partial change is known to lack. No value is
+   * decoded.
+   */
   static Set<String> of(Change change) {
     Set<String> names =
         change.row() instanceof JsonRow row

@@ -33,12 +33,12 @@ public final class Spelling {
     return Stream.of(name, bare(name)).distinct();
   }
 
-  /** Whether they differ at most in letter case and punctuation. */
+  /** Whether two names differ at most in letter case and punctuation. */
   static boolean isSameWord(String one, String other) {
     return plain(one).equals(plain(other));
   }
 
-  /** Whether they differ in their numbers alone, as the members of a series do. */
+  /** Whether two names differ in their numbers alone, as the members of a series do. */
   static boolean areOfOneSeries(String one, String other) {
     return !isSameWord(one, other)
         && isSameWord(NUMBER.matcher(one).replaceAll(""), NUMBER.matcher(other).replaceAll(""));

@@ -17,7 +17,7 @@ public interface UsesNames {
       return tables.isEmpty() || tables.stream().map(Spelling::bare).anyMatch(table::isCalled);
     }
 
-    /** Whether it redacts or drops. */
+    /** Whether the setting redacts or drops columns. */
     public boolean hides() {
       return columns != null && columns.setting().hides();
     }

@@ -52,7 +52,7 @@ public record Digests(Map<Table, Entry> tables) {
     return new Digests(tables);
   }
 
-  /** Whether it is from before digests, as opposed to having carried no table. */
+  /** Whether the checkpoint is older than digests, as opposed to having carried no table. */
   static boolean areMissing(Checkpoint checkpoint) {
     return checkpoint.digests().text().equals("null");
   }

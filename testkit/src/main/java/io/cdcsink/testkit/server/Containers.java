@@ -53,7 +53,7 @@ final class Containers {
                 "-Xms512m -Xmx512m"));
   }
 
-  /** Returns its "host:port". */
+  /** Starts a container, and returns its "host:port". */
   static String start(String image, int port, String readyLine, Map<String, String> environment) {
     return ADDRESSES.computeIfAbsent(
         image,

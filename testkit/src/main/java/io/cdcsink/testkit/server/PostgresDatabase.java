@@ -30,12 +30,12 @@ public final class PostgresDatabase {
     return name;
   }
 
-  /** Its server's host. */
+  /** The host of the database's server. */
   public String host() {
     return address.substring(0, address.lastIndexOf(':'));
   }
 
-  /** Its server's port. */
+  /** The port of the database's server. */
   public int port() {
     return Integer.parseInt(address.substring(address.lastIndexOf(':') + 1));
   }

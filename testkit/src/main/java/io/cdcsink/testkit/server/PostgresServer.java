@@ -134,7 +134,7 @@ public final class PostgresServer extends Server {
     Files.writeString(data.resolve("pg_hba.conf"), "hostssl all all 127.0.0.1/32 scram-sha-256\n");
   }
 
-  /** Its "host:port". */
+  /** The server's "host:port". */
   public String address() {
     return address;
   }

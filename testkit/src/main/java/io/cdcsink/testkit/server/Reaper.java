@@ -25,7 +25,7 @@ final class Reaper {
     }
   }
 
-  /** With its start time, since a process id gets used again. */
+  /** The process's id and start time, since a process id gets used again. */
   static String identity(ProcessHandle process) {
     return process.pid()
         + "-"

@@ -40,7 +40,8 @@ public abstract class Server implements AutoCloseable {
   }
 
   /**
-   * Kills it if it is running, starts it on the same port and data, and waits until it is ready.
+   * Kills the server if it is running, starts it on the same port and data, and waits until it is
+   * ready.
    */
   public final void restart() {
     own().kill();

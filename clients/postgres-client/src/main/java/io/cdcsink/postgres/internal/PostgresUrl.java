@@ -97,7 +97,7 @@ public record PostgresUrl(String host, int port, Map<String, String> settings) i
     return settings.getOrDefault("user", System.getProperty("user.name"));
   }
 
-  /** As libpq spells it. */
+  /** The SSL mode, under libpq's name for it. */
   public String sslMode() {
     return sslMode(settings);
   }

@@ -115,7 +115,7 @@ public final class YamlFile {
             (int) text.substring(0, pasted + 1).lines().count(),
             "not valid YAML: it has a no-break space, as text from a web page can. Type a plain one.");
       }
-      // Its own message quotes the line, which may hold a password.
+      // SnakeYAML's own message quotes the line, which may hold a password.
       Mark mark = requireNonNullElse(e.getProblemMark(), e.getContextMark());
       String opened =
           e.getContextMark() == null || e.getContextMark().getLine() == mark.getLine()

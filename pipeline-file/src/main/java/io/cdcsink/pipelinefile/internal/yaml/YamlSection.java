@@ -19,7 +19,8 @@ public record YamlSection(Setting whole, Map<String, Setting> entries, List<Stri
                 + (keys.isEmpty()
                     ? " It takes no keys"
                     : " Did you mean \"%s\"? The keys here are %s"
-                        .formatted(Suggestions.nearest(entry.name(), keys), String.join(", ", keys))));
+                        .formatted(
+                            Suggestions.nearest(entry.name(), keys), String.join(", ", keys))));
       }
     }
   }

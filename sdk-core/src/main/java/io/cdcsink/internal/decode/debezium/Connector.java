@@ -15,7 +15,8 @@ enum Connector {
   UNKNOWN;
 
   /**
-   * By its name, since others use the same fields differently; if that was trimmed, by its fields.
+   * Finds the connector by name, since other connectors use the same fields differently; if that
+   * was trimmed, by its fields.
    */
   static Connector of(JsonSlice source) {
     if (source.spells("connector", "postgresql")) {

@@ -30,12 +30,15 @@ record Event(
         : snapshot.equals("true") || snapshot.equals("last");
   }
 
-  /** Its place in its transaction, from 1; 0 unless the connector provides transaction metadata. */
+  /**
+   * The event's place in its transaction, from 1; 0 unless the connector provides transaction
+   * metadata.
+   */
   long totalOrder() {
     return transaction == null ? 0 : Fields.numberOrZero(transaction, "total_order");
   }
 
-  /** Null if it is not given, as in Flink CDC's snapshots, which write 0. */
+  /** Null if the event gives no time, as in Flink CDC's snapshots, which write 0. */
   @Nullable Instant sourceTime() {
     Instant time = Fields.epochTime(source);
     return Instant.EPOCH.equals(time) ? null : time;

@@ -42,7 +42,9 @@ record LogPosition(Version version, @Nullable String id) {
       case ORACLE -> oracle(event, state, rows);
       // Without that field, a transaction's events cannot be recognised.
       case MONGODB ->
-          event.source().has("txnNumber") ? mongo(event) : mongo(event).withTieBreaker(event, state, rows);
+          event.source().has("txnNumber")
+              ? mongo(event)
+              : mongo(event).withTieBreaker(event, state, rows);
       case SCYLLA -> scylla(event);
       case UNKNOWN ->
           throw new BadChangeException(

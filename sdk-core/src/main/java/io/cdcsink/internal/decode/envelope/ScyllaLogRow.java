@@ -79,9 +79,7 @@ final class ScyllaLogRow {
     return keepsNulls() && columns().allMatch(this::isTouched);
   }
 
-  /**
-   * Whether it is plain that no key column is null, as a partition delete's clustering columns are.
-   */
+  /** Whether no key column can be null, unlike in a partition delete. */
   boolean showsWholeKey() {
     return keepsNulls() && keyColumns().noneMatch(column -> valueOf(column).isNull());
   }

@@ -72,7 +72,7 @@ public final class ConnectJson {
     JsonSlice payload = json.value(schemaFirst ? 1 : 0);
     if (schemaFirst) {
       lastPrefix = Arrays.copyOf(bytes, payload.start());
-      // It is remembered, and as a slice of the record it would keep that record's row alive.
+      // The schema is cached, and a slice of the record would keep the whole record in memory.
       schema = schema == null ? null : JsonSlice.parse(lastPrefix, schema.start(), schema.end());
       lastSchemas = schemas;
       lastConnectSchema = schema;

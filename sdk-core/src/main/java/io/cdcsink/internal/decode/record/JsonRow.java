@@ -34,7 +34,7 @@ public final class JsonRow extends Row implements SlicedRow {
     this.connectSchema = connectSchema;
   }
 
-  /** Its record's schema, which says more of a column than its type. */
+  /** The schema of the row's record, which says more of a column than its type. */
   public @Nullable JsonSlice connectSchema() {
     return connectSchema;
   }

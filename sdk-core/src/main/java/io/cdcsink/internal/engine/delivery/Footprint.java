@@ -48,7 +48,7 @@ public final class Footprint {
   static int of(Change change, int recordBytes) {
     Row row = change.row();
     Row before = change.after() == null ? null : change.before();
-    // Any sink may decode the row, and it then stays decoded for those that still hold it.
+    // Any sink may decode the row, and the row then stays decoded for the sinks that still hold it.
     long decoded = of(row) + (before == null || before instanceof JsonRow ? 0 : of(before));
     // Larger than the record, as Avro's JSON is, the row's bytes cannot be the record's own.
     long text = row instanceof JsonRow json ? json.json().retainedBytes() : 0;

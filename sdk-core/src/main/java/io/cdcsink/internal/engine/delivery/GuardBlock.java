@@ -52,7 +52,7 @@ final class GuardBlock {
   }
 
   @Nullable Guard get(int table, String id) {
-    // Finding it leaves the position behind its id.
+    // Finding the slot leaves the buffer's position just after the entry's id.
     if (slots[slotOf(table, id)] == 0) {
       return null;
     }

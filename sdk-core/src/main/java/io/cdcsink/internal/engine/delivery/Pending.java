@@ -33,7 +33,7 @@ public final class Pending {
   private int attempts;
   private @Nullable ReplacedChanges replaced;
 
-  // These are empty nearly always, so they start as the shared empty list.
+  // These lists are empty nearly always, so they start as the shared empty list.
   private List<Pending> followers = List.of();
   private List<DeadLetter.Original> mergedRecords = List.of();
 
@@ -161,7 +161,7 @@ public final class Pending {
     }
   }
 
-  /** Detaches the followers, led by the first, into which those that may be are merged. */
+  /** Detaches the followers and returns the first, with the mergeable followers merged into it. */
   @Nullable Pending takeFollowers(Predicate<Change> mayMerge) {
     if (followers.isEmpty()) {
       return null;

@@ -56,7 +56,7 @@ final class FormatStates {
     }
   }
 
-  /** It never changes, and any thread may read it. */
+  /** The snapshot never changes, and any thread may read it. */
   Map<String, String> snapshot() {
     return last == null ? base : new Snapshot(base, last);
   }

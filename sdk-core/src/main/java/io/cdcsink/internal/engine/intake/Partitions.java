@@ -89,7 +89,9 @@ public final class Partitions implements Assignments {
         .find(partitions)
         .flatMap(
             found ->
-                onLoop(reply -> reply.success(asking == readers.get() ? openPartitions(found) : Map.of())));
+                onLoop(
+                    reply ->
+                        reply.success(asking == readers.get() ? openPartitions(found) : Map.of())));
   }
 
   @Override

@@ -8,8 +8,8 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
-import io.cdcsink.internal.marks.PartitionMark;
 import io.cdcsink.internal.marks.MarkRecovery;
+import io.cdcsink.internal.marks.PartitionMark;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.Partition;
 import java.time.Duration;
@@ -121,7 +121,9 @@ public final class StartFinder {
   private static Mono<List<PartitionMark>> addMarks(MarkKeeper keeper, List<Start> starts) {
     return keeper
         .resume(
-            starts.stream().map(s -> new MarkRecovery.Start(s.partition(), s.checkpoint())).toList())
+            starts.stream()
+                .map(s -> new MarkRecovery.Start(s.partition(), s.checkpoint()))
+                .toList())
         .doOnNext(
             marks -> {
               for (int i = 0; i < marks.size(); i++) {

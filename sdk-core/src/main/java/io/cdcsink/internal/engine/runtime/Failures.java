@@ -90,7 +90,10 @@ public final class Failures {
     return new UnavailableException(describe(error), error);
   }
 
-  /** Drivers wrap it as a failure of their connection. Netty's, for direct memory, is one too. */
+  /**
+   * Drivers wrap an OutOfMemoryError as a failure of their connection. Netty's, for direct memory,
+   * is one too.
+   */
   private static @Nullable Throwable outOfMemory(Throwable error) {
     return causes(error)
         .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))

@@ -68,7 +68,7 @@ final class PageCollector {
     }
   }
 
-  /** The partitions that were polled from, less those that a later poll took away. */
+  /** The partitions that were polled from, less the partitions that a later poll took away. */
   List<AssignedPartition> partitions() {
     List<AssignedPartition> polled = new ArrayList<>(pages.keySet());
     polled.removeIf(assigned -> !assigned.equals(started.get(assigned.partition)));

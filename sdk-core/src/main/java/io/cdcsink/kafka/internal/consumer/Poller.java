@@ -130,7 +130,7 @@ final class Poller implements AutoCloseable {
     return pages;
   }
 
-  /** Waits for the first records only, and then takes those that are at hand. */
+  /** Waits for the first records only, and then takes the records that are at hand. */
   private PageCollector collect(Duration timeout) {
     monitor.tick(membership.started().values());
     var collector = new PageCollector(membership.started(), stops, recordsPerRead);

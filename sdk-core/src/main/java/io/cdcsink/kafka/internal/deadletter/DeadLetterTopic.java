@@ -34,7 +34,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sees to it that a topic of dead letters exists, and that Kafka deletes none of them. Blocks. */
+/** Ensures that a topic of dead letters exists, and that Kafka deletes none of them. Blocks. */
 public record DeadLetterTopic(Admin admin, String name) {
   private static final Logger log = LoggerFactory.getLogger(DeadLetterTopic.class);
   private static final int TIMEOUT_MS = (int) KafkaSettings.CONNECT_TIMEOUT.toMillis();
@@ -99,7 +99,8 @@ public record DeadLetterTopic(Admin admin, String name) {
     } catch (CompletionException e) {
       throw e.getCause() instanceof RetriableException ? e : stop(limits);
     }
-    log.info("Set {} on topic {}, so that it keeps every dead letter", fixCommand(limits), name);
+    log.info(
+        "Set {} on topic {}, so that it keeps every dead letter", keepAllSettings(limits), name);
   }
 
   /** An age that is set on the topic itself is a decision on how long rows may be kept. */
@@ -123,10 +124,10 @@ public record DeadLetterTopic(Admin admin, String name) {
                 limits.stream()
                     .map(limit -> limit.name() + "=" + limit.value())
                     .collect(Collectors.joining(" and ")),
-                fixCommand(limits)));
+                keepAllSettings(limits)));
   }
 
-  private static String fixCommand(List<ConfigEntry> limits) {
+  private static String keepAllSettings(List<ConfigEntry> limits) {
     return limits.stream()
         .map(limit -> limit.name() + "=" + KEEP_ALL.get(limit.name()))
         .collect(Collectors.joining(","));

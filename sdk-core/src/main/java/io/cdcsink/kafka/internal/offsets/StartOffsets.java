@@ -46,7 +46,8 @@ public final class StartOffsets {
   }
 
   /**
-   * Call it before joining the group, so that no instance meets a first start that is half done.
+   * Call this method before joining the group, so that no instance meets a first start that is half
+   * done.
    */
   public void commitIfFirstStart(Map<TopicPartition, Long> ends) {
     if (settings.startAt().equals(KafkaSettings.BEGINNING)

@@ -53,8 +53,8 @@ public record TargetTable(
   }
 
   /**
-   * The column for one of a row's: the one of that name, or else the only one that differs from it
-   * in case alone, as Oracle's ID does from id.
+   * The target's column for a source column: the one of that name, or else the only one that
+   * differs from it in case alone, as Oracle's ID does from id.
    */
   public @Nullable Column columnFor(String source, Set<String> allSources) {
     Column exact = byName.get(source);
@@ -85,7 +85,7 @@ public record TargetTable(
                 ? Set.copyOf(key.columns()).equals(own)
                 : key.primary()
                     && (sourceKey.isEmpty() || key.columns().size() == sourceKey.size());
-    // Of several indexes on these columns, the one that takes most for equal decides.
+    // Of several indexes on these columns, the index with the loosest equality decides.
     Optional<UniqueKey> arbiter =
         keys.stream()
             .filter(key -> !key.deferrable() && fits.test(key))

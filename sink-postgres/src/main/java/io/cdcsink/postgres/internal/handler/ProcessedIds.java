@@ -66,7 +66,7 @@ public record ProcessedIds(int handler) {
     return "SELECT pg_advisory_xact_lock(" + OwnTables.HANDLER_LOCKS + ", " + handler + ");";
   }
 
-  /** Records the changes, and gives the places of those that were not recorded before. */
+  /** Records the changes, and gives the indices of the changes that were not recorded before. */
   public Mono<BitSet> record(Session session, List<Change> changes) {
     Map<UUID, Integer> firstPlaces = new HashMap<>();
     MessageDigest sha256 = sha256();

@@ -162,7 +162,7 @@ public final class PostgresCopy implements Copy {
                                     .formatted(table.name(), REVISION),
                                 places,
                                 revisions)))
-        // They stay, and are reported as still there.
+        // The rows stay, and are reported as still there.
         .onErrorComplete(RetryLaterException.class);
   }
 

@@ -79,7 +79,7 @@ public final class Target {
     return key;
   }
 
-  /** The floor when it was last read. Each transaction checks that the floor still holds. */
+  /** The floor as last read. Each transaction checks that the floor still holds. */
   public Optional<Guards.Floor> floor() {
     return floor;
   }

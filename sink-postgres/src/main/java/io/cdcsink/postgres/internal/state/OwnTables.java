@@ -100,7 +100,8 @@ public final class OwnTables {
             session
                 .transaction(DDL_LOCK, () -> addLaterColumns(session))
                 .onErrorResume(
-                    OwnTables::isDenied, e -> runOrAdviseOwner(session, LATER_COLUMNS + " " + MARKS)))
+                    OwnTables::isDenied,
+                    e -> failWithOwnersSql(session, LATER_COLUMNS + " " + MARKS)))
         .then(prepareMarks(session));
   }
 
@@ -117,14 +118,14 @@ public final class OwnTables {
 
   private static Mono<Void> prepareMarks(Session session) {
     return prepare(session, MARKS, "cdcsink.marks")
-        .onErrorResume(OwnTables::isDenied, e -> runOrAdviseOwner(session, MARKS));
+        .onErrorResume(OwnTables::isDenied, e -> failWithOwnersSql(session, MARKS));
   }
 
   private static boolean isDenied(Throwable error) {
     return SqlFailures.hasState(error, "42501");
   }
 
-  private static Mono<Void> runOrAdviseOwner(Session session, String statements) {
+  private static Mono<Void> failWithOwnersSql(Session session, String statements) {
     return session
         .query("SELECT quote_ident(current_user) AS name", row -> Sql.text(row, "name"))
         .map(

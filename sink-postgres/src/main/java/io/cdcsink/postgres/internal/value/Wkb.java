@@ -22,7 +22,10 @@ final class Wkb {
     type = bytes.getInt();
   }
 
-  /** As PostGIS reads it. MySQL's connector sends the SRID beside the bytes, and not in them. */
+  /**
+   * The geometry as PostGIS reads it. MySQL's connector sends the SRID beside the bytes, and not in
+   * them.
+   */
   String extendedHex(int srid) {
     if (srid == 0 || (type & HAS_SRID) != 0) {
       return HexFormat.of().formatHex(bytes.array());

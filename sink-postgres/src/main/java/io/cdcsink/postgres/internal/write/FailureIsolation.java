@@ -110,7 +110,8 @@ final class FailureIsolation {
   }
 
   /** The other writes may hold the rows that the blocked ones wait for, so those are tried last. */
-  private Mono<Void> deferBlocked(List<RowWrite> writes, List<RowWrite> blocked, CdcException failure) {
+  private Mono<Void> deferBlocked(
+      List<RowWrite> writes, List<RowWrite> blocked, CdcException failure) {
     List<RowWrite> rest = without(writes, blocked);
     blocked.forEach(write -> fail(write.change(), failure));
     return write(rest)

@@ -33,7 +33,7 @@ record ForeignKey(
               Catalog.nameOf("coalesce(pg_partition_root(confrelid), confrelid)"),
               Catalog.columnsOf("confrelid", "confkey"));
 
-  /** Empty if it cannot tell, as when we may not read the other table. */
+  /** Empty if the blocked writes cannot be found, as when we may not read the other table. */
   static Mono<List<RowWrite>> blocked(
       Session session, ErrorDetails violation, List<RowStatement> groups) {
     Mono<List<RowWrite>> search =

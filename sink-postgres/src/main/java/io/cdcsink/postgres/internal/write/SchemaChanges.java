@@ -102,7 +102,10 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
     return Sql.quote(column) + " " + spelling(type) + (type.isArray() ? "[]" : "");
   }
 
-  /** The widest of its kind, so that values still fit after the source has widened the column. */
+  /**
+   * The widest SQL type of this kind, so that values still fit after the source has widened the
+   * column.
+   */
   private static String spelling(ColumnType type) {
     return switch (type.kind()) {
       case SMALLINT, INTEGER -> "bigint";

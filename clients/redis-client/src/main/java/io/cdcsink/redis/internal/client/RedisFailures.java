@@ -152,7 +152,9 @@ public final class RedisFailures {
     return "the connection failed with " + last.getClass().getName() + ". " + CHECK_URL;
   }
 
-  /** With the suppressed ones, where Lettuce keeps what each node of a Cluster said. */
+  /**
+   * The error's causes and suppressed errors, where Lettuce keeps what each node of a Cluster said.
+   */
   private static List<Throwable> causes(Throwable error) {
     List<Throwable> all = new ArrayList<>(List.of(error));
     for (int i = 0; i < all.size() && i < MAX_CAUSES; i++) {

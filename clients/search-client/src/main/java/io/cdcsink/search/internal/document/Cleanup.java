@@ -86,7 +86,7 @@ public final class Cleanup {
                 results.get(0) instanceof Conflict ? raiseFloor(target, truncate) : Mono.empty());
   }
 
-  /** Only those of these targets, since other sinks share the side index. */
+  /** Purges only the tombstones of these targets, since other sinks share the side index. */
   public Mono<Void> purgeTombstones(Set<String> targets, Instant before) {
     var old = Map.of("range", Map.of("deletedAt", Map.of("lt", before.toEpochMilli())));
     var ours = Map.of("terms", Map.of("target", targets));

@@ -46,7 +46,7 @@ public final class StoredRows {
           "_tombstone",
           "_version");
 
-  // Of Elasticsearch's JSON parser.
+  // The longest number that Elasticsearch's JSON parser reads.
   private static final int MAX_NUMBER_LENGTH = 1000;
   private static final Pattern MANY_DIGITS = Pattern.compile("(?<!\\d)\\d{490}");
 

@@ -41,7 +41,9 @@ record DeletedIndices(Connection connection, UserIndices users) {
         .switchIfEmpty(isUsers ? Mono.error(() -> missing(target)) : Mono.empty());
   }
 
-  /** It is seconds old, and the rows that it got are sent again with those that were lost. */
+  /**
+   * The index is seconds old, and the rows that it got are sent again with those that were lost.
+   */
   private Mono<IndexDescription> remove(IndexDescription index) {
     return connection
         .json("DELETE", List.of(index.target()), Map.of("ignore_unavailable", "true"), null)

@@ -51,7 +51,7 @@ record GuardMapping(Connection connection) {
                 e instanceof ServerError error
                     && error.type.equals("security_exception")
                     && missing.keySet().equals(Set.of(StoredGuards.FIELD)),
-            // Unless it is strict, the index takes the field as it takes any other.
+            // Unless its mapping is strict, the index accepts the guard field like any other field.
             e -> strict ? Mono.error(ServerError.needsGuardMapping(index)) : Mono.empty());
   }
 }

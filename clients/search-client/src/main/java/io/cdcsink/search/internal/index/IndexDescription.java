@@ -52,7 +52,7 @@ public record IndexDescription(String target, Row indices) {
         && (at("mappings", "_meta", "cdcsink") != null || isPlain());
   }
 
-  /** Whether it is as a write to a missing index would leave it. */
+  /** Whether the index looks as if a write to a missing index had created it. */
   public boolean looksAutoCreated() {
     return indices.columns().contains(target)
         && isPlain()

@@ -78,7 +78,7 @@ public final class Indices {
     return require(index).source;
   }
 
-  /** As {@link Catalog#generations}, and takes note of those that have changed. */
+  /** As {@link Catalog#generations}, and takes note of the indices that have changed. */
   public Mono<Map<String, String>> generations(Collection<String> names) {
     return Mono.defer(
         () -> {

@@ -97,7 +97,7 @@ public record SourceFilter(
     return includes.isEmpty() && excludes.isEmpty();
   }
 
-  /** Also if it leaves out only a key within the column. */
+  /** Also true if the filter leaves out only a key within the column. */
   private boolean leavesOut(String column) {
     return (!includes.isEmpty() && !anyMatches(includes, column))
         || excludes.stream().anyMatch(p -> matches(p, column) || matches(root(p), column));

@@ -56,7 +56,7 @@ enum FieldType {
     return definition;
   }
 
-  /** As Elasticsearch spells it. */
+  /** The type's name in Elasticsearch. */
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT);

@@ -112,7 +112,7 @@ public final class Mapping {
     return names.contains(path);
   }
 
-  /** Whether it lies within someone else's field, such as a flattened one, which reads it. */
+  /** Whether the path lies within a field that the user mapped, such as a flattened field. */
   boolean isInForeignField(String path) {
     for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
       String parent = path.substring(0, dot);

@@ -17,7 +17,7 @@ public sealed interface Layout {
 
   String value(SourceTable table, Settings settings);
 
-  /** Itself. */
+  /** Each row is a change to the polled table itself. */
   record Rows() implements Layout {
     /** Little-endian bytes, as Debezium writes bits. */
     private static final String BITS =
