@@ -43,17 +43,6 @@
       <groupId>io.cdcsink</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mariadb</artifactId>
-      <version>3.7.1.Final</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.kafka</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
     <!-- Only its mapping from Kafka Connect to Avro is used, and none of its registry client. -->
     <dependency>
       <groupId>io.apicurio</groupId>

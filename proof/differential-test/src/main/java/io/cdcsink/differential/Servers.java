@@ -1,6 +1,6 @@
 package io.cdcsink.differential;
 
-import io.cdcsink.differential.database.MariaDbServer;
+import io.cdcsink.testkit.server.MariaDbServer;
 import io.cdcsink.differential.database.MariaDbSource;
 import io.cdcsink.differential.database.PostgresSource;
 import io.cdcsink.differential.database.ScratchDatabases;
@@ -25,7 +25,7 @@ final class Servers implements AutoCloseable {
 
   private synchronized MariaDbServer mariaDb() {
     if (mariaDb == null) {
-      mariaDb = new MariaDbServer();
+      mariaDb = MariaDbServer.start();
     }
     return mariaDb;
   }

@@ -1,5 +1,6 @@
 package io.cdcsink.differential.database;
 
+import io.cdcsink.testkit.server.MariaDbServer;
 import io.cdcsink.differential.schema.Column;
 import io.cdcsink.differential.schema.Identity;
 import io.cdcsink.differential.schema.Table;

@@ -67,6 +67,12 @@ public record SqlType(
     return fill(chance.oneOf(keeping(sample -> !sample.contains(LARGE)).samples), chance, false);
   }
 
+  /** Each sample in turn. */
+  public String nthSmallValue(int n, Chance chance) {
+    List<String> small = keeping(sample -> !sample.contains(LARGE)).samples;
+    return fill(small.get(n % small.size()), chance, false);
+  }
+
   public String largeValue(Chance chance) {
     return fill(chance.oneOf(keeping(sample -> sample.contains(LARGE)).samples), chance, true);
   }

@@ -1,5 +1,6 @@
 package io.cdcsink.differential.stream;
 
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -40,7 +41,7 @@ final class Connector implements AutoCloseable {
 
   private record Run(DebeziumEngine<?> engine, CompletableFuture<Boolean> end) {}
 
-  Connector(SourceDatabase database, Consumer<SourceRecord> log) {
+  Connector(SourceDatabase database, Map<String, String> modes, Consumer<SourceRecord> log) {
     this.database = database;
     this.log = log;
     try {
@@ -50,6 +51,7 @@ final class Connector implements AutoCloseable {
     }
     database.session().execute("CREATE TABLE marks (id integer PRIMARY KEY)");
     properties.putAll(database.connector(folder));
+    properties.putAll(modes);
     properties.put("name", database.name());
     properties.put("topic.prefix", database.name());
     properties.put("offset.storage", "org.apache.kafka.connect.storage.FileOffsetBackingStore");

@@ -1,5 +1,6 @@
 package io.cdcsink.differential.stream;
 
+import java.util.Map;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.differential.database.SourceDatabase;
 import io.cdcsink.differential.schema.Chance;
@@ -21,7 +22,7 @@ public final class ConnectorFeed implements Feed {
             ? new AvroEncoding()
             : new JsonEncoding(stream == StreamKind.SCHEMAS);
     log = new PartitionedLog(chance.between(1, 4));
-    connector = new Connector(database, record -> log.append(encoding.encode(record)));
+    connector = new Connector(database, Map.of(), record -> log.append(encoding.encode(record)));
   }
 
   @Override

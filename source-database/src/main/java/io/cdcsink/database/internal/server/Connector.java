@@ -1,5 +1,6 @@
 package io.cdcsink.database.internal.server;
 
+import io.cdcsink.source.SourceRecord;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.debezium.relational.TableId;
@@ -43,6 +44,9 @@ public class Connector implements AutoCloseable {
 
   /** Told of a table's key before the table's converters are made. */
   public void noteKey(TableId table, List<String> columns) {}
+
+  /** Told of each row's record, for a connector whose snapshots are read this way. */
+  public void noteRecord(SourceRecord record) {}
 
   /** The JSON for one converted value. */
   public byte[] json(Schema schema, Object value) {

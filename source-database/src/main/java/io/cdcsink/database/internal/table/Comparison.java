@@ -63,9 +63,9 @@ final class Comparison {
         .forEach((column, type) -> count(type.equals(types.types().get(column))));
     Map<Key, Row> rows = new HashMap<>();
     stored.forEach(change -> rows.put(form.keyOf(change), change.row()));
-    isExact &= !rows.isEmpty();
     for (Change sample : shown.samples()) {
       Row row = rows.get(form.keyOf(sample));
+      count(row != null);
       for (String column : row == null ? Set.<String>of() : sample.row().columns()) {
         var pair = new Pair(sample.row().text(column), requireNonNull(row).text(column));
         cells.computeIfAbsent(column, name -> new ArrayList<>()).add(pair);

@@ -107,7 +107,9 @@ final class RowWriter {
     try {
       byte[] keyBytes = key == null ? null : write(key, schema.keyFromColumnData(row));
       byte[] valueBytes = write(value, schema.valueFromColumnData(row));
-      return decoder.decode(new SourceRecord("", 0, keyBytes, valueBytes, List.of())).get(0);
+      var record = new SourceRecord("", 0, keyBytes, valueBytes, List.of());
+      connector.noteRecord(record);
+      return decoder.decode(record).get(0);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
