@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>source-debezium</artifactId>
-  <description>PostgreSQL's log as a source, through Debezium's embedded engine and with no Kafka.</description>
+  <description>The log of PostgreSQL, MySQL or MariaDB as a source, through Debezium's embedded engine and with no Kafka.</description>
 
   <properties>
     <module.name>io.cdcsink.debezium</module.name>
@@ -35,6 +35,22 @@
       <exclusions>
         <exclusion>
           <groupId>org.apache.kafka</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mysql</artifactId>
+      <version>${debezium.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <!-- MySQL's driver is under the GPL, so users add it themselves. -->
+        <exclusion>
+          <groupId>com.mysql</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>

@@ -1,5 +1,6 @@
 package io.cdcsink.database;
 
+import io.cdcsink.database.internal.Addresses;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.database.internal.mysql.MysqlUrl;
@@ -38,7 +39,7 @@ public final class DebeziumDatabase implements SourceDatabase {
    */
   public static Builder builder(String url) {
     return new Builder(
-        MysqlUrl.isOne(url) ? MysqlUrl.parse(url) : new PostgresAddress(PostgresUrl.parse(url)));
+        Addresses.parse(url));
   }
 
   @Override

@@ -1,5 +1,12 @@
 package io.cdcsink.debezium;
 
+import io.cdcsink.debezium.internal.reader.SlotSource;
+import io.cdcsink.debezium.internal.binlog.BinlogProperties;
+import io.cdcsink.debezium.internal.binlog.BinlogSource;
+import io.cdcsink.database.internal.postgres.PostgresAddress;
+import io.cdcsink.database.internal.mysql.MysqlUrl;
+import io.cdcsink.database.internal.server.Address;
+import io.cdcsink.database.internal.Addresses;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
@@ -28,7 +35,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Reads PostgreSQL's log through Debezium's embedded engine: a snapshot of each table, then its
+ * Reads the log of PostgreSQL, MySQL or MariaDB through Debezium's embedded engine: a snapshot of each table, then its
  * changes. The replication slot advances only past what every sink has finished. A table whose
  * changes the log has missed, as when a migration swaps it, is truncated in the sinks and gets a
  * new snapshot.
@@ -38,81 +45,62 @@ import reactor.core.scheduler.Schedulers;
  * its log for it until someone drops it. Immutable.
  */
 public final class DebeziumSource implements Source {
-  private final Settings settings;
+  private final Source log;
 
-  private DebeziumSource(Settings settings) {
-    this.settings = settings;
+  private DebeziumSource(Source log) {
+    this.log = log;
   }
 
   /**
    * Starts to describe a source.
    *
-   * @param url such as {@code postgresql://user:password@host:5432/shop?sslmode=verify-full}
+   * @param url such as {@code postgresql://user:password@host:5432/shop?sslmode=verify-full}, or one that begins with {@code mysql://} or {@code mariadb://}
    */
   public static Builder builder(String url) {
-    return new Builder(PostgresUrl.parse(url));
+    return new Builder(Addresses.parse(url));
   }
 
   @Override
   public SourceReader open(Assignments assignments) {
-    return new DebeziumReader(settings, assignments);
+    return log.open(assignments);
   }
 
-  /** Those that were named, or else all that the database has. */
   @Override
   public Mono<Set<Table>> tables() {
-    return Mono.fromCallable(this::readTables).subscribeOn(Schedulers.boundedElastic());
-  }
-
-  private Set<Table> readTables() {
-    Collection<String> names = settings.tables();
-    if (names.isEmpty()) {
-      try (var database = new SlotDatabase(settings)) {
-        names =
-            database.texts(
-                """
-                SELECT schemaname || '.' || tablename FROM pg_tables
-                WHERE schemaname NOT IN ('pg_catalog', 'information_schema')""");
-      }
-    }
-    return names.stream()
-        .map(name -> name.split("\\.", 2))
-        .map(parts -> new Table(settings.origin(), settings.database(), parts[0], parts[1]))
-        .collect(Collectors.toSet());
+    return log.tables();
   }
 
   @Override
-  public SourceCheckpoints openCheckpoints(String pipeline, boolean hasStore) {
-    return new SlotCheckpoints(settings, pipeline, hasStore);
+  public @Nullable SourceCheckpoints openCheckpoints(String pipeline, boolean hasStore) {
+    return log.openCheckpoints(pipeline, hasStore);
   }
 
   @Override
-  public SourceDatabase database() {
-    return () -> EmbeddedPostgres.connect(settings);
+  public @Nullable SourceDatabase database() {
+    return log.database();
   }
 
-  /** The slot's name. */
   @Override
   public String name() {
-    return settings.slot();
+    return log.name();
   }
 
   @Override
   public String describe(String partition, long offset) {
-    return "slot " + partition + " LSN " + Slot.say(offset);
+    return log.describe(partition, offset);
   }
 
   /** Describes a {@link DebeziumSource}. Not thread-safe. */
   public static final class Builder {
     private final Map<String, String> properties = new HashMap<>();
-    private PostgresUrl address;
+    private Address address;
     private String slot = "cdcsink";
     private @Nullable String publication;
     private Set<String> tables = Set.of();
     private boolean allowsFilteredPublication;
     private boolean stopAtEnd;
 
-    private Builder(PostgresUrl address) {
+    private Builder(Address address) {
       this.address = address;
     }
 
@@ -150,7 +138,7 @@ public final class DebeziumSource implements Source {
     }
 
     /**
-     * The tables to read, as "schema.name", or as "name" in schema public, spelled as the catalog
+     * The tables to read, as "schema.name", or as "name" in schema public or in a MySQL URL's database, spelled as the catalog
      * has them and with no quotes. One that is added later gets a snapshot of its own. Default:
      * those of the publication, or if there is none yet, all that have a primary key or another
      * replica identity.
@@ -160,8 +148,17 @@ public final class DebeziumSource implements Source {
         throw new IllegalArgumentException("Name at least one table, and no blank one");
       }
       tables = new TreeSet<>();
-      List.of(names).forEach(name -> tables.add(name.contains(".") ? name : "public." + name));
+      List.of(names).forEach(name -> tables.add(name.contains(".") ? name : qualified(name)));
       return this;
+    }
+
+    private String qualified(String table) {
+      String within = address instanceof MysqlUrl url ? url.settings().get("database") : "public";
+      if (within == null) {
+        throw new IllegalArgumentException(
+            "Write table %s as DATABASE.%1$s, or put its database in the URL".formatted(table));
+      }
+      return within + "." + table;
     }
 
     /**
@@ -174,12 +171,15 @@ public final class DebeziumSource implements Source {
     }
 
     /**
-     * Sets a property of Debezium's PostgreSQL connector or its engine.
+     * Sets a property of Debezium's connector or its engine.
      *
      * @throws IllegalArgumentException if the guarantees rest on it, or another method sets it
      */
     public Builder property(String name, String value) {
       Settings.checkProperty(name, requireNonNull(value));
+      if (address instanceof MysqlUrl) {
+        BinlogProperties.check(name, value);
+      }
       properties.put(name, value);
       return this;
     }
@@ -192,15 +192,22 @@ public final class DebeziumSource implements Source {
 
     /** Makes the source, with no I/O. */
     public DebeziumSource build() {
+      if (address instanceof MysqlUrl url) {
+        if (publication != null || allowsFilteredPublication) {
+          throw new IllegalArgumentException("MySQL and MariaDB have no publications");
+        }
+        return new DebeziumSource(
+            new BinlogSource(url, slot, Set.copyOf(tables), Map.copyOf(properties), stopAtEnd));
+      }
       return new DebeziumSource(
-          new Settings(
-              address,
+          new SlotSource(new Settings(
+              ((PostgresAddress) address).url(),
               slot,
               publication == null ? slot : publication,
               Set.copyOf(tables),
               Map.copyOf(properties),
               allowsFilteredPublication,
-              stopAtEnd));
+              stopAtEnd)));
     }
 
     /** Debezium writes these names into SQL unquoted. */

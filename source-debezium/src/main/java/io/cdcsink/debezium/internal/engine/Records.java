@@ -20,7 +20,7 @@ public final class Records {
   private final EventJson json = new EventJson();
 
   /** Heartbeats, messages and the bounds of transactions only move the position. */
-  static boolean isBookkeeping(ConnectRecord<?> event) {
+  public static boolean isBookkeeping(ConnectRecord<?> event) {
     String schema = event.valueSchema() == null ? null : event.valueSchema().name();
     return schema != null
         && schema.startsWith("io.debezium.connector.")
@@ -53,7 +53,7 @@ public final class Records {
         settings.origin() + "." + table.name(), snapshotLsn, null, value, List.of());
   }
 
-  SourceRecord convert(ConnectRecord<?> event, long offset) {
+  public SourceRecord convert(ConnectRecord<?> event, long offset) {
     List<Header> headers = new ArrayList<>();
     for (var header : event.headers()) {
       headers.add(new Header(header.key(), json.bare(header.schema(), header.value())));
