@@ -28,6 +28,8 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Runs on MariaDB, or with -Dcdcsink.mysqlHome and MySQL's driver on MySQL. */
@@ -38,7 +40,7 @@ class BinlogCheck {
   private final String name = "shop" + databases.incrementAndGet();
   private final MemorySink sink = MemorySink.create();
 
-  source-debezium/src/main/java/io/cdcsink/debezium/internal/binlogeforeAll
+  @BeforeAll
   static void start() {
     String mysql = System.getProperty("cdcsink.mysqlHome");
     server = mysql == null ? MariaDbServer.start() : MariaDbServer.startMysql(Path.of(mysql));
@@ -49,7 +51,7 @@ class BinlogCheck {
     server.close();
   }
 
-  source-debezium/src/main/java/io/cdcsink/debezium/internal/binlogeforeEach
+  @BeforeEach
   void createShop() throws SQLException {
     try (Connection root = DriverManager.getConnection(server.jdbcUrl())) {
       root.createStatement().execute("CREATE DATABASE " + name);

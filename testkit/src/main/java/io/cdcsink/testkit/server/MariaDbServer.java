@@ -57,7 +57,7 @@ public final class MariaDbServer extends Server {
             "--binlog-format=ROW",
             "--character-set-server=utf8mb4",
             "--default-time-zone=+00:00",
-            "--innodb-flush-log-at-trx-commit=0"));
+            "--innodb-flush-log-at-trx-commit=2"));
     var process =
         new ServerProcess(
             folder,

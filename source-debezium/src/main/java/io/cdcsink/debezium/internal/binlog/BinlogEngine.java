@@ -35,6 +35,11 @@ import org.slf4j.LoggerFactory;
 final class BinlogEngine {
   private static final Logger log = LoggerFactory.getLogger(BinlogEngine.class);
   private static final long CHECK_MILLIS = 100;
+
+  /** Debezium does not notice a closed connection, but the server sends a heartbeat each second. */
+  private static final long SILENT_MILLIS = 10_000;
+
+  private static final long STARTING_MILLIS = 90_000;
   private static final int PAGE_BYTES = 4 << 20;
 
   /** No event of a binary log is shorter than its header. */
@@ -52,6 +57,7 @@ final class BinlogEngine {
   private final Thread thread;
   private volatile @Nullable Throwable failure;
   private volatile boolean stopping;
+  private long patienceMillis = STARTING_MILLIS;
 
   /**
    * Records, and the last place before them or among them at which reading can begin again.
@@ -109,6 +115,10 @@ final class BinlogEngine {
       List<SourceRecord> batch = batches.poll(ended ? 0 : CHECK_MILLIS, TimeUnit.MILLISECONDS);
       if (batch == null && ended && migrations.replaced().isEmpty()) {
         throw classify(failure);
+      }
+      patienceMillis = batch == null ? patienceMillis - CHECK_MILLIS : SILENT_MILLIS;
+      if (patienceMillis < 0) {
+        throw new UnavailableException(source + " has stopped sending its log");
       }
       events.addAll(requireNonNullElse(batch, List.of()));
     }
