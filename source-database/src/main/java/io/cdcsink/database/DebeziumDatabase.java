@@ -1,14 +1,11 @@
 package io.cdcsink.database;
 
-import io.cdcsink.database.internal.Addresses;
 import static java.util.Objects.requireNonNull;
 
-import io.cdcsink.database.internal.mysql.MysqlUrl;
-import io.cdcsink.database.internal.postgres.PostgresAddress;
+import io.cdcsink.database.internal.Addresses;
 import io.cdcsink.database.internal.server.Address;
 import io.cdcsink.database.internal.server.Connector;
 import io.cdcsink.database.internal.table.JdbcSession;
-import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.database.DatabaseSession;
 import io.cdcsink.source.database.SourceDatabase;
 import java.nio.file.Path;
@@ -38,8 +35,7 @@ public final class DebeziumDatabase implements SourceDatabase {
    * @param url such as {@code postgresql://user:password@host/shop} or {@code mysql://user@host}
    */
   public static Builder builder(String url) {
-    return new Builder(
-        Addresses.parse(url));
+    return new Builder(Addresses.parse(url));
   }
 
   @Override

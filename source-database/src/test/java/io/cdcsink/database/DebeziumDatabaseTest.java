@@ -1,8 +1,5 @@
 package io.cdcsink.database;
 
-import io.cdcsink.database.internal.server.Connector;
-import io.debezium.relational.TableId;
-import io.cdcsink.database.internal.Addresses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +9,8 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
+import io.cdcsink.database.internal.Addresses;
+import io.cdcsink.database.internal.server.Connector;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.format.Formats;
@@ -23,6 +22,7 @@ import io.cdcsink.source.SourceRecord;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
+import io.debezium.relational.TableId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,7 +152,8 @@ class DebeziumDatabaseTest {
 
   @Test
   void aPageOfLargeRowsEndsAtItsSize() throws IOException {
-    database.execute("INSERT INTO people SELECT n, repeat('x', 700000) FROM generate_series(3, 99) n");
+    database.execute(
+        "INSERT INTO people SELECT n, repeat('x', 700000) FROM generate_series(3, 99) n");
 
     assertThat(read(streaming("Ada Lovelace"))).hasSize(4);
   }

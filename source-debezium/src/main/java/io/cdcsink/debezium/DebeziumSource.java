@@ -1,44 +1,35 @@
 package io.cdcsink.debezium;
 
-import io.cdcsink.debezium.internal.reader.SlotSource;
-import io.cdcsink.debezium.internal.binlog.BinlogProperties;
-import io.cdcsink.debezium.internal.binlog.BinlogSource;
-import io.cdcsink.database.internal.postgres.PostgresAddress;
-import io.cdcsink.database.internal.mysql.MysqlUrl;
-import io.cdcsink.database.internal.server.Address;
-import io.cdcsink.database.internal.Addresses;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
-import io.cdcsink.debezium.internal.database.EmbeddedPostgres;
-import io.cdcsink.debezium.internal.reader.DebeziumReader;
+import io.cdcsink.database.internal.Addresses;
+import io.cdcsink.database.internal.mysql.MysqlUrl;
+import io.cdcsink.database.internal.postgres.PostgresAddress;
+import io.cdcsink.database.internal.server.Address;
+import io.cdcsink.debezium.internal.binlog.BinlogProperties;
+import io.cdcsink.debezium.internal.binlog.BinlogSource;
+import io.cdcsink.debezium.internal.reader.SlotSource;
 import io.cdcsink.debezium.internal.settings.Settings;
-import io.cdcsink.debezium.internal.slot.Slot;
-import io.cdcsink.debezium.internal.slot.SlotCheckpoints;
-import io.cdcsink.debezium.internal.slot.SlotDatabase;
-import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceReader;
 import io.cdcsink.source.database.SourceDatabase;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /**
- * Reads the log of PostgreSQL, MySQL or MariaDB through Debezium's embedded engine: a snapshot of each table, then its
- * changes. The replication slot advances only past what every sink has finished. A table whose
- * changes the log has missed, as when a migration swaps it, is truncated in the sinks and gets a
- * new snapshot.
+ * Reads the log of PostgreSQL, MySQL or MariaDB through Debezium's embedded engine: a snapshot of
+ * each table, then its changes. The replication slot advances only past what every sink has
+ * finished. A table whose changes the log has missed, as when a migration swaps it, is truncated in
+ * the sinks and gets a new snapshot.
  *
  * <p>Checkpoints go to the pipeline's store, or without one to the table {@code
  * cdcsink.checkpoints} in the source database. The slot outlives the pipeline, and the server keeps
@@ -54,7 +45,8 @@ public final class DebeziumSource implements Source {
   /**
    * Starts to describe a source.
    *
-   * @param url such as {@code postgresql://user:password@host:5432/shop?sslmode=verify-full}, or one that begins with {@code mysql://} or {@code mariadb://}
+   * @param url such as {@code postgresql://user:password@host:5432/shop?sslmode=verify-full}, or
+   *     one that begins with {@code mysql://} or {@code mariadb://}
    */
   public static Builder builder(String url) {
     return new Builder(Addresses.parse(url));
@@ -138,10 +130,10 @@ public final class DebeziumSource implements Source {
     }
 
     /**
-     * The tables to read, as "schema.name", or as "name" in schema public or in a MySQL URL's database, spelled as the catalog
-     * has them and with no quotes. One that is added later gets a snapshot of its own. Default:
-     * those of the publication, or if there is none yet, all that have a primary key or another
-     * replica identity.
+     * The tables to read, as "schema.name", or as "name" in schema public or in a MySQL URL's
+     * database, spelled as the catalog has them and with no quotes. One that is added later gets a
+     * snapshot of its own. Default: those of the publication, or if there is none yet, all that
+     * have a primary key or another replica identity.
      */
     public Builder tables(String... names) {
       if (names.length == 0 || List.of(names).stream().anyMatch(String::isBlank)) {
@@ -200,14 +192,15 @@ public final class DebeziumSource implements Source {
             new BinlogSource(url, slot, Set.copyOf(tables), Map.copyOf(properties), stopAtEnd));
       }
       return new DebeziumSource(
-          new SlotSource(new Settings(
-              ((PostgresAddress) address).url(),
-              slot,
-              publication == null ? slot : publication,
-              Set.copyOf(tables),
-              Map.copyOf(properties),
-              allowsFilteredPublication,
-              stopAtEnd)));
+          new SlotSource(
+              new Settings(
+                  ((PostgresAddress) address).url(),
+                  slot,
+                  publication == null ? slot : publication,
+                  Set.copyOf(tables),
+                  Map.copyOf(properties),
+                  allowsFilteredPublication,
+                  stopAtEnd)));
     }
 
     /** Debezium writes these names into SQL unquoted. */

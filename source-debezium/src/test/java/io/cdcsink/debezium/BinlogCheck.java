@@ -80,7 +80,8 @@ class BinlogCheck {
   }
 
   private DebeziumSource.Builder source() {
-    return DebeziumSource.builder("mysql://%s:secret@127.0.0.1:%d/%1$s".formatted(name, server.port()))
+    return DebeziumSource.builder(
+            "mysql://%s:secret@127.0.0.1:%d/%1$s".formatted(name, server.port()))
         .slot(name);
   }
 
@@ -207,7 +208,8 @@ class BinlogCheck {
         .hasMessageContaining("Access denied");
     execute("SET GLOBAL binlog_row_image = 'MINIMAL'");
     try {
-      assertThatThrownBy(() -> catchUp(source())).hasMessageContaining("binlog_row_image = MINIMAL");
+      assertThatThrownBy(() -> catchUp(source()))
+          .hasMessageContaining("binlog_row_image = MINIMAL");
     } finally {
       execute("SET GLOBAL binlog_row_image = 'FULL'");
     }

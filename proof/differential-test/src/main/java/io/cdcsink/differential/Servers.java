@@ -1,11 +1,11 @@
 package io.cdcsink.differential;
 
-import io.cdcsink.testkit.server.MariaDbServer;
 import io.cdcsink.differential.database.MariaDbSource;
 import io.cdcsink.differential.database.PostgresSource;
 import io.cdcsink.differential.database.ScratchDatabases;
 import io.cdcsink.differential.database.SourceDatabase;
 import io.cdcsink.testkit.server.ElasticsearchServer;
+import io.cdcsink.testkit.server.MariaDbServer;
 import io.cdcsink.testkit.server.RedisServer;
 import org.jspecify.annotations.Nullable;
 

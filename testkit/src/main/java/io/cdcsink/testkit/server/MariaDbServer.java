@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-/** The system's MariaDB, or a MySQL, on loopback and with a binary log. It does not sync to disk. */
+/**
+ * The system's MariaDB, or a MySQL, on loopback and with a binary log. It does not sync to disk.
+ */
 public final class MariaDbServer extends Server {
   /** Where it listens. */
   public static final String HOST = "127.0.0.1";
@@ -39,7 +41,8 @@ public final class MariaDbServer extends Server {
   public static MariaDbServer startMysql(Path home) {
     String program = home.resolve("bin/mysqld").toString();
     return launch(
-        List.of(program, "--initialize-insecure"), List.of(program, "--mysqlx=OFF", "--sync-binlog=0"));
+        List.of(program, "--initialize-insecure"),
+        List.of(program, "--mysqlx=OFF", "--sync-binlog=0"));
   }
 
   private static MariaDbServer launch(List<String> install, List<String> run) {
@@ -90,7 +93,9 @@ public final class MariaDbServer extends Server {
         .filter(Files::isExecutable)
         .findFirst()
         .orElseThrow(
-            () -> new IllegalStateException(program + " is not on the PATH. Install MariaDB's server"))
+            () ->
+                new IllegalStateException(
+                    program + " is not on the PATH. Install MariaDB's server"))
         .toString();
   }
 

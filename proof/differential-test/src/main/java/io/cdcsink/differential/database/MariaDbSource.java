@@ -1,10 +1,10 @@
 package io.cdcsink.differential.database;
 
-import io.cdcsink.testkit.server.MariaDbServer;
 import io.cdcsink.differential.schema.Column;
 import io.cdcsink.differential.schema.Identity;
 import io.cdcsink.differential.schema.Table;
 import io.cdcsink.differential.schema.TypeCatalog;
+import io.cdcsink.testkit.server.MariaDbServer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

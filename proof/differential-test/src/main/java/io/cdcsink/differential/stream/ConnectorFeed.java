@@ -1,9 +1,9 @@
 package io.cdcsink.differential.stream;
 
-import java.util.Map;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.differential.database.SourceDatabase;
 import io.cdcsink.differential.schema.Chance;
+import java.util.Map;
 
 /** Reads the source as Kafka Connect would, into a log from which the pipeline reads. */
 public final class ConnectorFeed implements Feed {

@@ -86,7 +86,8 @@ final class SameRows {
         .session()
         .execute("CREATE TABLE %s (k %s, n int, PRIMARY KEY (k, n))".formatted(table, key.sql()));
     for (int n = 0; n < ROWS; n++) {
-      inserts.add("INSERT INTO %s VALUES (%s, %s)".formatted(table, key.keyValue(n, chance), n % 2));
+      inserts.add(
+          "INSERT INTO %s VALUES (%s, %s)".formatted(table, key.keyValue(n, chance), n % 2));
     }
   }
 

@@ -1,8 +1,8 @@
 package io.cdcsink.database.internal.server;
 
-import io.cdcsink.source.SourceRecord;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.source.SourceRecord;
 import io.debezium.relational.TableId;
 import java.util.Collection;
 import java.util.List;

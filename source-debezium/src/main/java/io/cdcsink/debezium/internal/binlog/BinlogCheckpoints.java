@@ -77,8 +77,8 @@ final class BinlogCheckpoints implements SourceCheckpoints {
   }
 
   /**
-   * Every table gets a new snapshot. The copies are emptied first, unless the log can still say which
-   * rows were deleted.
+   * Every table gets a new snapshot. The copies are emptied first, unless the log can still say
+   * which rows were deleted.
    */
   @Override
   public Map<String, Position> beginnings(Map<String, Checkpoint> current) {

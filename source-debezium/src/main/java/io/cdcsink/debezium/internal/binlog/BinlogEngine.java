@@ -31,7 +31,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run of Debezium's engine. Its threads wait until their events are taken. Its methods block. */
+/**
+ * One run of Debezium's engine. Its threads wait until their events are taken. Its methods block.
+ */
 final class BinlogEngine {
   private static final Logger log = LoggerFactory.getLogger(BinlogEngine.class);
   private static final long CHECK_MILLIS = 100;
@@ -156,12 +158,14 @@ final class BinlogEngine {
         return source.address().classify(sql);
       } else if (said.startsWith("Access denied")) {
         return new SetupException(
-            "%s says: %s. The user needs REPLICATION SLAVE and REPLICATION CLIENT.".formatted(source, said));
+            "%s says: %s. The user needs REPLICATION SLAVE and REPLICATION CLIENT."
+                .formatted(source, said));
       } else if (said.startsWith("Connector configuration is not valid")) {
         return new SetupException("Debezium refuses a property. " + said);
       }
     }
-    String what = causes.isEmpty() ? "no error" : causes.get(causes.size() - 1).getClass().getName();
+    String what =
+        causes.isEmpty() ? "no error" : causes.get(causes.size() - 1).getClass().getName();
     return causes.isEmpty() || causes.stream().anyMatch(IOException.class::isInstance)
         ? new UnavailableException("Debezium lost the log of %s, with %s".formatted(source, what))
         : new SetupException(

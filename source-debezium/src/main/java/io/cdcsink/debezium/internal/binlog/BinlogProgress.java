@@ -14,8 +14,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a position means here. It holds the whole schema history that a restart needs: one definition
- * for each table.
+ * What a position means here. It holds the whole schema history that a restart needs: one
+ * definition for each table.
  *
  * @param position in {@code file}, between two transactions
  * @param definitions each table as it was at that position: its CREATE TABLE, or Debezium's JSON
@@ -71,7 +71,8 @@ record BinlogProgress(
   }
 
   static String describe(long offset) {
-    return "%d position %d".formatted(offset >>> POSITION_BITS, offset & ((1L << POSITION_BITS) - 1));
+    return "%d position %d"
+        .formatted(offset >>> POSITION_BITS, offset & ((1L << POSITION_BITS) - 1));
   }
 
   Binlog.Place place() {

@@ -57,7 +57,8 @@ public final class BinlogProperties {
     if (name.matches("schema\\.history\\.internal|database\\.(in|ex)clude\\.list|transforms")
         || !FIXED.getOrDefault(name, value).equals(value)) {
       throw new IllegalArgumentException(
-          name + " cannot be set for MySQL or MariaDB: cdcsink takes the snapshots and keeps the positions");
+          name
+              + " cannot be set for MySQL or MariaDB: cdcsink takes the snapshots and keeps the positions");
     }
   }
 
@@ -80,7 +81,8 @@ public final class BinlogProperties {
     // Two engines with the same JMX names would wait for each other.
     properties.put("custom.metric.tags", "run=" + UUID.randomUUID());
     properties.put(
-        "database.server.id", String.valueOf(ThreadLocalRandom.current().nextInt(1 << 20, 1 << 30)));
+        "database.server.id",
+        String.valueOf(ThreadLocalRandom.current().nextInt(1 << 20, 1 << 30)));
     properties.putAll(ofValues(source));
     properties.putAll(FIXED);
     properties.put("connect.keep.alive.interval.ms", isBounded ? "10" : "1000");

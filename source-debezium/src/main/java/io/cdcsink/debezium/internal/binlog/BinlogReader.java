@@ -183,7 +183,9 @@ final class BinlogReader implements SourceReader {
       }
       if (requireNonNull(catalog.definitions().get(table))
           .matches("(?s).* ON (DELETE|UPDATE) (CASCADE|SET NULL).*")) {
-        notice(table, "A foreign key of it cascades, and the log may lack the changes that this makes.");
+        notice(
+            table,
+            "A foreign key of it cascades, and the log may lack the changes that this makes.");
       }
     }
     return next;

@@ -112,7 +112,9 @@ final class BinlogServer implements AutoCloseable {
     return tables;
   }
 
-  /** No lock holds the definitions still, so they are read until a place falls between equal ones. */
+  /**
+   * No lock holds the definitions still, so they are read until a place falls between equal ones.
+   */
   synchronized Catalog catalog(Set<String> tables) {
     Map<String, String> before = definitions(tables);
     Binlog.Place place =

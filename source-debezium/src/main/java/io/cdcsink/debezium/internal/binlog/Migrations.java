@@ -21,7 +21,8 @@ final class Migrations {
               + "|\\b(DROP|TRUNCATE|EXCHANGE|CONVERT)\\s+PARTITION\\b|\\b(IMPORT|DISCARD)\\s+TABLESPACE\\b"
               + "|\\bALTER\\s+IGNORE\\b|\\bALTER\\s+TABLE\\b.*\\bPRIMARY\\s+KEY\\b");
 
-  private static final Pattern DROPS_DATABASE = Pattern.compile("(?i)\\bDROP\\s+(DATABASE|SCHEMA)\\b");
+  private static final Pattern DROPS_DATABASE =
+      Pattern.compile("(?i)\\bDROP\\s+(DATABASE|SCHEMA)\\b");
   private static final Pattern CHANGES_VALUES =
       Pattern.compile(
           "(?i)\\b(DEFAULT|NOT\\s+NULL|MODIFY|CHANGE|RENAME\\s+COLUMN|DROP\\s+(?!INDEX|KEY|FOREIGN|CONSTRAINT|CHECK))\\b");
@@ -66,7 +67,9 @@ final class Migrations {
   private static boolean names(String ddl, String database, String table) {
     String[] parts = table.split("\\.", 2);
     return Pattern.compile(
-            "(?i)(?<![\\w$-])(?:([\\w$-]+)[`\"]?\\.[`\"]?)?" + Pattern.quote(parts[1]) + "(?![\\w$-])")
+            "(?i)(?<![\\w$-])(?:([\\w$-]+)[`\"]?\\.[`\"]?)?"
+                + Pattern.quote(parts[1])
+                + "(?![\\w$-])")
         .matcher(ddl)
         .results()
         .anyMatch(name -> requireNonNullElse(name.group(1), database).equalsIgnoreCase(parts[0]));

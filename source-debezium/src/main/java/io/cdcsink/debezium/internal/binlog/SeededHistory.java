@@ -27,7 +27,8 @@ public final class SeededHistory extends AbstractSchemaHistory {
   static final Map<String, Migrations> RUNNING = new ConcurrentHashMap<>();
 
   @Override
-  public void recover(Map<Map<String, ?>, Map<String, ?>> offsets, Tables tables, DdlParser parser) {
+  public void recover(
+      Map<Map<String, ?>, Map<String, ?>> offsets, Tables tables, DdlParser parser) {
     for (var definition : migrations().seed().entrySet()) {
       if (definition.getValue().startsWith("{")) {
         var change = JsonTableChangeSerializer.fromDocument(read(definition.getValue()), true);

@@ -52,7 +52,10 @@ final class Snapshots implements AutoCloseable {
         table = name;
       }
       try {
-        next = reader.read(state.equals(BinlogProgress.START) ? null : state, PAGE_ROWS, PAGE_BYTES).next();
+        next =
+            reader
+                .read(state.equals(BinlogProgress.START) ? null : state, PAGE_ROWS, PAGE_BYTES)
+                .next();
       } catch (RetryLaterException migrated) {
         reader = null;
         return new Step(List.of(), progress);

@@ -9,8 +9,8 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a column that an ALTER TABLE calls BOOLEAN, or in MariaDB JSON, the type that the catalog has
- * for it. Its values would otherwise change their form whenever the catalog is read.
+ * Gives a column that an ALTER TABLE calls BOOLEAN, or in MariaDB JSON, the type that the catalog
+ * has for it. Its values would otherwise change their form whenever the catalog is read.
  */
 public final class TypeAliases implements CustomConverter<SchemaBuilder, RelationalColumn> {
   private boolean isMariaDb;
@@ -26,7 +26,8 @@ public final class TypeAliases implements CustomConverter<SchemaBuilder, Relatio
       result.register(SchemaBuilder.int16(), TypeAliases::tinyint);
     } else if (isMariaDb && column.typeName().equalsIgnoreCase("JSON")) {
       result.register(
-          SchemaBuilder.string(), value -> value instanceof byte[] text ? new String(text, UTF_8) : value);
+          SchemaBuilder.string(),
+          value -> value instanceof byte[] text ? new String(text, UTF_8) : value);
     }
   }
 

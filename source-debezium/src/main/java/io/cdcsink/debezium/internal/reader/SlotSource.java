@@ -1,28 +1,19 @@
 package io.cdcsink.debezium.internal.reader;
 
-import static java.util.Objects.requireNonNull;
 import io.cdcsink.change.Table;
 import io.cdcsink.debezium.internal.database.EmbeddedPostgres;
-import io.cdcsink.debezium.internal.reader.DebeziumReader;
 import io.cdcsink.debezium.internal.settings.Settings;
 import io.cdcsink.debezium.internal.slot.Slot;
 import io.cdcsink.debezium.internal.slot.SlotCheckpoints;
 import io.cdcsink.debezium.internal.slot.SlotDatabase;
-import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceReader;
 import io.cdcsink.source.database.SourceDatabase;
-import java.nio.file.Path;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -76,5 +67,4 @@ public record SlotSource(Settings settings) implements Source {
   public String describe(String partition, long offset) {
     return "slot " + partition + " LSN " + Slot.say(offset);
   }
-
 }
