@@ -207,9 +207,9 @@ public final class CdcPipeline extends Planned {
 
     /**
      * Stands for the code of the pipeline's own functions, which a run cannot compare with an
-     * earlier run's. Change it when they write other rows: the pipeline then stops until its copies
-     * are refilled or accepted, as it does by itself for {@link Filters}, {@link Mappings} and
-     * templates. Default: none.
+     * earlier run's. Change the revision when those functions write other rows: the pipeline then
+     * stops until its copies are refilled or accepted, as it does by itself for {@link Filters},
+     * {@link Mappings} and templates. Default: none.
      */
     public Builder revision(String revision) {
       shaping = shaping.revised(revision);
@@ -225,7 +225,10 @@ public final class CdcPipeline extends Planned {
       return this;
     }
 
-    /** For each sink that has none of its own. Default: {@link Delivery#defaults()}. */
+    /**
+     * The delivery settings of each sink that has none of its own. Default: {@link
+     * Delivery#defaults()}.
+     */
     public Builder delivery(Delivery delivery) {
       this.delivery = delivery;
       return this;

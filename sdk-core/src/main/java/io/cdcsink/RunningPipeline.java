@@ -25,7 +25,7 @@ public final class RunningPipeline implements AutoCloseable {
     return run.health();
   }
 
-  /** By partition that this run owns: the records up to its end that are not finished. */
+  /** The number of unfinished records, up to the end of each partition that this run owns. */
   public Map<String, Long> lag() {
     return run.monitor().lag();
   }

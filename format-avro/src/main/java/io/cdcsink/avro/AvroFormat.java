@@ -86,8 +86,8 @@ public final class AvroFormat implements Format {
     }
 
     /**
-     * What the Avro records hold. It is given each key and value as Kafka Connect's JSON with a
-     * schema. Default: {@link Formats#auto()}.
+     * The envelope that the Avro records hold. It is given each key and value as Kafka Connect's
+     * JSON with a schema. Default: {@link Formats#auto()}.
      */
     public Builder envelope(Format envelope) {
       this.envelope = envelope;

@@ -13,8 +13,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One change to one row. Immutable. Its table, key and version are its identity: a pipeline's
- * mappings may alter its rows, but never those.
+ * One change to one row. Immutable. The table, key and version identify the change: a pipeline's
+ * mappings may alter the rows, but never these three.
  */
 public final class Change {
   private final Table table;
@@ -175,7 +175,7 @@ public final class Change {
     return mapped.toBuilder().after(mapped.row(), mapping.apply(Row.of(nulls)).columns()).build();
   }
 
-  /** This change, with the columns that it lacks if it is partial taken from its key's last one. */
+  /** Fills a partial change's missing columns from the previous change of the same key. */
   public Change mergedOver(Change older) {
     if (!isPartial() || after == null || older.after == null) {
       return this;
@@ -272,8 +272,8 @@ public final class Change {
     }
 
     /**
-     * What tells this change from its key's others and is the same on every replay, for {@link
-     * Change#id()}. Default: the version.
+     * The text that tells this change from its key's other changes, for {@link Change#id()}. It
+     * must be the same on every replay. Default: the version.
      */
     public Builder logPosition(@Nullable String logPosition) {
       this.logPosition = logPosition;

@@ -3,7 +3,10 @@ package io.cdcsink.change;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises what Debezium and the PostgreSQL driver write for "infinity" and "-infinity". */
+/**
+ * Recognises the values that Debezium and the PostgreSQL driver write for "infinity" and
+ * "-infinity".
+ */
 final class Infinities {
   private static final String ABOVE = "infinity";
   private static final String BELOW = "-infinity";

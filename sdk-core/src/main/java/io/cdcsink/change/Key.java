@@ -55,7 +55,7 @@ public final class Key {
     return new Key(Row.empty(), id);
   }
 
-  /** What a truncate has, and a change to a table with no key. */
+  /** The key of a truncate, and of a change to a table with no key. */
   public static Key none() {
     return NONE;
   }

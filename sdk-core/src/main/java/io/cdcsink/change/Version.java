@@ -41,7 +41,7 @@ public final class Version implements Comparable<Version> {
     return new Version(0, scheme, parts.clone());
   }
 
-  /** Reads what {@link #encode()} wrote. */
+  /** Parses the text that {@link #encode()} wrote. */
   public static Version decode(String encoded) {
     int scheme = encoded.indexOf(':') + 1;
     int from = encoded.indexOf(':', scheme) + 1;

@@ -1,4 +1,4 @@
-/** What flows through a pipeline: changes, their identity, their version and their rows. */
+/** The data model: changes, their identity, their version and their rows. */
 @NullMarked
 package io.cdcsink.change;
 

@@ -121,7 +121,7 @@ public final class Checkpoint {
   }
 
   /**
-   * Reads what {@link #toJson()} wrote.
+   * Parses the text that {@link #toJson()} wrote.
    *
    * @param where names the stored checkpoint in an error
    * @throws SetupException if it is damaged or in a newer format

@@ -46,7 +46,7 @@ public interface CheckpointStore {
     return Mono.just(false);
   }
 
-  /** Releases what {@link #open()} took. */
+  /** Releases the resources that {@link #open()} took. */
   default Mono<Void> close() {
     return Mono.empty();
   }

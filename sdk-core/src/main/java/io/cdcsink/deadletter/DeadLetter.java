@@ -66,7 +66,7 @@ public final class DeadLetter {
     return reason;
   }
 
-  /** What a server or function said, which may quote the row. */
+  /** The message of a server or a function, which may quote the row. */
   public @Nullable String detail() {
     return detail;
   }
@@ -92,7 +92,8 @@ public final class DeadLetter {
   }
 
   /**
-   * Reads what {@link #toJson()} wrote. Its change has its identity and time, but empty rows.
+   * Parses the text that {@link #toJson()} wrote. Its change has its identity and time, but empty
+   * rows.
    *
    * @throws BadChangeException if it is damaged
    * @throws SetupException if it is in a newer format

@@ -20,7 +20,7 @@ public interface DeadLetterQueue {
     return Mono.empty();
   }
 
-  /** Releases what {@link #open()} took. */
+  /** Releases the resources that {@link #open()} took. */
   default Mono<Void> close() {
     return Mono.empty();
   }

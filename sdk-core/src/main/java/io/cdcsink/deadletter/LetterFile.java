@@ -25,7 +25,7 @@ record LetterFile(Path path) {
     void on(FileChannel file) throws IOException;
   }
 
-  /** Tells the file from one that has taken its name; null if there is none. */
+  /** Tells this file from a replacement that has taken its name; null if there is none. */
   @Nullable Object identity() throws IOException {
     return Files.exists(path)
         ? requireNonNullElse(Files.readAttributes(path, BasicFileAttributes.class).fileKey(), path)

@@ -17,7 +17,9 @@ public abstract sealed class CdcException extends RuntimeException
     this.detail = detail;
   }
 
-  /** What a server or a function said, which may quote the row. Only a dead letter holds it. */
+  /**
+   * The message of a server or a function, which may quote the row. Only a dead letter holds it.
+   */
   public @Nullable String detail() {
     return detail;
   }

@@ -11,7 +11,7 @@ public final class SetupException extends CdcException {
     this(message, null);
   }
 
-  /** With the error behind it. */
+  /** Takes a message, and the error that caused the failure. */
   public SetupException(String message, @Nullable Throwable cause) {
     super(message, null, cause);
   }

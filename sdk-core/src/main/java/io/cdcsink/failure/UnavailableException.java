@@ -11,7 +11,7 @@ public final class UnavailableException extends CdcException {
     this(message, null);
   }
 
-  /** With the error behind it. */
+  /** Takes a message, and the error that caused the outage. */
   public UnavailableException(String message, @Nullable Throwable cause) {
     super(message, null, cause);
   }

@@ -21,7 +21,7 @@ public interface Decoder {
   List<Change> decode(SourceRecord record);
 
   /**
-   * Fetches what is needed to decode these records, which come next. An {@link
+   * Fetches any schemas that are needed to decode these records, which come next. An {@link
    * io.cdcsink.failure.UnavailableException} is retried.
    */
   default Mono<Void> prepare(List<SourceRecord> records) {

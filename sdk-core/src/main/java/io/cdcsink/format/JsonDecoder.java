@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What all JSON envelopes share: unwrapping schemas, recognition, and null values. */
+/** The steps common to all JSON envelopes: unwrapping schemas, recognition, and null values. */
 final class JsonDecoder implements Decoder {
   private static final Logger log = LoggerFactory.getLogger(JsonDecoder.class);
 

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Takes hidden columns out of what comes with a change's rows: its metadata and its headers. */
+/** Takes hidden columns out of a change's metadata and headers. */
 final class Envelopes {
   // Statements, and MongoDB's accounts of an update, can quote any value.
   private static final Set<String> QUOTING =

@@ -9,13 +9,14 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * What an open sink holds, for verifying it and for looking at its guards. No method may block, and
+ * Reads back an open sink's rows and guards, for the operators' tools. No method may block, and
  * failures are signalled as in {@link Sink#write}.
  */
 public interface Copy {
 
   /**
-   * What is stored for each change's key, in order. A partial change is compared in its columns.
+   * The stored row and guard for each change's key, in order. A partial change is compared in its
+   * columns.
    */
   Mono<List<Found>> read(Batch batch);
 
@@ -46,7 +47,7 @@ public interface Copy {
   }
 
   /**
-   * What is stored for one key.
+   * The stored row and guard of one key.
    *
    * @param target where its table's rows can be scanned; null if they cannot
    * @param id names the row as {@link #scan} does; null if there is no row

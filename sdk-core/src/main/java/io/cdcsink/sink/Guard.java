@@ -6,8 +6,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a destination keeps per key so that an older change cannot undo a newer one. The guard of a
- * deleted key is its tombstone.
+ * The record that a destination keeps for each key, so that an older change cannot undo a newer
+ * one. The guard of a deleted key is its tombstone.
  */
 public record Guard(Version version, @Nullable Instant sourceTime, boolean deleted) {
 

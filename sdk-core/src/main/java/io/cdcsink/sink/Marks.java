@@ -51,8 +51,8 @@ public interface Marks {
   }
 
   /**
-   * Comes before lost changes are sent again. Forget what is cached about the destination, and
-   * remove what would refuse those changes, such as the guard of a row that is gone.
+   * Comes before lost changes are sent again. Forget anything cached about the destination, and
+   * remove anything that would refuse those changes, such as the guard of a row that is gone.
    *
    * @param lostTargets those that a {@link RowProbe} found wanting, with the generation that they
    *     had

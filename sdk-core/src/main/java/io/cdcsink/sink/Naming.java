@@ -21,7 +21,9 @@ public interface Naming extends Described {
   /** The same name every time. It is called from several threads, and must not block. */
   String name(Table table, Key key);
 
-  /** By default, the name that it gives a row whose id is "{id}", if it can. */
+  /**
+   * By default, the name that this naming gives a row whose id is "{id}", if there is such a name.
+   */
   @Override
   default String describe(Table table) {
     try {

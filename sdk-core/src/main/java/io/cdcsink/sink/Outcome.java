@@ -2,7 +2,7 @@ package io.cdcsink.sink;
 
 import io.cdcsink.failure.CdcException;
 
-/** What a sink did with one change. Immutable. */
+/** The result of writing one change to a sink. Immutable. */
 public sealed interface Outcome {
 
   /** The change is durable in the destination. */

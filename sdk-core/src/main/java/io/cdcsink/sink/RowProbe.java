@@ -23,7 +23,7 @@ public interface RowProbe {
   record Witness(String target, String row, Guard guard) {}
 
   /**
-   * What is stored for a witness now.
+   * The guards that are stored for a witness now.
    *
    * @param row the guard of the row, or the witness's own if the row has none; null if there is no
    *     row

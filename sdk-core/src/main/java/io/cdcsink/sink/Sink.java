@@ -106,7 +106,7 @@ public interface Sink extends Output {
     return null;
   }
 
-  /** Releases what {@link #open()} took, even if that failed. */
+  /** Releases the resources that {@link #open()} took, even if opening failed. */
   default Mono<Void> close() {
     return Mono.empty();
   }

@@ -1,4 +1,4 @@
-/** What a destination implements, and the pieces that sinks share. */
+/** The interfaces that a destination implements, and the pieces that sinks share. */
 @NullMarked
 package io.cdcsink.sink;
 

@@ -27,7 +27,7 @@ public interface Source {
   }
 
   /**
-   * Opens what the checkpoint tools need, and may block. Default: {@link #openLog()}.
+   * Opens the source for the checkpoint tools, and may block. Default: {@link #openLog()}.
    *
    * @param hasStore whether the pipeline keeps its checkpoints in a store
    */

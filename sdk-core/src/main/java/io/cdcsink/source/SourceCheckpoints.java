@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What operators' tools need of a source to show and move a pipeline's checkpoints. Every method
- * may block, and fails with a {@link CdcException}. For one thread.
+ * Lets operators' tools show and move a pipeline's checkpoints in a source. Every method may block,
+ * and fails with a {@link CdcException}. For one thread.
  */
 public interface SourceCheckpoints extends AutoCloseable {
 
@@ -26,12 +26,12 @@ public interface SourceCheckpoints extends AutoCloseable {
   }
 
   /**
-   * The positions from which it sends all that it has again. A partition that is left out loses its
-   * checkpoint.
+   * The positions from which the source sends all of its records again. A partition that is left
+   * out loses its checkpoint.
    */
   Map<String, Position> beginnings(Map<String, Checkpoint> current);
 
-  /** The positions from which it sends only what is yet to happen. */
+  /** The positions from which the source sends only future changes. */
   Map<String, Position> ends(Map<String, Checkpoint> current);
 
   @Override

@@ -95,7 +95,7 @@ public class SourceRecord {
     return value;
   }
 
-  /** In the order that they came. */
+  /** The record's headers, in their original order. */
   public final List<Header> headers() {
     return headers;
   }

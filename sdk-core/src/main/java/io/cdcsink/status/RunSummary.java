@@ -6,7 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * What a run did. Its constructor is not API, since a later release can add components.
+ * The counts of a run. Its constructor is not API, since a later release can add components.
  *
  * @param records how many were read from the source
  * @param skipped how many of them held no row change, such as heartbeats and compaction markers

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
  * How one sink is doing, as of the last second or so. Its constructor is not API, since a later
  * release can add components.
  *
- * @param isUp false while its destination is unavailable
- * @param lagRecords over all partitions: the records not read yet, and its unfinished changes
- * @param lagTime the age of the oldest of those
- * @param bufferUsage how full its buffer is: reading pauses at 1
+ * @param isUp false while the sink's destination is unavailable
+ * @param lagRecords over all partitions: the records not read yet, and the sink's unfinished
+ *     changes
+ * @param lagTime the age of the oldest of those records
+ * @param bufferUsage how full the sink's buffer is: reading pauses at 1
  * @param lastError why it was last unavailable, even if that has passed; holds no row contents
  * @param lastErrorTime when that was
  */

@@ -1,9 +1,9 @@
 package io.cdcsink.status;
 
 /**
- * What became of the changes read for one sink. Once a run has ended, read = applied + superseded +
- * replayed + stale + filtered + deadLettered. Its constructor is not API, since a later release can
- * add components.
+ * The changes read for one sink, counted by their results. Once a run has ended, read = applied +
+ * superseded + replayed + stale + filtered + deadLettered. Its constructor is not API, since a
+ * later release can add components.
  *
  * @param read the changes that have their outcome
  * @param applied written to the destination

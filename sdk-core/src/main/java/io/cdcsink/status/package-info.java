@@ -1,4 +1,4 @@
-/** What a run reports about itself. */
+/** The health, counts and notices that a run reports. */
 @NullMarked
 package io.cdcsink.status;
 

@@ -60,9 +60,9 @@ public final class PostgresHandlerSink implements Sink {
   public interface Handler {
     /**
      * Makes the effects of changes that have not had theirs yet. They are committed when the
-     * publisher completes, and any {@link Result} that it emits is read to its end. If it fails,
-     * they are rolled back and the changes come again in smaller groups, until the one at fault is
-     * found.
+     * publisher completes, and any {@link Result} that it emits is read to its end. If the
+     * publisher fails, the effects are rolled back and the changes come again in smaller groups,
+     * until the change at fault is found.
      *
      * @param changes never empty, with each key's in the order read. A truncate comes alone
      * @param transaction open; do not commit, roll back or close it
@@ -187,8 +187,8 @@ public final class PostgresHandlerSink implements Sink {
     }
 
     /**
-     * Required. Ids are recorded under it: keep it for good, and give each handler of a database
-     * its own.
+     * Required. Ids are recorded under the name, so keep the name for good, and give each handler
+     * of a database its own.
      */
     public Builder name(String name) {
       this.name = Arguments.text("A sink's name", name);

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class TestChange {
-  /** What Debezium sends for a large column that an update left alone. */
+  /** The placeholder that Debezium sends for a large column that an update left alone. */
   public static final String UNCHANGED = "__debezium_unavailable_value";
 
   private final String op;

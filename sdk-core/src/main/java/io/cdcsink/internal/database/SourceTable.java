@@ -39,7 +39,7 @@ public final class SourceTable {
   private long openedAt = System.nanoTime();
 
   /**
-   * What the database has for some keys.
+   * The database's rows for some keys.
    *
    * @param deletes one for each key that has no row, with the page's version. Write them before the
    *     rows, among which may be one that the destination holds to have the same key

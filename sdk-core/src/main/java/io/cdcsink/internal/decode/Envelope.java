@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One producer's way of wrapping changes in JSON. An instance reads one topic of one partition. */
 public interface Envelope {
 
-  /** What the {@code format} setting calls it. */
+  /** The envelope's name in the {@code format} setting. */
   String name();
 
   /**

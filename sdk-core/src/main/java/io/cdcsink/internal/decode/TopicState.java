@@ -28,9 +28,15 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a decoder knows from the earlier records of its topic and partition. It is checkpointed. */
+/**
+ * The state that a decoder has built from the earlier records of its topic and partition. It is
+ * checkpointed.
+ */
 public final class TopicState {
-  /** What earlier records have shown about the producer, which a later one may not show. */
+  /**
+   * A fact about the producer that earlier records have shown, and that a later record may not
+   * show.
+   */
   public enum Trait {
     MONGO_KEYS,
     SCYLLA_CELLS,

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
 
-/** Opens and closes what a run writes to: its sinks, dead-letter queue and checkpoint store. */
+/** Opens and closes a run's destinations: its sinks, dead-letter queue and checkpoint store. */
 final class Connections {
   private static final Logger log = LoggerFactory.getLogger(Connections.class);
   // A backstop: each client has shorter limits of its own. It includes loading their classes, which

@@ -263,7 +263,10 @@ public final class Run {
         });
   }
 
-  /** Not at once, since a connection that is closed halfway through its opening may stay open. */
+  /**
+   * Runs only after a delay, since a connection that is closed halfway through opening may stay
+   * open.
+   */
   private void giveUpOpening() {
     if (reading == null) {
       opening.dispose();

@@ -20,7 +20,7 @@ public final class JsonReader {
   private final @Nullable JsonReader[] inner;
   private Names names = Names.NONE;
 
-  /** What was written before each value, such as {@code ,"id":}, and after the last. */
+  /** The bytes written before each value, such as {@code ,"id":}, and after the last. */
   private byte[][] gaps = {{'{', '}'}};
 
   public JsonReader() {
@@ -32,7 +32,7 @@ public final class JsonReader {
     inner = new JsonReader[depth == 1 ? ENVELOPE_FIELDS : 0];
   }
 
-  /** Gives what {@link JsonSlice#parse(byte[], int, int)} would. */
+  /** Gives the same result as {@link JsonSlice#parse(byte[], int, int)}. */
   public JsonSlice parse(byte[] bytes, int from, int to) {
     var scanner = new JsonScanner(bytes, to);
     int start = scanner.afterSpace(from);

@@ -10,7 +10,7 @@ import java.util.HexFormat;
 /**
  * Finds where JSON values end, checking them strictly and building nothing. Checked slices can go
  * to a destination as they are, which is what makes decoding lazy. Each method takes a position and
- * returns the one after what it passed, which keeps the position in a register.
+ * returns the position after the text that it skipped, which keeps the position in a register.
  *
  * <p>Jackson's parser can give the same offsets, but its walk over a Debezium record's tokens takes
  * as long as all our decoding of the record.

@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Tells an observer, which may block, what became of each change. */
+/** Tells an observer, which may block, each change's outcome. */
 public final class ObservedSink extends ForwardingSink {
   private final BiConsumer<Change, Outcome> observer;
 

@@ -20,11 +20,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * That one sink holds all of one partition's changes before a position.
+ * Records that one sink holds all of one partition's changes before a position.
  *
- * @param position null for the beginning, when it holds nothing
+ * @param position null for the beginning, when the sink holds nothing
  * @param formatState as of the position, so that reading can go on from there
- * @param targets what shows that each of its tables or indices is still whole
+ * @param targets the evidence that each of the sink's tables or indices is still whole
  */
 public record Mark(
     @Nullable Position position, Map<String, String> formatState, Map<String, Target> targets) {

@@ -34,7 +34,7 @@ public final class MarkRound {
       Map<String, String> formatState,
       BooleanSupplier mayLackWrites) {}
 
-  /** What a round found. */
+  /** The result of a round. */
   public enum Finding {
     INTACT,
     /** The server restarted, and may have lost the last writes. */

@@ -20,7 +20,7 @@ import reactor.core.publisher.Mono;
 /** One sink's {@link Marks}, by partition. */
 public record MarkStore(String pipeline, Sink sink, Marks marks, Predicate<Table> takes) {
 
-  /** What the destination holds, and the generation that it had before that was read. */
+  /** The destination's marks, and the generation that the destination had before they were read. */
   record StoredMarks(String generation, List<Map<String, String>> parts) {}
 
   /** A cache that has lost everything is still "absent or current". */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class PartitionMark {
   private static final int MAX_TABLES = 1_000;
 
-  /** Tells this owner's marks from those of the partition's other owners. */
+  /** Tells this owner's marks from the marks of the partition's other owners. */
   final String writer;
 
   private final String pipeline;
@@ -42,7 +42,7 @@ public final class PartitionMark {
     note = parts.length > 1 ? parts[1] : "";
   }
 
-  /** What the checkpoint remembers of it. */
+  /** The text by which a checkpoint refers to this mark. */
   public String reference() {
     return note.isEmpty() ? id : id + " " + note;
   }

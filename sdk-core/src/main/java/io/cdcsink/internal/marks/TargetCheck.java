@@ -44,7 +44,10 @@ final class TargetCheck {
   /** A new witness, and the table that its row came from. */
   record NewWitness(Witness witness, Table source) {}
 
-  /** One mark's targets, the witnesses that they have gained, and what the check made of them. */
+  /**
+   * One mark's targets, their new witnesses, and the targets that the check found to have lost
+   * rows.
+   */
   static final class WatchedTargets {
     final Map<String, Target> targets;
     final Map<String, String> lost = new HashMap<>();

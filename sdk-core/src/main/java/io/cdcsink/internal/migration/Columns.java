@@ -48,7 +48,7 @@ record Columns(Map<String, Column> byName) {
       return name.substring(name.lastIndexOf('.') + 1) + (scale == null ? "" : "(" + scale + ")");
     }
 
-    /** Reads what {@link #toStored()} wrote. */
+    /** Parses the text that {@link #toStored()} wrote. */
     static Column parse(String stored) {
       List<String> words = List.of(stored.split(" ", -1));
       return new Column(words.get(0), words.subList(1, words.size()), false);

@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the stream has shown of one named column of one table. Not thread-safe. */
+/** The versions at which the stream has shown one named column of one table. Not thread-safe. */
 final class ColumnHistory {
   private static final int MAX_NEIGHBOURS = 2_000;
 
@@ -34,7 +34,10 @@ final class ColumnHistory {
     lastSeen = isBefore(version, lastSeen) ? lastSeen : version;
   }
 
-  /** Takes all the columns that the table has. With no new one among them, this one is gone. */
+  /**
+   * Takes all the columns that the table has. If none of those columns is new, the named column was
+   * dropped.
+   */
   void absentAmong(Set<String> columns, Version version) {
     if (wasSeen() && neighbours.containsAll(columns)) {
       goneAt(version);

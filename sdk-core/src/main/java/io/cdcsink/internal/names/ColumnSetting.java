@@ -2,7 +2,7 @@ package io.cdcsink.internal.names;
 
 import java.util.Locale;
 
-/** What a pipeline names columns for. */
+/** The kinds of setting in which a pipeline names columns. */
 public enum ColumnSetting {
   REDACT,
   DROP,

@@ -6,6 +6,6 @@ import io.cdcsink.change.Row;
 /** A mapping whose redactions also cover the columns that a look-up adds after it. */
 public interface Redacting {
 
-  /** What a look-up gave for a mapped change, with tokens in the redacted columns. */
+  /** A look-up's answer for a mapped change, with tokens in the redacted columns. */
   Row redactAnswer(Change change, Row answer);
 }

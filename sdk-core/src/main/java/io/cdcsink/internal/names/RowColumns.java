@@ -6,7 +6,7 @@ import io.cdcsink.internal.decode.record.JsonRow;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** What one change shows of its table's columns. */
+/** The columns of a table that one change shows. */
 final class RowColumns {
   // The producers of these versions send every column of a relational table in each row.
   private static final Set<String> RELATIONAL = Set.of("pg", "binlog", "mssql", "scn", "maxwell");

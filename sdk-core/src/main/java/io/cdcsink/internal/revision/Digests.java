@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What {@link Checkpoint#digests()} holds. Tables with equal settings are stored together. */
+/** The contents of {@link Checkpoint#digests()}. Tables with equal settings are stored together. */
 public record Digests(Map<Table, Entry> tables) {
 
   /**

@@ -65,7 +65,7 @@ public final class Revision {
 
   /**
    * The checkpoint's digests, as if these sinks had always had today's settings. A sink that has
-   * given up a table keeps its old ones, since its copy is right until the table's next change.
+   * given up a table keeps its old digests, since its copy is right until the table's next change.
    */
   public Digests adopt(Checkpoint checkpoint, Collection<String> adopting) {
     Map<Table, Digests.Entry> tables = new HashMap<>(Digests.of(checkpoint).tables());

@@ -40,7 +40,7 @@ public final class FullNames {
     return List.of(table.origin(), table.database(), table.schema(), table.name());
   }
 
-  /** Reads what {@link #parts} gave. */
+  /** The table for a list that {@link #parts} gave. */
   public static Table fromParts(List<String> parts) {
     return new Table(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
   }

@@ -109,12 +109,18 @@ public final class PipelineView {
     return Shaped.by(plan::shape, change);
   }
 
-  /** Hides what the pipeline or any sink redacts or drops, in changes that are not shaped yet. */
+  /**
+   * Hides the columns that the pipeline or any sink redacts or drops, in changes that are not
+   * shaped yet.
+   */
   public Redactions redactions() {
     return new Redactions(plan.steps(), plan.routes());
   }
 
-  /** What an operator may see of a change: the pipeline's mappings, and every sink's redactions. */
+  /**
+   * The steps applied before an operator sees a change: the pipeline's mappings, and every sink's
+   * redactions.
+   */
   public List<UnaryOperator<Change>> mappingsForDisplay() {
     List<UnaryOperator<Change>> mappings = new ArrayList<>();
     for (Step step : plan.steps()) {

@@ -15,9 +15,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Hides what any sink redacts or drops, and leaves the row otherwise as it is. A sink may rename a
- * column first, so its mappings are run aside, and a hidden value is traced back to where it came
- * from.
+ * Hides the columns that any sink redacts or drops, and leaves the row otherwise as it is. A sink
+ * may rename a column first, so its mappings are run aside, and a hidden value is traced back to
+ * where it came from.
  */
 public final class Redactions implements UnaryOperator<Change> {
   private static final String DROPPED = "(dropped)";

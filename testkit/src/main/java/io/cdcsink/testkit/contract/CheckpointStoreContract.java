@@ -22,16 +22,16 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
 
-/** What a checkpoint store must do. Each step opens a new store, as a new process would. */
+/**
+ * The tests that a checkpoint store must pass. Each step opens a new store, as a new process would.
+ */
 public abstract class CheckpointStoreContract {
   private final String pipeline = "contract-" + UUID.randomUUID();
 
   /** A new store on the same storage as this test's earlier ones. */
   protected abstract CheckpointStore newStore();
 
-  /**
-   * Overwrites what is stored for the pipeline's partition with garbage, through another client.
-   */
+  /** Overwrites the checkpoint of the pipeline's partition with garbage, through another client. */
   protected abstract void damage(String pipeline, String partition);
 
   @Test

@@ -5,8 +5,8 @@ import io.cdcsink.sink.Sink;
 import java.util.Map;
 
 /**
- * What a sink that keeps a copy must do. Each delivery is a new run of a new sink, with no
- * checkpoint and no dedupe, so only a guard in the destination can pass.
+ * The tests that a sink which keeps a copy must pass. Each delivery is a new run of a new sink,
+ * with no checkpoint and no dedupe, so only a guard in the destination can pass.
  */
 public abstract class SinkContract extends RefillCases {
   /** A new sink with default targets, which shares no memory with earlier ones. */

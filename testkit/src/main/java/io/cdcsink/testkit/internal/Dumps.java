@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
-/** What a server holds, as text that can be read and loaded into another. */
+/** A server's contents, as text that can be read and loaded into another server. */
 public final class Dumps {
   /** The server's binaries come without pg_dump. */
   private static final String DEFINITIONS =
@@ -73,7 +73,7 @@ public final class Dumps {
     return commands.toString();
   }
 
-  /** Runs what {@link #of(RedisServer)} gave. */
+  /** Runs the commands that {@link #of(RedisServer)} gave. */
   public static void load(RedisServer redis, String commands) {
     commands.lines().forEach(command -> redis.command(command.split("\t", -1)));
   }

@@ -38,7 +38,7 @@ public abstract class ReleasedGuardsContract {
 
   protected abstract String dump();
 
-  /** Replaces what the destination holds. */
+  /** Replaces the destination's contents. */
   protected abstract void load(Released sample);
 
   /** As {@link #load}, with {@link Released#NEWER} for each format number. */

@@ -1,4 +1,4 @@
-/** What this project's own tests and demo share. Not API. */
+/** Helpers for this project's own tests and demo. Not API. */
 @NullMarked
 package io.cdcsink.testkit.internal;
 

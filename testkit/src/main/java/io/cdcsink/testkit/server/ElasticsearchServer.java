@@ -38,7 +38,7 @@ public final class ElasticsearchServer extends Server {
   private final @Nullable Certificate certificate;
   private final HttpClient http;
 
-  /** What a request was answered with. */
+  /** The answer to a request. */
   public record Response(int status, String body) {}
 
   ElasticsearchServer(
@@ -139,7 +139,7 @@ public final class ElasticsearchServer extends Server {
         "xpack.security.http.ssl.key", "http.key");
   }
 
-  /** With no credentials in it. */
+  /** The server's URL, with no credentials. */
   public String url() {
     return url;
   }

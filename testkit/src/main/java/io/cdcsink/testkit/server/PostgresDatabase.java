@@ -45,7 +45,7 @@ public final class PostgresDatabase {
     return "postgresql://%s:%s@%s/%s".formatted(USER, PASSWORD, address, name);
   }
 
-  /** With the user and the password in it. */
+  /** The JDBC URL, with the user and the password. */
   public String jdbcUrl() {
     return "jdbc:postgresql://%s/%s?user=%s&password=%s".formatted(address, name, USER, PASSWORD);
   }

@@ -126,7 +126,7 @@ public final class RedisServer extends Server {
     return new HostAndPort("127.0.0.1", port);
   }
 
-  /** With no credentials in it. */
+  /** The server's URL, with no credentials. */
   public String url() {
     return url;
   }

@@ -16,8 +16,8 @@ public abstract class Server implements AutoCloseable {
   }
 
   /**
-   * A port for a listener, which this build gives to no other. It lies below those that the system
-   * hands out, so no connection takes it while its server starts or restarts.
+   * A port for a listener, which this build gives to no other. The port lies below the ports that
+   * the system hands out, so no connection takes the port while its server starts or restarts.
    */
   public static int freePort() {
     IOException last = null;

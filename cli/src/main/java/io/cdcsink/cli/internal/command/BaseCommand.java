@@ -8,7 +8,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** What the commands share: {@code --json}, progress, and exit statuses. */
+/** The options and behaviour of every command: {@code --json}, progress, and exit statuses. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public abstract class BaseCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;

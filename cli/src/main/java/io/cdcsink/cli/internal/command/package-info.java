@@ -1,4 +1,4 @@
-/** What every command shares: the pipeline file, printing and exit statuses. */
+/** The parts that every command uses: the pipeline file, printing and exit statuses. */
 @NullMarked
 package io.cdcsink.cli.internal.command;
 

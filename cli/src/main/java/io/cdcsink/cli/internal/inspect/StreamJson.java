@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code inspect --json} prints. */
+/** The JSON report of {@code inspect --json}. */
 final class StreamJson {
   private StreamJson() {}
 

@@ -75,7 +75,7 @@ final class StreamOptions {
       description = "Declares a type, such as decimal(12,2). Repeatable.")
   private Map<String, String> types = new LinkedHashMap<>();
 
-  /** What a report calls the stream. */
+  /** The stream's title in a report. */
   String title() {
     return file != null
         ? String.valueOf(file.getFileName())

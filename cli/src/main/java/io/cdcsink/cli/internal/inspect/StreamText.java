@@ -23,7 +23,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code inspect} prints for people. */
+/** The text report of {@code inspect}. */
 final class StreamText {
   static final List<String> TABLE_HEADINGS =
       List.of(

@@ -6,7 +6,7 @@ import com.sun.net.httpserver.HttpHandler;
 import java.io.IOException;
 import java.util.List;
 
-/** What holds for every request: who may ask, that it only reads, and the answer's headers. */
+/** The rules for every request: allowed hosts, read-only methods, and the response's headers. */
 record Exchanges(Routes routes, AllowedHosts hosts) implements HttpHandler {
   private static final String POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the status page shows, as JSON. It holds no key and no row contents. */
+/** The status page's data, as JSON. It holds no key and no row contents. */
 record PageData(RunningPipeline running, MeterRegistry metrics, History history) {
 
   record SinkLine(

@@ -11,7 +11,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.function.Predicate;
 
-/** What is served at each path. */
+/** Maps each path to its response. */
 record Routes(RunningPipeline running, PrometheusMeterRegistry metrics, PageData page) {
 
   Response get(String path) {

@@ -1,4 +1,4 @@
-/** What a run serves over HTTP: metrics, health and the status page. */
+/** A run's HTTP endpoints: metrics, health and the status page. */
 @NullMarked
 package io.cdcsink.cli.internal.status;
 

@@ -68,7 +68,7 @@ public final class SqlFailures {
     return new RetryLaterException(Refusals.reason(details), details.getMessage());
   }
 
-  /** What the server reported, or null if the error is not the server's. */
+  /** The server's error details, or null if the error is not the server's. */
   public static @Nullable ErrorDetails details(Throwable error) {
     return causes(error)
         .filter(PostgresqlException.class::isInstance)

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** What a {@link SearchSink} holds. A target is an index or an alias. */
+/** Reads back the documents of a {@link SearchSink}. A target is an index or an alias. */
 record SearchCopy(Supplier<Session> session) implements Copy {
 
   @Override
@@ -101,7 +101,7 @@ record SearchCopy(Supplier<Session> session) implements Copy {
         ? new Found(
             address.index(),
             id(address),
-            // What an ingest pipeline made of the row cannot be told from the row.
+            // The document that an ingest pipeline produced cannot be predicted from the row.
             open.hasPipeline(change.table())
                 ? List.of()
                 : JsonRows.differences(

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a sink's builder collects. Not thread-safe. */
+/** The options that a sink's builder collects. Not thread-safe. */
 public final class SinkOptions {
   public final Product product;
   public final Map<String, Naming> targetByTable = new HashMap<>();

@@ -50,7 +50,7 @@ public final class CelProgram {
             .map(CelReference::name)
             .collect(Collectors.toSet());
     program = environment.createProgram(checked);
-    // With no macros, each stays the call that it was written as.
+    // With no macros, each call stays as it was written.
     CelParser plain = CelParserFactory.standardCelParserBuilder().build();
     String unparsed = CelUnparserFactory.newUnparser().unparse(plain.parse(text).getAst());
     normalText = unparsed.replaceAll("(?<=\\w)\\[\"(\\w+)\"]", ".$1");

@@ -9,7 +9,7 @@ record Decimal(BigDecimal value) {
   // As many digits as a record's number may have. With no bound, 1e999999999 + 1 fills the heap.
   private static final MathContext EXACT = new MathContext(1000);
 
-  /** From a number, or from its text. */
+  /** Converts a number, or a number's text. */
   static Decimal of(Object number) {
     return number instanceof Decimal decimal
         ? decimal

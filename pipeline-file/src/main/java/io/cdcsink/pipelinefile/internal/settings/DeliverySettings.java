@@ -73,7 +73,7 @@ final class DeliverySettings {
 
   private DeliverySettings() {}
 
-  /** Gives the branch what the sections set. A later section overrides an earlier one. */
+  /** Applies the sections' settings to the branch. A later section overrides an earlier one. */
   static Branch apply(Branch branch, Section... sections) {
     Delivery delivery = Delivery.defaults();
     boolean dedupe = true;

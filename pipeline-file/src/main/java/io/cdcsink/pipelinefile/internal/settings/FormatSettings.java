@@ -109,7 +109,7 @@ public final class FormatSettings {
     return format;
   }
 
-  /** What a topic does not set is the section's. */
+  /** A topic inherits from the section each setting that the topic leaves out. */
   private Format ofTopic(Setting topic, Format envelope, Optional<Setting> versionFrom) {
     if (!topic.isSection()) {
       return versioned(topic.as(this::named), versionFrom);

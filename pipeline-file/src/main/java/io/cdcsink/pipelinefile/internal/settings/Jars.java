@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.ZipFile;
 
-/** What the errors about factories say of the class path. */
+/** Describes the class path, for the errors about factories. */
 final class Jars {
   private Jars() {}
 

@@ -9,7 +9,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Debezium says about a change, whether in an envelope or beside a flattened row.
+ * Debezium's metadata about a change, whether in an envelope or beside a flattened row.
  *
  * @param handledAt when the connector handled it, which is new on each replay
  */
@@ -21,7 +21,8 @@ record Event(
     @Nullable Instant handledAt) {
 
   /**
-   * Whether a snapshot read it before streaming began. Old MySQL snapshots are marked as inserts.
+   * Whether a snapshot read the row before streaming began. Old MySQL snapshots are marked as
+   * inserts.
    */
   boolean isFromInitialSnapshot() {
     String snapshot = Fields.textOrEmpty(source, "snapshot").toLowerCase(Locale.ROOT);

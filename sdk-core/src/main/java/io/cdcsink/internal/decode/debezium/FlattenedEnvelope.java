@@ -159,7 +159,7 @@ public final class FlattenedEnvelope implements Envelope {
         : DebeziumEnvelope.tableNamed(name, source);
   }
 
-  /** What was added, without the prefix. */
+  /** The fields that the transform added, without their prefix. */
   private static JsonSlice addedFields(Message message) {
     Map<String, JsonSlice> added = new LinkedHashMap<>();
     for (Header header : message.record().headers()) {

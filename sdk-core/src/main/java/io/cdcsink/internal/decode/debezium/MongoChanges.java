@@ -47,7 +47,7 @@ public final class MongoChanges {
         : change.after(after == null ? null : new MongoDocument(after));
   }
 
-  /** What an update with no whole document sets. A removed field becomes null. */
+  /** The fields that an update with no whole document sets. A removed field becomes null. */
   private static JsonSlice updatedFields(JsonSlice payload) {
     JsonSlice update = Fields.object(payload, "updateDescription");
     if (update != null && Fields.array(update, "truncatedArrays").isEmpty()) {

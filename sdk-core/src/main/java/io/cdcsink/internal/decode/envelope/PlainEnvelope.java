@@ -13,7 +13,10 @@ import io.cdcsink.internal.json.JsonSlice;
 import java.time.Instant;
 import java.util.List;
 
-/** What trigger tables and home-made publishers write: an operation, a table, rows and a time. */
+/**
+ * The envelope that trigger tables and home-made publishers write: an operation, a table, rows and
+ * a time.
+ */
 public final class PlainEnvelope implements Envelope {
   @Override
   public String name() {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Keying {
   private Keying() {}
 
-  /** By the key of its record. */
+  /** Takes the change's key from its record. */
   public static List<Change> byRecordKey(Change change) {
     Row before = change.before();
     Row after = change.after();

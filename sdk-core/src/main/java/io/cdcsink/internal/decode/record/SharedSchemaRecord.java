@@ -90,7 +90,7 @@ public final class SharedSchemaRecord extends SourceRecord {
     return whole;
   }
 
-  /** With the head, since this may be the last record to hold it. */
+  /** Includes the shared head, since this may be the last record that holds the head. */
   @Override
   public int size() {
     return super.size() + head.length + tail.length;

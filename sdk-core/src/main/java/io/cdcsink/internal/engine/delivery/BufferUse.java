@@ -1,7 +1,7 @@
 package io.cdcsink.internal.engine.delivery;
 
 /**
- * What one sink's buffer holds at one moment.
+ * The contents of one sink's buffer at one moment.
  *
  * @param replaced the changes that wait only for a newer one; they are not among the records
  * @param fullness by the nearer of the two limits: 1 is full

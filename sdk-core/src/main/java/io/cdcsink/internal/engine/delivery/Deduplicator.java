@@ -7,7 +7,8 @@ import io.cdcsink.sink.Guard;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the changes that one sink need not be sent, since it has or is about to get a newer one.
+ * Finds the changes that one sink need not be sent, since the sink has a newer change or is about
+ * to get one.
  */
 final class Deduplicator {
   private final Staleness staleness;

@@ -15,7 +15,7 @@ final class GuardBlock {
   private static final int NO_TIME = -1;
   private static final int BYTES_PER_SLOT = 64;
 
-  /** One after another: a table, an id, a time, whether it is deleted, and a version. */
+  /** The entries, end to end: a table, an id, a time, whether it is deleted, and a version. */
   private final ByteBuffer entries;
 
   /** A key's hash, above the place of its entry plus one; 0 if free. At most 3/4 are taken. */

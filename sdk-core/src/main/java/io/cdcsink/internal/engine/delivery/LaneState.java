@@ -2,7 +2,7 @@ package io.cdcsink.internal.engine.delivery;
 
 import java.time.Instant;
 
-/** What flow control needs to know of a lane. */
+/** The part of a lane's state that flow control reads. */
 public interface LaneState {
   /** How many changes could go into the next batches. */
   int readyCount();

@@ -14,7 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Adds to decoded changes what the user declared: column types, keys and epochs. */
+/** Adds to decoded changes the user's declarations: column types, keys and epochs. */
 public final class Declarations {
   private final List<Instant> epochs;
   private final PerTable<Facts> facts;

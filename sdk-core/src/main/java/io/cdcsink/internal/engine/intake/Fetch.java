@@ -57,7 +57,9 @@ final class Fetch {
     }
   }
 
-  /** Without the pages of partitions that have been given up since, whose next owner reads them. */
+  /**
+   * Leaves out the pages of partitions that have been given up since, whose next owner reads them.
+   */
   List<FetchedPage> pages() {
     return pages.stream().filter(fetched -> !fetched.owner.ledger().isDropped()).toList();
   }
@@ -75,7 +77,7 @@ final class Fetch {
     return unread;
   }
 
-  /** Fetches what the decoders need, such as schemas. */
+  /** Fetches the decoders' inputs, such as schemas. */
   Mono<Void> prepare() {
     return Mono.when(
         pages().stream().map(p -> p.owner.decoder().prepare(p.page.records())).toList());

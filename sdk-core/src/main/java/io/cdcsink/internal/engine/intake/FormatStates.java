@@ -48,7 +48,7 @@ final class FormatStates {
     }
     current.compute(topic, (same, old) -> state);
     last = new Edit(topic, state, last);
-    // One copy for as many edits as it has entries.
+    // The map is copied once for as many edits as it has entries.
     if (++edits >= current.size()) {
       base = Map.copyOf(current);
       last = null;

@@ -2,7 +2,7 @@ package io.cdcsink.internal.engine.metrics;
 
 import java.util.Locale;
 
-/** What became of a change, for one sink (G5). */
+/** The final result of a change, for one sink (G5). */
 public enum Disposition {
   APPLIED,
   SUPERSEDED,

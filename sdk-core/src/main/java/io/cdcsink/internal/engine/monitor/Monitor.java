@@ -125,7 +125,7 @@ public final class Monitor {
     return Collections.unmodifiableMap(statuses);
   }
 
-  /** By partition: the records up to its end that are not finished. */
+  /** The number of unfinished records, up to the end of each partition. */
   public Map<String, Long> lag() {
     Map<String, Long> ends = endOffsets.get();
     Map<String, Long> lag = new TreeMap<>();

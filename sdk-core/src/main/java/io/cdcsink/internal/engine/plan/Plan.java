@@ -61,7 +61,7 @@ public record Plan(
   }
 
   /**
-   * One sink and what applies to it alone.
+   * One sink, and the steps and settings that apply to that sink alone.
    *
    * @param rules what shapes its rows besides the steps and the sink itself
    */

@@ -1,4 +1,7 @@
-/** What a pipeline's builder decided. Immutable, and used by every other part of the engine. */
+/**
+ * The settings that a pipeline's builder collected. Immutable, and used by every other part of the
+ * engine.
+ */
 @NullMarked
 package io.cdcsink.internal.engine.plan;
 

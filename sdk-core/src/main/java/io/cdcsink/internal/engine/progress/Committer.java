@@ -25,7 +25,7 @@ public final class Committer {
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
   private static final Duration LAST_RETRY = Duration.ofMillis(200);
 
-  /** One refused commit is what every rebalance looks like. */
+  /** Every rebalance refuses one commit, so a single failure is no outage. */
   private static final int FAILURES_TO_REPORT = 3;
 
   private final Plan plan;

@@ -170,7 +170,7 @@ public final class Ledger {
     }
   }
 
-  /** A finished segment joins the one before it, so a stuck segment holds no list behind it. */
+  /** A finished segment joins the previous segment, so a stuck segment holds no list behind it. */
   void finish(Segment segment) {
     Segment before = requireNonNull(segment.previous);
     if (segment.end != null) {
@@ -208,7 +208,10 @@ public final class Ledger {
     return moved;
   }
 
-  /** What is finished and marked in every sink. Null while that is behind the last checkpoint. */
+  /**
+   * The position up to which every sink has finished and marked the records. Null while that is
+   * behind the last checkpoint.
+   */
   private @Nullable Checkpoint checkpoint() {
     Mark lowest = markAtEndOf(finished);
     Map<String, String> references = new HashMap<>();

@@ -26,7 +26,7 @@ public final class Segment {
   /** Null if no checkpoint may fall after this segment. */
   @Nullable End end;
 
-  /** What a checkpoint at the end of a segment holds. */
+  /** The contents of a checkpoint at the end of a segment. */
   record End(Position position, Map<String, String> formatState, Json digests) {}
 
   Segment(Ledger ledger, int sinks, long sequence, int records, Instant readAt) {

@@ -36,7 +36,7 @@ public final class StartFinder {
   private final Loop loop;
   private final Map<String, Remembered> remembered = new ConcurrentHashMap<>();
 
-  /** What this run had of a partition that it gave up in order to read the partition again. */
+  /** This run's progress in a partition that the run gave up in order to read it again. */
   private record Remembered(String logId, @Nullable Checkpoint committed, long delivered) {}
 
   public StartFinder(Plan plan, Revision revision, List<MarkKeeper> keepers, Loop loop) {

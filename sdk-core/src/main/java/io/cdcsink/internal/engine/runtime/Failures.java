@@ -26,7 +26,7 @@ import reactor.core.Exceptions;
 public final class Failures {
   private static final int MAX_CAUSES = 32;
 
-  /** What faulty code throws, and will throw again for the same change. */
+  /** The exceptions that faulty code throws, and will throw again for the same change. */
   private static final List<Class<? extends RuntimeException>> BUGS =
       List.of(
           NullPointerException.class,

@@ -80,7 +80,7 @@ public final class Loop {
     after(Duration.ofMillis((long) Math.ceil(ceiling * (1 - random.nextDouble() / 2))), task);
   }
 
-  /** Starts I/O. Its value (null if it has none) or its failure arrives on this thread. */
+  /** Starts I/O. The call's value (null if there is none) or its failure arrives on this thread. */
   public <T> Disposable call(
       Supplier<Mono<T>> io, Consumer<@Nullable T> onDone, Consumer<CdcException> onFailure) {
     return safely(io)

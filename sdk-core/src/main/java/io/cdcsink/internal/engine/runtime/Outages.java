@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What is unavailable right now, for health. It logs each outage once, and its end. */
+/**
+ * The components that are unavailable right now, for health. It logs each outage once, and its end.
+ */
 public final class Outages {
   /** The part of a component that stands for the whole component. */
   public static final int WHOLE = -1;

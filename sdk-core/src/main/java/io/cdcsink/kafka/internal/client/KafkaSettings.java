@@ -14,7 +14,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@code KafkaSource} was told, and the client properties that follow from it. */
+/** The settings of a {@code KafkaSource}, and the client properties that follow from them. */
 public record KafkaSettings(
     Map<String, Object> properties,
     List<String> topics,

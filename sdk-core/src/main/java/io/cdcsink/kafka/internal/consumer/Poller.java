@@ -147,7 +147,7 @@ final class Poller implements AutoCloseable {
     }
   }
 
-  /** Gives back what was polled, to be polled again. */
+  /** Gives back the polled records, to be polled again. */
   private void rewind(PageCollector polled) {
     polled.partitions().forEach(assigned -> consumer.seek(assigned.partition, assigned.position));
   }

@@ -49,7 +49,7 @@ final class TopicMonitor {
     ends.merge(partition, end, Math::max);
   }
 
-  /** What the last check found wrong, if anything. */
+  /** The failure that the last check found, if any. */
   @Nullable CdcException failure() {
     return failure;
   }

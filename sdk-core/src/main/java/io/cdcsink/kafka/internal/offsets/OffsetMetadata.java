@@ -50,7 +50,7 @@ final class OffsetMetadata {
         .orElse("");
   }
 
-  /** Each has less than the one before. What the rows depend on goes last. */
+  /** Each checkpoint holds less than the previous one. What the rows depend on goes last. */
   private static Stream<Checkpoint> smaller(Checkpoint whole) {
     Digests digests = Digests.of(whole);
     int most = Math.min(digests.tables().size(), MOST_TABLES_THAT_FIT);

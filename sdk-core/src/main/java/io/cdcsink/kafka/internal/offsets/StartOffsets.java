@@ -77,7 +77,7 @@ public final class StartOffsets {
     var options = new DescribeConsumerGroupsOptions().timeoutMs(topics.timeoutMs());
     var groups = topics.admin().describeConsumerGroups(Set.of(settings.groupId()), options).all();
     return !TopicAdmin.failsWith(groups, GroupIdNotFoundException.class)
-        // What brokers before 4.0 say of a group that they do not know.
+        // Brokers before 4.0 give this answer for a group that they do not know.
         && TopicAdmin.await(groups).values().stream()
             .anyMatch(g -> g.groupState() != GroupState.DEAD);
   }

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the catalog says of a target.
+ * A target as the catalog describes it.
  *
  * @param name with its schema, as SQL spells it
  * @param fingerprint changes when its definition does

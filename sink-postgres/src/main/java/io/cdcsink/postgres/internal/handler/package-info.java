@@ -1,4 +1,4 @@
-/** What makes a handler's effects happen once: processed ids and marks. */
+/** The state that makes a handler's effects happen once: processed ids and marks. */
 @NullMarked
 package io.cdcsink.postgres.internal.handler;
 

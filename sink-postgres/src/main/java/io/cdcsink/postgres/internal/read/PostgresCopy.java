@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** What the table sink holds. A target is a table, named as SQL spells it. */
+/** Reads back the table sink's rows and guards. A target is a table, named as SQL spells it. */
 public final class PostgresCopy implements Copy {
   private static final int ROWS_PER_PAGE = 5_000;
   private static final Found NO_TABLE = new Found(null, null, List.of(), null, null);

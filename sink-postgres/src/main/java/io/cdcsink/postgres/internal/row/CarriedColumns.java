@@ -31,7 +31,7 @@ public final class CarriedColumns {
   private static final String READ =
       "SELECT name, key, value FROM cdcsink.targets, jsonb_each_text(carried) WHERE name = ANY ($1::text[])";
 
-  /** What this process knows to be stored. The stored versions can be lower. */
+  /** The entries that this process knows to be stored. The stored versions can be lower. */
   private final Map<String, String> recorded = new ConcurrentHashMap<>();
 
   private record Carrier(Target target, BitSet columns) {}

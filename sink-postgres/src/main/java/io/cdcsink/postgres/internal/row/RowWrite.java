@@ -49,7 +49,7 @@ public record RowWrite(
   }
 
   /**
-   * What the writes of one statement have in common.
+   * The parts that all writes of one statement have in common.
    *
    * @param columns the indexes of the columns that are set to their cells, the key's among them
    * @param defaults the indexes of the columns that are set to their defaults

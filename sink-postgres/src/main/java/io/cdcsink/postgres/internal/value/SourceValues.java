@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe.
  */
 public final class SourceValues {
-  /** What only the positions of other databases have. */
+  /** The fields that only the positions of other databases have. */
   private static final List<String> FOREIGN_FIELDS =
       List.of("file", "gtid", "server_id", "commit_lsn", "scn", "commit_scn", "keyspace_name");
 
@@ -78,7 +78,7 @@ public final class SourceValues {
     };
   }
 
-  /** What shows that the column does not say how to decode the value, or null. */
+  /** The reason why the column does not say how to decode the value, or null. */
   private @Nullable String objection(
       Change change, Row row, String name, @Nullable Object value, Column column) {
     if (row.schema().types().containsKey(name)) {

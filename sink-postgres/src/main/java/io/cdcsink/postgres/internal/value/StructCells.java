@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes what Debezium sends as a struct or a map: hstore, shapes, PostGIS and sparse vectors. */
+/**
+ * Writes the values that Debezium sends as a struct or a map: hstore, shapes, PostGIS and sparse
+ * vectors.
+ */
 final class StructCells {
   private StructCells() {}
 

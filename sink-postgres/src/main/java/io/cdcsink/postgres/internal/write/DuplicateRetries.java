@@ -82,7 +82,7 @@ final class DuplicateRetries {
             .formatted(group.input(), table.name(), group.sameKey(), hasDuplicate));
   }
 
-  /** Gives what waits for each target that has a new duplicate. */
+  /** Gives the waiting writes of each target that has a new duplicate. */
   private synchronized List<List<RowWrite>> update(
       List<RowWrite> batch, List<RowWrite> duplicates) {
     long now = System.nanoTime();

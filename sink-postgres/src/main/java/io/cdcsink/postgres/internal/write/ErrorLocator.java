@@ -39,7 +39,7 @@ public record ErrorLocator(Session session, Throwable error) {
         .onErrorResume(end -> end instanceof Rollback ? Mono.empty() : Mono.error(error));
   }
 
-  /** What the error means for the one row that it came from. Signals it if the set-up is wrong. */
+  /** Classifies the error for the one row that caused it. Signals it if the set-up is wrong. */
   Mono<CdcException> failureOfOneRow(List<RowStatement> groups) {
     CdcException failure =
         SqlFailures.isUnexplained(error)

@@ -160,7 +160,7 @@ final class GuardStatement {
 
   /**
    * Reads the guards that refused their writes, if the count shows any. This takes a statement of
-   * its own: the first one's snapshot is older than the commits that it waited for.
+   * its own: the first statement's snapshot is older than the commits that it waited for.
    */
   Mono<Void> check(Session session, Result result) {
     if (result.advanced == writes.size()) {

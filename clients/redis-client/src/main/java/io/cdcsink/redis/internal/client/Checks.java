@@ -4,7 +4,7 @@ import io.lettuce.core.ScriptOutputType;
 import java.util.List;
 import reactor.core.publisher.Mono;
 
-/** What is checked at the start, so that a wrong set-up does not wait for the first change. */
+/** The checks made at the start, so that a wrong set-up does not wait for the first change. */
 public final class Checks {
   /** A key that is never left behind. */
   public static final String PROBE_KEY = "probe";

@@ -6,7 +6,9 @@ import io.cdcsink.failure.BadChangeException;
 
 /** Keeps our keys and the user's apart. */
 public final class OwnKeys {
-  /** With no colon, so that even a table named cdcsink has its keys to itself. */
+  /**
+   * The prefix has no colon, so the keys of a table named cdcsink cannot collide with these keys.
+   */
   public static final String PREFIX = "cdcsink/";
 
   private OwnKeys() {}

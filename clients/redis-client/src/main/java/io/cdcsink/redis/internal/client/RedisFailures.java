@@ -140,7 +140,7 @@ public final class RedisFailures {
       if (cause instanceof TimeoutException || cause instanceof RedisCommandTimeoutException) {
         return "it did not answer in time. " + CHECK_URL;
       }
-      // What is not a TLS record is quoted in full.
+      // The exception quotes in full any bytes that are not a TLS record.
       if (cause instanceof IOException && !(cause instanceof SSLException)) {
         return cause.getClass().getSimpleName() + " (" + message + "). " + CHECK_URL;
       }

@@ -52,7 +52,10 @@ public final class Addresses {
     return new Address(address.target(), id, route.isEmpty() ? null : route);
   }
 
-  /** Mends what the table's own names bring. The rest of a target is the user's to get right. */
+  /**
+   * Replaces the characters from a table's name that an index's name cannot hold. The rest of a
+   * target is the user's to get right.
+   */
   private String indexName(String target, Table table) {
     if (target.equals(lastValidName)) {
       return target;

@@ -30,7 +30,7 @@ public interface Documents {
     }
   }
 
-  /** What a read found. */
+  /** The result of reading a document. */
   sealed interface Stored {}
 
   /** No such document. */

@@ -43,7 +43,10 @@ public final class StoredGuards {
 
   private StoredGuards() {}
 
-  /** By the target's name, not the index behind it, so that it survives an alias swap. */
+  /**
+   * A tombstone's address uses the target's name, not the index behind it, so the tombstone
+   * survives an alias swap.
+   */
   public static Address tombstoneOf(Address document) {
     String routing = requireNonNullElse(document.routing(), "");
     return sideAddress(document.index() + "/" + routing.length() + "/" + routing + document.id());

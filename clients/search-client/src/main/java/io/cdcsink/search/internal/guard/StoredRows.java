@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A row as {@code _source} holds it: as it came, but for what the server would refuse. */
+/** A row as {@code _source} holds it: unchanged, except for values that the server would refuse. */
 public final class StoredRows {
   private static final String SUFFIX = "_column";
   private static final Set<String> RESERVED =

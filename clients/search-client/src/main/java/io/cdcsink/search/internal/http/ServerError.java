@@ -74,7 +74,7 @@ public final class ServerError extends RuntimeException {
     return version.find() ? Long.parseLong(version.group(1)) : 0;
   }
 
-  /** What kind of failure this is, for a document of that index. */
+  /** Classifies this failure, for a document of that index. */
   public CdcException toFailure(String index) {
     String what = "%s answered %d %s for index %s".formatted(product, status, type, index);
     if (isTooLarge()) {

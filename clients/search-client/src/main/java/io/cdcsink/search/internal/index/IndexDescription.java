@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Elasticsearch says of a target.
+ * The server's description of a target.
  *
  * @param indices those behind the target's name, by their own names
  */

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an index leaves out of {@code _source}. A document that is read and written back loses those
- * fields, so whatever would do that is refused.
+ * The fields that an index leaves out of {@code _source}. A document that is read and written back
+ * loses those fields, so whatever would do that is refused.
  */
 public record SourceFilter(
     String index, boolean enabled, List<String> includes, List<String> excludes) {

@@ -33,7 +33,7 @@ public final class UserIndices {
     return byDigest.getOrDefault(digest(target), suspectsUnlisted);
   }
 
-  /** What this run has seen for itself counts for more. */
+  /** Reads an earlier run's note, which does not override the indices that this run has seen. */
   public void restore(String note) {
     if (!note.startsWith(FORMAT)) {
       return;

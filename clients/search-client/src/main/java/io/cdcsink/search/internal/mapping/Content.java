@@ -3,8 +3,8 @@ package io.cdcsink.search.internal.mapping;
 import java.util.List;
 
 /**
- * What a field holds. Within a family, each constant covers those before it. Mappings store these
- * names.
+ * The kind of values that a field holds. Within a family, each constant covers those before it.
+ * Mappings store these names.
  */
 @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable
 enum Content {

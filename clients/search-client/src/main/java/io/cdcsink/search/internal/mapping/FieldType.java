@@ -29,7 +29,7 @@ enum FieldType {
               .collect(joining())
           + "[XXX][X]]";
 
-  /** What a sub-field of this type is called. */
+  /** The name of a sub-field of this type. */
   final String subField;
 
   FieldType(String subField) {

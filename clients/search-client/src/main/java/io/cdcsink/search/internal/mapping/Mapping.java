@@ -57,7 +57,7 @@ public final class Mapping {
     }
   }
 
-  /** What marks an index as the sink's own when it is created. */
+  /** The mapping that a new index starts with, which marks the index as managed by the sink. */
   public static Map<String, Object> initial(boolean flat) {
     Map<String, Object> mark = Map.of(MARK, Map.of("format", FORMAT));
     return flat ? Map.of("_meta", mark, "subobjects", false) : Map.of("_meta", mark);

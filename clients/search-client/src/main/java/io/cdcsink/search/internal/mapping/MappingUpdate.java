@@ -13,7 +13,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a managed mapping lacks for some rows. Not thread-safe. */
+/** The fields that a managed mapping lacks for some rows. Not thread-safe. */
 public final class MappingUpdate {
   /** For the index's own limit: room for the most fields, their sub-fields and a wide table. */
   public static final int TOTAL_FIELDS_LIMIT = 25_000;

@@ -15,7 +15,7 @@ public enum Product {
     this.loginAdvice = loginAdvice;
   }
 
-  /** What to do about a refused login. */
+  /** Advice for a refused login. */
   public String loginAdvice() {
     return loginAdvice;
   }

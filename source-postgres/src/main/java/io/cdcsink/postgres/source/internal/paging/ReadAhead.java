@@ -11,8 +11,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run has read past its cursor. Forgetting any of it only has rows delivered again. Not
- * thread-safe.
+ * The rows that a run has read past its cursor. Forgetting any of it only has rows delivered again.
+ * Not thread-safe.
  */
 final class ReadAhead {
   private static final int MAX_ROWS = 100_000;

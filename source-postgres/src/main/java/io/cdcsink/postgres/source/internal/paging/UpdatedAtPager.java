@@ -96,7 +96,7 @@ final class UpdatedAtPager implements Pager {
     }
   }
 
-  /** One poll. It owns what was read ahead, which a poll that fails takes with it. */
+  /** One poll. A poll owns the rows that were read ahead, and a failed poll discards them. */
   private final class Poll {
     private final Scan scan;
     private final OptionalLong settled;

@@ -7,7 +7,7 @@ import io.cdcsink.postgres.source.internal.table.SourceTable.Column;
 import java.util.List;
 
 /**
- * What a polled row stands for, as SQL for its record's key and value. Apart from a payload, the
+ * The meaning of a polled row, as SQL for its record's key and value. Apart from a payload, the
  * value is an envelope of the versioned format that still lacks its version.
  */
 public sealed interface Layout {
@@ -117,7 +117,10 @@ public sealed interface Layout {
     return "convert_to(%s::text, 'UTF8')".formatted(value);
   }
 
-  /** As code points, so no character of it means anything to the server or the driver. */
+  /**
+   * Written as code points, so that no character of the text means anything to the server or the
+   * driver.
+   */
   private static String literal(String text) {
     return text.codePoints().mapToObj("\\U%08x"::formatted).collect(joining("", "E'", "'"));
   }

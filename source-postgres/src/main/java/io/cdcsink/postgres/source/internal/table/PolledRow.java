@@ -21,7 +21,9 @@ public record PolledRow(
     return new SourceRecord(table, 0, key, value, List.of());
   }
 
-  /** With a version put into its envelope, which is a JSON object that has none. */
+  /**
+   * The row's record, with a version added to its envelope, which is a JSON object that has none.
+   */
   public SourceRecord record(String table, long version) {
     byte[] envelope = requireNonNull(value);
     byte[] start = ("{\"version\":" + version + ",").getBytes(UTF_8);

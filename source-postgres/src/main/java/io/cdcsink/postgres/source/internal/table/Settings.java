@@ -5,7 +5,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user chose.
+ * The options that the user chose.
  *
  * @param column the id, or else the time of the last update
  * @param warnAfter how long a transaction may hold the cursor back before that is reported
