@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>operations</artifactId>
-  <description>Tools for whoever is on call: verify, inspect, dead letters, checkpoints and guards.</description>
+  <description>Tools for whoever is on call: backfill, verify, inspect, dead letters, checkpoints and guards.</description>
 
   <properties>
     <module.name>io.cdcsink.operations</module.name>
@@ -47,6 +47,11 @@
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>checkpoint-stores</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>source-database</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.cli.internal.inspect.InspectCommand;
+import io.cdcsink.cli.internal.maintenance.BackfillCommand;
 import io.cdcsink.cli.internal.maintenance.CheckpointsCommand;
 import io.cdcsink.cli.internal.maintenance.DeadLettersCommand;
 import io.cdcsink.cli.internal.maintenance.GuardsCommand;
@@ -21,6 +22,7 @@ import picocli.CommandLine.Command;
       RunCommand.class,
       InspectCommand.class,
       VerifyCommand.class,
+      BackfillCommand.class,
       DeadLettersCommand.class,
       CheckpointsCommand.class,
       GuardsCommand.class

@@ -35,6 +35,10 @@ class ArchitectureTest {
       Pattern.compile(
           "io\\.cdcsink\\.operations\\.(Progress|Verification|StreamSummary)(\\$\\w+)?");
 
+  /** The tools' way into the engine, and the tables of the source database that it opens. */
+  private static final Pattern SEAM =
+      Pattern.compile("io\\.cdcsink\\.internal\\.(tools\\..+|database\\.SourceTable.*)");
+
   private static List<Use> uses;
 
   /** One class that names another. */
@@ -120,8 +124,7 @@ class ArchitectureTest {
         .filteredOn(use -> !use.to.startsWith("io.cdcsink.internal.shared."))
         .filteredOn(
             use ->
-                !(use.from.startsWith("io.cdcsink.operations.")
-                    && use.to.startsWith("io.cdcsink.internal.tools.")))
+                !(use.from.startsWith("io.cdcsink.operations.") && SEAM.matcher(use.to).matches()))
         .filteredOn(use -> !isInTheCore(use.from))
         .isEmpty();
   }

@@ -4,7 +4,6 @@ import io.cdcsink.CdcPipeline;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.internal.tools.PipelineView;
-import io.cdcsink.internal.tools.Stops;
 import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
@@ -95,7 +94,7 @@ public final class Checkpoints {
 
   private @Nullable String problem(Checkpoint checkpoint, SourceLog.Extent extent) {
     long offset = checkpoint.position().offset();
-    if (Stops.isReplaced(checkpoint, extent.logId())) {
+    if (checkpoint.isOfAnotherLogThan(extent.logId())) {
       return "the log was re-created";
     } else if (offset < extent.first() || offset > extent.end()) {
       return "the checkpoint is outside the log";

@@ -11,6 +11,7 @@ import io.cdcsink.operations.internal.guards.TableLookup;
 import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -83,9 +84,10 @@ public final class Guards {
    * @throws SetupException if the pipeline is running
    */
   public Table clear(String table) {
-    try (SourceLog log = pipeline.source().openLog()) {
+    try (SourceCheckpoints source = Logs.openCheckpoints(pipeline)) {
+      SourceLog log = source instanceof SourceLog own ? own : null;
       Table found = TableLookup.find(pipeline, log, table).table();
-      Logs.whileStopped(pipeline, log, () -> sinks.forEach(sink -> clear(sink, found)));
+      Logs.whileStopped(pipeline, source, () -> sinks.forEach(sink -> clear(sink, found)));
       return found;
     }
   }

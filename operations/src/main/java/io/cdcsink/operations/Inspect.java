@@ -4,15 +4,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.format.Format;
+import io.cdcsink.internal.database.SourceTable;
+import io.cdcsink.internal.database.SourceTables;
 import io.cdcsink.internal.tools.LogDecoder;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.operations.internal.inspect.StreamCounts;
 import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.operations.internal.scratch.Scratch;
 import io.cdcsink.shape.Mappings;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
+import io.cdcsink.source.database.RowPage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,9 +25,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import reactor.core.publisher.Mono;
 
 /**
- * Reads a stream to see what is in it. It writes nothing and joins no group. Not thread-safe.
+ * Reads a stream to see what is in it. It writes nothing and joins no group. Embedded Debezium has
+ * no log to read again, so its stream is shown as a snapshot of its tables. Not thread-safe.
  *
  * <pre>{@code
  * try (Inspection found = Inspect.of(source, Formats.auto()).run()) {
@@ -31,22 +38,24 @@ import java.util.function.UnaryOperator;
  * }</pre>
  */
 public final class Inspect {
-  private final Source source;
-  private final LogDecoder decoder;
+  private static final int PAGE_ROWS = 2_000;
+  private static final long PAGE_BYTES = 4 << 20;
+
+  private final PipelineView pipeline;
   private final List<UnaryOperator<Change>> mappings = new ArrayList<>();
   private final Map<String, Predicate<Change>> conditions = new LinkedHashMap<>();
   private Instant from = Instant.MIN;
   private Instant to = Instant.MAX;
   private Progress progress = (step, done) -> {};
 
-  private Inspect(Source source, LogDecoder decoder) {
-    this.source = source;
-    this.decoder = decoder;
+  private Inspect(PipelineView pipeline) {
+    this.pipeline = pipeline;
+    mappings.addAll(pipeline.mappingsForDisplay());
   }
 
   /** With no declared keys or types, and rows shown as they are. */
   public static Inspect of(Source source, Format format) {
-    return new Inspect(source, new LogDecoder(format));
+    return of(CdcPipeline.from(source).format(format).to(Sink.of("none", batch -> Mono.empty())));
   }
 
   /**
@@ -55,10 +64,7 @@ public final class Inspect {
    * under the column's name before that sink's mappings.
    */
   public static Inspect of(CdcPipeline pipeline) {
-    PipelineView view = PipelineView.of(pipeline);
-    var inspect = new Inspect(view.source(), view.decoder());
-    inspect.mappings.addAll(view.mappingsForDisplay());
-    return inspect;
+    return new Inspect(PipelineView.of(pipeline));
   }
 
   /**
@@ -101,9 +107,16 @@ public final class Inspect {
           "The time to read from must be before the time to read to");
     }
     var scratch = new Scratch();
-    try (SourceLog log = Logs.require(source, "Inspecting")) {
-      var counts = new StreamCounts(scratch, source, conditions);
-      read(log, counts);
+    try {
+      var counts = new StreamCounts(scratch, pipeline.source(), conditions);
+      LogDecoder decoder = pipeline.decoder();
+      if (Logs.hasOnlyDatabase(pipeline)) {
+        readTables(counts);
+      } else {
+        try (SourceLog log = Logs.require(pipeline.source(), "Inspecting")) {
+          read(log, decoder, counts);
+        }
+      }
       return new Inspection(
           scratch, counts.spool(), counts.summary(decoder.formats(), progress), mappings);
     } catch (RuntimeException e) {
@@ -112,7 +125,26 @@ public final class Inspect {
     }
   }
 
-  private void read(SourceLog log, StreamCounts counts) {
+  private void readTables(StreamCounts counts) {
+    if (!from.equals(Instant.MIN) || !to.equals(Instant.MAX)) {
+      throw new IllegalArgumentException(
+          "This source keeps no past changes, so only its tables' current rows can be inspected, with no times");
+    }
+    try (SourceTables database = Logs.openDatabase(pipeline)) {
+      for (Table name : database.tables()) {
+        SourceTable table = database.table(name);
+        String cursor = null;
+        do {
+          RowPage page = table.read(cursor, PAGE_ROWS, PAGE_BYTES);
+          page.rows().forEach(counts::addRow);
+          progress.at("reading the tables", counts.records());
+          cursor = page.next();
+        } while (cursor != null);
+      }
+    }
+  }
+
+  private void read(SourceLog log, LogDecoder decoder, StreamCounts counts) {
     List<SourceLog.Extent> extents = log.extents();
     Map<String, Long> starts = from.equals(Instant.MIN) ? null : log.offsetsAt(from);
     Map<String, Long> stops = to.equals(Instant.MAX) ? null : log.offsetsAt(to);

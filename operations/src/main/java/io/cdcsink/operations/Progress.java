@@ -5,4 +5,9 @@ package io.cdcsink.operations;
 public interface Progress {
   /** {@code done} counts the records, rows or letters that the step has got through. */
   void at(String step, long done);
+
+  /** For a step that can estimate its {@code total}. Default: {@link #at(String, long)}. */
+  default void at(String step, long done, long total) {
+    at(step, done);
+  }
 }

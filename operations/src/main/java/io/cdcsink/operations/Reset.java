@@ -75,7 +75,17 @@ public final class Reset {
   }
 
   private void prepareRefill(SinkView sink, Collection<Checkpoint> checkpoints) {
-    Set<Table> tables = pipeline.stops().guardedAgainstRefill(checkpoints, sink);
+    Set<Table> tables =
+        pipeline
+            .stops()
+            .guardedAgainstRefill(
+                checkpoints,
+                sink,
+                () -> {
+                  try (var copy = new OpenCopy(sink)) {
+                    return copy.tablesFromSource();
+                  }
+                });
     if (!tables.isEmpty()) {
       try (var copy = new OpenCopy(sink)) {
         tables.forEach(copy::clearGuards);

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@link Verify} found. Immutable. It can gain components, so do not construct it.
  *
- * @param records how many were read, up to the checkpoints
+ * @param records how many were read up to the checkpoints, or how many of the source database's
+ *     rows
  * @param copies by sink, in the pipeline's order
  * @param caveats what could not be judged, and why
  */
@@ -21,7 +22,7 @@ public record Verification(long records, Map<String, CopyReport> copies, List<St
   /**
    * One sink's rows, as they were before any repair.
    *
-   * @param expected the rows that the log says it should hold
+   * @param expected the rows that the log or the source says it should hold
    * @param missing rows that it should hold and does not
    * @param different rows with a wrong column
    * @param extra rows that it should not hold

@@ -2,23 +2,22 @@ package io.cdcsink.operations;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.internal.job.Pace;
 import io.cdcsink.operations.internal.log.Logs;
-import io.cdcsink.operations.internal.verify.LogComparison;
-import io.cdcsink.operations.internal.verify.LogToCheckpoint;
-import io.cdcsink.operations.internal.verify.UnshapedRows;
-import io.cdcsink.source.SourceLog;
+import io.cdcsink.operations.internal.source.SourceSession;
+import io.cdcsink.operations.internal.verify.LogVerification;
+import io.cdcsink.operations.internal.verify.Repairs;
+import io.cdcsink.operations.internal.verify.SourceVerification;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
- * Works out from the log what each copy should hold, up to the checkpoints and through the
- * pipeline's own filters and mappings, and compares the real rows with that. The pipeline may be
- * running elsewhere meanwhile. Rows are sorted on disk, so memory does not grow with them. Not
+ * Works out what each copy should hold, from the log up to the checkpoints or from the source
+ * database, through the pipeline's own filters and mappings, and compares the real rows with that.
+ * The pipeline may be running elsewhere meanwhile. Memory does not grow with the rows. Not
  * thread-safe.
  *
  * <pre>{@code
@@ -28,6 +27,8 @@ import java.util.Map;
 public final class Verify {
   private final PipelineView pipeline;
   private final List<SinkView> chosen = new ArrayList<>();
+  private boolean againstSource;
+  private long rowsPerSecond = Pace.UNLIMITED;
   private boolean repair;
   private boolean removeExtra;
   private Progress progress = (step, done) -> {};
@@ -50,13 +51,31 @@ public final class Verify {
     return this;
   }
 
+  /**
+   * Compares with the source database's rows, and goes on where it was after a kill. Default: with
+   * the log, unless the source has none to read again, as with embedded Debezium.
+   */
+  public Verify againstSource() {
+    againstSource = true;
+    return this;
+  }
+
+  /** Compares at most so many rows a second. Default: no limit. */
+  public Verify rowsPerSecond(long limit) {
+    Arguments.positive("The rows a second", limit);
+    rowsPerSecond = limit;
+    return this;
+  }
+
   /** Writes missing and different rows again, through their guards. Default: off. */
   public Verify repair() {
     repair = true;
     return this;
   }
 
-  /** Removes extra rows, those that other programs wrote too. Default: off. */
+  /**
+   * Removes extra rows, those that other programs wrote too. Ours leave tombstones. Default: off.
+   */
   public Verify removeExtra() {
     removeExtra = true;
     return this;
@@ -68,42 +87,17 @@ public final class Verify {
     return this;
   }
 
-  /** Reads the log and the copies, and blocks until it has compared them. */
+  /** Blocks until the copies are compared. */
   public Verification run() {
-    Logs.resumeNames(pipeline);
     List<String> caveats = new ArrayList<>();
-    List<LogComparison> checks = new ArrayList<>();
-    try (SourceLog log = Logs.require(pipeline.source(), "Verifying");
-        var unshapedRows = new UnshapedRows(pipeline)) {
-      var reading = new LogToCheckpoint(pipeline, log, caveats, progress);
-      for (SinkView sink : chosen.isEmpty() ? readable(caveats) : chosen) {
-        checks.add(new LogComparison(sink, reading.isWhole(), progress));
-      }
-      long records =
-          reading.readSettled(
-              change -> checks.forEach(check -> check.expect(change)),
-              change -> checks.forEach(check -> check.leaveUnjudged(change)));
-      checks.forEach(check -> check.compare(reading.hasUnreadable()));
-      // Only now, so that whatever a running pipeline had written by then is in this part.
-      if (checks.stream().anyMatch(LogComparison::hasMismatches)) {
-        reading.readRest(change -> checks.forEach(check -> check.dismiss(change)));
-      }
-      if (reading.hasUndecodable()) {
-        checks.forEach(LogComparison::leaveUnknownRowsUnjudged);
-      }
-      if (repair) {
-        checks.forEach(check -> check.forEachIncomplete(unshapedRows::want));
-      }
-      if (!unshapedRows.wantsNone()) {
-        reading.readSettledAgain(unshapedRows::offer);
-      }
-      Map<String, Verification.CopyReport> copies = new LinkedHashMap<>();
-      checks.forEach(
-          check ->
-              copies.put(check.sink(), check.conclude(repair, removeExtra, unshapedRows, caveats)));
-      return new Verification(records, Collections.unmodifiableMap(copies), List.copyOf(caveats));
-    } finally {
-      checks.forEach(LogComparison::close);
+    List<SinkView> sinks = chosen.isEmpty() ? readable(caveats) : chosen;
+    var repairs = new Repairs(repair, removeExtra);
+    var pace = new Pace(progress, rowsPerSecond);
+    if (!againstSource && !Logs.hasOnlyDatabase(pipeline)) {
+      return new LogVerification(pipeline, sinks, repairs, pace).run(caveats);
+    }
+    try (var session = new SourceSession(pipeline, sinks, List.of(), pace)) {
+      return new SourceVerification(session, repairs).run(caveats);
     }
   }
 

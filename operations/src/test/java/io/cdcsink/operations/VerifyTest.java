@@ -493,4 +493,28 @@ class VerifyTest {
         .isEqualTo(new Verification.CopyReport(1, 0, 0, 0, 0, 0, 1, 0, List.of()));
     assertThat(Verify.of(pipeline(copy.sink())).run().isClean()).isTrue();
   }
+
+  @ParameterizedTest
+  @MethodSource("io.cdcsink.operations.Destination#all")
+  void aRemovedExtraRowStaysRemovedUntilItChangesAgain(Destination copy, @TempDir Path logs) {
+    var old = new RecordFile(logs.resolve("old.jsonl")).add(copy.order(1, 1), copy.order(2, 2));
+    var current = new RecordFile(logs.resolve("current.jsonl")).add(copy.order(1, 1));
+    old.pipeline().to(copy.sink()).run().block();
+
+    assertThat(
+            Verify.of(current.pipeline().to(copy.sink()))
+                .removeExtra()
+                .run()
+                .copies()
+                .get("copy")
+                .repaired())
+        .isOne();
+
+    old.pipeline().to(copy.sink()).run().block();
+    assertThat(Guards.of(old.pipeline().to(copy.sink())).show(copy.table, "2").get("copy").hasRow())
+        .isFalse();
+    old.add(copy.order(2, 3)).pipeline().to(copy.sink()).run().block();
+    assertThat(Guards.of(old.pipeline().to(copy.sink())).show(copy.table, "2").get("copy").hasRow())
+        .isTrue();
+  }
 }

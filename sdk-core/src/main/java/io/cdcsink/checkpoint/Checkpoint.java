@@ -72,6 +72,11 @@ public final class Checkpoint {
     return logId;
   }
 
+  /** Whether it was made in another log of the same name. An unknown id counts as the same. */
+  public boolean isOfAnotherLogThan(String otherLogId) {
+    return !logId.isEmpty() && !otherLogId.isEmpty() && !logId.equals(otherLogId);
+  }
+
   /** The format's state at the position, by topic. */
   public Map<String, String> formatState() {
     return formatState;

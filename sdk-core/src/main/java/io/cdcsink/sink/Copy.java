@@ -35,7 +35,10 @@ public interface Copy {
         .concatMap(target -> scan(target, tables).map(entry -> Map.entry(target, entry)));
   }
 
-  /** Removes the target's rows that have not changed since they were scanned. */
+  /**
+   * Removes those of a target's rows that have not changed since they were scanned. An entry's
+   * {@link Entry#guard()} is here the tombstone to leave, if there is one.
+   */
   Mono<Void> remove(String target, List<Entry> entries);
 
   /** Removes the table's guards, its tombstones and the floor of its last truncate. Rows stay. */
@@ -81,6 +84,12 @@ public interface Copy {
    * @param id tells it from every other row of the sink, and can be shown to an operator
    * @param revision any text that changes when the row does
    * @param foreign whether a sink may have written it for a table that is not being verified
+   * @param guard null if the row has none, and so is not one of ours
    */
-  record Entry(String id, String revision, boolean foreign) {}
+  record Entry(String id, String revision, boolean foreign, @Nullable Guard guard) {
+    /** For a copy that does not show guards. Removing the row leaves no tombstone. */
+    public Entry(String id, String revision, boolean foreign) {
+      this(id, revision, foreign, null);
+    }
+  }
 }

@@ -58,7 +58,7 @@ record RecordFile(Path path) {
       while (lines.number() + 1 < line) {
         if (lines.next() == null) {
           throw new SetupException(
-              "%s ends at line %d, before its checkpoint at line %d. Restore the file, or reset the checkpoint."
+              "%s ends at line %d, before its checkpoint at line %d. Restore the file, or reset the checkpoint:\n  cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes"
                   .formatted(path, lines.number(), line));
         }
       }

@@ -4,6 +4,7 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.CdcException;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,18 @@ public interface SourceCheckpoints extends AutoCloseable {
 
   /** The positions from which the source sends only future changes. */
   Map<String, Position> ends(Map<String, Checkpoint> current);
+
+  /** The partitions whose changes after these checkpoints it can no longer send. Default: none. */
+  default Set<String> gaps(Map<String, Checkpoint> current) {
+    return Set.of();
+  }
+
+  /**
+   * Like {@link #ends}, after a gap. It creates whatever the source needs to keep later changes.
+   */
+  default Map<String, Position> endsAfterGap(Map<String, Checkpoint> current) {
+    return ends(current);
+  }
 
   @Override
   default void close() {}

@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,5 +53,20 @@ public interface SourceLog extends SourceCheckpoints {
     Map<String, Position> ends = new LinkedHashMap<>();
     extents().forEach(extent -> ends.put(extent.partition(), Position.at(extent.end())));
     return ends;
+  }
+
+  @Override
+  default Set<String> gaps(Map<String, Checkpoint> current) {
+    Set<String> gaps = new TreeSet<>();
+    for (Extent extent : extents()) {
+      Checkpoint checkpoint = current.get(extent.partition());
+      long offset = checkpoint == null ? -1 : checkpoint.position().offset();
+      if ((checkpoint != null && checkpoint.isOfAnotherLogThan(extent.logId()))
+          || (offset >= 0
+              && ((!extent.whole() && offset < extent.first()) || offset > extent.end()))) {
+        gaps.add(extent.partition());
+      }
+    }
+    return gaps;
   }
 }

@@ -23,6 +23,9 @@ public final class Benchmark {
       org.openjdk.jmh.Main.main(Arrays.copyOfRange(arguments, 1, arguments.length));
       return;
     }
+    if (arguments.length > 0 && arguments[0].equals("backfill")) {
+      System.exit(BackfillBenchmark.run(Arrays.copyOfRange(arguments, 1, arguments.length)));
+    }
     var options = new Options();
     try {
       commandLine(options).parseArgs(arguments);

@@ -226,7 +226,7 @@ public final class TopicState {
       throw newer;
     } catch (RuntimeException e) {
       throw new SetupException(
-          "The checkpoint's format state is damaged, or is another format's. Reset the checkpoint.",
+          "The checkpoint's format state is damaged, or is another format's. Reset the checkpoint:\n  cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes",
           e);
     }
   }

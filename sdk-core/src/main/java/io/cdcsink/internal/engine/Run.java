@@ -21,6 +21,7 @@ import io.cdcsink.internal.engine.plan.Revisions;
 import io.cdcsink.internal.engine.progress.Committer;
 import io.cdcsink.internal.engine.progress.Lease;
 import io.cdcsink.internal.engine.progress.MarkKeeper;
+import io.cdcsink.internal.engine.progress.NoticeClearer;
 import io.cdcsink.internal.engine.runtime.Environment;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
@@ -71,6 +72,7 @@ public final class Run {
   private final Partitions partitions;
   private final Monitor monitor;
   private final Rewind rewind;
+  private final NoticeClearer noticeClearer;
   private final Sinks.One<RunSummary> completion = Sinks.one();
   private final Instant startedAt;
 
@@ -104,6 +106,7 @@ public final class Run {
     partitions = new Partitions(plan, revision, sinks, notices, loop);
     monitor = new Monitor(plan, partitions, sinks, this::endOffsets, loop, outages);
     rewind = new Rewind(loop, partitions, connections::closeReader, this::openReader, this::abort);
+    noticeClearer = new NoticeClearer(notices, partitions.markKeepers(), loop);
     startedAt = loop.now();
   }
 
@@ -156,6 +159,7 @@ public final class Run {
 
   private void watchSource(Reading current) {
     notices.addFromSource(current.reader.notices());
+    noticeClearer.advance();
     if (!sourceIsUp
         && (partitions.wereEverAssigned()
             || (current.intake.hasAnswered() && current.reader.isReady()))) {

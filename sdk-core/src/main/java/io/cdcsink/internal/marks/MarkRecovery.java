@@ -7,7 +7,7 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.decode.TopicState;
 import io.cdcsink.internal.marks.MarkRound.Finding;
 import io.cdcsink.internal.marks.TargetCheck.WatchedTargets;
-import io.cdcsink.internal.revision.RefillAdvice;
+import io.cdcsink.internal.shared.RefillAdvice;
 import io.cdcsink.sink.RowProbe;
 import io.cdcsink.source.Partition;
 import java.util.HashMap;
@@ -156,7 +156,7 @@ public final class MarkRecovery {
         "its destination has lost rows, and %s cannot be read again from before them."
                 .formatted(partition)
             + RefillAdvice.of(
-                "To refill the copy, empty it, have the source send its tables again, and run",
+                "Or empty the copy, have the source send its tables again, and run",
                 List.of(sink)));
   }
 

@@ -69,4 +69,8 @@ public record MarkStore(String pipeline, Sink sink, Marks marks, Predicate<Table
         .flatMap(p -> Stream.of(p.claimName(), p.proofName()))
         .collect(toSet());
   }
+
+  public BackfillMarks backfills() {
+    return new BackfillMarks(pipeline, sink.name(), marks);
+  }
 }

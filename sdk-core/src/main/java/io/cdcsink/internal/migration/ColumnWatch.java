@@ -96,7 +96,7 @@ public final class ColumnWatch {
     }
     // A snapshot sends every row again.
     if (seen != null && change.operation() != Operation.SNAPSHOT) {
-      report(change.table(), now.effectsSince(seen.columns));
+      report(change, now.effectsSince(seen.columns));
     }
     tables.put(table, new Seen(now, masked, change.version(), shownBy));
     state = null;
@@ -107,13 +107,14 @@ public final class ColumnWatch {
         && change.version().compareTo(seen.since) < 0;
   }
 
-  private void report(Table table, List<String> effects) {
+  private void report(Change change, List<String> effects) {
     if (!effects.isEmpty()) {
       notices.addFromStream(
-          table,
+          change.table(),
+          change.sourceTime(),
           String.join(" ", effects)
               + " The log has no record of what that did to older rows, so each stays as it was in"
-              + " the copies until it changes or the table is snapshotted again.");
+              + " the copies until it changes, or until cdcsink backfill or a snapshot sends the table again.");
     }
   }
 
@@ -171,7 +172,8 @@ public final class ColumnWatch {
       StoredJson.member(json, "tables").byName().forEach(this::restore);
     } catch (BadChangeException | IllegalArgumentException | IndexOutOfBoundsException e) {
       throw new SetupException(
-          "The checkpoint's list of columns is damaged. Reset the checkpoint.", e);
+          "The checkpoint's list of columns is damaged. Reset the checkpoint:\n  cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes",
+          e);
     }
   }
 

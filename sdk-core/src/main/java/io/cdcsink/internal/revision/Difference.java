@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.RefillAdvice;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -93,9 +94,8 @@ public record Difference(String sink, Table table, Map<String, String> settings)
             + retyped
             + RefillAdvice.of(
                 logIsCut
-                    ? "The log's oldest records are gone. To refill the copies, have the source send"
-                        + " those tables again, and run"
-                    : "To refill the copies, run",
+                    ? "The log's oldest records are gone. To refill the copies from the log, have the source send those tables again, and run"
+                    : "To refill the copies from the log, run",
                 differences.stream().map(Difference::sink).distinct().toList()));
   }
 }

@@ -47,7 +47,8 @@ public record Digests(Map<Table, Entry> tables) {
       }
     } catch (BadChangeException | IllegalArgumentException | IndexOutOfBoundsException e) {
       throw new SetupException(
-          "The checkpoint's digests of the settings are damaged. Reset the checkpoint.", e);
+          "The checkpoint's digests of the settings are damaged. Reset the checkpoint:\n  cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes",
+          e);
     }
     return new Digests(tables);
   }

@@ -102,7 +102,7 @@ public final class Revision {
   }
 
   /** For each sink that gets the table. */
-  Map<String, Map<String, String>> digestsBySink(Table table, String recordKey) {
+  public Map<String, Map<String, String>> digestsBySink(Table table, String recordKey) {
     List<String> declared = table.findIn(keys);
     // To declare the key that the records have anyway changes nothing.
     String key = declared == null ? recordKey : digestOfKey(declared);

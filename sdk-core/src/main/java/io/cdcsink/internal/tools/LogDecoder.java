@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes a log as a run would, for tools that only look at it. Blocks. */
 public final class LogDecoder {
-  static final Plan.Declared NOTHING_DECLARED = new Plan.Declared(Map.of(), Map.of(), List.of());
 
   private final Format format;
   private final Declarations declarations;
@@ -36,11 +35,6 @@ public final class LogDecoder {
       SourceRecord record,
       List<Change> changes,
       @Nullable CdcException failure) {}
-
-  /** With no declared keys, types or epochs. */
-  public LogDecoder(Format format) {
-    this(format, NOTHING_DECLARED);
-  }
 
   LogDecoder(Format format, Plan.Declared declared) {
     this.format = format;

@@ -10,10 +10,13 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.deadletter.DeadLetterQueue;
 import io.cdcsink.format.Format;
+import io.cdcsink.internal.database.SourceTables;
 import io.cdcsink.internal.engine.intake.Declarations;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.Revisions;
 import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.names.CheckedFormat;
+import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.Source;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,11 +30,13 @@ import org.jspecify.annotations.Nullable;
 /** A pipeline as the tools see it. Immutable. */
 public final class PipelineView {
   final Plan plan;
+  private final Revision revision;
   private final List<SinkView> sinks;
 
   private PipelineView(Plan plan) {
     this.plan = plan;
-    sinks = plan.routes().stream().map(SinkView::new).toList();
+    revision = Revisions.of(plan);
+    sinks = plan.routes().stream().map(route -> new SinkView(plan, revision, route)).toList();
   }
 
   public static PipelineView of(CdcPipeline pipeline) {
@@ -139,7 +144,21 @@ public final class PipelineView {
     }
   }
 
+  public boolean hasDatabase() {
+    return plan.database() != null;
+  }
+
+  /** Connects to the source database, and blocks. The checkpoints name the tables of a lost log. */
+  public SourceTables openDatabase(Collection<Checkpoint> checkpoints) {
+    return SourceTables.open(plan, checkpoints);
+  }
+
+  /** How many changes may fail before a run stops: none, unless there is a dead-letter queue. */
+  public int toleratedFailures() {
+    return plan.deadLetters() == null ? 0 : plan.deadLetterLimit().max();
+  }
+
   public Stops stops() {
-    return new Stops(plan);
+    return new Stops(plan, revision);
   }
 }

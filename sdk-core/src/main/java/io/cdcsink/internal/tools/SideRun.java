@@ -12,6 +12,7 @@ import io.cdcsink.source.Source;
 import io.cdcsink.status.RunSummary;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -53,7 +54,7 @@ public record SideRun(
         own.name(),
         source,
         format,
-        LogDecoder.NOTHING_DECLARED,
+        new Plan.Declared(Map.of(), Map.of(), List.of()),
         own.steps(),
         sinks.stream().map(sink -> observed(sink.route)).toList(),
         failures,

@@ -1,24 +1,33 @@
 package io.cdcsink.internal.tools;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.lookup.EnrichingSink;
+import io.cdcsink.internal.marks.MarkStore;
+import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** One of a pipeline's sinks, with the shaping that applies to that sink alone. Immutable. */
 public final class SinkView {
   final Plan.Route route;
+  private final Plan plan;
+  private final Revision revision;
 
-  SinkView(Plan.Route route) {
+  SinkView(Plan plan, Revision revision, Plan.Route route) {
+    this.plan = plan;
+    this.revision = revision;
     this.route = route;
   }
 
@@ -37,6 +46,24 @@ public final class SinkView {
 
   public Delivery delivery() {
     return route.delivery();
+  }
+
+  /** False if the sink is known to get none of the table's changes. */
+  public boolean takes(Table table) {
+    return revision.isSentTo(name(), table);
+  }
+
+  /** A text that changes with any setting that shapes the table's rows in this sink. */
+  public String settings(Table table) {
+    return String.valueOf(revision.digestsBySink(table, "").get(name()));
+  }
+
+  /** Null if the sink keeps none. Ask once, before the sink is opened. */
+  public @Nullable SinkMarks marks() {
+    Marks marks = sink().marks();
+    return marks == null
+        ? null
+        : new SinkMarks(plan, new MarkStore(plan.name(), sink(), marks, this::takes));
   }
 
   /** Goes on from {@link PipelineView#shape}. */

@@ -1,10 +1,11 @@
 package io.cdcsink.internal.tools;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.internal.engine.plan.Revisions;
 import io.cdcsink.internal.engine.progress.Continuity;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.internal.revision.Difference;
@@ -17,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The reasons for which a run refuses to go on from a checkpoint, and how each is lifted. */
@@ -24,14 +27,9 @@ public final class Stops {
   private final Plan plan;
   private final Revision revision;
 
-  Stops(Plan plan) {
+  Stops(Plan plan, Revision revision) {
     this.plan = plan;
-    revision = Revisions.of(plan);
-  }
-
-  /** Whether the checkpoint was made in another log of the same name. */
-  public static boolean isReplaced(Checkpoint checkpoint, String logId) {
-    return Continuity.isReplaced(checkpoint, logId);
+    this.revision = revision;
   }
 
   /** In a few words, how the pipeline has changed since the checkpoint; null if it has not. */
@@ -44,6 +42,28 @@ public final class Stops {
         .findFirst()
         .map(first -> "in sink " + first.sink() + ", " + first.describe())
         .orElse(null);
+  }
+
+  /** Whether the sink would miss the changes before some checkpoint. */
+  public boolean isAdded(Collection<Checkpoint> checkpoints, SinkView sink) {
+    return checkpoints.stream()
+        .anyMatch(each -> !Continuity.addedSinks(each, List.of(sink.name())).isEmpty());
+  }
+
+  /** The tables that the sink has gained, or would write otherwise than before the checkpoints. */
+  public Set<Table> changedTables(Collection<Checkpoint> checkpoints, SinkView sink) {
+    return differences(checkpoints, sink).map(Difference::table).collect(toSet());
+  }
+
+  /** Whether a run with the checkpoints' settings would write other rows where the sink's are. */
+  public boolean isRewrittenInPlace(Collection<Checkpoint> checkpoints, SinkView sink) {
+    return differences(checkpoints, sink).anyMatch(Difference::rewritesRowsInPlace);
+  }
+
+  private Stream<Difference> differences(Collection<Checkpoint> checkpoints, SinkView sink) {
+    return checkpoints.stream()
+        .flatMap(each -> revision.differences(each).stream())
+        .filter(each -> each.sink().equals(sink.name()));
   }
 
   /**
@@ -88,20 +108,25 @@ public final class Stops {
   /**
    * The tables whose guards would keep the whole log from rewriting a sink's rows under today's
    * settings. A guard lets only a key's newest change through again, and a partial change would
-   * leave the other columns as the old settings wrote them.
+   * leave the other columns as the old settings wrote them. A row from the source database outranks
+   * the whole log.
    */
-  public Set<Table> guardedAgainstRefill(Collection<Checkpoint> checkpoints, SinkView sink) {
+  public Set<Table> guardedAgainstRefill(
+      Collection<Checkpoint> checkpoints, SinkView sink, Supplier<Set<Table>> fromSource) {
     Set<Table> changed = new HashSet<>();
     Set<Table> partial = new HashSet<>();
     for (Checkpoint checkpoint : checkpoints) {
       try {
-        revision.differences(checkpoint).stream()
-            .filter(each -> each.sink().equals(sink.name()) && each.rewritesRowsInPlace())
+        differences(List.of(checkpoint), sink)
+            .filter(Difference::rewritesRowsInPlace)
             .forEach(each -> changed.add(each.table()));
         partial.addAll(Digests.of(checkpoint).tablesWithPartialChanges());
       } catch (SetupException damaged) {
         // A reset is the cure for a damaged checkpoint, so the reset must not fail on one.
       }
+    }
+    if (!changed.isEmpty()) {
+      partial.addAll(fromSource.get());
     }
     changed.retainAll(partial);
     return changed;

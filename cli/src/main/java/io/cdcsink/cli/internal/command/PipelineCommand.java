@@ -30,12 +30,16 @@ public abstract class PipelineCommand extends BaseCommand {
     return pipelineFile().build();
   }
 
-  /** Puts the file's name in the commands that an error advises, so that they can be pasted. */
   @Override
   protected final String explain(RuntimeException error) {
+    return withFileName(super.explain(error));
+  }
+
+  /** Puts the file's name in the commands that a message advises, so that they can be pasted. */
+  protected final String withFileName(String message) {
     String name = file.toString();
     String word =
         PLAIN_WORD.matcher(name).matches() ? name : "'" + name.replace("'", "'\\''") + "'";
-    return super.explain(error).replace("PIPELINE.yaml", word);
+    return message.replace("PIPELINE.yaml", word);
   }
 }

@@ -23,7 +23,7 @@ public final class Printer implements Progress {
   /** Whether standard error is a terminal. */
   public static final boolean TERMINAL = ProgressLine.TERMINAL;
 
-  private static final long PROGRESS_NANOS = Duration.ofMillis(TERMINAL ? 250 : 10_000).toNanos();
+  private static final long PROGRESS_NANOS = Duration.ofMillis(TERMINAL ? 250 : 5_000).toNanos();
 
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
 
@@ -31,6 +31,7 @@ public final class Printer implements Progress {
   private final PrintWriter err;
   private final boolean json;
   private final ProgressLine progress;
+  private final StepRate rate = new StepRate();
   private long lastProgress = System.nanoTime();
 
   Printer(PrintWriter out, PrintWriter err, boolean json) {
@@ -42,9 +43,16 @@ public final class Printer implements Progress {
 
   @Override
   public void at(String step, long done) {
-    if (System.nanoTime() - lastProgress >= PROGRESS_NANOS) {
-      lastProgress = System.nanoTime();
-      progress(step + ": " + cell(done));
+    at(step, done, 0);
+  }
+
+  @Override
+  public void at(String step, long done, long total) {
+    long now = System.nanoTime();
+    rate.observe(step, done, now);
+    if (now - lastProgress >= PROGRESS_NANOS) {
+      lastProgress = now;
+      progress(rate.describe(done, total, now));
     }
   }
 

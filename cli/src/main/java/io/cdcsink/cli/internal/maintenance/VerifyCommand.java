@@ -7,6 +7,7 @@ import io.cdcsink.operations.Verification;
 import io.cdcsink.operations.Verify;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.lang3.Validate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -16,8 +17,21 @@ import picocli.CommandLine.Option;
 @Command(
     name = "verify",
     description =
-        "Compares each copy's rows with what the log says it should hold, up to the checkpoint. Exits with 1 if wrong rows are left.")
+        "Compares each copy's rows with the log up to the checkpoint, or with the source database. Exits with 1 if wrong rows are left.")
 public final class VerifyCommand extends PipelineCommand {
+
+  @Option(
+      names = "--against",
+      paramLabel = "log|source",
+      description = "Default: the log, or the source database if there is no log to read again.")
+  private String against = "log";
+
+  @Option(
+      names = "--rows-per-second",
+      paramLabel = "N",
+      description = "Compare no faster than this.")
+  private long rowsPerSecond = Long.MAX_VALUE;
+
   @Option(names = "--sink", paramLabel = "NAME", description = "Check only this sink. Repeatable.")
   private List<String> sinks = new ArrayList<>();
 
@@ -31,7 +45,11 @@ public final class VerifyCommand extends PipelineCommand {
 
   @Override
   protected int run(Printer out) {
-    Verify verify = Verify.of(pipeline()).progress(out);
+    Validate.isTrue(against.matches("(?i)log|source"), "--against takes log or source");
+    Verify verify = Verify.of(pipeline()).rowsPerSecond(rowsPerSecond).progress(out);
+    if (against.equalsIgnoreCase("source")) {
+      verify.againstSource();
+    }
     sinks.forEach(verify::sink);
     if (repair) {
       verify.repair();

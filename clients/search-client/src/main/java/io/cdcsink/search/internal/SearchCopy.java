@@ -15,7 +15,6 @@ import io.cdcsink.search.internal.guard.Documents.Address;
 import io.cdcsink.search.internal.guard.Documents.Lookup;
 import io.cdcsink.search.internal.guard.Documents.Revision;
 import io.cdcsink.search.internal.guard.Documents.Stored;
-import io.cdcsink.search.internal.guard.Documents.Write;
 import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.search.internal.guard.StoredRows;
 import io.cdcsink.search.internal.server.JsonPath;
@@ -27,6 +26,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -137,9 +137,11 @@ record SearchCopy(Supplier<Session> session) implements Copy {
                                 hit.address().id(),
                                 hit.address().routing(),
                                 hit.revision().seqNo(),
-                                hit.revision().primaryTerm()))
+                                hit.revision().primaryTerm(),
+                                JsonPath.at(hit.source(), StoredGuards.FIELD, "table")))
                         .text(),
-                    isForeign(hit.source(), tables)));
+                    isForeign(hit.source(), tables),
+                    StoredGuards.read(hit.source(), index)));
   }
 
   private boolean isForeign(Object source, Set<Table> tables) {
@@ -156,15 +158,16 @@ record SearchCopy(Supplier<Session> session) implements Copy {
             session
                 .get()
                 .cleanup()
-                .write(entries.stream().map(entry -> delete(index, entry)).toList()));
+                .remove(entries.stream().map(entry -> removal(index, entry)).toList()));
   }
 
-  private static Write delete(String index, Entry entry) {
+  private static Cleanup.Removal removal(String index, Entry entry) {
     var parts = (List<?>) requireNonNull(Json.parse(entry.revision()).value());
-    return new Write(
+    return new Cleanup.Removal(
         new Address(index, (String) parts.get(0), (String) parts.get(1)),
-        null,
-        new Revision((Long) parts.get(2), (Long) parts.get(3)));
+        new Revision((Long) parts.get(2), (Long) parts.get(3)),
+        Table.named(Objects.toString(parts.get(4), index)),
+        entry.guard());
   }
 
   @Override

@@ -2,10 +2,15 @@ package io.cdcsink.operations.internal.copy;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
 import io.cdcsink.operations.Verification;
 import io.cdcsink.operations.internal.scratch.Batches;
 import io.cdcsink.operations.internal.scratch.Scratch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Guard;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -13,7 +18,7 @@ import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one copy that belong to no key of the log. */
+/** The rows of one copy that belong to no key of the log, or of the source database. */
 public final class ExtraRows {
   private static final int EXAMPLES = 10;
 
@@ -31,9 +36,9 @@ public final class ExtraRows {
     this.progress = progress;
     scratch.update("CREATE TEMP TABLE targets (name PRIMARY KEY)");
     scratch.update("CREATE TEMP TABLE claimed (id)");
-    scratch.update("CREATE TEMP TABLE scanned (target, id, revision, is_foreign)");
+    scratch.update("CREATE TEMP TABLE scanned (target, id, revision, is_foreign, version, time)");
     scratch.update(
-        "CREATE TEMP TABLE extras (id PRIMARY KEY, target, revision, is_foreign, seen_again)");
+        "CREATE TEMP TABLE extras (id PRIMARY KEY, target, revision, is_foreign, version, time, seen_again)");
   }
 
   /** Notes a target to scan, and a row in it that a key of the log accounts for. */
@@ -54,16 +59,23 @@ public final class ExtraRows {
         "targets",
         (target, entry) ->
             scratch.update(
-                "INSERT INTO scanned VALUES (?, ?, ?, ?)",
+                "INSERT INTO scanned VALUES (?, ?, ?, ?, ?, ?)",
                 target,
                 entry.id(),
                 entry.revision(),
-                entry.foreign() ? 1 : 0));
+                entry.foreign() ? 1 : 0,
+                Optional.ofNullable(entry.guard())
+                    .map(guard -> guard.version().encode())
+                    .orElse(null),
+                Optional.ofNullable(entry.guard())
+                    .map(Guard::sourceTime)
+                    .map(Instant::toEpochMilli)
+                    .orElse(null)));
     count =
         scratch.update(
             """
-            INSERT INTO extras SELECT id, target, revision, is_foreign, false
-            FROM (SELECT * FROM scanned UNION ALL SELECT NULL, id, NULL, NULL FROM claimed)
+            INSERT INTO extras SELECT id, target, revision, is_foreign, version, time, false
+            FROM (SELECT * FROM scanned UNION ALL SELECT NULL, id, NULL, NULL, NULL, NULL FROM claimed)
             GROUP BY id HAVING count(target) = count(*)
             """);
     foreign = scratch.update("DELETE FROM extras WHERE is_foreign");
@@ -122,17 +134,60 @@ public final class ExtraRows {
                 Verification.Kind.EXTRA, null, row.getString(1), List.of()));
   }
 
-  /** Removes the extra rows from the copy, and gives the number that are gone. */
-  public long remove() {
+  /** Dismisses the rows that were written between two versions, and gives their number. */
+  public long dismissWritten(Version after, Version upTo) {
+    return dismissed(
+        scratch.update(
+            "DELETE FROM extras WHERE version > ? AND version <= ?",
+            after.encode(),
+            upTo.encode()));
+  }
+
+  /** Dismisses the rows with no guard, which another program wrote. */
+  public void dismissUnguarded() {
+    dismissed(scratch.update("DELETE FROM extras WHERE version IS NULL"));
+  }
+
+  private long dismissed(long rows) {
+    count -= rows;
+    return rows;
+  }
+
+  /**
+   * Removes the extra rows from the copy, and gives the number that are gone. Each row of ours
+   * leaves a tombstone just above its guard, so that no replay brings the row back and any later
+   * change wins.
+   *
+   * @param absentAt a tombstone to leave instead wherever it is the higher, or null
+   */
+  public long remove(@Nullable Guard absentAt) {
     for (String target :
         scratch.list("SELECT DISTINCT target FROM extras", row -> row.getString(1))) {
       try (var batches = new Batches<Copy.Entry>(entries -> copy.remove(target, entries))) {
         scratch.forEach(
-            "SELECT id, revision FROM extras WHERE target = ?",
-            row -> batches.add(new Copy.Entry(row.getString(1), row.getString(2), false), 0),
+            "SELECT id, revision, version, time FROM extras WHERE target = ?",
+            row ->
+                batches.add(
+                    new Copy.Entry(
+                        row.getString(1), row.getString(2), false, tombstone(row, absentAt)),
+                    0),
             target);
       }
     }
     return dismissChanged();
+  }
+
+  private static @Nullable Guard tombstone(ResultSet row, @Nullable Guard absentAt)
+      throws SQLException {
+    if (row.getString(3) == null) {
+      return null;
+    }
+    Version above = Version.decode(row.getString(3)).followedBy(0);
+    return absentAt != null
+            && above.isComparableTo(absentAt.version())
+            && above.compareTo(absentAt.version()) < 0
+        ? absentAt
+        : new Guard(
+            above, row.getObject(4) == null ? null : Instant.ofEpochMilli(row.getLong(4)), true);
   }
 }

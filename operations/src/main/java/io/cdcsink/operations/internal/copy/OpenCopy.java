@@ -14,49 +14,84 @@ import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.shared.Bisection;
+import io.cdcsink.internal.tools.SinkMarks;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
-/** A sink, opened to look at what it holds. Its calls block, and ride out a short outage. */
+/**
+ * A sink, opened to look at what it holds and to write to it. Its calls block, and ride out a short
+ * outage.
+ */
 public final class OpenCopy implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
-  private static final int RETRIES = 5;
+  private static final int RETRIES = 7;
 
   private final SinkView view;
   private final Sink sink;
-  private final Copy copy;
-  private final Map<Table, Row> envelopes = new HashMap<>();
+  private final @Nullable SinkMarks marks;
+  private final Map<Table, Row> envelopes = new ConcurrentHashMap<>();
 
   public OpenCopy(SinkView view) {
     this.view = view;
     sink = view.sink();
-    Copy readable = sink.copy();
-    if (readable == null) {
-      throw new SetupException("Sink " + sink.name() + " keeps no copy that can be read back.");
-    }
-    copy = readable;
+    marks = view.marks();
     try {
-      named(limited(sink.open())).block();
+      named(limited(sink.open(), TIMEOUT)).block();
     } catch (CdcException e) {
       close();
       throw e;
     }
   }
 
+  public SinkView view() {
+    return view;
+  }
+
+  public String name() {
+    return sink.name();
+  }
+
+  public boolean isReadable() {
+    return sink.copy() != null;
+  }
+
+  public Copy copy() {
+    Copy copy = sink.copy();
+    if (copy == null) {
+      throw new SetupException("Sink " + sink.name() + " keeps no copy that can be read back.");
+    }
+    return copy;
+  }
+
+  /** The answer of the sink's marks; empty if it keeps none, or if the call gives no value. */
+  public <T> Optional<T> withMarks(Function<SinkMarks, Mono<T>> call) {
+    SinkMarks own = marks;
+    return own == null
+        ? Optional.empty()
+        : await(Mono.defer(() -> call.apply(own)).singleOptional());
+  }
+
+  /** The tables of which the sink holds rows that the log may never have had. */
+  public Set<Table> tablesFromSource() {
+    return withMarks(SinkMarks::tablesFromSource).orElse(Set.of());
+  }
+
   public boolean expires() {
-    return copy.expires();
+    return copy().expires();
   }
 
   /**
@@ -99,7 +134,7 @@ public final class OpenCopy implements AutoCloseable {
 
   private List<Optional<Copy.Found>> readInHalves(List<Change> changes) {
     try {
-      return await(Mono.defer(() -> copy.read(new Batch(changes)))).stream()
+      return await(Mono.defer(() -> copy().read(new Batch(changes)))).stream()
           .map(Optional::of)
           .toList();
     } catch (BadChangeException e) {
@@ -129,52 +164,79 @@ public final class OpenCopy implements AutoCloseable {
   }
 
   public Copy.Found read(Change change) {
-    return await(Mono.defer(() -> copy.read(new Batch(List.of(change))))).get(0);
+    return await(Mono.defer(() -> copy().read(new Batch(List.of(change))))).get(0);
   }
 
   /** Writes through the guards, and gives the outcomes. */
   public List<Outcome> write(List<Change> changes) {
-    return await(
-        view.write(inEnvelopes(changes))
-            .onErrorResume(
-                e -> e instanceof BadChangeException || e instanceof RetryLaterException,
-                e ->
-                    Mono.just(
-                        Collections.nCopies(changes.size(), Outcome.failed((CdcException) e)))));
+    return requireNonNull(send(changes).block());
+  }
+
+  /** Like {@link #write}, without blocking. A change fails only for a fault of its own. */
+  public Mono<List<Outcome>> send(List<Change> changes) {
+    if (changes.isEmpty()) {
+      return Mono.just(List.of());
+    }
+    return retried(
+            view.write(inEnvelopes(changes)).doOnNext(OpenCopy::requireSinkIsUp),
+            view.delivery().writeTimeout())
+        .onErrorResume(
+            OpenCopy::isOfOneChange,
+            e ->
+                changes.size() == 1
+                    ? Mono.just(List.of(Outcome.failed((CdcException) e)))
+                    : Flux.fromIterable(Bisection.halves(changes))
+                        .concatMap(this::send)
+                        .concatMapIterable(half -> half)
+                        .collectList());
+  }
+
+  private static void requireSinkIsUp(List<Outcome> outcomes) {
+    for (Outcome outcome : outcomes) {
+      if (outcome instanceof Outcome.Failed failed && !isOfOneChange(failed.cause())) {
+        throw failed.cause();
+      }
+    }
+  }
+
+  private static boolean isOfOneChange(Throwable error) {
+    return error instanceof BadChangeException || error instanceof RetryLaterException;
   }
 
   public Iterable<Map.Entry<String, Copy.Entry>> scan(List<String> targets, Set<Table> tables) {
-    return copy.scanAll(targets, tables).onErrorMap(this::name).toIterable(1_000);
+    return copy().scanAll(targets, tables).onErrorMap(this::underSinksName).toIterable(1_000);
   }
 
   public void remove(String target, List<Copy.Entry> entries) {
-    await(copy.remove(target, entries).thenReturn(true));
+    await(copy().remove(target, entries).thenReturn(true));
   }
 
   public void clearGuards(Table table) {
-    named(copy.clearGuards(table)).block();
+    named(copy().clearGuards(table)).block();
   }
 
   private <T> T await(Mono<T> call) {
-    return requireNonNull(
-        named(
-                limited(call)
-                    .retryWhen(
-                        Retry.backoff(RETRIES, Duration.ofMillis(200))
-                            .filter(UnavailableException.class::isInstance)
-                            .onRetryExhaustedThrow((spec, last) -> last.failure())))
-            .block());
+    return requireNonNull(retried(call, TIMEOUT).block());
   }
 
-  private static <T> Mono<T> limited(Mono<T> call) {
-    return call.timeout(TIMEOUT, Mono.error(() -> new UnavailableException("it does not answer")));
+  private <T> Mono<T> retried(Mono<T> call, Duration timeout) {
+    return named(
+        limited(call, timeout)
+            .retryWhen(
+                Retry.backoff(RETRIES, Duration.ofMillis(200))
+                    .filter(UnavailableException.class::isInstance)
+                    .onRetryExhaustedThrow((spec, last) -> last.failure())));
+  }
+
+  private static <T> Mono<T> limited(Mono<T> call, Duration timeout) {
+    return call.timeout(timeout, Mono.error(() -> new UnavailableException("it does not answer")));
   }
 
   private <T> Mono<T> named(Mono<T> call) {
-    return call.onErrorMap(this::name);
+    return call.onErrorMap(this::underSinksName);
   }
 
-  private Throwable name(Throwable error) {
+  private Throwable underSinksName(Throwable error) {
     return error instanceof SetupException || error instanceof UnavailableException
         ? new SetupException("Sink " + sink.name() + ": " + error.getMessage(), error)
         : error;
@@ -182,6 +244,6 @@ public final class OpenCopy implements AutoCloseable {
 
   @Override
   public void close() {
-    limited(sink.close()).onErrorComplete().block();
+    limited(sink.close(), TIMEOUT).onErrorComplete().block();
   }
 }

@@ -4,6 +4,7 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
+import io.cdcsink.internal.database.SourceTables;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.operations.internal.log.Logs;
@@ -46,6 +47,20 @@ public record TableLookup(Table table, List<String> keyColumns) {
             firsts,
             Logs.offsets(extents, SourceLog.Extent::end),
             looker(pipeline, name, found, others));
+      }
+    } else if (pipeline.hasDatabase()) {
+      try (SourceTables database = Logs.openDatabase(pipeline)) {
+        for (Table table : database.tables()) {
+          if (table.isCalled(name)) {
+            List<String> key =
+                database.table(table).read(null, 1, 1).rows().stream()
+                    .flatMap(row -> row.key().columns().columns().stream())
+                    .toList();
+            found.put(table, new TableLookup(table, key));
+          } else if (others.size() < TABLES_SHOWN) {
+            others.add(table.toString());
+          }
+        }
       }
     }
     if (found.size() > 1) {

@@ -66,6 +66,12 @@ public final class StreamCounts {
     }
   }
 
+  /** Takes a row that was read from the source database. */
+  public void addRow(Change row) {
+    records++;
+    add(row, "the source database");
+  }
+
   private void add(Change change, String position) {
     long number = spool.add(change, position);
     tables.computeIfAbsent(change.table(), table -> new TableCounts()).arrived(change, number);

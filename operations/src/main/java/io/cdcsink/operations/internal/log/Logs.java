@@ -7,8 +7,8 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.database.SourceTables;
 import io.cdcsink.internal.tools.PipelineView;
-import io.cdcsink.internal.tools.Stops;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
@@ -54,8 +54,7 @@ public final class Logs {
         () -> {
           try (SourceCheckpoints source =
               pipeline.checkpointStore() == null ? openCheckpoints(pipeline) : null) {
-            return requireNonNullElse(checkpoints(pipeline, source), Map.<String, Checkpoint>of())
-                .values();
+            return checkpointsOrNone(pipeline, source).values();
           } catch (CdcException unreachable) {
             return List.of(); // With less to go by, the check is only stricter.
           }
@@ -110,7 +109,7 @@ public final class Logs {
     Map<String, Checkpoint> cut = new HashMap<>(checkpoints);
     for (SourceLog.Extent extent : extents(source)) {
       Checkpoint checkpoint = cut.get(extent.partition());
-      if (checkpoint != null && extent.whole() && !Stops.isReplaced(checkpoint, extent.logId())) {
+      if (checkpoint != null && extent.whole() && !checkpoint.isOfAnotherLogThan(extent.logId())) {
         cut.remove(extent.partition());
       }
     }
@@ -127,6 +126,35 @@ public final class Logs {
       store.reset(pipeline.name(), checkpoints).block();
     } else {
       requireNonNull(source).reset(checkpoints);
+    }
+  }
+
+  /** Whether some instance of the pipeline runs, or was killed within the last minute. */
+  public static boolean isRunning(PipelineView pipeline, @Nullable SourceCheckpoints source) {
+    try {
+      whileStopped(pipeline, source, () -> {});
+      return false;
+    } catch (SetupException runningOrLocked) {
+      return true;
+    }
+  }
+
+  /** Empty if the pipeline keeps none. */
+  public static Map<String, Checkpoint> checkpointsOrNone(
+      PipelineView pipeline, @Nullable SourceCheckpoints source) {
+    return requireNonNullElse(checkpoints(pipeline, source), Map.of());
+  }
+
+  /** Whether the source has no log to read again, and the source database can stand in for one. */
+  public static boolean hasOnlyDatabase(PipelineView pipeline) {
+    try (SourceLog log = pipeline.hasDatabase() ? pipeline.source().openLog() : null) {
+      return pipeline.hasDatabase() && log == null;
+    }
+  }
+
+  public static SourceTables openDatabase(PipelineView pipeline) {
+    try (SourceCheckpoints source = openCheckpoints(pipeline)) {
+      return pipeline.openDatabase(checkpointsOrNone(pipeline, source).values());
     }
   }
 }

@@ -6,11 +6,11 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.tools.Shaped;
 import io.cdcsink.internal.tools.SinkView;
-import io.cdcsink.operations.Progress;
 import io.cdcsink.operations.Verification;
 import io.cdcsink.operations.Verification.Kind;
 import io.cdcsink.operations.internal.copy.ExtraRows;
 import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.job.Pace;
 import io.cdcsink.operations.internal.scratch.Batches;
 import io.cdcsink.operations.internal.scratch.Scratch;
 import io.cdcsink.operations.internal.scratch.Spool;
@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  * Compares one sink with the log. A mismatch counts as a wrong row only once the log past the
  * checkpoint has shown that no newer change explains it.
  */
-public final class LogComparison implements AutoCloseable {
+final class LogComparison implements AutoCloseable {
   private final SinkView sink;
   private boolean wholeLog;
-  private final Progress progress;
+  private final Pace pace;
   private final OpenCopy copy;
   private final Scratch scratch = new Scratch();
   private final Spool log = new Spool(scratch, "log");
@@ -49,28 +49,29 @@ public final class LogComparison implements AutoCloseable {
   private long inFlight;
   private long failed;
   private boolean hasGaps;
+  private boolean hasRowsFromSource;
   private boolean unscannable;
 
-  public LogComparison(SinkView sink, boolean wholeLog, Progress progress) {
+  LogComparison(SinkView sink, boolean wholeLog, Pace pace) {
     this.sink = sink;
     this.wholeLog = wholeLog;
-    this.progress = progress;
+    this.pace = pace;
     try {
       copy = new OpenCopy(sink);
     } catch (CdcException e) {
       scratch.close();
       throw e;
     }
-    extras = new ExtraRows(scratch, copy, done -> progress.at("scanning " + sink(), done));
+    extras = new ExtraRows(scratch, copy, done -> pace.progress().at("scanning " + sink(), done));
     equivalents = new EquivalentKeys(scratch, log, copy, mismatches);
     dismissing = new Batches<>(changes -> inFlight += extras.dismiss(changes));
   }
 
-  public String sink() {
+  String sink() {
     return sink.name();
   }
 
-  public void expect(Change change) {
+  void expect(Change change) {
     Shaped shaped = sink.shape(change);
     if (shaped.failure() != null) {
       failed++;
@@ -89,11 +90,13 @@ public final class LogComparison implements AutoCloseable {
   }
 
   /** Takes a change that could not be mapped. The log has its key, so its row is not extra. */
-  public void leaveUnjudged(Change change) {
+  void leaveUnjudged(Change change) {
     unmapped.add(OpenCopy.probe(change.table(), change.key()), "");
   }
 
-  public void compare(boolean logHasUnreadable) {
+  void compare(boolean logHasUnreadable) {
+    hasRowsFromSource = !copy.tablesFromSource().isEmpty();
+    wholeLog &= !hasRowsFromSource;
     hasGaps = !wholeLog || logHasUnreadable || failed > 0;
     try (var batches = new Batches<Change>(this::compare)) {
       log.forEachNewest(
@@ -132,17 +135,15 @@ public final class LogComparison implements AutoCloseable {
       }
     }
     compared += changes.size();
-    progress.at("comparing " + sink(), compared);
+    pace.spend(changes.size());
+    pace.progress().at("comparing " + sink(), compared);
   }
 
   /** {@code found} is null for a key that the sink cannot hold. */
   private void judge(Change change, Copy.@Nullable Found found) {
     boolean present = found != null && found.id() != null;
     List<String> differing = found == null ? List.of() : found.differing();
-    Kind kind =
-        change.after() == null
-            ? (present ? Kind.EXTRA : null)
-            : !present ? Kind.MISSING : differing.isEmpty() ? null : Kind.DIFFERENT;
+    Kind kind = Mismatches.kindOf(change, present, differing);
     if (kind == Kind.MISSING && copy.expires()) {
       expired++;
     } else if (kind != null && hasGaps && found != null && isNewer(found, change)) {
@@ -158,16 +159,16 @@ public final class LogComparison implements AutoCloseable {
   }
 
   /** For a log with records that cannot be decoded, whose rows would pass for extra. */
-  public void leaveUnknownRowsUnjudged() {
+  void leaveUnknownRowsUnjudged() {
     wholeLog = false;
   }
 
-  public boolean hasMismatches() {
+  boolean hasMismatches() {
     return !mismatches.isEmpty() || extras.count() > 0;
   }
 
   /** Takes a change from past the checkpoint. */
-  public void dismiss(Change change) {
+  void dismiss(Change change) {
     Change kept = sink.shape(change).change();
     if (kept == null) {
       return;
@@ -179,12 +180,12 @@ public final class LogComparison implements AutoCloseable {
     }
   }
 
-  public void forEachIncomplete(Consumer<Change> visitor) {
+  void forEachIncomplete(Consumer<Change> visitor) {
     mismatches.forEachIncomplete(visitor);
   }
 
-  public Verification.CopyReport conclude(
-      boolean repair, boolean removeExtra, UnshapedRows unshapedRows, List<String> caveats) {
+  Verification.CopyReport conclude(
+      Repairs repairs, UnshapedRows unshapedRows, List<String> caveats) {
     UnaryOperator<Change> complete = partial -> unshapedRows.complete(partial, sink);
     dismissing.close();
     inFlight += equivalents.dismissed();
@@ -195,9 +196,9 @@ public final class LogComparison implements AutoCloseable {
       examples.addAll(extras.examples());
     }
     long repaired =
-        (repair ? mismatches.rewrite(copy, complete, Kind.MISSING, Kind.DIFFERENT) : 0)
-            + (removeExtra ? mismatches.rewrite(copy, complete, Kind.EXTRA) : 0)
-            + (removeExtra && wholeLog ? extras.remove() : 0);
+        (repairs.rewrite() ? mismatches.rewrite(copy, complete, Kind.MISSING, Kind.DIFFERENT) : 0)
+            + (repairs.removeExtra() ? mismatches.rewrite(copy, complete, Kind.EXTRA) : 0)
+            + (repairs.removeExtra() && wholeLog ? extras.remove(null) : 0);
     addCaveats(caveats);
     return new Verification.CopyReport(
         expected,
@@ -212,6 +213,11 @@ public final class LogComparison implements AutoCloseable {
   }
 
   private void addCaveats(List<String> caveats) {
+    if (hasRowsFromSource) {
+      caveats.add(
+          "Sink %s has rows from the source database, which the log cannot judge. verify --against source checks them."
+              .formatted(sink()));
+    }
     if (compared == 0) {
       caveats.add(
           "Nothing was compared in %s: up to the checkpoint, the log has no row for it."

@@ -9,7 +9,6 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.tools.LogDecoder;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.Shaped;
-import io.cdcsink.internal.tools.Stops;
 import io.cdcsink.operations.Progress;
 import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.source.Page;
@@ -23,7 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** A pipeline's log in two parts: what its sinks have finished, and what they may be writing. */
-public final class LogToCheckpoint {
+final class LogToCheckpoint {
   private final PipelineView pipeline;
   private final SourceLog log;
   private final List<String> caveats;
@@ -36,8 +35,7 @@ public final class LogToCheckpoint {
   private long unreadable;
   private boolean hasUndecodable;
 
-  public LogToCheckpoint(
-      PipelineView pipeline, SourceLog log, List<String> caveats, Progress progress) {
+  LogToCheckpoint(PipelineView pipeline, SourceLog log, List<String> caveats, Progress progress) {
     this.pipeline = pipeline;
     this.log = log;
     this.caveats = caveats;
@@ -51,9 +49,9 @@ public final class LogToCheckpoint {
     boolean toTheEnd = checkpoints.isEmpty() && !log.isBeingRead();
     for (SourceLog.Extent extent : extents) {
       Checkpoint checkpoint = checkpoints.get(extent.partition());
-      if (checkpoint != null && Stops.isReplaced(checkpoint, extent.logId())) {
+      if (checkpoint != null && checkpoint.isOfAnotherLogThan(extent.logId())) {
         throw new SetupException(
-            "%s was re-created or replaced since its checkpoint, so it says nothing of the copies. Reset the checkpoint and run the pipeline first."
+            "%s was re-created or replaced since its checkpoint, so it says nothing of the copies. Compare with the source database instead: cdcsink verify PIPELINE.yaml --against source"
                 .formatted(extent.partition()));
       }
       long offset =
@@ -65,26 +63,26 @@ public final class LogToCheckpoint {
     if (!cut.isEmpty()) {
       whole = false;
       caveats.add(
-          "The log no longer reaches back to its start in %d of %d partitions, such as %s. Rows last changed before that cannot be judged: snapshot the tables again to check them all."
+          "The log no longer reaches back to its start in %d of %d partitions, such as %s. Rows last changed before that cannot be judged: verify --against source checks them all."
               .formatted(cut.size(), extents.size(), cut.get(0)));
     }
   }
 
-  public boolean isWhole() {
+  boolean isWhole() {
     return whole;
   }
 
-  public boolean hasUnreadable() {
+  boolean hasUnreadable() {
     return unreadable > 0;
   }
 
   /** Whether a record that has been read may be that of any row, since its key is unknown. */
-  public boolean hasUndecodable() {
+  boolean hasUndecodable() {
     return hasUndecodable;
   }
 
   /** Gives the number of records. A change on which a filter or mapping threw is unmapped. */
-  public long readSettled(Consumer<Change> changes, Consumer<Change> unmapped) {
+  long readSettled(Consumer<Change> changes, Consumer<Change> unmapped) {
     read("reading the log", firsts, settled, changes, unmapped);
     if (unreadable > 0) {
       caveats.add(
@@ -98,7 +96,7 @@ public final class LogToCheckpoint {
   }
 
   /** Gives the changes as they are before any filter or mapping. */
-  public void readSettledAgain(Consumer<Change> unshaped) {
+  void readSettledAgain(Consumer<Change> unshaped) {
     var again = pipeline.decoder();
     var done = new AtomicLong();
     log.read(
@@ -111,7 +109,7 @@ public final class LogToCheckpoint {
         });
   }
 
-  public void readRest(Consumer<Change> changes) {
+  void readRest(Consumer<Change> changes) {
     List<SourceLog.Extent> now = log.extents();
     Map<String, Long> from = Logs.offsets(now, e -> settled.getOrDefault(e.partition(), e.first()));
     read(

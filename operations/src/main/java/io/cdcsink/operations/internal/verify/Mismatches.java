@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of the log whose rows in one copy are not as expected, each with its newest change. */
 final class Mismatches {
@@ -37,6 +38,14 @@ final class Mismatches {
     scratch.update(
         "CREATE TEMP TABLE mismatches (number INTEGER PRIMARY KEY, tbl, key, version, kind, columns)");
     scratch.update("CREATE INDEX mismatches_by_key ON mismatches (tbl, key)");
+  }
+
+  /** How the copy's row is wrong for the key's newest change; null if it is right. */
+  static @Nullable Kind kindOf(Change newest, boolean isPresent, List<String> differing) {
+    if (newest.after() == null) {
+      return isPresent ? Kind.EXTRA : null;
+    }
+    return !isPresent ? Kind.MISSING : differing.isEmpty() ? null : Kind.DIFFERENT;
   }
 
   void add(Kind kind, Change change, List<String> columns) {

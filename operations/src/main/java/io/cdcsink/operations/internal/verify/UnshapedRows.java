@@ -12,19 +12,19 @@ import io.cdcsink.operations.internal.scratch.Spool;
  * Completes partial changes from the log as it was before any shaping. A row that returns to {@code
  * keepRows} needs that, since its large columns were sent while the copy did not hold it.
  */
-public final class UnshapedRows implements AutoCloseable {
+final class UnshapedRows implements AutoCloseable {
   private final Scratch scratch = new Scratch();
   private final Spool log = new Spool(scratch, "log");
   private final PipelineView pipeline;
   private boolean isEmpty = true;
 
-  public UnshapedRows(PipelineView pipeline) {
+  UnshapedRows(PipelineView pipeline) {
     this.pipeline = pipeline;
     scratch.update("CREATE TEMP TABLE wanted (tbl, key, PRIMARY KEY (tbl, key))");
     scratch.update("CREATE INDEX log_by_key ON log (tbl, key)");
   }
 
-  public void want(Change partial) {
+  void want(Change partial) {
     scratch.update(
         "INSERT OR IGNORE INTO wanted VALUES (?, ?)",
         log.numberOf(partial.table()),
@@ -32,12 +32,12 @@ public final class UnshapedRows implements AutoCloseable {
     isEmpty = false;
   }
 
-  public boolean wantsNone() {
+  boolean wantsNone() {
     return isEmpty;
   }
 
   /** Takes the log's next change, and keeps it if its key is wanted. */
-  public void offer(Change unshaped) {
+  void offer(Change unshaped) {
     if (unshaped.operation() == Operation.TRUNCATE || isWanted(unshaped)) {
       try {
         log.add(unshaped.toBuilder().before(null).build(), "");
@@ -57,7 +57,7 @@ public final class UnshapedRows implements AutoCloseable {
   }
 
   /** The change over its whole row as a sink gets it; unchanged if the log lacks that row. */
-  public Change complete(Change partial, SinkView sink) {
+  Change complete(Change partial, SinkView sink) {
     return log.asOf(partial)
         .map(source -> pipeline.shape(source).then(sink::shape).change())
         .map(partial::mergedOver)

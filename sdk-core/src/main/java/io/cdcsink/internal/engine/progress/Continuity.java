@@ -3,8 +3,8 @@ package io.cdcsink.internal.engine.progress;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.revision.Difference;
-import io.cdcsink.internal.revision.RefillAdvice;
 import io.cdcsink.internal.revision.Revision;
+import io.cdcsink.internal.shared.RefillAdvice;
 import io.cdcsink.source.Partition;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -14,11 +14,6 @@ import java.util.Set;
 /** Whether a run can go on from a checkpoint and miss nothing. What is unknown counts as fine. */
 public final class Continuity {
   private Continuity() {}
-
-  /** Whether the checkpoint was made in another log of the same name. */
-  public static boolean isReplaced(Checkpoint checkpoint, String logId) {
-    return !checkpoint.logId().isEmpty() && !logId.isEmpty() && !checkpoint.logId().equals(logId);
-  }
 
   /** The sinks that would miss the changes before the checkpoint. */
   public static List<String> addedSinks(Checkpoint checkpoint, Collection<String> sinks) {
@@ -47,18 +42,18 @@ public final class Continuity {
   }
 
   private static void check(Partition partition, Checkpoint checkpoint, Set<String> sinks) {
-    if (isReplaced(checkpoint, partition.logId())) {
+    if (checkpoint.isOfAnotherLogThan(partition.logId())) {
       throw new SetupException(
-          ("%s was re-created or replaced since its checkpoint, whose position means nothing in it."
-                  + " Reset the checkpoint to read it from the start.")
-              .formatted(partition.name()));
+          "%s was re-created or replaced since its checkpoint, whose position means nothing in it."
+                  .formatted(partition.name())
+              + RefillAdvice.AFTER_GAP);
     }
     List<String> added = addedSinks(checkpoint, sinks);
     if (!added.isEmpty()) {
       throw new SetupException(
           "The checkpoint of %s was made for sinks %s, so %s would miss the changes before it."
                   .formatted(partition.name(), checkpoint.sinks(), added)
-              + RefillAdvice.of("Reset the checkpoint to fill it from the start", added));
+              + RefillAdvice.of("Or fill it from the start of the log", added));
     }
   }
 }

@@ -94,6 +94,10 @@ public final class MarkKeeper {
     return new MarkKeeper(plan, sinkIndex, store, loop, outages, fail);
   }
 
+  MarkStore store() {
+    return store;
+  }
+
   public int sinkIndex() {
     return sinkIndex;
   }

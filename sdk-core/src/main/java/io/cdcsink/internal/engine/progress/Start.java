@@ -36,6 +36,15 @@ public record Start(
         .orElse(checkpoint == null ? Map.of() : checkpoint.formatState());
   }
 
+  /** This start from an earlier checkpoint, if there is one and the log reaches back to it. */
+  Start backTo(@Nullable Checkpoint earlier) {
+    return earlier != null
+            && earlier.position().offset() <= checkpointOffset()
+            && partition.earliest() <= earlier.position().offset()
+        ? new Start(partition, earlier, marks, -1)
+        : this;
+  }
+
   /** -1 if there is no checkpoint. */
   long checkpointOffset() {
     return checkpoint == null ? -1 : checkpoint.position().offset();

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.engine.progress;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.CdcException;
@@ -50,9 +52,35 @@ public final class StartFinder {
   public Mono<List<Start>> find(List<Partition> partitions) {
     return stored()
         .map(checkpoints -> partitions.stream().map(p -> start(p, checkpoints)).toList())
-        .doOnNext(starts -> Continuity.check(starts, plan.sinkNames(), revision))
+        .flatMap(
+            starts ->
+                checked(starts)
+                    .onErrorResume(
+                        SetupException.class,
+                        stop -> afterBackfill(starts).switchIfEmpty(Mono.error(stop))))
         .delayUntil(
             starts -> Flux.fromIterable(keepers).flatMap(keeper -> addMarks(keeper, starts)));
+  }
+
+  private Mono<List<Start>> checked(List<Start> starts) {
+    return Mono.just(starts).doOnNext(all -> Continuity.check(all, plan.sinkNames(), revision));
+  }
+
+  /** The starts that a backfill has left for this pipeline's settings; empty if there are none. */
+  private Mono<List<Start>> afterBackfill(List<Start> starts) {
+    Set<String> names = starts.stream().map(start -> start.partition().name()).collect(toSet());
+    return Flux.fromIterable(keepers)
+        .concatMap(
+            keeper ->
+                loop.within(STORE_TIMEOUT, () -> keeper.store().backfills().checkpoints(names))
+                    .flatMap(
+                        left ->
+                            checked(
+                                starts.stream()
+                                    .map(start -> start.backTo(left.get(start.partition().name())))
+                                    .toList()))
+                    .onErrorComplete())
+        .next();
   }
 
   /** How far earlier runs had come: the lowest that the store, or else any sink, knows. */

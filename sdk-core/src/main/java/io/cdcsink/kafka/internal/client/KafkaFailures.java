@@ -3,6 +3,7 @@ package io.cdcsink.kafka.internal.client;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.shared.RefillAdvice;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -32,8 +33,9 @@ public final class KafkaFailures {
     if (error instanceof OffsetOutOfRangeException gap) {
       return new SetupException(
           ("Kafka does not have the next records to read, at %s: retention removed them, or the topic was"
-                  + " re-created or cut. Snapshot the tables again, then reset the checkpoint.")
-              .formatted(gap.offsetOutOfRangePartitions()),
+                      + " re-created or cut.")
+                  .formatted(gap.offsetOutOfRangePartitions())
+              + RefillAdvice.AFTER_GAP,
           error);
     }
     if (error instanceof AuthenticationException) {

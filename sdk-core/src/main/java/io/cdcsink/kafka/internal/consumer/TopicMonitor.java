@@ -2,6 +2,7 @@ package io.cdcsink.kafka.internal.consumer;
 
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.RefillAdvice;
 import io.cdcsink.kafka.internal.client.KafkaFailures;
 import io.cdcsink.kafka.internal.client.TopicAdmin;
 import java.time.Duration;
@@ -83,9 +84,7 @@ final class TopicMonitor {
 
   private static SetupException replaced(String what) {
     return new SetupException(
-        what
-            + " while it was being read, so changes may be missing. Snapshot its tables again, and"
-            + " reset the checkpoint to read it from the start.");
+        what + " while it was being read, so changes may be missing." + RefillAdvice.AFTER_GAP);
   }
 
   private void found(Map<TopicPartition, Long> offsets) {

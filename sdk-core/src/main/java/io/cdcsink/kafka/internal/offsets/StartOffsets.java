@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.RefillAdvice;
 import io.cdcsink.kafka.internal.client.KafkaSettings;
 import io.cdcsink.kafka.internal.client.TopicAdmin;
 import io.cdcsink.source.Assignments;
@@ -29,11 +30,6 @@ import org.apache.kafka.common.errors.UnknownMemberIdException;
 public final class StartOffsets {
   /** How long the consumer's thread waits for an answer from the engine. */
   public static final Duration ENGINE_TIMEOUT = Duration.ofSeconds(30);
-
-  private static final String WAY_OUT =
-      " Have the connector snapshot its tables, then run: cdcsink checkpoints reset PIPELINE.yaml"
-          + " --to beginning --yes. A snapshot brings no deletes, so if any were missed, empty the"
-          + " copy first.";
 
   private final KafkaSettings settings;
   private final TopicAdmin topics;
@@ -127,7 +123,7 @@ public final class StartOffsets {
       throw new SetupException(
           "%s was re-created since this pipeline last read it, so changes may be missing."
                   .formatted(partition.name())
-              + WAY_OUT);
+              + RefillAdvice.AFTER_GAP);
     }
     long reached = known.position().offset();
     if (reached >= 0 && reached < partition.earliest()) {
@@ -135,7 +131,7 @@ public final class StartOffsets {
           ("Kafka does not have the next records to read, at %s=%d: group %s has lost its offset,"
                       + " and retention has removed them.")
                   .formatted(partition.name(), reached, settings.groupId())
-              + WAY_OUT);
+              + RefillAdvice.AFTER_GAP);
     }
   }
 }

@@ -31,8 +31,6 @@ public final class HandlerMarks extends PostgresMarks {
                 () ->
                     new SetupException(
                         "schema cdcsink has lost the handler's marks, so it is unknown which changes have"
-                            + " had their effects. If the effects are gone too, reset the checkpoint to"
-                            + " the beginning (Checkpoints.reset). If they are not, accept the database"
-                            + " as it is (Checkpoints.accept)")));
+                            + " had their effects. If the effects are gone too, reset the checkpoint (Checkpoints.reset):\n  cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes\nIf they are not, run \"cdcsink checkpoints accept PIPELINE.yaml --yes\" (Checkpoints.accept) to take the database as it is")));
   }
 }

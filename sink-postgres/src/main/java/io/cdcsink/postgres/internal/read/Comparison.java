@@ -79,7 +79,7 @@ record Comparison(Session session, Target target) {
         session,
         "SELECT i.n::int, %s AS id, %s AS differing FROM %s JOIN %s t ON %s"
             .formatted(
-                PostgresCopy.id(target.table()),
+                TableScan.id(target.table()),
                 differing,
                 group.input(),
                 target.table().name(),

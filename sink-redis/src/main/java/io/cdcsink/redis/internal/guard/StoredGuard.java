@@ -26,10 +26,19 @@ public final class StoredGuard {
   private StoredGuard() {}
 
   public static byte[] of(Change change, String owner) {
-    Instant time = change.sourceTime();
-    String state = change.operation().isUpsert() ? "|r|" : "|d|";
+    return of(Guard.of(change), owner);
+  }
+
+  /** The guard, under the owner of the stored guard whose place it takes. */
+  public static byte[] replacing(String stored, Guard guard) {
+    return of(guard, stored.split("\\|", 3)[1]);
+  }
+
+  private static byte[] of(Guard guard, String owner) {
+    Instant time = guard.sourceTime();
+    String state = guard.deleted() ? "|d|" : "|r|";
     String millis = time == null ? "" : Long.toString(time.toEpochMilli());
-    return (FORMAT + "|" + owner + state + millis + "|" + change.version().encode())
+    return (FORMAT + "|" + owner + state + millis + "|" + guard.version().encode())
         .getBytes(ISO_8859_1);
   }
 

@@ -111,11 +111,14 @@ public record RedisCopy(
         .get(GuardKeys.guardOf(key))
         .defaultIfEmpty(new byte[0])
         .map(
-            guard ->
-                new Entry(
-                    new String(key, UTF_8),
-                    new String(guard, UTF_8),
-                    guard.length > 0 && !StoredGuard.isOwnedBy(guard, owners)));
+            guard -> {
+              boolean isOurs = StoredGuard.isOwnedBy(guard, owners);
+              return new Entry(
+                  new String(key, UTF_8),
+                  new String(guard, UTF_8),
+                  guard.length > 0 && !isOurs,
+                  isOurs ? StoredGuard.read(guard, Table.named("a scanned table")) : null);
+            });
   }
 
   @Override
@@ -127,10 +130,15 @@ public record RedisCopy(
                     .flatMap(
                         entry -> {
                           byte[] key = entry.id().getBytes(UTF_8);
+                          Guard tombstone = entry.guard();
                           return REMOVE.run(
                               session,
                               List.of(key, GuardKeys.guardOf(key)),
-                              List.of(Script.argument(entry.revision())));
+                              List.of(
+                                  Script.argument(entry.revision()),
+                                  tombstone == null
+                                      ? new byte[0]
+                                      : StoredGuard.replacing(entry.revision(), tombstone)));
                         }))
         .then();
   }

@@ -12,10 +12,8 @@ import org.postgresql.replication.LogSequenceNumber;
 /** The replication slot, as the server sees it. Its methods block. */
 public record Slot(SlotDatabase database, Settings settings) {
 
-  /** Checkpoints go by the slot's name, so a new name has none. */
   public static final String START_OVER =
-      "To start over with a new snapshot, give the source a slot of another name, drop the old slot"
-          + " if it is there, and empty the copies first, since a snapshot does not remove rows.";
+      "To start over with a new snapshot, drop the slot if it is there, empty the copies, since a snapshot does not remove rows, and run:\n  cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes";
 
   private static final Duration RELEASE_PAUSE = Duration.ofMillis(50);
   private static final int RELEASE_CHECKS = 20;
@@ -73,7 +71,7 @@ public record Slot(SlotDatabase database, Settings settings) {
               .formatted(settings));
     }
     if (state.lost) {
-      throw gap("has lost its log, as under max_slot_wal_keep_size, and must be dropped");
+      throw gap("has lost its log, as under max_slot_wal_keep_size");
     }
   }
 
@@ -92,6 +90,29 @@ public record Slot(SlotDatabase database, Settings settings) {
     }
   }
 
+  /** Whether a run from this checkpoint would stop for changes that the slot can no longer send. */
+  public boolean hasGap(long checkpointLsn) {
+    return state().map(state -> state.lost || state.confirmedLsn > checkpointLsn).orElse(true)
+        || logEnd() < checkpointLsn;
+  }
+
+  /**
+   * Creates the slot if it is gone or has lost its log, and gives the place from which it sends.
+   */
+  public long renew() {
+    if (state().filter(State::lost).isPresent()) {
+      database.text("SELECT pg_drop_replication_slot($1::text)::text", settings.slot());
+    }
+    if (state().isEmpty()) {
+      database.text(
+          "SELECT lsn::text FROM pg_create_logical_replication_slot($1::text, 'pgoutput')",
+          settings.slot());
+    }
+    State state = state().orElseThrow();
+    requireUsable(state);
+    return state.confirmedLsn;
+  }
+
   public long logEnd() {
     return Long.parseLong(
         database.text(
@@ -101,7 +122,8 @@ public record Slot(SlotDatabase database, Settings settings) {
 
   private SetupException gap(String why) {
     return new SetupException(
-        "The %s %s. Changes may be missing. %s".formatted(settings, why, START_OVER));
+        "The %s %s. Changes may be missing.\nTo bring the copies up to date and go on, run:\n  cdcsink backfill PIPELINE.yaml\n%s"
+            .formatted(settings, why, START_OVER));
   }
 
   private Optional<State> state() {

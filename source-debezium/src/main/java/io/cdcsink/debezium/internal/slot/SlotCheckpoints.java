@@ -1,5 +1,6 @@
 package io.cdcsink.debezium.internal.slot;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcsink.checkpoint.Checkpoint;
@@ -11,8 +12,11 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.SourceCheckpoints;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** The slot's checkpoint, for operators' tools. It never moves or drops the slot itself. */
+/**
+ * The slot's checkpoint, for operators' tools. It leaves the slot itself alone, except after a gap.
+ */
 public final class SlotCheckpoints implements SourceCheckpoints {
   private final Settings settings;
   private final boolean hasStore;
@@ -42,9 +46,13 @@ public final class SlotCheckpoints implements SourceCheckpoints {
       return;
     }
     Checkpoint next = checkpoints.get(settings.slot());
-    if (next == null) {
+    // A save never moves a checkpoint back, and a restored database has lower positions.
+    if (next == null
+        || next.position().offset()
+            < requireNonNull(checkpoints().get(settings.slot())).position().offset()) {
       database.removeCheckpoints();
-    } else {
+    }
+    if (next != null) {
       database.saveCheckpoint(settings.slot(), next);
     }
   }
@@ -99,6 +107,20 @@ public final class SlotCheckpoints implements SourceCheckpoints {
     }
     long end = Math.max(slot.logEnd(), checkpoint.position().offset());
     return Map.of(settings.slot(), Progress.of(checkpoint.position()).at(end).position());
+  }
+
+  @Override
+  public Set<String> gaps(Map<String, Checkpoint> current) {
+    Checkpoint checkpoint = current.get(settings.slot());
+    return checkpoint != null && slot.hasGap(checkpoint.position().offset())
+        ? Set.of(settings.slot())
+        : Set.of();
+  }
+
+  @Override
+  public Map<String, Position> endsAfterGap(Map<String, Checkpoint> current) {
+    Progress before = Progress.of(requireNonNull(current.get(settings.slot())).position());
+    return Map.of(settings.slot(), before.at(slot.renew()).position());
   }
 
   @Override

@@ -22,11 +22,13 @@ import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.sink.Guard;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
@@ -139,6 +141,45 @@ public final class Cleanup {
                         .toList()),
             0)
         .then();
+  }
+
+  /** A document to remove if it still has this revision, and the tombstone to leave, if any. */
+  public record Removal(
+      Address address, Documents.Revision revision, Table table, @Nullable Guard tombstone) {}
+
+  /** As for any delete, the tombstone comes first, and names the delete's {@code _version}. */
+  public Mono<Void> remove(List<Removal> removals) {
+    List<Lookup> lookups = new ArrayList<>();
+    for (Removal removal : removals) {
+      lookups.add(new Lookup(removal.address, false));
+      lookups.add(new Lookup(StoredGuards.tombstoneOf(removal.address), false));
+    }
+    return documents
+        .read(lookups)
+        .flatMap(
+            read -> {
+              read.forEach(Cleanup::throwIfFailed);
+              List<Write> tombstones = new ArrayList<>();
+              List<Write> deletes = new ArrayList<>();
+              for (int i = 0; i < removals.size(); i++) {
+                Removal removal = removals.get(i);
+                if (read.get(2 * i) instanceof Found found
+                    && found.revision().equals(removal.revision)) {
+                  deletes.add(new Write(removal.address, null, removal.revision));
+                  Stored last = read.get(2 * i + 1);
+                  long fence = Math.max(found.version() + 1, StoredGuards.fenceOf(last));
+                  if (removal.tombstone != null) {
+                    tombstones.add(
+                        new Write(
+                            StoredGuards.tombstoneOf(removal.address),
+                            StoredGuards.tombstone(
+                                removal.address, removal.table, removal.tombstone, fence),
+                            last instanceof Found older ? older.revision() : new Absent()));
+                  }
+                }
+              }
+              return write(tombstones).then(Mono.defer(() -> write(deletes)));
+            });
   }
 
   /** A document that has changed meanwhile is left to its writer. */

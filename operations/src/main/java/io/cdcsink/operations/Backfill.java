@@ -1,0 +1,194 @@
+package io.cdcsink.operations;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.internal.backfill.Fill;
+import io.cdcsink.operations.internal.backfill.Needs;
+import io.cdcsink.operations.internal.backfill.Restart;
+import io.cdcsink.operations.internal.copy.ExtraRows;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.job.Job;
+import io.cdcsink.operations.internal.job.Pace;
+import io.cdcsink.operations.internal.source.RowsNotInSource;
+import io.cdcsink.operations.internal.source.SourceSession;
+import io.cdcsink.operations.internal.source.StreamLag;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Fills a pipeline's copies from its source database, whether the pipeline is running elsewhere or
+ * stopped. No row goes back, no deleted row returns, and no write to the source waits. A finished
+ * backfill lifts the stop for an added sink or table, a changed pipeline, a lost copy or a gap in
+ * the log. After a kill or an interrupt, the same backfill goes on where it was. Not thread-safe.
+ *
+ * <pre>{@code
+ * Backfill.of(pipeline).table("orders").sink("search").run();
+ * }</pre>
+ */
+public final class Backfill {
+  private final PipelineView pipeline;
+  private final Set<SinkView> chosen = new LinkedHashSet<>();
+  private final List<String> tables = new ArrayList<>();
+  private long rowsPerSecond = Pace.UNLIMITED;
+  private Progress progress = (step, done) -> {};
+
+  /**
+   * What a backfill did, with the work of the runs that it went on from.
+   *
+   * @param rows how many were read from the source database
+   * @param sinks by name, in the pipeline's order
+   * @param liftedStop whether the pipeline would have stopped or read its log again, and now goes
+   *     on
+   * @param caveats what was left undone, and why
+   */
+  public record Report(
+      long rows, Map<String, Counts> sinks, boolean liftedStop, List<String> caveats) {
+    /** Whether every sink took every row. */
+    public boolean isComplete() {
+      return sinks.values().stream().allMatch(sink -> sink.failed == 0);
+    }
+  }
+
+  /**
+   * One sink's rows.
+   *
+   * @param written those that it took, with the deletes of rows that {@code keepRows} rejects
+   * @param removed those that the source no longer has, after a gap or a loss
+   * @param busy those that changed during every attempt to read them, and that the stream brings
+   * @param failed those that could not be mapped or written
+   */
+  public record Counts(long written, long removed, long busy, long failed) {}
+
+  private Backfill(PipelineView pipeline) {
+    this.pipeline = pipeline;
+  }
+
+  /** For a pipeline that has a source database, and that is not running in this process. */
+  public static Backfill of(CdcPipeline pipeline) {
+    return new Backfill(PipelineView.of(pipeline));
+  }
+
+  /** Adds a table to fill, as "orders" or "public.orders". Default: all that the stream carries. */
+  public Backfill table(String name) {
+    tables.add(name);
+    return this;
+  }
+
+  /**
+   * Adds a sink to fill. Default: all but those that want every change, such as once-only handlers.
+   *
+   * @throws IllegalArgumentException if the sink wants every change
+   */
+  public Backfill sink(String name) {
+    SinkView sink = pipeline.sink(name);
+    if (sink.sink().wantsEveryChange()) {
+      throw new IllegalArgumentException(whyNotFilled(sink));
+    }
+    chosen.add(sink);
+    return this;
+  }
+
+  private static String whyNotFilled(SinkView sink) {
+    return "Sink %s takes every change, and would mistake rows from the source database for new changes, so it is not filled."
+        .formatted(sink.name());
+  }
+
+  /** Reads at most so many rows a second. Default: no limit. */
+  public Backfill rowsPerSecond(long limit) {
+    Arguments.positive("The rows a second", limit);
+    rowsPerSecond = limit;
+    return this;
+  }
+
+  /** Tells a listener how far it is. Default: none. */
+  public Backfill progress(Progress listener) {
+    progress = listener;
+    return this;
+  }
+
+  /** Blocks until the copies are filled. */
+  public Report run() {
+    List<String> caveats = new ArrayList<>();
+    try (var session =
+        new SourceSession(pipeline, sinks(caveats), tables, new Pace(progress, rowsPerSecond))) {
+      Needs needs = Needs.of(session);
+      Job job = session.job("backfill", needs.summary());
+      var restart = new Restart(session, job, needs);
+      Instant began =
+          Instant.parse(
+              Objects.requireNonNullElseGet(
+                  job.get("began"), () -> session.now().time().toString()));
+      job.put("began", began.toString());
+      Map<String, Counts> counts = new LinkedHashMap<>();
+      try (var fill = new Fill(session, job)) {
+        fill.run();
+        caveats.addAll(fill.reasons());
+        for (OpenCopy copy : session.copies()) {
+          long removed =
+              needs.hasMissedDeletes(copy) ? removeDeletedRows(session, copy, caveats) : 0;
+          counts.put(
+              copy.name(),
+              new Counts(fill.written(copy), removed, fill.busy(copy), fill.failed(copy)));
+        }
+        // With a dead-letter queue, a run would go on without such rows too.
+        boolean isFilled =
+            counts.values().stream().allMatch(sink -> sink.failed <= pipeline.toleratedFailures());
+        boolean lifted = isFilled && restart.liftStops();
+        for (OpenCopy copy : isFilled ? session.copies() : List.<OpenCopy>of()) {
+          copy.withMarks(marks -> marks.noteBackfilled(session.tablesOf(copy), began));
+        }
+        caveats.addAll(restart.caveats());
+        job.finish();
+        return new Report(
+            fill.rows(), Collections.unmodifiableMap(counts), lifted, List.copyOf(caveats));
+      }
+    }
+  }
+
+  private List<SinkView> sinks(List<String> caveats) {
+    List<SinkView> sinks = new ArrayList<>();
+    for (SinkView sink : pipeline.sinks()) {
+      if (chosen.isEmpty() && sink.sink().wantsEveryChange()) {
+        caveats.add(whyNotFilled(sink));
+      } else if (chosen.isEmpty() || chosen.contains(sink)) {
+        sinks.add(sink);
+      }
+    }
+    if (sinks.isEmpty()) {
+      throw new SetupException(String.join(" ", caveats));
+    }
+    return sinks;
+  }
+
+  private static long removeDeletedRows(
+      SourceSession session, OpenCopy copy, List<String> caveats) {
+    if (!copy.isReadable()) {
+      caveats.add(
+          "Sink %s cannot be read back, so it keeps the rows whose deletes it has missed."
+              .formatted(copy.name()));
+      return 0;
+    }
+    try (var deleted = new RowsNotInSource(session, copy, new StreamLag(session), session.now())) {
+      deleted.claimAll();
+      ExtraRows found = deleted.find(true);
+      long removed = deleted.remove();
+      caveats.addAll(deleted.caveats());
+      if (found.count() > 0 && !deleted.keepsDeletedRows()) {
+        caveats.add(
+            "Sink %s refused to remove %d rows that the source no longer has."
+                .formatted(copy.name(), found.count()));
+      }
+      return removed;
+    }
+  }
+}

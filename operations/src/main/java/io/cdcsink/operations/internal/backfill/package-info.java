@@ -1,0 +1,5 @@
+/** Fills copies from the source database, and lifts the stops that the fill makes needless. */
+@NullMarked
+package io.cdcsink.operations.internal.backfill;
+
+import org.jspecify.annotations.NullMarked;
