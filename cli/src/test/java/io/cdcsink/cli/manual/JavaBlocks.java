@@ -18,7 +18,7 @@ import javax.tools.ToolProvider;
 final class JavaBlocks {
   private static final String PACKAGES =
       """
-      avro change checkpoint deadletter debezium elasticsearch failure format kafka operations
+      avro change checkpoint database deadletter debezium elasticsearch failure format kafka operations
       postgres postgres.source redis shape sink source status stores testkit testkit.contract
       testkit.server config pipelinefile opensearch
       """;
