@@ -20,6 +20,7 @@
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>checkpoint-stores</module>
+    <module>documents</module>
     <module>format-avro</module>
     <module>source-postgres</module>
     <module>source-database</module>
@@ -132,6 +133,11 @@
       </dependency>
       <dependency>
         <groupId>io.cdcsink</groupId>
+        <artifactId>documents</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
         <artifactId>format-avro</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -169,6 +175,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>

@@ -48,6 +48,11 @@
       </dependency>
       <dependency>
         <groupId>io.cdcsink</groupId>
+        <artifactId>documents</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
         <artifactId>format-avro</artifactId>
         <version>${project.version}</version>
       </dependency>

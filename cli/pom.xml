@@ -56,6 +56,11 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>documents</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>operations</artifactId>
     </dependency>
     <dependency>

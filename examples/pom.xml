@@ -64,6 +64,10 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>documents</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -52,6 +52,10 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>documents</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

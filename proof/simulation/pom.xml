@@ -24,6 +24,11 @@
       <artifactId>sink-elasticsearch</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>documents</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.shape.Filters;
@@ -12,6 +13,7 @@ import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Output;
 import io.cdcsink.sink.Sink;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -90,6 +92,24 @@ public final class Branch implements Output {
   /** Default: the pipeline's. */
   public Branch delivery(Delivery ownDelivery) {
     return new Branch(sink, shaping, dedupe, ownDelivery);
+  }
+
+  /** The state commits once for each batch, so its batches are large. */
+  static Branch toState(SecondStage stage) {
+    Delivery large = Delivery.defaults().withBatch(10_000, 8 << 20).withBuffer(40_000, 32 << 20);
+    return new Branch(
+        stage.state(), new Shaping(stage.stateSteps(), List.of(), null), false, large);
+  }
+
+  /** The pipeline's look-ups ran before the join. Its redactions still cover the branch's. */
+  Plan.Route documentRoute(Shaping shared, Delivery defaultDelivery) {
+    var beforeJoin = new Shaping(shared.steps(), List.of(), null);
+    return new Plan.Route(
+        beforeJoin.wrap(sink, shaping, null),
+        shaping.steps(),
+        false,
+        requireNonNullElse(delivery, defaultDelivery),
+        table -> Shaping.NONE.otherRules(shaping, table));
   }
 
   Plan.Route route(

@@ -1,5 +1,7 @@
 package io.cdcsink;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.checkpoint.CheckpointStore;
@@ -11,7 +13,10 @@ import io.cdcsink.internal.database.DatabaseRows;
 import io.cdcsink.internal.engine.Run;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Planned;
+import io.cdcsink.internal.engine.plan.SecondStage;
+import io.cdcsink.internal.engine.plan.StageRoutes;
 import io.cdcsink.internal.engine.plan.Step;
+import io.cdcsink.internal.engine.stages.TwoStages;
 import io.cdcsink.internal.lookup.Lookup;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.internal.names.UsesNames;
@@ -23,12 +28,14 @@ import io.cdcsink.sink.Output;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.database.SourceDatabase;
+import io.cdcsink.stage.DocumentStage;
 import io.cdcsink.status.RunSummary;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,6 +46,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Reads a change stream and keeps copies of it correct.
@@ -79,8 +87,10 @@ public final class CdcPipeline extends Planned {
 
   /** Starts a run in the background and returns its handle at once. */
   public RunningPipeline start() {
+    Plan plan = Plan.of(this);
+    Scheduler workers = requireNonNullElse(scheduler, Schedulers.parallel());
     return new RunningPipeline(
-        scheduler == null ? Run.start(Plan.of(this)) : Run.start(Plan.of(this), scheduler));
+        plan.documents() == null ? Run.start(plan, workers) : TwoStages.start(plan, workers));
   }
 
   /**
@@ -96,6 +106,7 @@ public final class CdcPipeline extends Planned {
     private @Nullable Lookup completion;
     private @Nullable SourceDatabase database;
     private Format format = Formats.auto();
+    private SecondStage.@Nullable Factory documents;
     private boolean dedupe;
     private Delivery delivery = Delivery.defaults();
     private @Nullable DeadLetterQueue deadLetters;
@@ -226,6 +237,18 @@ public final class CdcPipeline extends Planned {
     }
 
     /**
+     * Joins tables into documents, which sinks get as tables of their own. The pipeline's filters,
+     * mappings and look-ups apply before the join, and a branch's after it. Default: none.
+     */
+    public Builder documents(DocumentStage definitions) {
+      if (!(definitions instanceof SecondStage.Factory factory)) {
+        throw new IllegalArgumentException("Make documents with Documents.builder()");
+      }
+      documents = factory;
+      return this;
+    }
+
+    /**
      * The delivery settings of each sink that has none of its own. Default: {@link
      * Delivery#defaults()}.
      */
@@ -335,7 +358,7 @@ public final class CdcPipeline extends Planned {
           outputs.stream()
               .map(output -> Branch.of(output).route(shaping, wholeRows, dedupe, delivery))
               .toList();
-      Set<String> names = new HashSet<>();
+      Set<String> names = new HashSet<>(documents == null ? Set.of() : Set.of(SecondStage.STATE));
       for (Plan.Route route : routes) {
         String sink = Arguments.text("A sink's name", route.sink().name());
         if (!names.add(sink)) {
@@ -345,22 +368,52 @@ public final class CdcPipeline extends Planned {
       }
       List<UsesNames.Use> uses = new ArrayList<>(facts.names());
       shaping.steps().forEach(step -> uses.addAll(step.uses()));
+      Plan plan =
+          documents == null
+              ? plan(routes, uses, UnaryOperator.identity())
+              : planStages(documents.create(name, shaping.steps()), outputs, routes, uses);
+      return new CdcPipeline(plan, scheduler);
+    }
+
+    private Plan planStages(
+        SecondStage stage,
+        List<? extends Output> outputs,
+        List<Plan.Route> routes,
+        List<UsesNames.Use> ownUses) {
+      StageRoutes.check(ownUses, routes, stage);
+      List<Plan.Route> forTables = new ArrayList<>(routes);
+      forTables.removeIf(route -> !StageRoutes.getsTables(route, stage));
+      forTables.add(Branch.toState(stage).route(shaping, completion, false, delivery));
+      List<Plan.Route> forDocuments =
+          outputs.stream()
+              .map(output -> Branch.of(output).documentRoute(shaping, delivery))
+              .filter(route -> StageRoutes.getsDocuments(route, stage))
+              .toList();
+      Set<String> names = new LinkedHashSet<>(routes.stream().map(Plan.Route::name).toList());
+      names.add(SecondStage.STATE);
+      Plan first = plan(forTables, ownUses, uses -> StageRoutes.withoutDocuments(uses, stage));
+      return first.with(new Plan.Documents(stage, stage.plan(first, forDocuments), names));
+    }
+
+    private Plan plan(
+        List<Plan.Route> routes,
+        List<UsesNames.Use> ownUses,
+        UnaryOperator<List<UsesNames.Use>> inStream) {
+      List<UsesNames.Use> uses = new ArrayList<>(ownUses);
       routes.forEach(route -> route.steps().forEach(step -> uses.addAll(step.uses())));
-      return new CdcPipeline(
-          new Plan(
-              name,
-              source,
-              CheckedFormat.of(format, source, uses),
-              facts.declared(),
-              shaping.steps(),
-              routes,
-              deadLetters,
-              deadLetterLimit,
-              checkpoints,
-              new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance),
-              metrics,
-              database),
-          scheduler);
+      return new Plan(
+          name,
+          source,
+          CheckedFormat.of(format, source, inStream.apply(uses)),
+          facts.declared(),
+          shaping.steps(),
+          routes,
+          deadLetters,
+          deadLetterLimit,
+          checkpoints,
+          new Plan.Timing(checkpointInterval, shutdownTimeout, restartTolerance),
+          metrics,
+          database);
     }
   }
 }

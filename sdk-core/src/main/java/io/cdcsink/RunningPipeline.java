@@ -1,7 +1,7 @@
 package io.cdcsink;
 
 import io.cdcsink.failure.CdcException;
-import io.cdcsink.internal.engine.Run;
+import io.cdcsink.internal.engine.Running;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
@@ -13,10 +13,10 @@ import reactor.core.publisher.Mono;
 
 /** The handle of one run. Thread-safe; only {@link #close()} blocks. */
 public final class RunningPipeline implements AutoCloseable {
-  private final Run run;
+  private final Running run;
   private volatile boolean failureWasGiven;
 
-  RunningPipeline(Run run) {
+  RunningPipeline(Running run) {
     this.run = run;
   }
 
@@ -27,12 +27,12 @@ public final class RunningPipeline implements AutoCloseable {
 
   /** The number of unfinished records, up to the end of each partition that this run owns. */
   public Map<String, Long> lag() {
-    return run.monitor().lag();
+    return run.lag();
   }
 
   /** By name, in the pipeline's order. */
   public Map<String, SinkStatus> sinks() {
-    return run.monitor().sinks();
+    return run.sinks();
   }
 
   /** This run's last 50 dead letters, newest first. */

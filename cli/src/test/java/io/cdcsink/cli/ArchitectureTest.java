@@ -125,6 +125,7 @@ class ArchitectureTest {
         .filteredOn(
             use ->
                 !(use.from.startsWith("io.cdcsink.operations.") && SEAM.matcher(use.to).matches()))
+        .filteredOn(use -> !use.from.startsWith("io.cdcsink.documents.internal."))
         .filteredOn(use -> !isInTheCore(use.from))
         .isEmpty();
   }

@@ -1,6 +1,7 @@
 package io.cdcsink.config;
 
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The kind of value that a key takes. */
@@ -31,6 +32,17 @@ public sealed interface ConfigType {
 
   /** A value with a short form, such as a URL, and a full form that is a mapping. */
   record Either(ConfigType shortForm, ConfigType mapping) implements ConfigType {}
+
+  /**
+   * A type that can hold itself. Whoever walks the keys must stop at a name that it has met.
+   *
+   * @param name the same wherever the type appears, as a JSON Schema's definition has
+   */
+  record Recursive(String name, Supplier<ConfigType> definition) implements ConfigType {}
+
+  static ConfigType recursive(String name, Supplier<ConfigType> definition) {
+    return new Recursive(name, definition);
+  }
 
   static ConfigType choice(String... words) {
     return new Choice(List.of(words));

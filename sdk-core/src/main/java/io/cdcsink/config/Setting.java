@@ -25,6 +25,12 @@ public interface Setting {
   /** An exception to throw, with this setting's line. Keep secrets out of the text. */
   ConfigException error(String problem);
 
+  /** The file and the line, to begin the message of a mistake that only a run can find. */
+  String place();
+
+  /** The pipeline file's folder, which paths are relative to. */
+  Path folder();
+
   boolean isEmpty();
 
   boolean isSection();

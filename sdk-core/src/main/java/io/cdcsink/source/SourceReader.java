@@ -43,6 +43,14 @@ public interface SourceReader {
   }
 
   /**
+   * Asks for the ends that all of the source's partitions have now, whichever reader owns them.
+   * Joined documents wait until their state has reached these. Default: {@link #endOffsets()}.
+   */
+  default Mono<Map<String, Long>> fetchEnds() {
+    return Mono.fromSupplier(this::endOffsets);
+  }
+
+  /**
    * The latest migrations that the source's catalog has shown to change old rows, a bounded number.
    * The pipeline logs each once. Called from any thread.
    */

@@ -169,6 +169,15 @@ public final class OpenSearchSink implements Sink {
     }
 
     /**
+     * Maps these arrays of a joined document as {@code nested} in a new index, so that a query can
+     * match within one item. A deeper array is named as "lines.parts". Default: none.
+     */
+    public Builder nested(String document, String... arrays) {
+      options.nested.put(document, List.of(arrays));
+      return this;
+    }
+
+    /**
      * Purges tombstones after this long. A replay older than that can bring a deleted row back.
      * Default: they are kept for ever.
      */

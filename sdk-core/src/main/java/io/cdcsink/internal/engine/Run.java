@@ -13,11 +13,14 @@ import io.cdcsink.internal.engine.intake.Dispatcher;
 import io.cdcsink.internal.engine.intake.FlowControl;
 import io.cdcsink.internal.engine.intake.Intake;
 import io.cdcsink.internal.engine.intake.Partitions;
+import io.cdcsink.internal.engine.metrics.Gauges;
 import io.cdcsink.internal.engine.metrics.RecordCounts;
 import io.cdcsink.internal.engine.monitor.CatchUp;
 import io.cdcsink.internal.engine.monitor.Monitor;
+import io.cdcsink.internal.engine.plan.FirstStage;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Revisions;
+import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.progress.Committer;
 import io.cdcsink.internal.engine.progress.Lease;
 import io.cdcsink.internal.engine.progress.MarkKeeper;
@@ -34,6 +37,7 @@ import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
 import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,7 +60,7 @@ import reactor.core.scheduler.Schedulers;
  * One run of a pipeline, from opening to closing. Events only change state; after each event,
  * {@link #advance()} does whatever has become possible.
  */
-public final class Run {
+public final class Run implements Running {
   private static final Logger log = LoggerFactory.getLogger(Run.class);
 
   private final Plan plan;
@@ -73,6 +77,7 @@ public final class Run {
   private final Monitor monitor;
   private final Rewind rewind;
   private final NoticeClearer noticeClearer;
+  private final @Nullable StateWatch stateWatch;
   private final Sinks.One<RunSummary> completion = Sinks.one();
   private final Instant startedAt;
 
@@ -86,7 +91,7 @@ public final class Run {
   private boolean stopping;
   private Disposable opening = () -> {};
 
-  private Run(Plan plan, Environment environment) {
+  private Run(Plan plan, Environment environment, Gauges.Shared gauges) {
     this.plan = plan;
     loop = new Loop(environment, this::advance, this::crash);
     outages = new Outages(loop::now);
@@ -104,9 +109,14 @@ public final class Run {
           new SinkBuffer(plan, i, marks, deadLetters, largeWrites, loop, outages, this::fail));
     }
     partitions = new Partitions(plan, revision, sinks, notices, loop);
-    monitor = new Monitor(plan, partitions, sinks, this::endOffsets, loop, outages);
+    monitor = new Monitor(partitions, sinks, this::endOffsets, loop, outages, gauges);
     rewind = new Rewind(loop, partitions, connections::closeReader, this::openReader, this::abort);
     noticeClearer = new NoticeClearer(notices, partitions.markKeepers(), loop);
+    // The state is the last route.
+    stateWatch =
+        plan.documents() == null
+            ? null
+            : new StateWatch(partitions, sinks.get(sinks.size() - 1), loop, retrier, this::fail);
     startedAt = loop.now();
   }
 
@@ -123,9 +133,30 @@ public final class Run {
   }
 
   public static Run start(Plan plan, Environment environment) {
-    var run = new Run(plan, environment);
-    run.loop.post(run::open);
+    Run run = prepare(plan, environment, new Gauges.Shared(plan));
+    run.begin();
     return run;
+  }
+
+  /** One stage of a run, which does nothing until {@link #begin()}. */
+  public static Run prepare(Plan plan, Environment environment, Gauges.Shared gauges) {
+    return new Run(plan, environment, gauges);
+  }
+
+  public void begin() {
+    loop.post(this::open);
+  }
+
+  public FirstStage asFirstStage() {
+    return requireNonNull(stateWatch);
+  }
+
+  public String randomId() {
+    return loop.randomId();
+  }
+
+  public boolean hasReadAll() {
+    return readAll;
   }
 
   /** A change's whole way: read, write, commit. */
@@ -140,6 +171,9 @@ public final class Run {
       current.intake.advance();
     }
     watchSource(current);
+    if (stateWatch != null && sourceIsUp) {
+      stateWatch.advance(current, !paused && outages.isEmpty() && current.intake.wantsRecords());
+    }
     if (!current.isEnding() && stopping) {
       current.drain(plan.timing().shutdownTimeout());
     }
@@ -147,7 +181,7 @@ public final class Run {
     publishCounts();
     if (!current.isEnding() && rewind.isNeeded()) {
       rewind.advance(current);
-    } else if (current.commit()) {
+    } else if (current.commit() && (stateWatch == null || stopping || !stateWatch.awaitsEnds())) {
       readAll = current.intake.hasEnded() && !stopping;
       close();
     }
@@ -164,11 +198,13 @@ public final class Run {
         && (partitions.wereEverAssigned()
             || (current.intake.hasAnswered() && current.reader.isReady()))) {
       sourceIsUp = true;
-      log.info(
-          "Pipeline {} is running. Partitions: {}. Sinks: {}",
-          plan.name(),
-          partitions.ledgers().size(),
-          String.join(", ", plan.sinkNames()));
+      if (!(plan.source() instanceof SecondStage.Rendering)) {
+        log.info(
+            "Pipeline {} is running. Partitions: {}. Sinks: {}",
+            plan.name(),
+            partitions.ledgers().size(),
+            String.join(", ", plan.allSinkNames()));
+      }
     }
   }
 
@@ -223,6 +259,9 @@ public final class Run {
     endedAt = loop.now();
     publishCounts();
     monitor.close();
+    if (stateWatch != null) {
+      stateWatch.end(readAll);
+    }
     CdcException cause = failure;
     (cause == null ? completion.tryEmitValue(summary()) : completion.tryEmitError(cause)).orThrow();
     loop.dispose();
@@ -255,6 +294,7 @@ public final class Run {
                 "The run cannot go on after " + Failures.describe(error) + ".", error));
   }
 
+  @Override
   public void stop() {
     loop.post(
         () -> {
@@ -278,15 +318,18 @@ public final class Run {
     }
   }
 
+  @Override
   public void setPaused(boolean value) {
     paused = value;
     loop.post(() -> {});
   }
 
+  @Override
   public Mono<RunSummary> completion() {
     return completion.asMono();
   }
 
+  @Override
   public Mono<Void> caughtUp() {
     Supplier<Instant> lastRecords = () -> requireNonNull(reading).intake.lastRecords();
     return Mono.firstWithSignal(
@@ -309,6 +352,7 @@ public final class Run {
                                 "The pipeline was stopped before it had caught up."))));
   }
 
+  @Override
   public RunSummary summary() {
     Map<String, SinkSummary> bySink = new LinkedHashMap<>();
     sinks.forEach(sink -> bySink.put(sink.route().name(), sink.counts().summary()));
@@ -316,6 +360,7 @@ public final class Run {
     return new RunSummary(records.read(), records.skipped(), bySink, elapsed);
   }
 
+  @Override
   public Health health() {
     CdcException cause = failure;
     Reading current = reading;
@@ -331,14 +376,26 @@ public final class Run {
         paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
   }
 
+  @Override
+  public Map<String, Long> lag() {
+    return monitor.lag();
+  }
+
+  @Override
+  public Map<String, SinkStatus> sinks() {
+    return monitor.sinks();
+  }
+
   public Monitor monitor() {
     return monitor;
   }
 
+  @Override
   public List<DeadLetterNote> recentDeadLetters() {
     return deadLetters.recent();
   }
 
+  @Override
   public List<Notice> notices() {
     return notices.recent();
   }

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** A sink that is another in all but its writes. */
-abstract class ForwardingSink implements Sink {
-  final Sink sink;
+public abstract class ForwardingSink implements Sink {
+  protected final Sink sink;
 
-  ForwardingSink(Sink sink) {
+  protected ForwardingSink(Sink sink) {
     this.sink = sink;
   }
 
@@ -85,7 +85,7 @@ abstract class ForwardingSink implements Sink {
   }
 
   @Override
-  public final Mono<Void> open() {
+  public Mono<Void> open() {
     return sink.open();
   }
 
@@ -100,7 +100,7 @@ abstract class ForwardingSink implements Sink {
   }
 
   @Override
-  public final @Nullable Marks marks() {
+  public @Nullable Marks marks() {
     return sink.marks();
   }
 
@@ -110,7 +110,7 @@ abstract class ForwardingSink implements Sink {
   }
 
   @Override
-  public final Mono<Void> close() {
+  public Mono<Void> close() {
     return sink.close();
   }
 }

@@ -168,12 +168,12 @@ public final class ColumnNames {
 
   /** Whether the column's absence from this row is sure enough, and grave enough, to stop at. */
   private boolean tableLacks(ColumnHistory history, Change change) {
-    if (!setting.hides()) {
+    if (!setting.isStrict()) {
       return setting.shapes() && RowColumns.hasSchema(change);
     }
     // No checkpoint lists such a table's columns, so one that is unseen may have been dropped.
     return RowColumns.isWholeTable(change)
-        || (isWholeByCatalog(change) && (setting == ColumnSetting.REDACT || history.wasSeen()));
+        || (isWholeByCatalog(change) && (setting != ColumnSetting.DROP || history.wasSeen()));
   }
 
   private boolean isWholeByCatalog(Change change) {

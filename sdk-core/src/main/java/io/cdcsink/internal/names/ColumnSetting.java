@@ -10,11 +10,18 @@ public enum ColumnSetting {
   RENAME,
   CHANGED,
   KEY,
-  TYPES;
+  TYPES,
+  JOIN,
+  COLUMNS;
 
   /** Whether a wrong name lets out a value that the user meant to keep in. */
   boolean hides() {
     return this == REDACT || this == DROP;
+  }
+
+  /** Whether a column that a whole row lacks is grave, even if no other column is like it. */
+  boolean isStrict() {
+    return hides() || this == JOIN || this == COLUMNS;
   }
 
   /**
@@ -22,7 +29,7 @@ public enum ColumnSetting {
    * gone.
    */
   boolean shapes() {
-    return hides() || this == SELECT || this == RENAME;
+    return isStrict() || this == SELECT || this == RENAME;
   }
 
   @Override

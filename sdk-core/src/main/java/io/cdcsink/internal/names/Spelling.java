@@ -45,7 +45,7 @@ public final class Spelling {
   }
 
   /** Whether {@code written} is a slip for {@code real}, or a list in one name that holds it. */
-  static boolean isNear(String written, String real) {
+  public static boolean isNear(String written, String real) {
     return isTypo(written, real)
         || LIST_SEPARATOR.splitAsStream(written).anyMatch(part -> isSameWord(part, real));
   }

@@ -71,11 +71,18 @@ final class TableNames {
     }
   }
 
-  private static SetupException stop(String name, String why, String nearest) {
+  private SetupException stop(String name, String why, String nearest) {
+    String place =
+        uses.stream()
+            .filter(use -> use.tables().contains(name) && !use.place().isEmpty())
+            .map(use -> use.place() + ": ")
+            .findFirst()
+            .orElse("");
     return new SetupException(
-        ("A setting names table \"%s\", which %s. The nearest name is \"%s\".%s If the name is right"
-                + " and the table comes later, write it as \"%1$s?\".")
-            .formatted(name, why, nearest, Spelling.hint(name)));
+        place
+            + ("A setting names table \"%s\", which %s. The nearest name is \"%s\".%s If the name is right"
+                    + " and the table comes later, write it as \"%1$s?\".")
+                .formatted(name, why, nearest, Spelling.hint(name)));
   }
 
   private List<NearMatch> findNearMatches(Table table) {

@@ -11,8 +11,13 @@ public interface UsesNames {
    * Names that belong together, as the user wrote them.
    *
    * @param tables empty if it applies to every table
+   * @param place the file and line that name the tables; empty if unknown
    */
-  record Use(List<String> tables, @Nullable ColumnNames columns) {
+  record Use(List<String> tables, @Nullable ColumnNames columns, String place) {
+    public Use(List<String> tables, @Nullable ColumnNames columns) {
+      this(tables, columns, "");
+    }
+
     public boolean appliesTo(Table table) {
       return tables.isEmpty() || tables.stream().map(Spelling::bare).anyMatch(table::isCalled);
     }

@@ -50,6 +50,7 @@ public final class SearchSink implements Sink {
             options.routing,
             options.renames);
     Map<String, List<String>> unindexed = Map.copyOf(options.unindexed);
+    Map<String, List<String>> nested = Map.copyOf(options.nested);
     Map<String, String> pipelines = Map.copyOf(options.pipelineByTable);
     String pipeline = options.pipeline;
     tables =
@@ -59,6 +60,7 @@ public final class SearchSink implements Sink {
                     requireNonNullElse(table.findIn(unindexed), List.<String>of()).stream()
                         .map(StoredRows::nameOf)
                         .toList(),
+                    requireNonNullElse(table.findIn(nested), List.of()),
                     Optional.ofNullable(table.findIn(pipelines)).orElse(pipeline)));
   }
 

@@ -16,6 +16,7 @@ public final class SinkOptions {
   public final Map<String, Naming> targetByTable = new HashMap<>();
   public final Map<String, String> pipelineByTable = new HashMap<>();
   public final Map<String, List<String>> unindexed = new HashMap<>();
+  public final Map<String, List<String>> nested = new HashMap<>();
   public String name;
   public Naming target = Naming.template("{table}");
   public Naming id = Naming.template("{id}");

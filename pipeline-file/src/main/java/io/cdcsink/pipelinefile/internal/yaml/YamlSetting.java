@@ -24,6 +24,20 @@ import org.yaml.snakeyaml.nodes.Tag;
 record YamlSetting(YamlFile file, Node node, ConfigType type, String name, int line)
     implements Setting {
 
+  YamlSetting {
+    type = type instanceof ConfigType.Recursive recursive ? recursive.definition().get() : type;
+  }
+
+  @Override
+  public String place() {
+    return file.path() + ", line " + line;
+  }
+
+  @Override
+  public Path folder() {
+    return file.path().resolveSibling("");
+  }
+
   @Override
   public Section root() {
     return file.root();

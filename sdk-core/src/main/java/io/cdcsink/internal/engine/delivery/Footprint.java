@@ -5,6 +5,7 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.decode.record.JsonRow;
 import io.cdcsink.internal.decode.record.SharedSchemaRecord;
+import io.cdcsink.internal.shared.Measured;
 import io.cdcsink.source.SourceRecord;
 import java.util.Collection;
 import java.util.List;
@@ -58,6 +59,9 @@ public final class Footprint {
   }
 
   private static long of(Row row) {
+    if (row instanceof Measured measured) {
+      return measured.heapBytes();
+    }
     try {
       return row instanceof JsonRow json
           ? (long) COLUMN_BYTES * json.json().size()

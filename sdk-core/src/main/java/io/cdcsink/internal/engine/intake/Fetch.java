@@ -1,14 +1,17 @@
 package io.cdcsink.internal.engine.intake;
 
+import io.cdcsink.change.Operation;
 import io.cdcsink.internal.engine.delivery.Footprint;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceRecord;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -17,6 +20,8 @@ import reactor.core.scheduler.Schedulers;
 final class Fetch {
   /** Fewer records than this are decoded sooner than another thread could be woken. */
   private static final int RECORDS_FOR_A_WORKER = 16;
+
+  private static final int SMALL_ANSWER = 100;
 
   private final List<FetchedPage> pages = new ArrayList<>();
   private int records;
@@ -62,6 +67,23 @@ final class Fetch {
    */
   List<FetchedPage> pages() {
     return pages.stream().filter(fetched -> !fetched.owner.ledger().isDropped()).toList();
+  }
+
+  /**
+   * The source time of the last change; null within a snapshot, whose rows all have a recent time.
+   * For changes with no time, it is now if the answer is too small to be part of a backlog.
+   */
+  @Nullable Instant readUpTo(Instant now) {
+    List<DecodeResult> last = pages.isEmpty() ? List.of() : pages.get(pages.size() - 1).results;
+    for (int i = last.size() - 1; i >= 0; i--) {
+      if (last.get(i) instanceof DecodeResult.Ready ready) {
+        Instant time = ready.change().sourceTime();
+        return ready.change().operation() == Operation.SNAPSHOT
+            ? null
+            : time == null && records < SMALL_ANSWER ? now : time;
+      }
+    }
+    return null;
   }
 
   int records() {

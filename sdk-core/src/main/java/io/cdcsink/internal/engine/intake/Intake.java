@@ -41,6 +41,7 @@ public final class Intake {
   private boolean ended;
   private boolean stopped;
   private Instant lastRecords;
+  private @Nullable Instant readUpTo;
   private volatile Instant lastPoll;
 
   public Intake(
@@ -72,6 +73,7 @@ public final class Intake {
       }
       flow.sourceAnswered(next.records(), next.unread());
       lastRecords = next.records() > 0 ? loop.now() : lastRecords;
+      readUpTo = next.readUpTo(loop.now());
       if (!next.pages().stream().allMatch(dispatcher::dispatch)) {
         stop();
       }
@@ -186,6 +188,16 @@ public final class Intake {
   /** When records last came, or now if some are still on their way to the dispatcher. */
   public Instant lastRecords() {
     return hasUndispatched() ? loop.now() : lastRecords;
+  }
+
+  /** Whether the last answer showed that the source has no records left from before this time. */
+  public boolean hasReadUpTo(Instant time) {
+    return readUpTo != null && !readUpTo.isBefore(time);
+  }
+
+  /** Whether only the source keeps records from coming. */
+  public boolean wantsRecords() {
+    return !stopped && flow.shouldRead();
   }
 
   private boolean hasUndispatched() {

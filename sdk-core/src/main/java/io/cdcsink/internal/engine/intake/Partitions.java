@@ -46,7 +46,7 @@ public final class Partitions implements Assignments {
   private final Map<String, Owned> owned = new ConcurrentHashMap<>();
   private final List<Revocation> revocations = new ArrayList<>();
   private final AtomicInteger readers = new AtomicInteger();
-  private boolean everAssigned;
+  private int assignmentCount;
   private boolean closing;
 
   record Owned(Ledger ledger, PartitionDecoder decoder) {}
@@ -74,7 +74,12 @@ public final class Partitions implements Assignments {
   }
 
   public boolean wereEverAssigned() {
-    return everAssigned;
+    return assignmentCount > 0;
+  }
+
+  /** How often this run has taken partitions on. */
+  public int assignmentCount() {
+    return assignmentCount;
   }
 
   @Override
@@ -120,7 +125,7 @@ public final class Partitions implements Assignments {
     }
     drop(taken.keySet());
     owned.putAll(taken);
-    everAssigned = true;
+    assignmentCount++;
     return positions;
   }
 

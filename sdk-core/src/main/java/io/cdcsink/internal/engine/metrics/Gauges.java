@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine.metrics;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.internal.engine.plan.Plan;
@@ -13,41 +14,100 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.function.DoubleBinaryOperator;
 import java.util.function.Supplier;
 
 /** A run's gauges. A registry holds them weakly and for good, so each is kept and removed here. */
 public final class Gauges {
-  private final MeterRegistry registry;
-  private final Tags runTags;
-  private final Map<Tags, List<Meter>> meters = new HashMap<>();
+  private final Shared shared;
+  private final Map<Tags, List<Id>> own = new HashMap<>();
 
-  public Gauges(Plan plan) {
-    registry = plan.metrics();
-    runTags = Tags.of("pipeline", plan.name());
+  private record Id(String name, Tags tags) {}
+
+  private record Registered(Meter meter, Map<Gauges, Supplier<Number>> values) {}
+
+  /** What the stages of one run have registered. A gauge that both have shows them together. */
+  public static final class Shared {
+    private final MeterRegistry registry;
+    private final Tags runTags;
+    private final Map<Id, Registered> meters = new ConcurrentHashMap<>();
+
+    public Shared(Plan plan) {
+      registry = plan.metrics();
+      runTags = Tags.of("pipeline", plan.name());
+    }
+  }
+
+  public Gauges(Shared shared) {
+    this.shared = shared;
   }
 
   public void number(String name, Tags tags, Supplier<Number> value) {
-    keep(tags, Gauge.builder(name, value).tags(runTags.and(tags)).register(registry));
+    add(new Id(name, tags), value, Double::sum, this::gauge);
+  }
+
+  /** A fraction of a limit. */
+  public void share(String name, Tags tags, Supplier<Number> value) {
+    add(new Id(name, tags), value, Math::max, this::gauge);
+  }
+
+  public void flag(String name, Tags tags, BooleanSupplier value) {
+    add(new Id(name, tags), () -> value.getAsBoolean() ? 1 : 0, Math::min, this::gauge);
   }
 
   public void time(String name, Tags tags, Supplier<Duration> value) {
-    keep(
-        tags,
-        TimeGauge.builder(name, () -> value.get().toMillis(), TimeUnit.MILLISECONDS)
-            .tags(runTags.and(tags))
-            .register(registry));
+    add(new Id(name, tags), () -> value.get().toMillis(), Math::max, this::timeGauge);
   }
 
-  private void keep(Tags tags, Meter meter) {
-    meters.computeIfAbsent(tags, t -> new ArrayList<>()).add(meter);
+  private Meter gauge(Id id, Supplier<Number> value) {
+    return Gauge.builder(id.name, value)
+        .tags(shared.runTags.and(id.tags))
+        .register(shared.registry);
+  }
+
+  private Meter timeGauge(Id id, Supplier<Number> millis) {
+    return TimeGauge.builder(id.name, millis, TimeUnit.MILLISECONDS)
+        .tags(shared.runTags.and(id.tags))
+        .register(shared.registry);
+  }
+
+  private void add(
+      Id id,
+      Supplier<Number> value,
+      DoubleBinaryOperator together,
+      BiFunction<Id, Supplier<Number>, Meter> register) {
+    Registered registered = shared.meters.get(id);
+    if (registered == null) {
+      Map<Gauges, Supplier<Number>> values = new ConcurrentHashMap<>();
+      Supplier<Number> all =
+          () ->
+              values.values().stream()
+                  .mapToDouble(each -> each.get().doubleValue())
+                  .reduce(together)
+                  .orElse(0);
+      registered = new Registered(register.apply(id, all), values);
+      shared.meters.put(id, registered);
+    }
+    registered.values.put(this, value);
+    own.computeIfAbsent(id.tags, tags -> new ArrayList<>()).add(id);
   }
 
   public void remove(Tags tags) {
-    requireNonNullElse(meters.remove(tags), List.<Meter>of()).forEach(registry::remove);
+    for (Id id : requireNonNullElse(own.remove(tags), List.<Id>of())) {
+      Registered registered = requireNonNull(shared.meters.get(id));
+      registered.values.remove(this);
+      if (registered.values.isEmpty()) {
+        shared.meters.remove(id);
+        shared.registry.remove(registered.meter);
+      }
+    }
   }
 
   public void removeAll() {
-    List.copyOf(meters.keySet()).forEach(this::remove);
+    List.copyOf(own.keySet()).forEach(this::remove);
   }
 }

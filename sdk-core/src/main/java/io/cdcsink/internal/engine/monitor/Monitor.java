@@ -5,7 +5,6 @@ import io.cdcsink.internal.engine.delivery.SinkBuffer;
 import io.cdcsink.internal.engine.intake.Partitions;
 import io.cdcsink.internal.engine.metrics.Gauges;
 import io.cdcsink.internal.engine.metrics.Lag;
-import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.progress.Ledger;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.engine.runtime.Outages;
@@ -45,31 +44,31 @@ public final class Monitor {
   }
 
   public Monitor(
-      Plan plan,
       Partitions partitions,
       List<SinkBuffer> sinks,
       Supplier<Map<String, Long>> endOffsets,
       Loop loop,
-      Outages outages) {
+      Outages outages,
+      Gauges.Shared shared) {
     this.loop = loop;
     this.outages = outages;
     this.partitions = partitions;
     this.sinks = sinks;
     this.endOffsets = endOffsets;
-    gauges = new Gauges(plan);
+    gauges = new Gauges(shared);
   }
 
   public void start(
       BooleanSupplier isUp, Supplier<Instant> lastPoll, Supplier<Instant> lastCheckpoint) {
-    gauges.number("cdcsink.up", Tags.empty(), () -> isUp.getAsBoolean() ? 1 : 0);
+    gauges.flag("cdcsink.up", Tags.empty(), isUp);
     gauges.time("cdcsink.poll.age", Tags.empty(), () -> since(lastPoll.get()));
     gauges.time("cdcsink.checkpoint.age", Tags.empty(), () -> since(lastCheckpoint.get()));
     for (SinkBuffer sink : sinks) {
       Tags tags = Tags.of("sink", sink.route().name());
-      gauges.number("cdcsink.sink.up", tags, () -> isUp(sink) ? 1 : 0);
+      gauges.flag("cdcsink.sink.up", tags, () -> isUp(sink));
       gauges.number("cdcsink.buffer.records", tags, () -> use(sink).records());
       gauges.number("cdcsink.buffer.bytes", tags, () -> use(sink).bytes());
-      gauges.number("cdcsink.buffer.usage", tags, () -> use(sink).fullness());
+      gauges.share("cdcsink.buffer.usage", tags, () -> use(sink).fullness());
     }
     tick();
   }

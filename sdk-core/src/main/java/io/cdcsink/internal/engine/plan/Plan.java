@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,94 @@ public record Plan(
     @Nullable CheckpointStore checkpoints,
     Timing timing,
     MeterRegistry metrics,
-    @Nullable SourceDatabase database) {
+    @Nullable SourceDatabase database,
+    @Nullable Documents documents) {
+
+  /** A plan with one stage. */
+  public Plan(
+      String name,
+      Source source,
+      Format format,
+      Declared declared,
+      List<Step> steps,
+      List<Route> routes,
+      @Nullable DeadLetterQueue deadLetters,
+      DeadLetterLimit deadLetterLimit,
+      @Nullable CheckpointStore checkpoints,
+      Timing timing,
+      MeterRegistry metrics,
+      @Nullable SourceDatabase database) {
+    this(
+        name,
+        source,
+        format,
+        declared,
+        steps,
+        routes,
+        deadLetters,
+        deadLetterLimit,
+        checkpoints,
+        timing,
+        metrics,
+        database,
+        null);
+  }
+
+  /**
+   * The second stage. The plan that holds it has the state among its routes, and lacks the sinks
+   * that get only documents.
+   *
+   * @param sinkNames those of both stages, in the pipeline's order
+   */
+  public record Documents(SecondStage stage, Plan plan, Set<String> sinkNames) {}
+
+  public Plan with(Documents second) {
+    return new Plan(
+        name,
+        source,
+        format,
+        declared,
+        steps,
+        routes,
+        deadLetters,
+        deadLetterLimit,
+        checkpoints,
+        timing,
+        metrics,
+        database,
+        second);
+  }
+
+  /** This stage with the parts that it shares with the other stage of a run. */
+  public Plan inRun(
+      Source runSource,
+      Function<Route, Sink> sinkOf,
+      @Nullable DeadLetterQueue queue,
+      MeterRegistry registry) {
+    List<Route> runRoutes =
+        routes.stream()
+            .map(r -> new Route(sinkOf.apply(r), r.steps, r.dedupe, r.delivery, r.rules))
+            .toList();
+    return new Plan(
+        name,
+        runSource,
+        format,
+        declared,
+        steps,
+        runRoutes,
+        queue,
+        deadLetterLimit,
+        checkpoints,
+        timing,
+        registry,
+        database,
+        documents);
+  }
+
+  /** Like {@link #sinkNames()}, with the sinks that get only documents. */
+  public Set<String> allSinkNames() {
+    return documents == null ? sinkNames() : documents.sinkNames;
+  }
 
   /** The registry of a pipeline that was given none. It keeps no meter. */
   public static final MeterRegistry NO_METRICS = noMetrics();

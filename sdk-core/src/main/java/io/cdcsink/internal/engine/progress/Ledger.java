@@ -192,6 +192,22 @@ public final class Ledger {
     return Math.max(finishedOffset, start.partition().earliest()) >= endOffset;
   }
 
+  /** The offset before which one sink has finished every record; -1 until that is known. */
+  public long finishedBy(int sink) {
+    long offset = finishedOffset;
+    for (Segment next = finished.next;
+        next != null && next.unfinishedBySink[sink] == 0 && next.end != null;
+        next = next.next) {
+      offset = next.end.position().offset();
+    }
+    return offset;
+  }
+
+  /** -1 until it is known. */
+  public long readOffset() {
+    return readOffset;
+  }
+
   public boolean isDrained() {
     return finished.next == null;
   }

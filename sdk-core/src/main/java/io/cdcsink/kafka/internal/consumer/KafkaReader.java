@@ -86,6 +86,11 @@ public final class KafkaReader implements SourceReader {
   }
 
   @Override
+  public Mono<Map<String, Long>> fetchEnds() {
+    return Mono.create(reply -> calls.add(new Call<>(false, Poller::fetchEnds, reply)));
+  }
+
+  @Override
   public Mono<Void> close() {
     closing = true;
     if (poller == null) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -82,6 +83,11 @@ final class Poller implements AutoCloseable {
 
   Map<String, Long> endOffsets() {
     return monitor.ends();
+  }
+
+  Map<String, Long> fetchEnds() {
+    return topics.offsetsAt(topics.partitions(), KafkaSettings.END).entrySet().stream()
+        .collect(Collectors.toMap(end -> end.getKey().toString(), Map.Entry::getValue));
   }
 
   void commit(Map<String, Checkpoint> checkpoints) {

@@ -78,6 +78,7 @@ public abstract class SearchSinkFactory implements SinkFactory {
         ID,
         ROUTING,
         PIPELINE,
+        new ConfigKey("nested", listOf(TEXT), "The arrays that a new index maps as nested."),
         new ConfigKey("unindexed", listOf(TEXT), "The columns to store but not index."));
   }
 
@@ -98,6 +99,7 @@ public abstract class SearchSinkFactory implements SinkFactory {
     section.read("pipeline", Setting::text, pipeline -> sink.pipeline = pipeline);
     tables.forEach(
         (table, own) -> {
+          own.read("nested", Setting::names, paths -> sink.nested.put(table, List.of(paths)));
           own.read(
               "unindexed", Setting::texts, columns -> sink.unindexed.put(table, List.of(columns)));
           own.read(

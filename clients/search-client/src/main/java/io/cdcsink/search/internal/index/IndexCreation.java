@@ -35,23 +35,27 @@ record IndexCreation(Connection connection) {
 
   Mono<?> target(String index, TableOptions options) {
     // A flat mapping is not dynamic, and would leave out the fields that an ingest pipeline adds.
-    boolean mayBeFlat = connection.product() == Product.ELASTICSEARCH && options.pipeline() == null;
+    boolean mayBeFlat =
+        connection.product() == Product.ELASTICSEARCH
+            && options.pipeline() == null
+            && options.nested().isEmpty();
     return connection
         .json("POST", List.of("_index_template", "_simulate_index", index), Map.of(), null)
         // This needs a privilege of its own, and does not see legacy templates either.
         .onErrorReturn(ServerError.class, Row.empty())
-        .flatMap(answer -> target(index, answer.get("template"), mayBeFlat));
+        .flatMap(answer -> target(index, answer.get("template"), options.nested(), mayBeFlat));
   }
 
-  private Mono<Row> target(String index, @Nullable Object template, boolean mayBeFlat) {
+  private Mono<Row> target(
+      String index, @Nullable Object template, List<String> nested, boolean mayBeFlat) {
     Map<String, Object> settings =
         JsonPath.at(template, "settings", "index", "mapping", "total_fields", "limit") != null
             ? Map.of()
             : Map.of("mapping.total_fields.limit", MappingUpdate.TOTAL_FIELDS_LIMIT);
     Mono<Row> withObjects =
-        create(index, Map.of("settings", settings, "mappings", Mapping.initial(false)));
+        create(index, Map.of("settings", settings, "mappings", Mapping.withObjects(nested)));
     return mayBeFlat && new Mapping(index, JsonPath.at(template, "mappings")).canBeFlat()
-        ? create(index, Map.of("settings", settings, "mappings", Mapping.initial(true)))
+        ? create(index, Map.of("settings", settings, "mappings", Mapping.flat()))
             // A template that could not be seen has fields that cannot be flat.
             .onErrorResume(
                 e -> e instanceof ServerError error && error.status == 400, e -> withObjects)

@@ -2,6 +2,7 @@ package io.cdcsink.search.internal.mapping;
 
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Json;
+import io.cdcsink.internal.shared.JoinedRow;
 import io.cdcsink.search.internal.mapping.Content.Family;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -31,6 +32,9 @@ final class Contents {
   /** Is told of each value. {@code type} is null if the content was taken from the value. */
   interface Visitor {
     void visit(String path, Content content, @Nullable ColumnType type);
+
+    /** Comes before the values of a joined document's inner row. */
+    default void joinedRow(String path) {}
   }
 
   private Contents() {}
@@ -39,6 +43,10 @@ final class Contents {
       String path, @Nullable Object value, @Nullable ColumnType type, Visitor visitor) {
     if (value instanceof Json json) {
       visit(path, json.value(), null, visitor);
+    } else if (value instanceof JoinedRow row) {
+      visitor.joinedRow(path);
+      Map<String, ColumnType> types = row.schema().types();
+      row.forEach((name, member) -> visit(path + "." + name, member, types.get(name), visitor));
     } else if (value instanceof Map<?, ?> object) {
       object.forEach((name, member) -> visit(path + "." + name, member, null, visitor));
     } else if (value instanceof List<?> items) {

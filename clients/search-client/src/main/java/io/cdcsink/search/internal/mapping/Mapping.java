@@ -1,11 +1,15 @@
 package io.cdcsink.search.internal.mapping;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.search.internal.server.JsonPath;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,7 @@ public final class Mapping {
   private final Map<?, ?> json;
   private final boolean managed;
   private final Map<String, Field> fields = new HashMap<>();
+  private final Map<String, Object> objects = new HashMap<>();
   private final Set<String> names = new HashSet<>();
   private final Map<String, Integer> fieldsByColumn = new HashMap<>();
 
@@ -51,6 +56,12 @@ public final class Mapping {
     names.add(path);
     object(definition.get("fields")).keySet().forEach(sub -> names.add(path + "." + sub));
     fieldsByColumn.merge(columnOf(path), 1, Integer::sum);
+    Object type = requireNonNullElse(definition.get("type"), "object");
+    if ((type.equals("object") || type.equals("nested")) && !definition.containsKey("enabled")) {
+      objects.put(path, type);
+      object(definition.get("properties"))
+          .forEach((name, inner) -> add(path + "." + name, object(inner)));
+    }
     Field field = Field.read(definition);
     if (field != null) {
       fields.put(path, field);
@@ -58,9 +69,48 @@ public final class Mapping {
   }
 
   /** The mapping that a new index starts with, which marks the index as managed by the sink. */
-  public static Map<String, Object> initial(boolean flat) {
-    Map<String, Object> mark = Map.of(MARK, Map.of("format", FORMAT));
-    return flat ? Map.of("_meta", mark, "subobjects", false) : Map.of("_meta", mark);
+  public static Map<String, Object> flat() {
+    return Map.of("_meta", Map.of(MARK, Map.of("format", FORMAT)), "subobjects", false);
+  }
+
+  /** The same for an index that has objects, of which these paths are nested. */
+  public static Map<String, Object> withObjects(List<String> nested) {
+    Map<String, Object> properties = new HashMap<>();
+    for (String path : nested) {
+      int dot = path.lastIndexOf('.');
+      String parent = dot < 0 ? "" : path.substring(0, dot);
+      propertiesAt(parent, properties, nested::contains)
+          .putIfAbsent(path.substring(dot + 1), newObject(true));
+    }
+    return Map.of("_meta", Map.of(MARK, Map.of("format", FORMAT)), "properties", properties);
+  }
+
+  /** The properties of the object at a path within a request, which gains that object. */
+  @SuppressWarnings("unchecked") // as newObject makes them
+  static Map<String, Object> propertiesAt(
+      String path, Map<String, Object> top, Predicate<String> isNested) {
+    if (path.isEmpty()) {
+      return top;
+    }
+    int dot = path.lastIndexOf('.');
+    Object object =
+        propertiesAt(dot < 0 ? "" : path.substring(0, dot), top, isNested)
+            .computeIfAbsent(path.substring(dot + 1), name -> newObject(isNested.test(path)));
+    return (Map<String, Object>) object(object(object).get("properties"));
+  }
+
+  private static Map<String, Object> newObject(boolean nested) {
+    return Map.of(
+        "type", nested ? "nested" : "object", "properties", new HashMap<String, Object>());
+  }
+
+  boolean isNested(String path) {
+    return "nested".equals(objects.get(path));
+  }
+
+  /** Whether fields can be mapped below this path, in a mapping that is not flat. */
+  boolean canHoldFields(String path) {
+    return objects.containsKey(path) || !names.contains(path);
   }
 
   /** Whether the sink maps its new fields: it created the index, and no template says how to. */
@@ -116,7 +166,7 @@ public final class Mapping {
   boolean isInForeignField(String path) {
     for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
       String parent = path.substring(0, dot);
-      if (hasProperty(parent) && !fields.containsKey(parent)) {
+      if (hasProperty(parent) && !fields.containsKey(parent) && !objects.containsKey(parent)) {
         return true;
       }
     }

@@ -4,6 +4,7 @@ import io.cdcsink.change.ColumnType;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.search.internal.server.Product;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,6 +50,7 @@ public final class MappingUpdate {
   private final boolean flat;
   private final Map<String, Field> changed = new HashMap<>();
   private final Map<String, Integer> addedByColumn = new HashMap<>();
+  private final Set<String> joinedRows = new HashSet<>();
   private final Set<String> partlyIndexed = new TreeSet<>();
 
   public MappingUpdate(Product product, String index, Mapping mapping) {
@@ -64,10 +66,32 @@ public final class MappingUpdate {
    * @throws SetupException if a column has a type for which its field would give wrong answers
    */
   public void add(Cells cells) {
-    Contents.Visitor visitor = this::add;
+    var visitor =
+        new Contents.Visitor() {
+          @Override
+          public void visit(String path, Content content, @Nullable ColumnType type) {
+            // In a mapping that is not flat, the keys of JSON are left to the server.
+            if (flat || isColumn(path)) {
+              add(path, content, type);
+            }
+          }
+
+          @Override
+          public void joinedRow(String path) {
+            if (!flat && isColumn(path) && mapping.canHoldFields(path)) {
+              joinedRows.add(path);
+            }
+          }
+        };
     for (Cells.Cell cell : cells.all()) {
       Contents.visit(cell.column(), cell.value(), cell.type(), visitor);
     }
+  }
+
+  /** Whether the path is a column of the row, or of a row that is joined to it. */
+  private boolean isColumn(String path) {
+    int dot = path.lastIndexOf('.');
+    return dot < 0 || joinedRows.contains(path.substring(0, dot));
   }
 
   private void add(String path, Content content, @Nullable ColumnType type) {
@@ -98,8 +122,7 @@ public final class MappingUpdate {
   }
 
   private boolean admits(String path, Content content, @Nullable ColumnType type) {
-    // In a mapping that is not flat, objects are left to Elasticsearch.
-    if (!flat && (content == Content.OBJECTS || path.contains("."))) {
+    if (!flat && content == Content.OBJECTS) {
       return false;
     }
     if ((mapping.has(path) && !isSubField(path)) || mapping.isInForeignField(path)) {
@@ -172,7 +195,11 @@ public final class MappingUpdate {
     changed.forEach(
         (path, field) -> {
           Field old = mapping.field(path);
-          properties.put(path, field.definition(product, old == null ? Set.of() : old.subFields()));
+          int dot = flat ? -1 : path.lastIndexOf('.');
+          Mapping.propertiesAt(path.substring(0, Math.max(0, dot)), properties, mapping::isNested)
+              .put(
+                  path.substring(dot + 1),
+                  field.definition(product, old == null ? Set.of() : old.subFields()));
           properties.putAll(flat ? InfiniteDates.propertyFor(path, field) : Map.of());
         });
     // Mappings have no conditional update, but a field's null_value cannot be changed.
