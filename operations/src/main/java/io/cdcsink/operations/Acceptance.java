@@ -1,6 +1,7 @@
 package io.cdcsink.operations;
 
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.internal.tools.Stops;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Acceptance {
   private final PipelineView pipeline;
   private final List<SinkView> sinks;
+  private final @Nullable Acceptance ofDocuments;
 
   /**
    * Something that a run would stop for, and afterwards does not.
@@ -29,9 +32,11 @@ public final class Acceptance {
    */
   public record Accepted(String partition, String sink, String what) {}
 
-  Acceptance(PipelineView pipeline, List<SinkView> sinks) {
+  Acceptance(PipelineView pipeline, Predicate<String> isChosen) {
     this.pipeline = pipeline;
-    this.sinks = sinks;
+    sinks = pipeline.sinks().stream().filter(sink -> isChosen.test(sink.name())).toList();
+    DocumentsView documents = pipeline.documents();
+    ofDocuments = documents == null ? null : new Acceptance(documents.stage(), isChosen);
   }
 
   /** What {@link #run} would accept. It changes nothing. */
@@ -40,6 +45,7 @@ public final class Acceptance {
     try (SourceCheckpoints source = Logs.openCheckpoints(pipeline)) {
       accept(source, accepted);
     }
+    accepted.addAll(ofDocuments == null ? List.of() : ofDocuments.preview());
     return accepted;
   }
 
@@ -62,13 +68,14 @@ public final class Acceptance {
             }
           });
     }
+    accepted.addAll(ofDocuments == null ? List.of() : ofDocuments.run());
     return accepted;
   }
 
   private Map<String, Checkpoint> accept(
       @Nullable SourceCheckpoints source, List<Accepted> accepted) {
     Map<String, Checkpoint> checkpoints = new TreeMap<>(Logs.requireCheckpoints(pipeline, source));
-    boolean canRefill = Logs.isWhole(source, checkpoints);
+    boolean canRefill = pipeline.isSecondStage() || Logs.isWhole(source, checkpoints);
     Stops stops = pipeline.stops();
     checkpoints.replaceAll(
         (name, checkpoint) ->

@@ -3,7 +3,9 @@ package io.cdcsink.operations;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
@@ -136,7 +138,7 @@ public final class Checkpoints {
    * copy that has lost rows which the log no longer holds.
    */
   public Acceptance accept() {
-    return new Acceptance(pipeline, pipeline.sinks());
+    return new Acceptance(pipeline, sink -> true);
   }
 
   /**
@@ -145,6 +147,10 @@ public final class Checkpoints {
    * @throws IllegalArgumentException if the pipeline has none of this name
    */
   public Acceptance accept(String sink) {
-    return new Acceptance(pipeline, List.of(pipeline.sink(sink)));
+    DocumentsView documents = pipeline.documents();
+    boolean getsDocuments =
+        documents != null && SinkView.names(documents.stage().sinks()).contains(sink);
+    String name = getsDocuments ? sink : pipeline.sink(sink).name();
+    return new Acceptance(pipeline, name::equals);
   }
 }

@@ -7,6 +7,7 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.Checkpoints.Move;
@@ -62,6 +63,10 @@ public final class Reset {
           () -> {
             if (positions == null && Logs.isWhole(source, current)) {
               pipeline.readableSinks().forEach(sink -> prepareRefill(sink, current.values()));
+            }
+            DocumentsView documents = pipeline.documents();
+            if (positions == null && documents != null) {
+              documents.prepareRefill(Logs.isWhole(source, current) ? current.values() : List.of());
             }
             if (source != null) {
               source.reset(targets);

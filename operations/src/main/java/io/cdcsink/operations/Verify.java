@@ -3,6 +3,7 @@ package io.cdcsink.operations;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.internal.job.Pace;
@@ -90,6 +91,10 @@ public final class Verify {
   /** Blocks until the copies are compared. */
   public Verification run() {
     List<String> caveats = new ArrayList<>();
+    DocumentsView documents = pipeline.documents();
+    if (documents != null) {
+      caveats.add("The joined documents " + documents.names() + " were not compared.");
+    }
     List<SinkView> sinks = chosen.isEmpty() ? readable(caveats) : chosen;
     var repairs = new Repairs(repair, removeExtra);
     var pace = new Pace(progress, rowsPerSecond);
@@ -103,11 +108,15 @@ public final class Verify {
 
   private List<SinkView> readable(List<String> caveats) {
     List<SinkView> readable = pipeline.readableSinks();
-    if (readable.isEmpty()) {
+    DocumentsView documents = pipeline.documents();
+    if (readable.isEmpty() && documents != null) {
+      throw new SetupException(
+          "The pipeline's copies hold only joined documents, which cannot be verified.");
+    } else if (readable.isEmpty()) {
       throw new SetupException("None of the pipeline's sinks keeps a copy that can be read back.");
     }
     pipeline.sinks().stream()
-        .filter(sink -> !readable.contains(sink))
+        .filter(sink -> !readable.contains(sink) && (documents == null || !documents.isState(sink)))
         .forEach(
             sink -> caveats.add("Sink " + sink.name() + " keeps no copy that can be read back."));
     return readable;

@@ -155,6 +155,11 @@ public final class Run implements Running {
     return loop.randomId();
   }
 
+  /** Whether every sink has finished the records before this offset, in every owned partition. */
+  public boolean hasFinished(long offset) {
+    return partitions.ledgers().stream().allMatch(ledger -> ledger.hasFinished(offset));
+  }
+
   public boolean hasReadAll() {
     return readAll;
   }

@@ -106,7 +106,7 @@ final class StateWatch implements FirstStage {
 
   private Progress snapshot(Phase phase) {
     Reading current = reading;
-    if (current == null || assignment != dueAssignment()) {
+    if (current == null || (phase == Phase.RUNNING && assignment != dueAssignment())) {
       return new Progress(phase, assignment, null, Map.of(), false, 0);
     }
     Map<String, Long> finished = byPartition(ledger -> ledger.finishedBy(state.index()));

@@ -31,20 +31,35 @@ import org.jspecify.annotations.Nullable;
 public final class PipelineView {
   final Plan plan;
   private final Revision revision;
+  private final boolean isSecondStage;
   private final List<SinkView> sinks;
 
-  private PipelineView(Plan plan) {
+  private PipelineView(Plan plan, boolean isSecondStage) {
+    this.isSecondStage = isSecondStage;
     this.plan = plan;
     revision = Revisions.of(plan);
     sinks = plan.routes().stream().map(route -> new SinkView(plan, revision, route)).toList();
   }
 
   public static PipelineView of(CdcPipeline pipeline) {
-    return new PipelineView(Plan.of(pipeline));
+    return new PipelineView(Plan.of(pipeline), false);
   }
 
   public String name() {
     return plan.name();
+  }
+
+  /** Null if the pipeline has none. {@link #sinks()} lacks the sinks that get only documents. */
+  public @Nullable DocumentsView documents() {
+    Plan.Documents documents = plan.documents();
+    return documents == null
+        ? null
+        : new DocumentsView(plan, documents.stage(), new PipelineView(documents.plan(), true));
+  }
+
+  /** Whether this is {@link DocumentsView#stage()}, whose state can always refill a copy. */
+  public boolean isSecondStage() {
+    return isSecondStage;
   }
 
   public Source source() {
@@ -75,6 +90,10 @@ public final class PipelineView {
 
   /** Throws an {@link IllegalArgumentException} if no sink has the name. */
   public SinkView sink(String name) {
+    if (plan.allSinkNames().contains(name) && !plan.sinkNames().contains(name)) {
+      throw new IllegalArgumentException(
+          "Sink " + name + " gets only joined documents, which this command does not cover");
+    }
     return sinks.stream()
         .filter(sink -> sink.name().equals(name))
         .findAny()

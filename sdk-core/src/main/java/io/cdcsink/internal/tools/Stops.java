@@ -6,6 +6,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.progress.Continuity;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.internal.revision.Difference;
@@ -87,7 +88,8 @@ public final class Stops {
     // refilled, since that could repeat its effects.
     Map<String, String> marks = new HashMap<>(checkpoint.marks());
     for (SinkView sink : sinks) {
-      if ((!canRefill || sink.sink().wantsEveryChange()) && marks.remove(sink.name()) != null) {
+      boolean isOnceOnly = sink.sink().wantsEveryChange() && !sink.name().equals(SecondStage.STATE);
+      if ((!canRefill || isOnceOnly) && marks.remove(sink.name()) != null) {
         accepted.accept(sink.name(), "any rows that it has lost");
       }
     }

@@ -26,6 +26,7 @@ import reactor.core.publisher.Mono;
 /** Renders a page for each read. Of the instances that share a state, one renders at a time. */
 final class DocumentReader implements SourceReader {
   private static final long LEASE_MILLIS = 10_000;
+  private static final Duration ENDING_POLL = Duration.ofMillis(25);
   private static final Duration HELD_POLL = Duration.ofMillis(100);
   private static final Duration IDLE_POLL = Duration.ofMillis(250);
   private static final Duration COUNT_INTERVAL = Duration.ofSeconds(1);
@@ -94,35 +95,44 @@ final class DocumentReader implements SourceReader {
     source.catchUp.refusePartialAssignment(progress, source.now());
     Mono<Void> nextWrite = source.nextWrite();
     boolean begins = source.catchUp.isDue(progress);
+    // A refused document can bring more work, so the source ends only after the sinks' answers.
+    boolean wasDelivered = source.hasFinished.test(handedOut);
     return source
         .state
         .transact(view -> turn(view, progress, begins))
         .timeout(TIMEOUT, source.clock)
-        .flatMap(
+        .doOnNext(
             turn -> {
               if (begins) {
                 source.catchUp.begun(progress);
               }
-              if (turn.isOwner && !isAssigned) {
-                return takeOn();
-              }
-              Renderer.Step step = turn.step;
-              boolean isBusy = step != null && step.isBusy();
-              Mono<Void> news =
-                  hasEnded
-                      ? Mono.never()
-                      : turn.isHeld || !turn.isOwner
-                          ? source.first.ended()
-                          : nextWrite.or(source.first.ended());
-              pause = isBusy ? Mono.empty() : waitFor(turn.isHeld ? HELD_POLL : IDLE_POLL, news);
-              List<Page> pages = step == null ? giveUp() : pagesOf(step, turn.isDrained);
-              boolean isOver =
-                  progress.phase() == Phase.STOPPED ? !isBusy : hasEnded && turn.isDrained;
-              if (isOver && !pages.isEmpty()) {
-                pause = Mono.empty();
-              }
-              return isOver && pages.isEmpty() ? Mono.empty() : Mono.just(pages);
-            });
+            })
+        .flatMap(
+            turn ->
+                turn.isOwner && !isAssigned
+                    ? takeOn()
+                    : answer(turn, progress.phase(), nextWrite, wasDelivered));
+  }
+
+  private Mono<List<Page>> answer(
+      Turn turn, Phase phase, Mono<Void> nextWrite, boolean wasDelivered) {
+    Renderer.Step step = turn.step;
+    boolean isBusy = step != null && step.isBusy();
+    if (isBusy) {
+      pause = Mono.empty();
+    } else if (phase != Phase.RUNNING) {
+      pause = waitFor(turn.isOwner ? ENDING_POLL : IDLE_POLL, Mono.never());
+    } else if (turn.isHeld || !turn.isOwner) {
+      pause = waitFor(turn.isOwner ? HELD_POLL : IDLE_POLL, source.first.ended());
+    } else {
+      pause = waitFor(IDLE_POLL, nextWrite.or(source.first.ended()));
+    }
+    List<Page> pages = step == null ? giveUp() : pagesOf(step, turn.isDrained);
+    boolean isOver =
+        phase == Phase.STOPPED
+            ? !isBusy
+            : phase == Phase.READ_ALL && turn.isDrained && wasDelivered;
+    return isOver && pages.isEmpty() ? Mono.empty() : Mono.just(pages);
   }
 
   private Mono<?> waitFor(Duration longest, Mono<Void> news) {

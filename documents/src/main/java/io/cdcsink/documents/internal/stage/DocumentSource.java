@@ -21,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -35,6 +36,7 @@ final class DocumentSource implements SecondStage.Rendering {
   final State state;
   final Limits limits;
   final FirstStage first;
+  final LongPredicate hasFinished;
   final Scheduler clock;
   final CatchUpHold catchUp;
 
@@ -47,10 +49,16 @@ final class DocumentSource implements SecondStage.Rendering {
   private final AtomicReference<Sinks.Empty<Void>> nextWrite = new AtomicReference<>(Sinks.empty());
 
   DocumentSource(
-      State state, Limits limits, FirstStage first, Scheduler clock, Supplier<String> newId) {
+      State state,
+      Limits limits,
+      FirstStage first,
+      LongPredicate hasFinished,
+      Scheduler clock,
+      Supplier<String> newId) {
     this.state = state;
     this.limits = limits;
     this.first = first;
+    this.hasFinished = hasFinished;
     this.clock = clock;
     this.newId = newId;
     catchUp = new CatchUpHold(state.store());

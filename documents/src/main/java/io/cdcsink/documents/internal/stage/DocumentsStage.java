@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -124,9 +125,10 @@ public final class DocumentsStage implements SecondStage {
   }
 
   @Override
-  public Rendering begin(FirstStage first, Scheduler clock, Supplier<String> newId) {
+  public Rendering begin(
+      FirstStage first, LongPredicate hasFinished, Scheduler clock, Supplier<String> newId) {
     state.beginRun();
-    var source = new DocumentSource(state, limits, first, clock, newId);
+    var source = new DocumentSource(state, limits, first, hasFinished, clock, newId);
     afterWrite = source::wake;
     return source;
   }

@@ -1,6 +1,7 @@
 package io.cdcsink.documents.internal.state;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.internal.shared.Cache;
@@ -11,7 +12,7 @@ final class Schemas {
   private final Cache<RowSchema, Entry> entries = new Cache<>();
   private final Cache<Long, RowSchema> byId = new Cache<>();
 
-  record Entry(long id, byte[] stored) {}
+  record Entry(long id, String stored) {}
 
   Entry entryOf(RowSchema schema) {
     return entries.get(
@@ -19,7 +20,8 @@ final class Schemas {
         same -> {
           byte[] stored = schema.toJson();
           return new Entry(
-              ByteBuffer.wrap(Keys.digest(stored).getBytes(ISO_8859_1)).getLong(), stored);
+              ByteBuffer.wrap(Keys.digest(stored).getBytes(ISO_8859_1)).getLong(),
+              new String(stored, UTF_8));
         });
   }
 

@@ -1,5 +1,7 @@
 package io.cdcsink.documents.internal.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.Table;
 import io.cdcsink.documents.internal.definition.Definition;
 import io.cdcsink.documents.internal.definition.Part;
@@ -103,7 +105,7 @@ public final class View {
   private long store(RowSchema schema) {
     Schemas.Entry entry = schemas.entryOf(schema);
     if (writtenSchemas.add(entry.id())) {
-      put(Keys.schema(entry.id()), entry.stored());
+      put(Keys.schema(entry.id()), entry.stored().getBytes(UTF_8));
     }
     return entry.id();
   }

@@ -79,7 +79,7 @@ abstract class StoreContract {
         expected.add(model.subMap(range.from(), range.to()).keySet().stream().limit(left).toList());
         left -= expected.get(expected.size() - 1).size();
       }
-      long count = limit - left;
+      int count = limit - left;
       in(
           transaction -> {
             transaction.write(writes);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.change.Change;
 import io.cdcsink.deadletter.Backlog;
 import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.Progress;
@@ -13,6 +14,7 @@ import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +27,8 @@ public final class Redrive implements AutoCloseable {
       "a newer change of its row came first, and may have left out some of its columns. Snapshot"
           + " the row again or run verify --repair, then discard the letter";
 
+  private static final int DOCUMENTS_AT_ONCE = 5_000;
+
   private final PipelineView pipeline;
   private final Progress progress;
   private final RedriveRun chosen;
@@ -32,11 +36,15 @@ public final class Redrive implements AutoCloseable {
   private final Map<@Nullable String, BitSet> failedBySink = new HashMap<>();
   private final BitSet mended = new BitSet();
   private final BitSet failedAgain = new BitSet();
+  private final @Nullable DocumentsView documents;
+  private final List<DeadLetter> unmarked = new ArrayList<>();
+  private long marked;
   private long refused;
 
   public Redrive(PipelineView pipeline, Progress progress) {
     this.pipeline = pipeline;
     this.progress = progress;
+    documents = pipeline.documents();
     chosen = new RedriveRun(pipeline);
   }
 
@@ -45,12 +53,28 @@ public final class Redrive implements AutoCloseable {
   }
 
   public void add(DeadLetter letter, String json) {
+    if (documents != null && documents.isDocument(letter)) {
+      unmarked.add(letter);
+      if (unmarked.size() == DOCUMENTS_AT_ONCE) {
+        markDocuments();
+      }
+      return;
+    }
     List<SinkView> sinks = Letters.sinksOf(pipeline, letter);
     if (sinks.isEmpty() || sinks.stream().anyMatch(sink -> hasForgotten(sink.sink(), letter))) {
       refused++;
       keep(json);
     } else {
       chosen.add(letter, chosen.size() + 1);
+    }
+  }
+
+  /** A document is rendered anew, and gets a new letter if it fails again. */
+  private void markDocuments() {
+    if (documents != null && !unmarked.isEmpty()) {
+      documents.renderAgain(unmarked);
+      marked += unmarked.size();
+      unmarked.clear();
     }
   }
 
@@ -64,7 +88,11 @@ public final class Redrive implements AutoCloseable {
 
   /** Sends the letters, rewrites the queue, and gives what became of the changes by sink. */
   public Map<String, SinkSummary> run(Backlog backlog) {
+    markDocuments();
     if (chosen.size() == 0) {
+      if (marked > 0) {
+        kept.replace(backlog);
+      }
       return Map.of();
     }
     RunSummary summary = chosen.run(this::keepFailed, progress);
@@ -76,7 +104,7 @@ public final class Redrive implements AutoCloseable {
   }
 
   public long resolved() {
-    return chosen.size() - failedAgain();
+    return marked + chosen.size() - failedAgain();
   }
 
   public long mended() {

@@ -8,6 +8,7 @@ import io.cdcsink.source.Source;
 import io.cdcsink.stage.DocumentStage;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -41,8 +42,13 @@ public interface SecondStage {
   /** The second stage's plan. Only a run gives it a source that can be read. */
   Plan plan(Plan first, List<Plan.Route> routes);
 
-  /** Begins a run, before any of its connections is opened. */
-  Rendering begin(FirstStage first, Scheduler clock, Supplier<String> newId);
+  /**
+   * Begins a run, before any of its connections is opened.
+   *
+   * @param hasFinished whether every sink has finished the documents before an offset
+   */
+  Rendering begin(
+      FirstStage first, LongPredicate hasFinished, Scheduler clock, Supplier<String> newId);
 
   /** The second stage in one run. */
   interface Rendering extends Source {

@@ -66,7 +66,8 @@ public final class TwoStages implements Running {
                 plan.source(), r -> requireNonNull(shared.get(r.name())), queue, plan.metrics()),
             environment,
             gauges);
-    rendering = documents.stage().begin(first.asFirstStage(), clock, first::randomId);
+    rendering =
+        documents.stage().begin(first.asFirstStage(), this::hasDelivered, clock, first::randomId);
     second =
         Run.prepare(
             documents
@@ -106,6 +107,10 @@ public final class TwoStages implements Running {
     stages.first.begin();
     stages.second.begin();
     return stages;
+  }
+
+  private boolean hasDelivered(long offset) {
+    return second.hasFinished(offset);
   }
 
   /** Documents are not records of the source. */
