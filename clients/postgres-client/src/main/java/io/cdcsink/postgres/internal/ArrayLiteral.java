@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ArrayLiteral {
   private static final int MAX_ITEM_GUESS = 128;
+  private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
   private final PostgresqlObjectId type;
   private final int items;
@@ -27,29 +28,51 @@ public final class ArrayLiteral {
   }
 
   public void add(@Nullable String item) {
-    addElement(Sql.element(item));
+    if (item == null) {
+      addElement(NULL, 0, NULL.length);
+    } else if (!addIfPlain(item)) {
+      byte[] element = Sql.element(item).getBytes(UTF_8);
+      addElement(element, 0, element.length);
+    }
   }
 
   public void add(long item) {
-    addElement(Long.toString(item));
+    add(Long.toString(item));
   }
 
-  private void addElement(String element) {
-    byte[] bytes = element.getBytes(UTF_8);
-    addElement(bytes, 0, bytes.length);
+  /** Most text is ASCII with nothing to escape, and needs no copy in between. */
+  private boolean addIfPlain(String item) {
+    int at = beginElement(item.length() + 2);
+    text[at++] = '"';
+    for (int i = 0; i < item.length(); i++) {
+      char c = item.charAt(i);
+      if (c > '~' || c == '"' || c == '\\') {
+        return false;
+      }
+      text[at++] = (byte) c;
+    }
+    text[at] = '"';
+    length = at + 1;
+    return true;
   }
 
   /** Copies an item that is already quoted and escaped. */
   public void addElement(byte[] bytes, int start, int end) {
-    int needed = length + end - start + 2;
+    int at = beginElement(end - start);
+    System.arraycopy(bytes, start, text, at, end - start);
+    length = at + end - start;
+  }
+
+  /** Makes room for an element and the closing brace, and gives the element's place. */
+  private int beginElement(int size) {
+    int needed = length + size + 2;
     if (needed > text.length) {
       int guess =
           length == 0 ? items * Math.min(needed + needed / 2, MAX_ITEM_GUESS) : 2 * text.length;
       text = Arrays.copyOf(text, Math.max(needed, guess));
     }
     text[length] = (byte) (length == 0 ? '{' : ',');
-    System.arraycopy(bytes, start, text, length + 1, end - start);
-    length = needed - 1;
+    return length + 1;
   }
 
   public String toText() {

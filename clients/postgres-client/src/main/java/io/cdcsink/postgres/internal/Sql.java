@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.sink.Naming;
 import io.r2dbc.spi.Readable;
 import java.util.List;
@@ -39,12 +40,13 @@ public final class Sql {
 
   /** A naming that gives the target as SQL spells it. */
   public static Naming qualified(Naming schemas, Naming tables) {
+    var quoted = new Cache<String, String>(); // each change is named
     return new Naming() {
       @Override
       public String name(Table table, Key key) {
         String schema = schemas.name(table, key);
-        String name = quote(tables.name(table, key));
-        return schema.isEmpty() ? name : quote(schema) + "." + name;
+        String name = quoted.get(tables.name(table, key), Sql::quote);
+        return schema.isEmpty() ? name : quoted.get(schema, Sql::quote) + "." + name;
       }
 
       @Override

@@ -132,6 +132,12 @@ public final class JsonRow extends Row implements SlicedRow {
   }
 
   @Override
+  public byte @Nullable [] timeCell(int column) {
+    ColumnType type = schema.types().get(json.name(column));
+    return type == null ? null : EpochTimes.toJson(type, json.smallNumber(column));
+  }
+
+  @Override
   public @Nullable Object cell(int column) {
     return schema.read(json.name(column), json.value(column).toJava());
   }

@@ -44,7 +44,7 @@ public final class CarriedColumns {
         Groups.by(
             writes,
             write ->
-                write.change().after() == null
+                write.deletes()
                     ? null
                     : new Carrier(write.target(), write.carried()));
     return Flux.fromIterable(carriers.entrySet())

@@ -1,5 +1,6 @@
 package io.cdcsink.postgres.internal.row;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.internal.shared.SlicedRow;
@@ -22,8 +23,13 @@ final class RowCells {
     ranges = new int[2 * columns];
   }
 
-  /** Takes the record's cell at {@code place} unconverted, if {@code raw} allows that. */
+  /** Takes the record's cell at {@code place} without decoding it, if {@code raw} allows that. */
   boolean copy(Column column, int place, RawCell raw) {
+    byte[] time = raw == RawCell.TIMESTAMP ? requireNonNull(sliced).timeCell(place) : null;
+    if (time != null) {
+      set(column, new String(time, 1, time.length - 2, ISO_8859_1));
+      return true;
+    }
     int start = requireNonNull(sliced).cellStart(place);
     int end = sliced.cellEnd(place);
     if (!raw.accepts(sliced.bytes(), start, end, column)) {

@@ -9,6 +9,7 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.shared.RowShape;
 import io.cdcsink.internal.shared.SlicedRow;
 import io.cdcsink.postgres.internal.catalog.Column;
+import io.cdcsink.postgres.internal.state.Guards;
 import io.cdcsink.postgres.internal.value.RawCell;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -79,6 +80,7 @@ final class RowEncoder {
         lacksColumns ? withOldColumns(change) : present,
         unknownColumns,
         change.version().encode(),
+        Objects.toString(Guards.micros(change.sourceTime()), null),
         target.key().spell(cells.texts()),
         null);
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param carried the indexes of the columns that the change has, in its old row too
  * @param unknownColumns the row's columns that the target lacks
  * @param version as it is stored
+ * @param sourceMicros the source time, as it is stored
  * @param spelling the key as the change has it; null if that is {@code guardKey}
  */
 public record RowWrite(
@@ -22,6 +23,7 @@ public record RowWrite(
     BitSet carried,
     List<String> unknownColumns,
     String version,
+    @Nullable String sourceMicros,
     String guardKey,
     @Nullable String spelling) {
   enum Action {
@@ -64,11 +66,15 @@ public record RowWrite(
     return canonicalKey.equals(guardKey)
         ? this
         : new RowWrite(
-            change, shape, cells, carried, unknownColumns, version, canonicalKey, guardKey);
+            change, shape, cells, carried, unknownColumns, version, sourceMicros, canonicalKey, guardKey);
   }
 
   public Target target() {
     return shape.target;
+  }
+
+  public boolean deletes() {
+    return shape.action == Action.DELETE;
   }
 
   public GuardId guardId() {

@@ -1,6 +1,7 @@
 package io.cdcsink.postgres.internal.value;
 
 import io.cdcsink.change.ColumnType;
+import io.cdcsink.internal.shared.SlicedRow;
 import io.cdcsink.postgres.internal.catalog.Column;
 import org.jspecify.annotations.Nullable;
 
@@ -12,15 +13,25 @@ public enum RawCell {
   NEVER,
   INTEGER,
   BOOLEAN,
-  TEXT;
+  TEXT,
+
+  /** A number that {@link SlicedRow#timeCell} spells, for a column that rounds no microsecond. */
+  TIMESTAMP;
 
   /** The most characters that always fit a long. */
   private static final int MAX_DIGITS = 18;
 
   /** {@code stated} is the type that the stream gives the value, if any. */
   public static RawCell of(Column column, @Nullable ColumnType stated) {
-    if (column.isArray() || column.type() == null || (stated != null && stated.isEncoded())) {
+    if (column.isArray() || column.type() == null) {
       return NEVER;
+    }
+    if (stated != null && stated.isEncoded()) {
+      boolean fits =
+          stated.kind() == ColumnType.Kind.TIMESTAMP
+              && column.kind() == ColumnType.Kind.TIMESTAMP
+              && (column.size() < 0 || column.size() >= TimeCells.MAX_DIGITS);
+      return fits ? TIMESTAMP : NEVER;
     }
     return switch (column.scalar()) {
       case "int2", "int4", "int8" -> INTEGER;
@@ -33,7 +44,7 @@ public enum RawCell {
   /** Whether this range of valid JSON can be copied. */
   public boolean accepts(byte[] json, int start, int end, Column column) {
     return switch (this) {
-      case NEVER -> false;
+      case NEVER, TIMESTAMP -> false;
       case BOOLEAN -> json[start] == 't' || json[start] == 'f';
       case INTEGER ->
           end - start <= MAX_DIGITS

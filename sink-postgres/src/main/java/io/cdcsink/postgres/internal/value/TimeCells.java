@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 
 /** Writes values for columns of dates, times and intervals, and refuses one that would be cut. */
 final class TimeCells {
-  private static final int MAX_DIGITS = 6;
+  static final int MAX_DIGITS = 6;
   private static final Pattern SIGNED_YEAR =
       Pattern.compile("([-+]\\d{4,9}|0000)(-\\d\\d-\\d\\d.*)");
   private static final Pattern ZERO_DATE = Pattern.compile("\\d{4}-(00-\\d\\d|\\d\\d-00).*");

@@ -1,6 +1,5 @@
 package io.cdcsink.postgres.internal.write;
 
-import io.cdcsink.change.Change;
 import io.cdcsink.postgres.internal.ArrayLiteral;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
@@ -18,7 +17,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
@@ -95,9 +93,8 @@ final class GuardStatement {
     var deleted = new ArrayLiteral(PostgresqlObjectId.BOOL_ARRAY, all.size());
     var spellings = new ArrayLiteral(PostgresqlObjectId.TEXT_ARRAY, all.size());
     for (RowWrite write : all) {
-      Change change = write.change();
       Optional<Guards.Floor> floor = floors.computeIfAbsent(write.target(), Target::floor);
-      if (floor.isPresent() && floor.get().refuses(change)) {
+      if (floor.isPresent() && floor.get().refuses(write.change())) {
         refused.put(write, floor.get().guard());
         continue;
       }
@@ -105,8 +102,8 @@ final class GuardStatement {
       targets.add(write.target().id());
       keys.add(write.guardKey());
       versions.add(write.version());
-      times.add(Objects.toString(Guards.micros(change.sourceTime()), null));
-      deleted.add(change.after() == null ? 1 : 0);
+      times.add(write.sourceMicros());
+      deleted.add(write.deletes() ? "t" : "f");
       spellings.add(write.spelling());
     }
     arrays =
