@@ -111,7 +111,7 @@ public final class Intake {
     if (!stopped) {
       undecoded.add(new Fetch(pages, partitions, reader.endOffsets()));
       if (undecoded.size() == 1) {
-        prepare(undecoded.element());
+        decode(undecoded.element());
       }
     }
   }
@@ -135,38 +135,37 @@ public final class Intake {
     }
   }
 
-  private void prepare(Fetch fetch) {
+  /**
+   * Prepares and decodes in one call. A return to the loop in between would wait there until the
+   * answer before had been dispatched.
+   */
+  private void decode(Fetch fetch) {
     decoding =
         retrier.retry(
             "the format",
-            () -> loop.within(Retrier.CALL_TIMEOUT, fetch::prepare),
-            done -> decode(fetch),
+            () ->
+                loop.within(Retrier.CALL_TIMEOUT, fetch::prepare)
+                    .then(fetch.decode(loop.workers()).onErrorMap(Intake::brokenDecoder)),
+            done -> onDecoded(),
             fail);
-  }
-
-  private void decode(Fetch fetch) {
-    if (!stopped) {
-      decoding =
-          loop.call(() -> fetch.decode(loop.workers()), done -> onDecoded(), this::onDecoderBroken);
-    }
   }
 
   private void onDecoded() {
     if (!stopped) {
       decoded.add(undecoded.remove());
       if (!undecoded.isEmpty()) {
-        prepare(undecoded.element());
+        decode(undecoded.element());
       }
     }
   }
 
   /** A bad record is a result of decoding, so this is a fault that trying again would not mend. */
-  private void onDecoderBroken(CdcException failure) {
-    fail.accept(
-        failure instanceof SetupException
-            ? failure
-            : new SetupException(
-                "The run cannot go on after " + Failures.reason(failure) + ".", failure));
+  private static CdcException brokenDecoder(Throwable error) {
+    CdcException failure = Failures.ofIo(error);
+    return failure instanceof SetupException
+        ? failure
+        : new SetupException(
+            "The run cannot go on after " + Failures.reason(failure) + ".", failure);
   }
 
   /** Pages that are not dispatched are in no ledger, so they will be read again. */
