@@ -6,6 +6,7 @@ import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcsink.sink.Outcome;
+import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -176,6 +177,34 @@ class ValuesTest extends DatabaseTest {
         .anyMatch(reason -> reason.contains("t_n_check"));
     assertThat(deadLetters.letters())
         .anyMatch(letter -> String.valueOf(letter.detail()).contains("secret"));
+  }
+
+  @Test
+  void aTimestampOfAStatedTypeIsStoredExactlyOrRefused() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, fine timestamp, coarse timestamp(3))");
+    var source =
+        MemorySource.of(
+            insert("t", 1).with("fine", 1466032355123897L).with("coarse", 1466032355123000L),
+            insert("t", 2).with("fine", 0),
+            insert("t", 3).with("fine", -1),
+            insert("t", 4).with("fine", 9223372036825200000L),
+            insert("t", 5).with("fine", null),
+            insert("t", 6).with("coarse", 1466032355123897L));
+
+    from(source)
+        .types("t", Map.of("fine", "timestamp(6)", "coarse", "timestamp(6)"))
+        .to(sink().build())
+        .run()
+        .block();
+
+    assertThat(values("SELECT fine FROM t ORDER BY id"))
+        .containsExactly(
+            "2016-06-15 23:12:35.123897",
+            "1970-01-01 00:00:00",
+            "1969-12-31 23:59:59.999999",
+            "infinity",
+            null);
+    assertThat(reasons()).singleElement().asString().contains("Widen it");
   }
 
   @Test
