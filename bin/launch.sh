@@ -36,9 +36,11 @@ launch() {
   if [ -t 2 ]; then terminal=true; fi
   version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' "$root/pom.xml")
   # Java 24 and newer would warn that libraries use native code and Unsafe.
+  # Less inlining saves a new process more than half of its optimising compiler's work.
   # JAVA_OPTS is split into words on purpose.
   # shellcheck disable=SC2086
   exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Dcdcsink.terminal=$terminal \
+    -XX:FreqInlineSize=50 -XX:InlineSmallCode=500 \
     --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow ${JAVA_OPTS:-} \
     -cp "$root/$module/target/${module##*/}-$version.jar:$(cat "$root/$module/target/class-path")$more_class_path" \
     "$main" "$@"

@@ -46,7 +46,10 @@ public interface SlicedRow {
   /** The position after the cell's last byte. */
   int cellEnd(int column);
 
-  /** The JSON string of a date or timestamp that is encoded as a number; null if it needs {@link #cell}. */
+  /**
+   * The JSON string of a date or timestamp that is encoded as a number; null if it needs {@link
+   * #cell}.
+   */
   byte @Nullable [] timeCell(int column);
 
   /** The cell's decoded value, as {@link Row#get} gives it. No other cell is decoded. */

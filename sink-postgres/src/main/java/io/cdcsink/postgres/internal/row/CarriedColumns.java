@@ -42,11 +42,7 @@ public final class CarriedColumns {
   public static Mono<Void> record(Session session, List<RowWrite> writes) {
     Map<Carrier, List<RowWrite>> carriers =
         Groups.by(
-            writes,
-            write ->
-                write.deletes()
-                    ? null
-                    : new Carrier(write.target(), write.carried()));
+            writes, write -> write.deletes() ? null : new Carrier(write.target(), write.carried()));
     return Flux.fromIterable(carriers.entrySet())
         .concatMap(
             one -> one.getKey().target.carried().record(session, one.getKey(), one.getValue()))

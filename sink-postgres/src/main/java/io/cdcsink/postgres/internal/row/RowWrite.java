@@ -66,7 +66,15 @@ public record RowWrite(
     return canonicalKey.equals(guardKey)
         ? this
         : new RowWrite(
-            change, shape, cells, carried, unknownColumns, version, sourceMicros, canonicalKey, guardKey);
+            change,
+            shape,
+            cells,
+            carried,
+            unknownColumns,
+            version,
+            sourceMicros,
+            canonicalKey,
+            guardKey);
   }
 
   public Target target() {
