@@ -1,5 +1,9 @@
 package io.cdcsink;
 
+import java.util.List;
+import java.util.ArrayList;
+import io.cdcsink.internal.softdelete.SoftDeletes;
+import io.cdcsink.internal.softdelete.SoftDeleteSink;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
@@ -29,17 +33,19 @@ public final class Branch implements Output {
   private final Shaping shaping;
   private final boolean dedupe;
   private final @Nullable Delivery delivery;
+ private final SoftDeletes softDeletes;
 
-  private Branch(Sink sink, Shaping shaping, boolean dedupe, @Nullable Delivery delivery) {
+  private Branch(Sink sink, Shaping shaping, boolean dedupe, @Nullable Delivery delivery, SoftDeletes softDeletes) {
     this.sink = sink;
     this.shaping = shaping;
     this.dedupe = dedupe;
     this.delivery = delivery;
+ this.softDeletes = softDeletes;
   }
 
   /** A branch that has only the pipeline's settings so far. */
   public static Branch to(Sink sink) {
-    return new Branch(sink, Shaping.NONE, false, null);
+    return new Branch(sink, Shaping.NONE, false, null, SoftDeletes.NONE);
   }
 
   static Branch of(Output output) {
@@ -58,7 +64,7 @@ public final class Branch implements Output {
 
   /** See {@link CdcPipeline.Builder#filter}. */
   public Branch filter(Predicate<Change> keep) {
-    return new Branch(sink, shaping.then(Step.filter(keep)), dedupe, delivery);
+    return new Branch(sink, shaping.then(Step.filter(keep)), dedupe, delivery, softDeletes);
   }
 
   /** See {@link CdcPipeline.Builder#keepRows}. */
@@ -68,12 +74,12 @@ public final class Branch implements Output {
 
   /** See {@link CdcPipeline.Builder#map}. */
   public Branch map(UnaryOperator<Change> mapping) {
-    return new Branch(sink, shaping.then(Step.map(mapping)), dedupe, delivery);
+    return new Branch(sink, shaping.then(Step.map(mapping)), dedupe, delivery, softDeletes);
   }
 
   /** See {@link CdcPipeline.Builder#enrich}. */
   public Branch enrich(int concurrency, Function<Change, Mono<Row>> moreColumns) {
-    return new Branch(sink, shaping.then(new Lookup(moreColumns, concurrency)), dedupe, delivery);
+    return new Branch(sink, shaping.then(new Lookup(moreColumns, concurrency)), dedupe, delivery, softDeletes);
   }
 
   /**
@@ -81,17 +87,33 @@ public final class Branch implements Output {
    * functions.
    */
   public Branch revision(String revision) {
-    return new Branch(sink, shaping.revised(revision), dedupe, delivery);
+    return new Branch(sink, shaping.revised(revision), dedupe, delivery, softDeletes);
+  }
+
+  /**
+   * Keeps a table's deleted rows, with their last values and with the source time of the delete in
+   * {@code column}. That column is null in every other row. It is set after all filters and
+   * mappings. A truncate still removes rows.
+   *
+   * @param table "orders" or "public.orders"
+   * @throws IllegalArgumentException if the sink wants every change, and so keeps no rows
+   */
+  public Branch softDelete(String table, String column) {
+    if (sink.wantsEveryChange()) {
+      throw new IllegalArgumentException(
+          "softDelete needs a sink that keeps rows, and %s takes every change".formatted(sink.name()));
+    }
+    return new Branch(sink, shaping, dedupe, delivery, softDeletes.and(table, column));
   }
 
   /** See {@link CdcPipeline.Builder#dedupe}. */
   public Branch dedupe() {
-    return new Branch(sink, shaping, true, delivery);
+    return new Branch(sink, shaping, true, delivery, softDeletes);
   }
 
   /** Default: the pipeline's. */
   public Branch delivery(Delivery ownDelivery) {
-    return new Branch(sink, shaping, dedupe, ownDelivery);
+    return new Branch(sink, shaping, dedupe, ownDelivery, softDeletes);
   }
 
   /** The state commits once for each batch, so its batches are large. */
@@ -114,9 +136,13 @@ public final class Branch implements Output {
 
   Plan.Route route(
       Shaping shared, @Nullable Lookup completion, boolean dedupeAll, Delivery defaultDelivery) {
-    return new Plan.Route(
-        shared.wrap(sink, shaping, completion),
-        shaping.steps(),
+    Sink inner = sink;
+    List<Step> steps = new ArrayList<>(shaping.steps());
+    if (!softDeletes.isEmpty()) {
+      inner = new SoftDeleteSink(sink, softDeletes);
+      steps.add(Step.map(softDeletes));
+    }
+    return new Plan.Route(shared.wrap(inner, shaping, completion), List.copyOf(steps),
         dedupe || dedupeAll,
         requireNonNullElse(delivery, defaultDelivery),
         table -> shared.otherRules(shaping, table));

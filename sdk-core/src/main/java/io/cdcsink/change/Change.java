@@ -113,6 +113,11 @@ public final class Change {
     return completeness != Completeness.WHOLE;
   }
 
+  /** Whether this is a delete in the form of a partial update: see {@code Branch.softDelete}. */
+  public boolean isSoftDelete() {
+    return completeness == Completeness.SOFT_DELETE;
+  }
+
   /** How much of the row {@link #after()} holds. A sink needs only {@link #isPartial()}. */
   public Completeness completeness() {
     return completeness;
@@ -180,8 +185,17 @@ public final class Change {
     if (!isPartial() || after == null || older.after == null) {
       return this;
     }
-    Set<String> stillMissing = new HashSet<>(missingColumns);
-    stillMissing.removeAll(older.after.columns());
+    if (isSoftDelete()) {
+      Row kept = older.after; // whose schema says how its values are encoded
+      for (String column : after.columns()) {
+        kept = kept.with(column, after.get(column));
+      }
+      return toBuilder()
+          .after(kept.withTypes(after.schema()))
+          .completeness(older.completeness == Completeness.PARTIAL ? completeness : older.completeness)
+          .build();
+    }
+    Set<String> stillMissing = new HashSet<>(missingColumns); stillMissing.removeAll(older.after.columns());
     if (!missingColumns.isEmpty() && older.missingColumns.containsAll(stillMissing)) {
       // Any other column of the older row has been dropped at the source.
       List<String> kept =

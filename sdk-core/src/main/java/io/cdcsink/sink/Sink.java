@@ -84,8 +84,14 @@ public interface Sink extends Output {
   }
 
   /**
-   * Reads back the rows that the sink holds, for operators' tools. Null, the default, if it cannot.
+   * Signals a {@link SetupException} unless the change's target can hold a time, or null, in the
+   * column of its table's soft deletes. It comes before the table's first write. Default: it can.
    */
+  default Mono<Void> checkSoftDelete(Change change, String column) {
+    return Mono.empty();
+  }
+
+  /** Reads back the rows that the sink holds, for operators' tools. Null, the default, if it cannot. */
   default @Nullable Copy copy() {
     return null;
   }

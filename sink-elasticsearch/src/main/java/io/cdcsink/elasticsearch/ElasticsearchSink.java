@@ -77,6 +77,11 @@ public final class ElasticsearchSink implements Sink {
   }
 
   @Override
+  public Mono<Void> checkSoftDelete(Change change, String column) {
+    return sink.checkSoftDelete(change, column);
+  }
+
+  @Override
   public Copy copy() {
     return sink.copy();
   }

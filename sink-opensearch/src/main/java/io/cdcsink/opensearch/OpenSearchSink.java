@@ -72,6 +72,11 @@ public final class OpenSearchSink implements Sink {
   }
 
   @Override
+  public Mono<Void> checkSoftDelete(Change change, String column) {
+    return sink.checkSoftDelete(change, column);
+  }
+
+  @Override
   public Copy copy() {
     return sink.copy();
   }

@@ -1,5 +1,7 @@
 package io.cdcsink.postgres;
 
+import io.cdcsink.postgres.internal.row.Sharing;
+import io.cdcsink.postgres.internal.row.SourceColumn;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -50,7 +52,8 @@ public final class PostgresSink implements Sink {
   private final String name;
   private final Database database;
   private final Naming target;
-  private final SchemaChanges schemaChanges;
+  private final Sharing sharing;
+ private final SchemaChanges schemaChanges;
   private final boolean sameTypes;
   private final @Nullable Duration retention;
   private volatile @Nullable TableWriter writer;
@@ -59,8 +62,8 @@ public final class PostgresSink implements Sink {
     name = builder.name;
     database = new Database(builder.endpoint);
     target = builder.qualifiedTarget().except(builder.exceptions);
-    schemaChanges =
-        new SchemaChanges(
+    sharing = new Sharing(builder.qualifiedTarget(), Map.copyOf(builder.exceptions), builder.sourceColumn, Map.copyOf(builder.sourceColumns));
+ schemaChanges = new SchemaChanges(
             builder.newColumns == NewColumns.ADD,
             builder.newColumns == NewColumns.IGNORE,
             builder.createTables);
@@ -97,9 +100,20 @@ public final class PostgresSink implements Sink {
 
   @Override
   public Map<String, String> settings(Table table) {
-    return schemaChanges.ignoresColumns()
-        ? Map.of("target", target.describe(table), "newColumns: ignore", "")
-        : Map.of("target", target.describe(table));
+    Map<String, String> settings = new HashMap<>(Map.of("target", target.describe(table)));
+    if (schemaChanges.ignoresColumns()) {
+      settings.put("newColumns: ignore", "");
+    }
+    SourceColumn source = sharing.sourceColumnOf(table);
+    if (source != null) {
+      settings.put("sourceColumn", source.name() + " = " + source.valueFor(table));
+    }
+    return settings;
+  }
+
+  @Override
+  public Mono<Void> checkSoftDelete(Change change, String column) {
+    return database.use(session -> writer().checkSoftDelete(session, change, column));
   }
 
   @Override
@@ -152,7 +166,7 @@ public final class PostgresSink implements Sink {
   }
 
   private Router newRouter() {
-    return new Router(target, new Catalog(!schemaChanges.createsTables()), sameTypes);
+    return new Router(target, sharing, new Catalog(!schemaChanges.createsTables()), sameTypes);
   }
 
   private TableWriter writer() {
@@ -166,7 +180,9 @@ public final class PostgresSink implements Sink {
         Pattern.compile("((?:\\{\\{|\\{[^{}]*}|[^.{])*+)\\.(.*)", Pattern.DOTALL);
 
     private final Map<String, Naming> exceptions = new HashMap<>();
-    private Endpoint endpoint;
+    private final Map<String, SourceColumn> sourceColumns = new HashMap<>();
+ private @Nullable SourceColumn sourceColumn;
+ private Endpoint endpoint;
     private String name = "postgres";
     private Naming schema = (source, key) -> "";
     private @Nullable Naming templateSchema;
@@ -249,6 +265,34 @@ public final class PostgresSink implements Sink {
     /** A template's schema is kept apart from {@link #schema}, since the next target drops it. */
     private Naming qualifiedTarget() {
       return Sql.qualified(templateSchema == null ? schema : templateSchema, table);
+    }
+
+    /**
+     * Writes each row's source table, by its full name, to this column of its target. If a unique
+     * key of the target is that column with the source's key, tables whose keys overlap can share
+     * the target.
+     */
+    public Builder sourceColumn(String column) {
+      sourceColumn = SourceColumn.of(column);
+      return this;
+    }
+
+    /** Like {@link #sourceColumn(String)}, with a value such as "{database}". */
+    public Builder sourceColumn(String column, String template) {
+      sourceColumn = SourceColumn.of(column, template);
+      return this;
+    }
+
+    /** Like {@link #sourceColumn(String)}, for one source table: "orders" or "public.orders". */
+    public Builder sourceColumnFor(String table, String column) {
+      sourceColumns.put(table, SourceColumn.of(column));
+      return this;
+    }
+
+    /** Like {@link #sourceColumn(String, String)}, for one source table. */
+    public Builder sourceColumnFor(String table, String column, String template) {
+      sourceColumns.put(table, SourceColumn.of(column, template));
+      return this;
     }
 
     /** Default {@link NewColumns#STOP}. */

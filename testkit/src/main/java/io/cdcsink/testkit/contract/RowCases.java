@@ -1,5 +1,9 @@
 package io.cdcsink.testkit.contract;
 
+import java.util.List;
+import java.util.stream.Stream;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.change.Row;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.insert;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -73,5 +77,21 @@ abstract class RowCases extends SinkFixture {
     deliver(named(1, "whole, and older than the rejected one", 1));
 
     assertThat(readBack(table)).containsKey("1");
+  }
+
+  /** Debezium's ByLogicalTableRouter adds a field to each key, which no row has. */
+  @Test
+  public void writesARoutedTablesRowsUnderTheirOwnKeys() {
+    List<SourceRecord> routed =
+        Stream.of(named(1, "a", 1), named(2, "b", 2), TestChange.delete(table, 2).at(3))
+            .map(
+                change -> {
+                  Row key = change.toChange().key().columns().with("__dbz__physicalTableIdentifier", "test.public." + table);
+                  return new SourceRecord("all_shards", 0, key.toJson(), change.toRecord().value(), List.of());
+                })
+            .toList();
+    CdcPipeline.from(MemorySource.of(routed)).to(newSink()).run().block();
+
+    assertThat(column("name")).isEqualTo(Map.of("1", "a"));
   }
 }

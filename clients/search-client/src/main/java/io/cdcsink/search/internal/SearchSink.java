@@ -101,6 +101,11 @@ public final class SearchSink implements Sink {
   }
 
   @Override
+  public Mono<Void> checkSoftDelete(Change change, String column) {
+    return Mono.defer(() -> opened().checkSoftDelete(change, column));
+  }
+
+  @Override
   public Copy copy() {
     return new SearchCopy(this::opened);
   }

@@ -214,6 +214,12 @@ final class Session {
         .doOnNext(read -> read.forEach(Cleanup::throwIfFailed));
   }
 
+  Mono<Void> checkSoftDelete(Change change, String column) {
+    String index = addresses.of(change).index();
+    Addresses.checkIndex(index, change.table());
+    return indices.requireTimeField(index, StoredRows.nameOf(column));
+  }
+
   Mono<Void> truncate(Change truncate) {
     String target = addresses.truncated(truncate.table());
     Addresses.checkIndex(target, truncate.table());

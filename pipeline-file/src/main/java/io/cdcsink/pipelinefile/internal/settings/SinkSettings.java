@@ -25,12 +25,18 @@ import java.util.stream.Stream;
 
 /** The items of {@code sinks}: each a destination, and what applies to that destination alone. */
 final class SinkSettings {
+  private static final ConfigKey SOFT_DELETE =
+      new ConfigKey("softDelete", TEXT, "A column for the time of a row's delete, which then keeps the row.");
+
+  private static final List<ConfigKey> TABLE_KEYS =
+      Stream.concat(ShapingSettings.TABLE_KEYS.stream(), Stream.of(SOFT_DELETE)).toList();
+
   static final List<ConfigKey> KEYS =
       List.of(
           new ConfigKey("name", TEXT, "Names the sink in checkpoints, dead letters and metrics."),
           new ConfigKey(
               "tables",
-              either(listOf(TEXT), mapOf(sectionOf(ShapingSettings.TABLE_KEYS))),
+              either(listOf(TEXT), mapOf(sectionOf(TABLE_KEYS))),
               "The only tables that the sink gets, with their targets and shaping."),
           ShapingSettings.FILTER,
           ShapingSettings.TRUNCATES,
@@ -63,6 +69,12 @@ final class SinkSettings {
     for (UnaryOperator<Change> mapping : mappings) {
       branch = branch.map(mapping);
     }
+    for (Map.Entry<String, Section> table : tables.entrySet()) {
+      Branch sofar = branch;
+      branch = table.getValue().optional(SOFT_DELETE.name())
+          .map(column -> column.as(name -> sofar.softDelete(table.getKey(), name)))
+          .orElse(sofar);
+    }
     return branch;
   }
 
@@ -93,7 +105,7 @@ final class SinkSettings {
           .forEach((name, table) -> tables.put(name, table.section(factory.tableKeys())));
     } else {
       List<String> keys =
-          Stream.concat(factory.tableKeys().stream(), ShapingSettings.TABLE_KEYS.stream())
+          Stream.concat(factory.tableKeys().stream(), TABLE_KEYS.stream())
               .map(ConfigKey::name)
               .toList();
       Stream.of(setting.names())

@@ -188,8 +188,7 @@ public final class Pending {
   }
 
   private boolean merge(Pending follower) {
-    if (change.after() == null) {
-      return false;
+    if (change.after() == null || change.isSoftDelete() || follower.change.isSoftDelete()) { return false;
     }
     Change merged;
     try {

@@ -1,5 +1,6 @@
 package io.cdcsink.postgres.internal.catalog;
 
+import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -72,6 +73,25 @@ public record TargetTable(
    * renamed or plain-text key, the primary key. Any other choice could merge rows or strand them.
    */
   public RowKey keyFor(Set<String> sourceKey) {
+    return findKey(sourceKey)
+        .orElseThrow(
+            () ->
+                new SetupException(
+                    ("Table %s needs a primary key or unique index, not deferrable, on exactly the source's key%s."
+                            + " Add one, or declare the key that it has (key, under tables in YAML).")
+                        .formatted(name, sourceKey.isEmpty() ? "" : " " + sourceKey)));
+  }
+
+  /** The source's key with one more column if the table has such a key, and else without. */
+  public RowKey keyFor(Set<String> sourceKey, Column optional) {
+    Set<String> longer = new HashSet<>(sourceKey);
+    longer.add(optional.name());
+    return findKey(longer)
+        .filter(key -> !sourceKey.isEmpty() && key.columns().contains(optional))
+        .orElseGet(() -> keyFor(sourceKey));
+  }
+
+  private Optional<RowKey> findKey(Set<String> sourceKey) {
     Set<String> own =
         sourceKey.stream()
             .map(source -> columnFor(source, sourceKey))
@@ -86,17 +106,10 @@ public record TargetTable(
                 : key.primary()
                     && (sourceKey.isEmpty() || key.columns().size() == sourceKey.size());
     // Of several indexes on these columns, the index with the loosest equality decides.
-    Optional<UniqueKey> arbiter =
-        keys.stream()
-            .filter(key -> !key.deferrable() && fits.test(key))
-            .min(Comparator.comparingLong(key -> -key.caseBlindColumns()));
-    if (arbiter.isPresent()) {
-      return RowKey.of(arbiter.get(), named(arbiter.get().columns()));
-    }
-    throw new SetupException(
-        ("Table %s needs a primary key or unique index, not deferrable, on exactly the source's key%s."
-                + " Add one, or declare the key that it has (key, under tables in YAML).")
-            .formatted(name, sourceKey.isEmpty() ? "" : " " + sourceKey));
+    return keys.stream()
+        .filter(key -> !key.deferrable() && fits.test(key))
+        .min(Comparator.comparingLong(key -> -key.caseBlindColumns()))
+        .map(key -> RowKey.of(key, named(key.columns())));
   }
 
   public List<UniqueKey> deferrableKeys() {

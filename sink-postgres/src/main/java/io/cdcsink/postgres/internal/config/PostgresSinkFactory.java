@@ -1,5 +1,9 @@
 package io.cdcsink.postgres.internal.config;
 
+import static io.cdcsink.config.ConfigType.either;
+import static io.cdcsink.config.ConfigType.mapOf;
+import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.FLAG;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
@@ -20,12 +24,15 @@ import java.util.Map;
 
 /** The {@code postgres} sink. */
 public final class PostgresSinkFactory implements SinkFactory {
+  private static final ConfigKey SOURCE_COLUMN =
+      new ConfigKey("sourceColumn", either(TEXT, mapOf(TEXT)), "A column for each row's source table, alone or with the template of its value.");
+
   private static final ConfigKey KEY =
       new ConfigKey(
           "postgres",
           sectionOf(
               ConnectionKeys.ALL,
-              new ConfigKey("target", TEXT, "The template of a target table's name."),
+              new ConfigKey("target", TEXT, "The template of a target table's name."), SOURCE_COLUMN,
               new ConfigKey(
                   "newColumns",
                   choice("stop", "ignore", "add"),
@@ -46,7 +53,7 @@ public final class PostgresSinkFactory implements SinkFactory {
 
   @Override
   public List<ConfigKey> tableKeys() {
-    return List.of(new ConfigKey("target", TEXT, "The name of this table's target."));
+    return List.of(new ConfigKey("target", TEXT, "The name of this table's target."), SOURCE_COLUMN);
   }
 
   @Override
@@ -63,8 +70,9 @@ public final class PostgresSinkFactory implements SinkFactory {
     section.read("target", Setting::text, sink::target);
     tables.forEach(
         (table, own) -> own.read("target", Setting::text, target -> sink.targetFor(table, target)));
-    section.read(
-        "newColumns",
+    readSourceColumn(section, sink::sourceColumn, sink::sourceColumn);
+    tables.forEach((table, own) -> readSourceColumn(own, column -> sink.sourceColumnFor(table, column), (column, value) -> sink.sourceColumnFor(table, column, value)));
+    section.read("newColumns",
         Setting::choice,
         policy -> sink.newColumns(NewColumns.valueOf(policy.toUpperCase(Locale.ROOT))));
     if (section.isOn("createTables")) {
@@ -75,5 +83,21 @@ public final class PostgresSinkFactory implements SinkFactory {
     }
     section.read("tombstoneRetention", Setting::duration, sink::tombstoneRetention);
     return sink.build();
+  }
+
+  private static void readSourceColumn(
+      Section section, Consumer<String> alone, BiConsumer<String, String> withValue) {
+    section.read(
+        SOURCE_COLUMN.name(),
+        setting -> setting,
+        setting -> {
+          if (!setting.isSection()) {
+            alone.accept(setting.text());
+          } else if (setting.textEntries().size() == 1) {
+            setting.textEntries().forEach(withValue);
+          } else {
+            throw setting.error("sourceColumn takes one column, as in {shard: \"{database}\"}");
+          }
+        });
   }
 }

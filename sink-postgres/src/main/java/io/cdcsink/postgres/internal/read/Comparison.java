@@ -1,5 +1,6 @@
 package io.cdcsink.postgres.internal.read;
 
+import io.cdcsink.postgres.internal.state.SourceNumber;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -27,7 +28,7 @@ import reactor.core.publisher.Mono;
 /**
  * Compares changes with one table's rows in the server, so that each value has its column's type.
  */
-record Comparison(Session session, Target target) {
+record Comparison(Session session, Target target, SourceNumber source) {
   /** The floor comes as number 0. */
   private static final String GUARDS =
       """
@@ -35,9 +36,8 @@ record Comparison(Session session, Target target) {
       FROM cdcsink.targets t, unnest($2::text[]) WITH ORDINALITY i (key, n),
         LATERAL (SELECT * FROM cdcsink.guards WHERE target = t.id AND key = i.key LIMIT 1) g
       WHERE t.name = $1
-      UNION ALL SELECT 0, truncated_version, truncated_micros, true, 1
-      FROM cdcsink.targets WHERE name = $1 AND truncated_version IS NOT NULL
-      """;
+      UNION ALL SELECT 0, version, source_micros, true, 1 FROM (%s) floors WHERE name = $1 AND number = $3
+      """.formatted(Guards.ALL_FLOORS);
 
   private record StoredRow(String id, List<String> differing) {}
 
@@ -103,7 +103,7 @@ record Comparison(Session session, Target target) {
             GUARDS,
             row -> Map.entry(Sql.integer(row, "n"), Guards.readKnownFormat(row)),
             target.table().name(),
-            writes.stream().map(RowWrite::guardKey).toArray(String[]::new))
+            writes.stream().map(RowWrite::guardKey).toArray(String[]::new), source.table())
         .flatMapIterable(found -> found)
         .collectMap(Map.Entry::getKey, Map.Entry::getValue);
   }

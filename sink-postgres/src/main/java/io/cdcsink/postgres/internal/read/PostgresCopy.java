@@ -24,14 +24,17 @@ public final class PostgresCopy implements Copy {
 
   private static final Found NO_TABLE = new Found(null, null, List.of(), null, null);
 
+  /** A table keeps its place in a shared target, since other tables' numbers rest on it. */
   private static final String CLEAR =
       """
       WITH target AS (
-        UPDATE cdcsink.targets
-        SET truncated_version = NULL, truncated_micros = NULL, carried = '{}',
-          sources = array_remove(sources, $2::text)
+        UPDATE cdcsink.targets SET floors = floors - $3::text,
+          truncated_version = CASE WHEN $3 > 0 THEN truncated_version END,
+          truncated_micros = CASE WHEN $3 > 0 THEN truncated_micros END,
+          carried = CASE shared WHEN '{}' THEN '{}' ELSE carried END,
+          sources = CASE shared WHEN '{}' THEN array_remove(sources, $2::text) ELSE sources END
         WHERE name = $1 RETURNING id)
-      DELETE FROM cdcsink.guards WHERE target = (SELECT id FROM target)
+      DELETE FROM cdcsink.guards WHERE target = (SELECT id FROM target) AND coalesce(source, 0) = $3
       """;
 
   private final Database database;
@@ -64,7 +67,8 @@ public final class PostgresCopy implements Copy {
     return router
         .lookUp(session, route)
         .delayUntil(target -> GuardMigration.run(session, target.table().name(), target.key()))
-        .flatMap(target -> new Comparison(session, target).of(changes));
+        .flatMap(target -> SourceTables.of(session, target.table().name())
+ .flatMap(sources -> new Comparison(session, target, sources.numberOf(route.source())).of(changes)));
   }
 
   @Override
@@ -73,8 +77,8 @@ public final class PostgresCopy implements Copy {
         .use(
             session ->
                 scanOf(session, target)
-                    .zipWhen(scan -> SourceTables.hasOthers(session, target, tables)))
-        .flatMapMany(found -> found.getT1().rows(found.getT2()));
+                    .zipWhen(scan -> SourceTables.of(session, target)))
+        .flatMapMany(found -> found.getT1().rows(found.getT2().hasOthersThan(tables)));
   }
 
   @Override
@@ -108,6 +112,11 @@ public final class PostgresCopy implements Copy {
                 .switchIfEmpty(
                     Mono.error(() -> SchemaChanges.missingTable(router.names().only(table), table)))
                 .flatMap(
-                    target -> session.execute(CLEAR, target.name(), SourceTables.nameOf(table))));
+                    target -> clearGuards(session, target.name(), table)));
+  }
+
+  private static Mono<Void> clearGuards(Session session, String target, Table table) {
+    return SourceTables.lock(session, target)
+        .flatMap(sources -> session.execute(CLEAR, target, SourceTables.nameOf(table), sources.numberOf(table).table()));
   }
 }

@@ -1,5 +1,10 @@
 package io.cdcsink.postgres.internal.row;
 
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.state.SourceNumber;
+import io.cdcsink.postgres.internal.catalog.Column;
+import io.cdcsink.postgres.internal.catalog.RowKey;
+import io.cdcsink.postgres.internal.catalog.TargetTable;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
@@ -14,12 +19,13 @@ import java.util.function.BiConsumer;
 import reactor.core.publisher.Mono;
 
 /** Decides which table each change belongs in, for writing and for reading back. Thread-safe. */
-public record Router(Targets names, Catalog catalog, boolean sameTypes) {
+public record Router(Naming naming, Sharing sharing, Catalog catalog, boolean sameTypes) {
   /** The changes of one source table and key that go to one table, named as the user named it. */
   public record Route(String table, Table source, Set<String> sourceKey) {}
 
-  public Router(Naming naming, Catalog catalog, boolean sameTypes) {
-    this(new Targets(naming, (table, key) -> key.id()), catalog, sameTypes);
+  /** For a whole table's target. Tables that meet in one are judged by what the database holds. */
+  public Targets names() {
+    return new Targets(naming, (table, key) -> key.id());
   }
 
   /** Throws if a change cannot be named. */
@@ -44,13 +50,38 @@ public record Router(Targets names, Catalog catalog, boolean sameTypes) {
 
   public Route route(Change change) {
     return new Route(
-        names.address(change).target(), change.table(), change.key().columns().columns());
+        Targets.name(naming, change.table(), change.key()), change.table(), change.key().columns().columns());
   }
 
   /** The route's target for reading, with no id. Empty if its table does not exist. */
   public Mono<Target> lookUp(Session session, Route route) {
     return catalog
         .find(session, route.table)
-        .map(table -> new Target(0, table, table.keyFor(route.sourceKey), sameTypes));
+        .map(table -> target(0, SourceNumber.FIRST, table, route));
+  }
+
+  Target target(int id, SourceNumber number, TargetTable table, Route route) {
+    SourceColumn source = sharing.sourceColumnOf(route.source);
+    Target.Constant constant =
+        source == null ? null : new Target.Constant(columnOf(table, source), source.valueFor(route.source));
+    return new Target(id, number, table, keyOf(table, route), constant, sameTypes);
+  }
+
+  /** With the source column, if the table has a unique key that includes that column. */
+  RowKey keyOf(TargetTable table, Route route) {
+    SourceColumn source = sharing.sourceColumnOf(route.source);
+    return source == null
+        ? table.keyFor(route.sourceKey)
+        : table.keyFor(route.sourceKey, columnOf(table, source));
+  }
+
+  private static Column columnOf(TargetTable table, SourceColumn source) {
+    Column column = table.columnFor(source.name(), Set.of(source.name()));
+    if (column == null) {
+      throw new SetupException(
+          "Table %s lacks %s, its sourceColumn. Add that column as text, and to the primary key if the source tables' keys overlap."
+              .formatted(table.name(), source.name()));
+    }
+    return column;
   }
 }

@@ -1,5 +1,7 @@
 package io.cdcsink.postgres.internal.row;
 
+import io.cdcsink.failure.SetupException;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -51,6 +53,15 @@ final class RowEncoder {
         present.set(column.index());
       }
     }
+    Target.Constant source = target.sourceColumn();
+    if (source != null) {
+      if (present.get(source.column().index())) {
+        throw new SetupException(
+            "The rows for %s have a column %s of their own, which sourceColumn would overwrite. Choose another name, or rename theirs."
+                .formatted(target.table().name(), source.column().name()));
+      }
+      present.set(source.column().index());
+    }
     target.key().columns().forEach(column -> present.set(column.index()));
     for (RowWrite.Action action : RowWrite.Action.values()) {
       shapes.put(action, new RowWrite.Shape(target, action, present, new BitSet()));
@@ -65,8 +76,11 @@ final class RowEncoder {
         cells.set(field.column, target.values().cell(change, row, field.name, value, field.column));
       }
     }
-    for (Column column : target.key().columns()) {
-      if (cells.texts()[column.index()] == null) {
+    Target.Constant source = target.sourceColumn();
+    if (source != null) {
+      cells.set(source.column(), source.value());
+    }
+    for (Column column : target.key().columns()) { if (cells.texts()[column.index()] == null) {
         cells.set(column, fromKey(change, column));
       }
     }
@@ -128,7 +142,9 @@ final class RowEncoder {
   private String fromKey(Change change, Column column) {
     Row key = change.key().columns();
     String name = nameIn(key, target, column);
-    if (name == null && target.key().columns().size() == 1) {
+    Target.Constant source = target.sourceColumn();
+    int constants = source != null && target.key().columns().contains(source.column()) ? 1 : 0;
+    if (name == null && target.key().columns().size() - constants == 1) {
       key = key.columns().isEmpty() ? Row.of(Map.of(column.name(), change.key().id())) : key;
       name = key.columns().iterator().next();
     }

@@ -1,5 +1,8 @@
 package io.cdcsink.postgres.internal.row;
 
+import static java.util.Objects.requireNonNullElse;
+import io.cdcsink.postgres.internal.state.SourceNumber;
+import io.cdcsink.postgres.internal.catalog.Column;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.shared.RowShape;
@@ -19,7 +22,9 @@ public final class Target {
   private static final int MAX_ENCODERS = 100;
 
   private final int id;
-  private final TargetTable table;
+  private final SourceNumber number;
+ private final @Nullable Constant sourceColumn;
+ private final TargetTable table;
   private final RowKey key;
   private final SourceValues values;
   private final CarriedColumns carried = new CarriedColumns();
@@ -27,7 +32,12 @@ public final class Target {
   private volatile Map.@Nullable Entry<RowShape, RowEncoder> last;
   private volatile Optional<Guards.Floor> floor = Optional.empty();
 
-  Target(int id, TargetTable table, RowKey key, boolean sameTypes) {
+  /** A column that has one value in all the source table's rows. */
+  record Constant(Column column, String value) {}
+
+  Target(int id, SourceNumber number, TargetTable table, RowKey key, @Nullable Constant sourceColumn, boolean sameTypes) {
+    this.number = number;
+    this.sourceColumn = sourceColumn;
     this.id = id;
     this.table = table;
     this.key = key;
@@ -41,7 +51,10 @@ public final class Target {
    */
   public RowWrite encode(Change change) {
     Row after = change.after();
-    Row row = after != null ? after : RowEncoder.oldKey(change, this);
+    Row row =
+        after == null
+            ? RowEncoder.oldKey(change, this)
+            : change.isSoftDelete() ? RowEncoder.oldKey(change, this).mergedOver(after) : after;
     SlicedRow sliced = SlicedRow.of(row);
     RowShape shape =
         sliced != null ? sliced.shape() : new RowShape(List.copyOf(row.columns()), row.schema());
@@ -69,6 +82,21 @@ public final class Target {
 
   public int id() {
     return id;
+  }
+
+  /** The change's row; for a soft delete, with the columns of its key. */
+  public static Row knownColumns(Change change) {
+    return change.isSoftDelete()
+        ? change.row().mergedOver(requireNonNullElse(change.before(), change.key().columns()))
+        : change.row();
+  }
+
+  public SourceNumber number() {
+    return number;
+  }
+
+  @Nullable Constant sourceColumn() {
+    return sourceColumn;
   }
 
   public TargetTable table() {

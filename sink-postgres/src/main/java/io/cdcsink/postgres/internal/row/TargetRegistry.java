@@ -1,5 +1,6 @@
 package io.cdcsink.postgres.internal.row;
 
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.postgres.internal.Session;
@@ -24,25 +25,24 @@ public final class TargetRegistry {
   /** A column that the table has lost is forgotten, since a later one of that name is another. */
   private static final String REGISTER =
       """
-      INSERT INTO cdcsink.targets AS t (name, key_columns, retention, sources, key_form, format)
-      VALUES ($1, $2::text[], nullif($3, '')::interval, ARRAY[$4::text], $5, $6)
+      INSERT INTO cdcsink.targets AS t (name, key_columns, retention, key_form, format)
+      VALUES ($1, $2::text[], nullif($3, '')::interval, $4, $5)
       ON CONFLICT (name) DO UPDATE
-      SET key_columns = excluded.key_columns, retention = excluded.retention, sources = %s,
+      SET key_columns = excluded.key_columns, retention = excluded.retention,
         carried = (SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(t.carried)
           WHERE key IN (SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass(t.name)))
-      RETURNING id, sources
-      """
-          .formatted(SourceTables.with("$4"));
+      RETURNING id
+      """;
 
   private final Cache<Pair, Target> known = new Cache<>();
   private final String retention;
-  private final boolean sameTypes;
+  private final Router router;
 
   private record Pair(Table source, String target) {}
 
   /** The retention is stored with each target, so one sink never purges by another's setting. */
-  public TargetRegistry(@Nullable Duration retention, boolean sameTypes) {
-    this.sameTypes = sameTypes;
+  public TargetRegistry(@Nullable Duration retention, Router router) {
+ this.router = router;
     this.retention = retention == null ? "" : retention.toMillis() + " ms";
   }
 
@@ -51,7 +51,7 @@ public final class TargetRegistry {
     Target target = known.get(new Pair(route.source(), table.name()));
     return target != null
             && target.table().fingerprint().equals(table.fingerprint())
-            && target.key().equals(table.keyFor(route.sourceKey()))
+            && target.key().equals(router.keyOf(table, route))
         ? target
         : null;
   }
@@ -61,35 +61,40 @@ public final class TargetRegistry {
     if (target != null) {
       return Mono.just(target);
     }
-    Table source = route.source();
-    RowKey key = table.keyFor(route.sourceKey());
-
-    String[] names = key.columns().stream().map(Column::name).toArray(String[]::new);
-    Mono<Map.Entry<Integer, List<String>>> entered =
-        session
-            .query(
-                REGISTER,
-                row -> Map.entry(Sql.integer(row, "id"), Sql.texts(row, "sources")),
-                table.name(),
-                names,
-                retention,
-                SourceTables.nameOf(source),
-                key.form(),
-                OwnTables.formatOf(key))
-            .map(rows -> rows.get(0));
-    Mono<Integer> registered =
-        SourceTables.admitted(session, table.name())
-            .zipWhen(
-                before -> entered,
-                (before, row) -> {
-                  SourceTables.refuseSecondSource(
-                      before, row.getValue(), source, table.name(), row.getKey());
-                  return row.getKey();
-                });
+    RowKey key = router.keyOf(table, route);
     return session
-        .transaction("", () -> registered)
-        .delayUntil(id -> GuardMigration.run(session, table.name(), key))
-        .map(id -> new Target(id, table, key, sameTypes))
-        .doOnNext(fresh -> known.put(new Pair(source, table.name()), fresh));
+        .transaction("", () -> enter(session, table, key, route))
+        .delayUntil(entered -> GuardMigration.run(session, table.name(), key))
+        .doOnNext(entered -> known.put(new Pair(route.source(), table.name()), entered));
+  }
+
+  private Mono<Target> enter(Session session, TargetTable table, RowKey key, Router.Route route) {
+    String[] names = key.columns().stream().map(Column::name).toArray(String[]::new);
+    Mono<Integer> registered =
+        session
+            .query(REGISTER, row -> Sql.integer(row, "id"), table.name(), names, retention, key.form(), OwnTables.formatOf(key))
+            .map(ids -> ids.get(0));
+    // Read first, since registering ends the time in which the target was only ever truncated.
+    return SourceTables.of(session, table.name())
+        .flatMap(before -> registered.flatMap(id -> admit(session, id, table, route, before)));
+  }
+
+  /** Refuses a table that meets another in the target by accident, in any run. */
+  private Mono<Target> admit(
+      Session session, int id, TargetTable table, Router.Route route, SourceTables before) {
+    Table source = route.source();
+    return SourceTables.lock(session, table.name())
+        .flatMap(now -> now.enter(session, table.name(), source, router.sharing()::isOnPurpose))
+        .map(
+            sources -> {
+              String other = sources.confusedWith(source);
+              if (other != null && !before.isUnwritten() && !before.isFirst(source)) {
+                throw new SetupException(
+                    ("Tables %s and %s would overwrite each other in %s. Give one of them another target,"
+                            + " or to merge them, name that target for both or set sourceColumn. %s")
+                        .formatted(other, source, table.name(), SourceTables.renameAdvice(id)));
+              }
+              return router.target(id, sources.numberOf(source), table, route);
+            });
   }
 }

@@ -48,13 +48,14 @@ public record GuardMigration(Session session, int id, RowKey key) {
       WITH moved AS (
         DELETE FROM cdcsink.guards USING unnest($2::text[], $3::text[]) i (old_key, new_key)
         WHERE target = $1 AND key = old_key RETURNING *)
-      INSERT INTO cdcsink.guards AS g (target, key, spelling, version, source_micros, deleted_at, format)
+      INSERT INTO cdcsink.guards AS g (target, key, spelling, version, source_micros, deleted_at, format, source, log, truncated)
       SELECT DISTINCT ON (new_key) target, new_key, nullif(coalesce(spelling, old_key), new_key),
-        version, source_micros, deleted_at, format
+        version, source_micros, deleted_at, format, source, log, truncated
       FROM moved ORDER BY new_key, version DESC, deleted_at NULLS FIRST
       ON CONFLICT (target, key) DO UPDATE
       SET spelling = excluded.spelling, version = excluded.version, source_micros = excluded.source_micros,
-        deleted_at = excluded.deleted_at, format = greatest(g.format, excluded.format)
+        deleted_at = excluded.deleted_at, format = greatest(g.format, excluded.format),
+        source = excluded.source, log = excluded.log, truncated = excluded.truncated
       WHERE (g.version, g.deleted_at IS NULL) < (excluded.version, excluded.deleted_at IS NULL)
       """;
 

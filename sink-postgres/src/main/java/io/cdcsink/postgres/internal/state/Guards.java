@@ -14,8 +14,23 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** The guards in cdcsink.guards, and each target's floor: the version of its last truncate. */
+/** The guards in cdcsink.guards, and each source table's floor: the version of its last truncate. */
 public final class Guards {
+  /** SQL for the floor of each target's first source table. */
+  public static final String FIRST_FLOORS =
+      """
+      SELECT id, name, 0 AS number, coalesce(sources[1], '') AS source, truncated_version AS version,
+        truncated_micros AS source_micros FROM cdcsink.targets WHERE truncated_version IS NOT NULL
+      """;
+
+  /** SQL for those and the floors of the tables that share a target, by {@link SourceNumber}. */
+  public static final String ALL_FLOORS =
+      FIRST_FLOORS
+          + """
+          UNION ALL SELECT id, name, key::int, '', value ->> 0, (value ->> 1)::bigint
+          FROM cdcsink.targets, jsonb_each(floors)
+          """;
+
   private static final String PURGE =
       """
       DELETE FROM cdcsink.guards WHERE ctid = ANY (ARRAY(

@@ -17,6 +17,9 @@ public final class OwnTables {
   /** That of a target whose guards' keys the server spells, which release 0.1.0 must not write. */
   public static final int CANONICAL_KEYS_FORMAT = 2;
 
+  /** That of a target which several source tables share. */
+  static final int SHARED_FORMAT = 3;
+
   // The first halves of our advisory locks' keys, which spell "cdcs", "cdct" and "cdcu".
   public static final int HANDLER_LOCKS = 0x63646375;
   static final int TARGET_LOCKS = 0x63646374;
@@ -47,10 +50,12 @@ public final class OwnTables {
   /** Added to the tables of release 0.1.0 too. In the order in which writers lock the tables. */
   private static final String LATER_COLUMNS =
       "ALTER TABLE cdcsink.targets ADD key_form text, ADD migrate_from text,"
-          + " ADD carried jsonb NOT NULL DEFAULT '{}'; ALTER TABLE cdcsink.guards ADD spelling text;";
+          + " ADD carried jsonb NOT NULL DEFAULT '{}', ADD shared text[] NOT NULL DEFAULT '{}',"
+          + " ADD floors jsonb NOT NULL DEFAULT '{}'; ALTER TABLE cdcsink.guards ADD spelling text,"
+          + " ADD source integer, ADD log integer, ADD truncated boolean;";
 
   private static final String HAS_LATER_COLUMNS =
-      "SELECT FROM pg_attribute WHERE attrelid = 'cdcsink.targets'::regclass AND attname = 'carried'";
+      "SELECT FROM pg_attribute WHERE attrelid = 'cdcsink.targets'::regclass AND attname = 'shared'";
 
   private static final String MARKS =
       "CREATE TABLE IF NOT EXISTS cdcsink.marks (name text COLLATE \"C\" PRIMARY KEY, mark text NOT NULL);";
@@ -93,7 +98,7 @@ public final class OwnTables {
 
   public static Mono<Void> prepareGuards(Session session) {
     return prepare(session, GUARDS, "cdcsink.guards", "cdcsink.targets")
-        .then(session.query(NEWER_TARGET, row -> Sql.integer(row, "format"), CANONICAL_KEYS_FORMAT))
+        .then(session.query(NEWER_TARGET, row -> Sql.integer(row, "format"), SHARED_FORMAT))
         .filter(newer -> !newer.isEmpty())
         .flatMap(newer -> Mono.error(newerFormat("A target in cdcsink.targets is", newer.get(0))))
         .then(

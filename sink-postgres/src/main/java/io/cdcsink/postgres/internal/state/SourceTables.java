@@ -7,24 +7,52 @@ import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
- * The source tables that any process has written to a target, kept in cdcsink.targets. A guard does
- * not say whose row it is, so only a target's one source table may truncate it. That table is then
- * the first in the list, and the floor is its own.
+ * The source tables that any process has sent to a target, kept in cdcsink.targets.
+ *
+ * @param first the names of the table whose guards have no {@link SourceNumber}. Release 0.1.0 let
+ *     several tables write such guards, and none of those may truncate the target
+ * @param shared the tables that came later on purpose. The list only grows, so numbers last
+ * @param isUnwritten whether the target has only ever been truncated
  */
-public final class SourceTables {
-  private static final String ENTER =
-      "UPDATE cdcsink.targets t SET sources = %s WHERE id = $1 RETURNING sources"
-          .formatted(with("$2"));
+public record SourceTables(List<String> first, List<String> shared, boolean isUnwritten) {
+  private static final SourceTables NONE = new SourceTables(List.of(), List.of(), false);
 
-  private SourceTables() {}
+  private static final String READ =
+      "SELECT sources, shared, key_columns = '{}' AS unwritten FROM cdcsink.targets WHERE name = $1";
 
-  /** SQL for the sources of {@code t}, with one more unless it is there. */
-  public static String with(String name) {
-    return "CASE WHEN %1$s = ANY (t.sources) THEN t.sources ELSE t.sources || %1$s::text END"
-        .formatted(name);
+  private static final String ADD_FIRST =
+      "UPDATE cdcsink.targets SET sources = sources || $2::text WHERE name = $1 AND $2 <> ALL (sources)";
+
+  private static final String ADD_SHARED =
+      "UPDATE cdcsink.targets SET shared = shared || $2::text, format = greatest(format, %d) WHERE name = $1"
+          .formatted(OwnTables.SHARED_FORMAT);
+
+  public static Mono<SourceTables> of(Session session, String target) {
+    return read(session, READ, target);
+  }
+
+  /** In a transaction, which then keeps other tables from being entered. */
+  public static Mono<SourceTables> lock(Session session, String target) {
+    return read(session, READ + " FOR UPDATE", target);
+  }
+
+  private static Mono<SourceTables> read(Session session, String sql, String target) {
+    return session
+        .query(
+            sql,
+            row ->
+                new SourceTables(
+                    Sql.texts(row, "sources"), Sql.texts(row, "shared"), Sql.flag(row, "unwritten")),
+            target)
+        .map(rows -> rows.isEmpty() ? NONE : rows.get(0));
   }
 
   public static String nameOf(Table table) {
@@ -36,56 +64,100 @@ public final class SourceTables {
     return stored.isEmpty() || FullNames.same(stored, nameOf(table));
   }
 
-  /** Refuses a table that is new to a target which another has written, in any run. */
-  public static void refuseSecondSource(
-      List<String> before, List<String> now, Table table, String target, int id) {
-    if (before.stream().anyMatch(source -> isSame(source, table))) {
-      return;
-    }
-    for (String source : now) {
-      if (!isSame(source, table)) {
-        throw new SetupException(
-            ("Tables %s and %s would overwrite each other in %s. Give one of them another target. If"
-                    + " these are one table that was renamed, run UPDATE cdcsink.targets SET sources = '{}' WHERE id = %d.")
-                .formatted(source, table, target, id));
-      }
-    }
+  /** {@link SourceNumber#FIRST} for any table that is not among those that share. */
+  public SourceNumber numberOf(Table table) {
+    int number = placeInShared(name -> isSame(name, table));
+    return number == 0 ? SourceNumber.FIRST : new SourceNumber(number, logOf(table, number));
   }
 
-  /**
-   * The source tables that may write to the target: any table, if it has only ever been truncated.
-   */
-  public static Mono<List<String>> admitted(Session session, String target) {
-    return session.query(
-        "SELECT unnest(CASE key_columns WHEN '{}' THEN '{\"\"}' ELSE sources END) AS source FROM cdcsink.targets WHERE name = $1",
-        row -> Sql.text(row, "source"),
-        target);
+  private int logOf(Table table, int number) {
+    String start =
+        Stream.of(table.origin(), table.database())
+            .filter(part -> !part.isEmpty())
+            .map(part -> part + ".")
+            .collect(Collectors.joining());
+    if (first.stream().anyMatch(name -> name.startsWith(start))) {
+      return 0;
+    }
+    int earlier = placeInShared(name -> name.startsWith(start));
+    return earlier == 0 ? number : earlier;
+  }
+
+  /** From 1; 0 if no name matches. */
+  private int placeInShared(Predicate<String> matches) {
+    return IntStream.rangeClosed(1, shared.size())
+        .filter(place -> matches.test(shared.get(place - 1)))
+        .findFirst()
+        .orElse(0);
   }
 
   /** Whether the target has a source that is none of these. */
-  public static Mono<Boolean> hasOthers(Session session, String target, Set<Table> tables) {
-    return session
-        .query(
-            "SELECT unnest(sources) AS source FROM cdcsink.targets WHERE name = $1",
-            row -> Sql.text(row, "source"),
-            target)
-        .flatMapIterable(sources -> sources)
-        .any(source -> tables.stream().noneMatch(table -> isSame(source, table)));
+  public boolean hasOthersThan(Set<Table> tables) {
+    return all().anyMatch(name -> tables.stream().noneMatch(table -> isSame(name, table)));
   }
 
-  /** In a truncate's transaction, which then keeps other tables from being entered. */
-  public static Mono<Void> requireOnly(Session session, int id, String target, Table truncated) {
+  /** A table that the table's guards cannot be told from; null if there is none. */
+  public @Nullable String confusedWith(Table table) {
+    return numberOf(table).isFirst()
+        ? first.stream().filter(name -> !isSame(name, table)).findFirst().orElse(null)
+        : null;
+  }
+
+  /**
+   * Adds a table under the {@link #lock}, unless the table is there.
+   *
+   * @param mayShare whether the user has sent a table to its target on purpose
+   */
+  public Mono<SourceTables> enter(
+      Session session, String target, Table table, Predicate<Table> mayShare) {
+    if (!numberOf(table).isFirst()) {
+      return Mono.just(this);
+    }
+    boolean joins =
+        !first.isEmpty()
+            && !isFirst(table)
+            && mayShare.test(table)
+            && first.stream().map(SourceTables::parse).allMatch(mayShare);
     return session
-        .query(ENTER, row -> Sql.texts(row, "sources"), id, nameOf(truncated))
-        .flatMapIterable(rows -> rows.get(0))
-        .filter(source -> !isSame(source, truncated))
-        .next()
-        .flatMap(
-            other ->
-                Mono.error(
-                    new SetupException(
-                        ("Table %s was truncated, but %s also has rows of %s. Remove the truncated rows by hand, and ignore truncates"
-                                + " to go on. If these are one table that was renamed, run UPDATE cdcsink.targets SET sources = '{}' WHERE id = %d.")
-                            .formatted(truncated, target, other, id))));
+        .execute(joins ? ADD_SHARED : ADD_FIRST, target, nameOf(table))
+        .then(of(session, target));
+  }
+
+  public boolean isFirst(Table table) {
+    return first.stream().anyMatch(name -> isSame(name, table));
+  }
+
+  private Stream<String> all() {
+    return Stream.concat(first.stream(), shared.stream());
+  }
+
+  /** Near enough to find the table's settings, which go by the end of its name. */
+  private static Table parse(String stored) {
+    String[] parts = {"", "", "", ""};
+    String rest = stored;
+    for (int i = parts.length - 1; i >= 0; i--) {
+      int dot = i == 0 ? -1 : rest.lastIndexOf('.', rest.length() - 2);
+      parts[i] = rest.substring(dot + 1);
+      rest = rest.substring(0, Math.max(dot, 0));
+    }
+    return FullNames.fromParts(List.of(parts));
+  }
+
+  /** The way out for a table that has only changed its name. */
+  public static String renameAdvice(int target) {
+    return "If these are one table that was renamed, run UPDATE cdcsink.targets SET sources = '{}' WHERE id = %d."
+        .formatted(target);
+  }
+
+  /** The stop for a change whose key has a guard from another database's log. */
+  public static SetupException claimedTwice(
+      String other, int otherNumber, Table table, SourceNumber number, String target, int id) {
+    return new SetupException(
+        ("Tables %s and %s both claim one row of %s. They are in the logs of two databases, so neither"
+                + " change is known to be newer. Set sourceColumn and add that column to the target's"
+                + " primary key, or keep their keys apart. If the second table has taken the place of the"
+                + " first, run UPDATE cdcsink.guards SET source = nullif(%d, 0), log = nullif(%d, 0)"
+                + " WHERE target = %d AND coalesce(source, 0) = %d.")
+            .formatted(other, table, target, number.table(), number.log(), id, otherNumber));
   }
 }

@@ -1,5 +1,12 @@
 package io.cdcsink.postgres.internal.write;
 
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.Set;
+import io.cdcsink.postgres.internal.row.SourceColumn;
+import io.cdcsink.postgres.internal.row.Target;
+import io.cdcsink.postgres.internal.catalog.Column;
+import io.cdcsink.postgres.internal.catalog.TargetTable;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.change.Change;
@@ -24,7 +31,7 @@ import reactor.core.publisher.Mono;
  */
 public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean createsTables) {
 
-  Mono<Void> createTable(Session session, String target, List<Change> changes) {
+  Mono<Void> createTable(Session session, String target, List<Change> changes, @Nullable SourceColumn source) {
     Change sample =
         changes.stream()
             .filter(change -> change.after() != null && !change.isPartial())
@@ -34,21 +41,23 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
       throw missingTable(target, sample.table());
     }
     Row key = sample.key().columns();
-    Row row = sample.row();
+    Row row = Target.knownColumns(sample);
     if (key.columns().isEmpty() || !row.columns().containsAll(key.columns())) {
       throw new SetupException(
           "Cannot create table %s, since the rows of %s do not show which columns are the key. Create it yourself."
               .formatted(target, sample.table()));
     }
-    return run(
-        session,
-        "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
+    List<String> keyColumns = new ArrayList<>(key.columns());
+    List<String> definitions = new ArrayList<>();
+    row.columns().forEach(column -> definitions.add(definition(target, column, row)));
+    if (source != null) {
+      keyColumns.add(source.name());
+      definitions.add(Sql.quote(source.name()) + " text");
+    }
+    return run(session, "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
             .formatted(
                 target,
-                row.columns().stream()
-                    .map(column -> definition(target, column, row))
-                    .collect(joining(", ")),
-                key.columns().stream().map(Sql::quote).collect(joining(", "))));
+                String.join(", ", definitions), keyColumns.stream().map(Sql::quote).collect(joining(", "))));
   }
 
   public static SetupException missingTable(String target, Table source) {
@@ -56,6 +65,30 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
         ("Table %s, the target of %s, does not exist or is not on the search path. Create it, filter"
                 + " the table out, or use createTables with a stream that has schemas.")
             .formatted(target, source));
+  }
+
+  /** A missing column is left for the first row to add, if the user has asked for that. */
+  void requireTimeColumn(TargetTable table, String name) {
+    Column column = table.columnFor(name, Set.of(name));
+    if (column == null && !addsColumns) {
+      throw new SetupException(
+          "Table %1$s lacks the column that softDelete names. Run ALTER TABLE %1$s ADD %2$s timestamptz."
+              .formatted(table.name(), Sql.quote(name)));
+    }
+    if (column != null && !holdsTimeOrNull(column)) {
+      throw new SetupException(
+          ("Column %s of %s is %s%s, which cannot hold the time of a soft delete. Make it a"
+                  + " timestamptz that can be null.")
+              .formatted(name, table.name(), column.spelling(), column.required() ? " NOT NULL" : ""));
+    }
+  }
+
+  private static boolean holdsTimeOrNull(Column column) {
+    return (column.kind() == Kind.TIMESTAMPTZ || column.kind() == Kind.TIMESTAMP)
+        && (column.size() < 0 || column.size() >= 3)
+        && !column.isArray()
+        && !column.required()
+        && !column.generated();
   }
 
   /** Takes each column that the target lacks with a row that has it. */

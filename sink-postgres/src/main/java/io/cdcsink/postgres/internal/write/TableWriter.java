@@ -50,7 +50,7 @@ public final class TableWriter {
     this.router = router;
     this.schemaChanges = schemaChanges;
     catalog = router.catalog();
-    registry = new TargetRegistry(retention, router.sameTypes());
+    registry = new TargetRegistry(retention, router);
   }
 
   public Mono<List<Outcome>> write(Session session, List<Change> changes) {
@@ -60,7 +60,7 @@ public final class TableWriter {
 
   public Mono<Void> truncate(Session session, Change truncate) {
     String target = router.names().truncated(truncate.table());
-    var truncation = new Truncation(session, truncate);
+    var truncation = new Truncation(session, truncate, router.sharing());
     Mono<Void> missing =
         schemaChanges.createsTables()
             ? truncation.ofMissing(target)
@@ -70,6 +70,14 @@ public final class TableWriter {
         .map(truncation::of)
         .defaultIfEmpty(missing)
         .flatMap(work -> work);
+  }
+
+  /** Completes if the change's target can hold the time of a soft delete in this column. */
+  public Mono<Void> checkSoftDelete(Session session, Change change, String column) {
+    return catalog
+        .find(session, router.route(change).table())
+        .doOnNext(table -> schemaChanges.requireTimeColumn(table, column))
+        .then();
   }
 
   private Mono<List<Outcome>> writeAsRemembered(Session session, List<Change> changes) {
@@ -129,7 +137,7 @@ public final class TableWriter {
                     () -> new UnavailableException("Table " + name + " has just been dropped")))
             .flatMap(altered -> fit(work, altered, isolation));
     if (table == null) {
-      return schemaChanges.createTable(work.session, name, work.changes).then(again);
+      return schemaChanges.createTable(work.session, name, work.changes, router.sharing().sourceColumnOf(work.route.source())).then(again);
     }
     return registry
         .register(work.session, table, work.route)

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param indices those behind the target's name, by their own names
  */
 public record IndexDescription(String target, Row indices) {
-  private static final Set<Map<String, Object>> DYNAMIC_FIELDS =
+  private static final Set<String> TIME_TYPES = Set.of("date", "date_nanos", "keyword", "text");
+
+ private static final Set<Map<String, Object>> DYNAMIC_FIELDS =
       Set.of(
           Map.of("type", "long"),
           Map.of("type", "float"),
@@ -44,6 +46,14 @@ public record IndexDescription(String target, Row indices) {
   /** From the only index, whose name an alias does not tell. */
   public @Nullable Object at(String... path) {
     return JsonPath.at(indices.toMap().values().stream().findFirst().orElse(null), path);
+  }
+
+  /** Whether the field is a date or a text, or can still be added. */
+  boolean takesTimeIn(String field) {
+    Object type = at("mappings", "properties", field, "type");
+    return at("mappings", "properties", field) == null
+        ? !"strict".equals(at("mappings", "dynamic"))
+        : TIME_TYPES.contains(String.valueOf(type));
   }
 
   /** Whether the sink would lose nothing of the user's by creating it again. */

@@ -1,5 +1,6 @@
 package io.cdcsink.search.internal.index;
 
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.search.internal.http.Connection;
@@ -192,6 +193,20 @@ public final class Indices {
               boolean justWritten = System.nanoTime() - last.writtenAt < JUST_WRITTEN_NANOS;
               return deleted.find(index, justWritten ? last.generation : null, lostRows);
             });
+  }
+
+  /** Stops if the index exists, and would refuse a time in this field or could not search it. */
+  public Mono<Void> requireTimeField(String index, String field) {
+    return catalog
+        .describe(index)
+        .onErrorMap(ServerError.class, error -> error.toSetupFailure(index))
+        .filter(found -> !found.takesTimeIn(field))
+        .flatMap(
+            found ->
+                Mono.error(
+                    new SetupException(
+                        "field %s of index %s cannot hold the time of a soft delete. Map it as a date, or give softDelete another name"
+                            .formatted(field, index))));
   }
 
   /** Stops unless each of these can be filled again with the mappings that it had. */
