@@ -1,9 +1,5 @@
 package io.cdcsink;
 
-import java.util.List;
-import java.util.ArrayList;
-import io.cdcsink.internal.softdelete.SoftDeletes;
-import io.cdcsink.internal.softdelete.SoftDeleteSink;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
@@ -12,6 +8,8 @@ import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.plan.Step;
 import io.cdcsink.internal.lookup.Lookup;
+import io.cdcsink.internal.softdelete.SoftDeleteSink;
+import io.cdcsink.internal.softdelete.SoftDeletes;
 import io.cdcsink.shape.Filters;
 import io.cdcsink.shape.Mappings;
 import io.cdcsink.sink.Delivery;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -33,14 +32,19 @@ public final class Branch implements Output {
   private final Shaping shaping;
   private final boolean dedupe;
   private final @Nullable Delivery delivery;
- private final SoftDeletes softDeletes;
+  private final SoftDeletes softDeletes;
 
-  private Branch(Sink sink, Shaping shaping, boolean dedupe, @Nullable Delivery delivery, SoftDeletes softDeletes) {
+  private Branch(
+      Sink sink,
+      Shaping shaping,
+      boolean dedupe,
+      @Nullable Delivery delivery,
+      SoftDeletes softDeletes) {
     this.sink = sink;
     this.shaping = shaping;
     this.dedupe = dedupe;
     this.delivery = delivery;
- this.softDeletes = softDeletes;
+    this.softDeletes = softDeletes;
   }
 
   /** A branch that has only the pipeline's settings so far. */
@@ -79,7 +83,8 @@ public final class Branch implements Output {
 
   /** See {@link CdcPipeline.Builder#enrich}. */
   public Branch enrich(int concurrency, Function<Change, Mono<Row>> moreColumns) {
-    return new Branch(sink, shaping.then(new Lookup(moreColumns, concurrency)), dedupe, delivery, softDeletes);
+    return new Branch(
+        sink, shaping.then(new Lookup(moreColumns, concurrency)), dedupe, delivery, softDeletes);
   }
 
   /**
@@ -101,7 +106,8 @@ public final class Branch implements Output {
   public Branch softDelete(String table, String column) {
     if (sink.wantsEveryChange()) {
       throw new IllegalArgumentException(
-          "softDelete needs a sink that keeps rows, and %s takes every change".formatted(sink.name()));
+          "softDelete needs a sink that keeps rows, and %s takes every change"
+              .formatted(sink.name()));
     }
     return new Branch(sink, shaping, dedupe, delivery, softDeletes.and(table, column));
   }
@@ -120,15 +126,19 @@ public final class Branch implements Output {
   static Branch toState(SecondStage stage) {
     Delivery large = Delivery.defaults().withBatch(10_000, 8 << 20).withBuffer(40_000, 32 << 20);
     return new Branch(
-        stage.state(), new Shaping(stage.stateSteps(), List.of(), null), false, large);
+        stage.state(),
+        new Shaping(stage.stateSteps(), List.of(), null),
+        false,
+        large,
+        SoftDeletes.NONE);
   }
 
   /** The pipeline's look-ups ran before the join. Its redactions still cover the branch's. */
   Plan.Route documentRoute(Shaping shared, Delivery defaultDelivery) {
     var beforeJoin = new Shaping(shared.steps(), List.of(), null);
     return new Plan.Route(
-        beforeJoin.wrap(sink, shaping, null),
-        shaping.steps(),
+        beforeJoin.wrap(innerSink(), shaping, null),
+        steps(),
         false,
         requireNonNullElse(delivery, defaultDelivery),
         table -> Shaping.NONE.otherRules(shaping, table));
@@ -136,15 +146,21 @@ public final class Branch implements Output {
 
   Plan.Route route(
       Shaping shared, @Nullable Lookup completion, boolean dedupeAll, Delivery defaultDelivery) {
-    Sink inner = sink;
-    List<Step> steps = new ArrayList<>(shaping.steps());
-    if (!softDeletes.isEmpty()) {
-      inner = new SoftDeleteSink(sink, softDeletes);
-      steps.add(Step.map(softDeletes));
-    }
-    return new Plan.Route(shared.wrap(inner, shaping, completion), List.copyOf(steps),
+    return new Plan.Route(
+        shared.wrap(innerSink(), shaping, completion),
+        steps(),
         dedupe || dedupeAll,
         requireNonNullElse(delivery, defaultDelivery),
         table -> shared.otherRules(shaping, table));
+  }
+
+  private Sink innerSink() {
+    return softDeletes.isEmpty() ? sink : new SoftDeleteSink(sink, softDeletes);
+  }
+
+  private List<Step> steps() {
+    return softDeletes.isEmpty()
+        ? shaping.steps()
+        : Stream.concat(shaping.steps().stream(), Stream.of(Step.map(softDeletes))).toList();
   }
 }

@@ -192,10 +192,12 @@ public final class Change {
       }
       return toBuilder()
           .after(kept.withTypes(after.schema()))
-          .completeness(older.completeness == Completeness.PARTIAL ? completeness : older.completeness)
+          .completeness(
+              older.completeness == Completeness.PARTIAL ? completeness : older.completeness)
           .build();
     }
-    Set<String> stillMissing = new HashSet<>(missingColumns); stillMissing.removeAll(older.after.columns());
+    Set<String> stillMissing = new HashSet<>(missingColumns);
+    stillMissing.removeAll(older.after.columns());
     if (!missingColumns.isEmpty() && older.missingColumns.containsAll(stillMissing)) {
       // Any other column of the older row has been dropped at the source.
       List<String> kept =

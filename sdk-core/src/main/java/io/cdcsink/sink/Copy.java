@@ -1,5 +1,6 @@
 package io.cdcsink.sink;
 
+import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,14 @@ public interface Copy {
    * {@link Entry#guard()} is here the tombstone to leave, if there is one.
    */
   Mono<Void> remove(String target, List<Entry> entries);
+
+  /**
+   * The keys that these scanned rows would have in a source table, for those where that can be
+   * told. Tools need them to tell a soft-deleted row from an extra one. Default: none.
+   */
+  default Mono<List<Key>> keysOf(String target, Table table, List<Entry> entries) {
+    return Mono.just(List.of());
+  }
 
   /** Removes the table's guards, its tombstones and the floor of its last truncate. Rows stay. */
   Mono<Void> clearGuards(Table table);

@@ -91,7 +91,9 @@ public interface Sink extends Output {
     return Mono.empty();
   }
 
-  /** Reads back the rows that the sink holds, for operators' tools. Null, the default, if it cannot. */
+  /**
+   * Reads back the rows that the sink holds, for operators' tools. Null, the default, if it cannot.
+   */
   default @Nullable Copy copy() {
     return null;
   }

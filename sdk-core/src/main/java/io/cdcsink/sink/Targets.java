@@ -129,6 +129,25 @@ public final class Targets {
     return new Address(name(target, table, key), name(id, table, key));
   }
 
+  /** The keys for which a naming gives these names, if it puts {id} within a fixed text. */
+  public static List<Key> keysOf(Naming naming, Table table, List<String> names) {
+    String[] around;
+    try {
+      around = name(naming, table, Key.ofText("\0")).split("\0", -1);
+    } catch (BadChangeException needsKeyColumns) {
+      return List.of();
+    }
+    if (around.length != 2) {
+      return List.of();
+    }
+    return names.stream()
+        .filter(name -> name.startsWith(around[0]))
+        .map(name -> name.substring(around[0].length()))
+        .filter(rest -> rest.endsWith(around[1]))
+        .map(rest -> Key.ofText(rest.substring(0, rest.length() - around[1].length())))
+        .toList();
+  }
+
   /** Applies a naming. Whatever a user's own one throws becomes a {@link BadChangeException}. */
   public static String name(Naming naming, Table table, Key key) {
     try {

@@ -33,12 +33,16 @@ class SoftDeletesTest extends SoftDeleteContract.WithCopy {
   void theTimeIsADateThatASearchCanUse() {
     deliver(row(1, "a", 1), deleted(1, 2), row(2, "b", 3));
 
-    assertThat(server.call("GET", "/" + table + "/_mapping/field/deleted_at", "").toString()).contains("date");
+    assertThat(server.call("GET", "/" + table + "/_mapping/field/deleted_at", "").text(table))
+        .contains("\"type\":\"date");
   }
 
   @Test
   void aFieldThatCannotHoldTheTimeStopsThePipelineAtTheFirstRow() {
-    server.call("PUT", "/" + table, "{\"mappings\":{\"properties\":{\"deleted_at\":{\"type\":\"boolean\"}}}}");
+    server.call(
+        "PUT",
+        "/" + table,
+        "{\"mappings\":{\"properties\":{\"deleted_at\":{\"type\":\"boolean\"}}}}");
 
     assertThatThrownBy(() -> deliver(row(1, "a", 1)))
         .isInstanceOf(SetupException.class)

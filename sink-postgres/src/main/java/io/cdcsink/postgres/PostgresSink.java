@@ -1,7 +1,5 @@
 package io.cdcsink.postgres;
 
-import io.cdcsink.postgres.internal.row.Sharing;
-import io.cdcsink.postgres.internal.row.SourceColumn;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -16,6 +14,8 @@ import io.cdcsink.postgres.internal.read.PostgresCopy;
 import io.cdcsink.postgres.internal.read.TableMarks;
 import io.cdcsink.postgres.internal.read.TableProbe;
 import io.cdcsink.postgres.internal.row.Router;
+import io.cdcsink.postgres.internal.row.Sharing;
+import io.cdcsink.postgres.internal.row.SourceColumn;
 import io.cdcsink.postgres.internal.state.Guards;
 import io.cdcsink.postgres.internal.state.OwnTables;
 import io.cdcsink.postgres.internal.write.SchemaChanges;
@@ -53,7 +53,7 @@ public final class PostgresSink implements Sink {
   private final Database database;
   private final Naming target;
   private final Sharing sharing;
- private final SchemaChanges schemaChanges;
+  private final SchemaChanges schemaChanges;
   private final boolean sameTypes;
   private final @Nullable Duration retention;
   private volatile @Nullable TableWriter writer;
@@ -62,8 +62,14 @@ public final class PostgresSink implements Sink {
     name = builder.name;
     database = new Database(builder.endpoint);
     target = builder.qualifiedTarget().except(builder.exceptions);
-    sharing = new Sharing(builder.qualifiedTarget(), Map.copyOf(builder.exceptions), builder.sourceColumn, Map.copyOf(builder.sourceColumns));
- schemaChanges = new SchemaChanges(
+    sharing =
+        new Sharing(
+            builder.qualifiedTarget(),
+            Map.copyOf(builder.exceptions),
+            builder.sourceColumn,
+            Map.copyOf(builder.sourceColumns));
+    schemaChanges =
+        new SchemaChanges(
             builder.newColumns == NewColumns.ADD,
             builder.newColumns == NewColumns.IGNORE,
             builder.createTables);
@@ -181,8 +187,8 @@ public final class PostgresSink implements Sink {
 
     private final Map<String, Naming> exceptions = new HashMap<>();
     private final Map<String, SourceColumn> sourceColumns = new HashMap<>();
- private @Nullable SourceColumn sourceColumn;
- private Endpoint endpoint;
+    private @Nullable SourceColumn sourceColumn;
+    private Endpoint endpoint;
     private String name = "postgres";
     private Naming schema = (source, key) -> "";
     private @Nullable Naming templateSchema;

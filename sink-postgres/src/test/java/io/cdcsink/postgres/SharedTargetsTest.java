@@ -1,7 +1,5 @@
 package io.cdcsink.postgres;
 
-import io.cdcsink.change.Schema;
-import io.cdcsink.change.ColumnType;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.insert;
 import static io.cdcsink.testkit.TestChange.truncate;
@@ -10,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Row;
-import io.cdcsink.change.Table;
+import io.cdcsink.change.Schema;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.RowProbe;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
@@ -45,7 +43,8 @@ class SharedTargetsTest extends DatabaseTest {
   /** The change as it would come from another database. */
   private static SourceRecord in(String database, TestChange change) {
     SourceRecord record = change.toRecord();
-    String value = new String(record.value(), UTF_8).replace("\"db\":\"test\"", "\"db\":\"" + database + "\"");
+    String value =
+        new String(record.value(), UTF_8).replace("\"db\":\"test\"", "\"db\":\"" + database + "\"");
     return new SourceRecord(record.topic(), 0, record.key(), value.getBytes(UTF_8), List.of());
   }
 
@@ -79,11 +78,21 @@ class SharedTargetsTest extends DatabaseTest {
     List<TestChange> log =
         new ArrayList<>(
             List.of(
-                row("a", 1, 1), delete("a", 1).at(2), row("b", 1, 3),
-                row("b", 2, 4), delete("b", 2).at(5), row("a", 2, 5),
-                row("c", 3, 6), delete("c", 3).at(7), row("a", 3, 8),
-                row("a", 4, 9), delete("a", 4).at(10), row("c", 4, 11),
-                row("c", 5, 12), truncate("c").at(13), row("c", 6, 14)));
+                row("a", 1, 1),
+                delete("a", 1).at(2),
+                row("b", 1, 3),
+                row("b", 2, 4),
+                delete("b", 2).at(5),
+                row("a", 2, 5),
+                row("c", 3, 6),
+                delete("c", 3).at(7),
+                row("a", 3, 8),
+                row("a", 4, 9),
+                delete("a", 4).at(10),
+                row("c", 4, 11),
+                row("c", 5, 12),
+                truncate("c").at(13),
+                row("c", 6, 14)));
     for (int seed = 0; seed < 12; seed++) {
       db.execute("TRUNCATE users; DROP SCHEMA IF EXISTS cdcsink CASCADE");
       var random = new Random(seed);
@@ -108,7 +117,10 @@ class SharedTargetsTest extends DatabaseTest {
     assertThat(users()).containsExactly("(3,c)", "(6,c)", "(8,c)");
     assertThat(Stream.of("a", "b", "c").map(table -> read(sink.build(), row(table, 9, 1)).floor()))
         .extracting(floor -> floor == null ? null : floor.version())
-        .containsExactly(truncate("a").at(10).toChange().version(), truncate("b").at(9).toChange().version(), null);
+        .containsExactly(
+            truncate("a").at(10).toChange().version(),
+            truncate("b").at(9).toChange().version(),
+            null);
   }
 
   @Test
@@ -116,10 +128,12 @@ class SharedTargetsTest extends DatabaseTest {
     send(in("eu", row("users", 1, 5)));
     send(in("us", row("users", 2, 1)));
 
-    for (TestChange claim : List.of(row("users", 1, 4), row("users", 1, 5), delete("users", 1).at(6))) {
+    for (TestChange claim :
+        List.of(row("users", 1, 4), row("users", 1, 5), delete("users", 1).at(6))) {
       assertThatThrownBy(() -> send(in("us", claim)))
           .isInstanceOf(SetupException.class)
-          .hasMessageContainingAll("test.eu.public.users and test.us.public.users both claim one row", "sourceColumn");
+          .hasMessageContainingAll(
+              "test.eu.public.users and test.us.public.users both claim one row", "sourceColumn");
     }
     assertThat(users()).containsExactly("(1,users)", "(2,users)");
   }
@@ -148,10 +162,15 @@ class SharedTargetsTest extends DatabaseTest {
 
   @Test
   void aSourceColumnInTheKeyKeepsOverlappingKeysApart() {
-    db.execute("DROP TABLE users; CREATE TABLE users (shard text, id int, name text, PRIMARY KEY (shard, id))");
+    db.execute(
+        "DROP TABLE users; CREATE TABLE users (shard text, id int, name text, PRIMARY KEY (shard, id))");
     sink = sink().sourceColumn("shard", "{database}");
 
-    send(in("eu", row("users", 1, 9)), in("us", row("users", 1, 1)), in("eu", row("users", 2, 10)), in("us", row("users", 2, 2)));
+    send(
+        in("eu", row("users", 1, 9)),
+        in("us", row("users", 1, 1)),
+        in("eu", row("users", 2, 10)),
+        in("us", row("users", 2, 2)));
     send(in("us", delete("users", 1).at(3)));
     assertThat(users()).containsExactly("(eu,1,users)", "(eu,2,users)", "(us,2,users)");
 
@@ -175,8 +194,13 @@ class SharedTargetsTest extends DatabaseTest {
     sink = sink().target("made").createTables().sourceColumn("shard", "{table}");
 
     from(MemorySource.of(insert("a", 1), insert("b", 1)))
-        .map(change -> change.mapRows(row -> row.withTypes(Schema.of(Map.of("id", ColumnType.parse("int"))))))
-        .to(sink.build()).run().block();
+        .map(
+            change ->
+                change.mapRows(
+                    row -> row.withTypes(Schema.of(Map.of("id", ColumnType.parse("int"))))))
+        .to(sink.build())
+        .run()
+        .block();
 
     assertThat(values("SELECT m FROM made m ORDER BY m")).containsExactly("(1,a)", "(1,b)");
   }
@@ -184,10 +208,12 @@ class SharedTargetsTest extends DatabaseTest {
   @Test
   void refusesASourceColumnThatIsMissingOrTaken() {
     sink.sourceColumn("shard");
-    assertThatThrownBy(() -> send(row("a", 1, 1))).hasMessageContaining("lacks shard, its sourceColumn");
+    assertThatThrownBy(() -> send(row("a", 1, 1)))
+        .hasMessageContaining("lacks shard, its sourceColumn");
     sink.sourceColumn("name");
     assertThatThrownBy(() -> send(row("a", 1, 1))).hasMessageContaining("column name of their own");
-    assertThatThrownBy(() -> sink.sourceColumn("shard", "{id}")).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> sink.sourceColumn("shard", "{id}"))
+        .isInstanceOf(IllegalArgumentException.class);
   }
 
   @Test
@@ -195,7 +221,8 @@ class SharedTargetsTest extends DatabaseTest {
     sink = sink().targetFor("clients", "users");
     send(row("users", 1, 1));
 
-    assertThatThrownBy(() -> send(row("clients", 2, 2))).hasMessageContaining("name that target for both");
+    assertThatThrownBy(() -> send(row("clients", 2, 2)))
+        .hasMessageContaining("name that target for both");
     sink.targetFor("users", "users");
     send(row("clients", 2, 2));
     assertThat(users()).hasSize(2);
@@ -207,7 +234,10 @@ class SharedTargetsTest extends DatabaseTest {
     send(truncate("b").at(4), row("b", 2, 5));
     Sink open = sink.build();
 
-    open.open().then(Mono.defer(() -> open.copy().clearGuards(row("b", 2, 5).toChange().table()))).then(open.close()).block();
+    open.open()
+        .then(Mono.defer(() -> open.copy().clearGuards(row("b", 2, 5).toChange().table())))
+        .then(open.close())
+        .block();
     send(row("a", 1, 1).with("name", "older"), row("b", 2, 1).with("name", "older"));
 
     assertThat(users()).containsExactly("(1,a)", "(2,older)");
@@ -223,7 +253,10 @@ class SharedTargetsTest extends DatabaseTest {
     List<RowProbe.Stored> stored =
         Mono.usingWhen(
                 open.open().thenReturn(open),
-                opened -> probe.locate(List.of(row("a", 1, 1).toChange(), row("b", 2, 2).toChange())).flatMap(probe::find),
+                opened ->
+                    probe
+                        .locate(List.of(row("a", 1, 1).toChange(), row("b", 2, 2).toChange()))
+                        .flatMap(probe::find),
                 Sink::close)
             .block();
 

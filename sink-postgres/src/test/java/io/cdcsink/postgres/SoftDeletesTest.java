@@ -28,7 +28,9 @@ class SoftDeletesTest extends SoftDeleteContract.WithCopy {
 
   @Override
   protected void createTable() {
-    db.execute("CREATE TABLE %s (id int PRIMARY KEY, name text NOT NULL, body text, deleted_at timestamptz)".formatted(table));
+    db.execute(
+        "CREATE TABLE %s (id int PRIMARY KEY, name text NOT NULL, body text, deleted_at timestamptz)"
+            .formatted(table));
   }
 
   @Override
@@ -64,10 +66,15 @@ class SoftDeletesTest extends SoftDeleteContract.WithCopy {
 
   @Test
   void findsTheRowByARenamedKeyOfSeveralColumns() {
-    db.execute("ALTER TABLE %1$s DROP CONSTRAINT %1$s_pkey, ADD region int, ADD PRIMARY KEY (id, region)".formatted(table));
+    db.execute(
+        "ALTER TABLE %1$s DROP CONSTRAINT %1$s_pkey, ADD region int, ADD PRIMARY KEY (id, region)"
+            .formatted(table));
     Row key = Row.empty().with("id", 1).with("r", 7);
 
-    deliver(branch().map(Mappings.rename(Map.of("r", "region"))), row(1, "a", 1).key(key), deleted(1, 2).key(key));
+    deliver(
+        branch().map(Mappings.rename(Map.of("r", "region"))),
+        row(1, "a", 1).key(key),
+        deleted(1, 2).key(key));
 
     assertThat(rows()).isEqualTo(Map.of("1", "a body 2"));
   }
@@ -77,7 +84,8 @@ class SoftDeletesTest extends SoftDeleteContract.WithCopy {
     TestChange moved = row(1, "moved", 3).schema("second");
     var sink = PostgresSink.builder(db.url()).target(table);
 
-    deliver(branch(sink), row(1, "a", 1), deleted(1, 2), moved, row(2, "moved", 6).schema("second"));
+    deliver(
+        branch(sink), row(1, "a", 1), deleted(1, 2), moved, row(2, "moved", 6).schema("second"));
     deliver(branch(sink), row(2, "b", 4), deleted(2, 5));
 
     assertThat(rows()).isEqualTo(Map.of("1", "moved body -", "2", "moved body -"));

@@ -48,7 +48,11 @@ class SoftDeletesTest extends SoftDeleteContract {
 
   @Test
   void otherTablesLoseTheirRows() {
-    deliver(row(1, "a", 1), TestChange.insert("plain", 1), TestChange.insert("plain", 2), TestChange.delete("plain", 1).at(2));
+    deliver(
+        row(1, "a", 1),
+        TestChange.insert("plain", 1),
+        TestChange.insert("plain", 2),
+        TestChange.delete("plain", 1).at(2));
 
     assertThat(sink.rows("plain")).isEqualTo(Map.of("2", Row.of(Map.of("id", 2))));
   }
@@ -56,7 +60,9 @@ class SoftDeletesTest extends SoftDeleteContract {
   @Test
   void aDeleteIsNotLookedUp() {
     deliver(
-        branch().enrich(1, change -> Mono.just(Row.of(Map.of("body", "of-" + change.row().text("name"))))),
+        branch()
+            .enrich(
+                1, change -> Mono.just(Row.of(Map.of("body", "of-" + change.row().text("name"))))),
         row(1, "a", 1),
         deleted(1, 2));
 
@@ -67,7 +73,8 @@ class SoftDeletesTest extends SoftDeleteContract {
   void turningItOnOrOffIsAChangedPipeline() {
     for (boolean firstOn : new boolean[] {true, false}) {
       var checkpoints = new MemoryCheckpoints();
-      CdcPipeline.Builder pipeline = CdcPipeline.from(MemorySource.of(row(1, "a", 1))).checkpoints(checkpoints);
+      CdcPipeline.Builder pipeline =
+          CdcPipeline.from(MemorySource.of(row(1, "a", 1))).checkpoints(checkpoints);
       pipeline.to(firstOn ? branch() : Branch.to(sink)).run().block();
 
       assertThatThrownBy(() -> pipeline.to(firstOn ? Branch.to(sink) : branch()).run().block())
@@ -80,6 +87,7 @@ class SoftDeletesTest extends SoftDeleteContract {
   void aSinkOfEveryChangeKeepsNoRows() {
     Branch audit = Branch.to(Sink.ofEveryChange("audit", batch -> Mono.empty()));
 
-    assertThatThrownBy(() -> audit.softDelete(table, "deleted_at")).hasMessageContaining("audit takes every change");
+    assertThatThrownBy(() -> audit.softDelete(table, "deleted_at"))
+        .hasMessageContaining("audit takes every change");
   }
 }

@@ -40,7 +40,10 @@ class TableRouterTest {
   @Test
   void aKeyColumnOfTheRowStaysThoughItsValueNamesTheTable() {
     String row = "{'id':1,'kind':'my.shop.users_0'}";
-    CdcPipeline.from(MemorySource.of(List.of(record(row, value(0, "c", "null", row))))).to(sink).run().block();
+    CdcPipeline.from(MemorySource.of(List.of(record(row, value(0, "c", "null", row)))))
+        .to(sink)
+        .run()
+        .block();
 
     assertThat(sink.rows("users_0").keySet()).containsExactly("1:my.shop.users_0");
   }
@@ -52,16 +55,21 @@ class TableRouterTest {
         List.of(
             record(key(1, field, value + 0, schemas), value(0, "c", "null", one)),
             record(oneOfSecond, value(1, "c", "null", one)),
-            record(key(2, field, value + 1, schemas), value(1, "c", "null", "{'id':2,'name':'Bo'}")),
+            record(
+                key(2, field, value + 1, schemas), value(1, "c", "null", "{'id':2,'name':'Bo'}")),
             record(oneOfSecond, value(1, "d", one, "null")),
             record(oneOfSecond, null)));
   }
 
   private static String key(int id, String field, String value, boolean schemas) {
-    String payload = "{'id':" + id + (field == null ? "" : ",'" + field + "':'" + value + "'") + "}";
+    String payload =
+        "{'id':" + id + (field == null ? "" : ",'" + field + "':'" + value + "'") + "}";
     String fields =
-        "{'type':'int32','field':'id'}" + (field == null ? "" : ",{'type':'string','field':'" + field + "'}");
-    return schemas ? "{'schema':{'type':'struct','fields':[%s]},'payload':%s}".formatted(fields, payload) : payload;
+        "{'type':'int32','field':'id'}"
+            + (field == null ? "" : ",{'type':'string','field':'" + field + "'}");
+    return schemas
+        ? "{'schema':{'type':'struct','fields':[%s]},'payload':%s}".formatted(fields, payload)
+        : payload;
   }
 
   private String value(int shard, String op, String before, String after) {
@@ -71,7 +79,8 @@ class TableRouterTest {
   }
 
   private static SourceRecord record(String key, String value) {
-    return new SourceRecord("my.shop.users", 0, json(key), value == null ? null : json(value), List.of());
+    return new SourceRecord(
+        "my.shop.users", 0, json(key), value == null ? null : json(value), List.of());
   }
 
   private static byte[] json(String text) {

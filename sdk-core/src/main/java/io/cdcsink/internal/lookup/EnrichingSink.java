@@ -43,7 +43,8 @@ public final class EnrichingSink extends ForwardingSink {
   }
 
   private Mono<Prepared> enrich(Change change) {
-    Mono<Row> extra = change.after() == null || change.isSoftDelete() ? Mono.empty() : lookup.call(change);
+    Mono<Row> extra =
+        change.after() == null || change.isSoftDelete() ? Mono.empty() : lookup.call(change);
     return extra
         .map(change::withColumns)
         .defaultIfEmpty(change)

@@ -26,14 +26,6 @@ public abstract class ForwardingSink implements Sink {
     this.sink = sink;
   }
 
-  /** The sink of this type among a sink and those that it wraps; null if there is none. */
-  protected static <T> @Nullable T find(Sink outer, Class<T> type) {
-    if (type.isInstance(outer)) {
-      return type.cast(outer);
-    }
-    return outer instanceof ForwardingSink forwarding ? find(forwarding.sink, type) : null;
-  }
-
   /** A change to write, or why there is none. */
   record Prepared(Change change, @Nullable CdcException failure) {}
 
@@ -103,7 +95,7 @@ public abstract class ForwardingSink implements Sink {
   }
 
   @Override
-  public final @Nullable Copy copy() {
+  public @Nullable Copy copy() {
     return sink.copy();
   }
 

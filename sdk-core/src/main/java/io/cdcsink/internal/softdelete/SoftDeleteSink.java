@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
-
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.MissingRowException;
@@ -18,7 +17,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -27,25 +31,28 @@ public final class SoftDeleteSink extends ForwardingSink {
   private final SoftDeletes softDeletes;
   private final Cache<Table, Boolean> checked = new Cache<>();
 
+  /** Outlives each {@link #copy()}. Only the tools fill it, with the targets that they read. */
+  private final Map<String, Set<Table>> softTables = new ConcurrentHashMap<>();
+
   public SoftDeleteSink(Sink sink, SoftDeletes softDeletes) {
     super(sink);
     this.softDeletes = softDeletes;
   }
 
-  /** The tables of a route's sink whose deletes are soft. */
-  public static SoftDeletes of(Sink sink) {
-    SoftDeleteSink own = find(sink, SoftDeleteSink.class);
-    return own == null ? SoftDeletes.NONE : own.softDeletes;
+  @Override
+  public @Nullable Copy copy() {
+    Copy copy = sink.copy();
+    return copy == null ? null : new SoftDeleteCopy(sink, copy, softDeletes, softTables);
   }
 
   @Override
   public Mono<List<Outcome>> write(Batch batch) {
     List<Change> changes = batch.changes();
     return checkColumns(changes)
-        .then(Mono.defer(() -> removeRowsThatWouldRevive(changes)))
-        .then(Mono.defer(() -> sink.write(batch)))
-        .filter(outcomes -> outcomes.size() == changes.size())
-        .flatMap(outcomes -> finishDeletes(changes, new ArrayList<>(outcomes)));
+        .then(Mono.defer(() -> findDeleted(changes)))
+        .delayUntil(this::removeRowsThatWouldRevive)
+        .flatMap(deleted -> writeUnlessDone(changes, deleted))
+        .flatMap(outcomes -> finishDeletes(changes, outcomes));
   }
 
   private Mono<Void> checkColumns(List<Change> changes) {
@@ -63,38 +70,58 @@ public final class SoftDeleteSink extends ForwardingSink {
         .then();
   }
 
+  /** Of the changes whose effect depends on it, those whose rows are soft-deleted now. */
+  private Mono<Set<Change>> findDeleted(List<Change> changes) {
+    List<Change> asked =
+        changes.stream()
+            .filter(
+                change -> change.isSoftDelete() ? change.partition() == null : change.isPartial())
+            .filter(change -> softDeletes.columnOf(change.table()) != null)
+            .toList();
+    Copy copy = asked.isEmpty() ? null : sink.copy();
+    if (copy == null) {
+      return Mono.just(Set.of());
+    }
+    return copy.read(new Batch(asked.stream().map(softDeletes::probe).toList()))
+        .map(
+            found ->
+                IntStream.range(0, asked.size())
+                    .filter(i -> softDeletes.isDeleted(asked.get(i).table(), found.get(i)))
+                    .mapToObj(asked::get)
+                    .collect(Collectors.toSet()));
+  }
+
   /**
    * A partial change of a deleted key begins a new row, as after a change of key. Merged into the
    * deleted row, it would inherit that row's values. So that row goes first, under the same guard.
    */
-  private Mono<Void> removeRowsThatWouldRevive(List<Change> changes) {
-    List<Change> probes =
-        changes.stream()
-            .filter(change -> change.isPartial() && !change.isSoftDelete())
-            .filter(change -> softDeletes.columnOf(change.table()) != null)
+  private Mono<Void> removeRowsThatWouldRevive(Set<Change> ofDeletedRows) {
+    List<Change> removals =
+        ofDeletedRows.stream()
+            .filter(change -> !change.isSoftDelete())
+            .map(SoftDeleteSink::removal)
             .toList();
-    Copy copy = probes.isEmpty() ? null : sink.copy();
-    if (copy == null) {
-      return Mono.empty();
-    }
-    return copy.read(new Batch(probes))
-        .map(
-            found ->
-                IntStream.range(0, probes.size())
-                    .filter(i -> isDeleted(found.get(i), columnOf(probes.get(i))))
-                    .mapToObj(i -> removal(probes.get(i)))
-                    .toList())
-        .filter(removals -> !removals.isEmpty())
-        .flatMap(removals -> sink.write(new Batch(removals)))
-        .flatMapIterable(outcomes -> outcomes)
-        .ofType(Outcome.Failed.class)
-        .concatMap(failed -> Mono.error(failed.cause()))
-        .then();
+    return removals.isEmpty()
+        ? Mono.empty()
+        : sink.write(new Batch(removals))
+            .flatMapIterable(outcomes -> outcomes)
+            .ofType(Outcome.Failed.class)
+            .concatMap(failed -> Mono.error(failed.cause()))
+            .then();
   }
 
-  /** From what is stored for an upsert, whose column is null. */
-  private static boolean isDeleted(Copy.Found found, String column) {
-    return found.id() != null && found.differing().stream().anyMatch(column::equalsIgnoreCase);
+  /** A tool's delete, which no partition holds, knows only that the row is gone, and not when. */
+  private Mono<List<Outcome>> writeUnlessDone(List<Change> changes, Set<Change> ofDeletedRows) {
+    Predicate<Change> isDone = change -> change.isSoftDelete() && ofDeletedRows.contains(change);
+    List<Change> due = changes.stream().filter(isDone.negate()).toList();
+    return (due.isEmpty() ? Mono.just(List.<Outcome>of()) : sink.write(new Batch(due)))
+        .filter(outcomes -> outcomes.size() == due.size())
+        .map(List::iterator)
+        .map(
+            outcomes ->
+                changes.stream()
+                    .map(change -> isDone.test(change) ? Outcome.applied() : outcomes.next())
+                    .collect(Collectors.toCollection(ArrayList::new)));
   }
 
   /** A delete of a row that the copy never had leaves a tombstone, as any delete does. */
@@ -108,7 +135,9 @@ public final class SoftDeleteSink extends ForwardingSink {
           missing.add(i);
           removals.add(change.toBuilder().operation(Operation.DELETE).build());
         } else if (failed.cause() instanceof BadChangeException bad) {
-          String why = "softDelete cannot set column %s to a time: %s".formatted(columnOf(change), bad.getMessage());
+          String why =
+              "softDelete cannot set column %s to a time: %s"
+                  .formatted(columnOf(change), bad.getMessage());
           outcomes.set(i, Outcome.failed(new BadChangeException(why, bad.detail())));
         }
       }
@@ -119,7 +148,8 @@ public final class SoftDeleteSink extends ForwardingSink {
             .filter(second -> second.size() == removals.size())
             .map(
                 second -> {
-                  IntStream.range(0, second.size()).forEach(i -> outcomes.set(missing.get(i), second.get(i)));
+                  IntStream.range(0, second.size())
+                      .forEach(i -> outcomes.set(missing.get(i), second.get(i)));
                   return outcomes;
                 });
   }

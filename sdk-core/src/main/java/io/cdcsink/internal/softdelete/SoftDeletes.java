@@ -8,11 +8,12 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.names.UsesNames;
 import io.cdcsink.internal.names.Spelling;
+import io.cdcsink.internal.names.UsesNames;
 import io.cdcsink.internal.revision.Rule;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.shared.PerTable;
+import io.cdcsink.sink.Copy;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -48,7 +49,8 @@ public final class SoftDeletes implements UnaryOperator<Change>, UsesNames, Rule
     this.columns = columns;
     Map<String, TimeColumn> bare = new HashMap<>();
     columns.forEach(
-        (table, name) -> bare.put(Spelling.bare(table), new TimeColumn(name, Schema.of(Map.of(name, TIME)))));
+        (table, name) ->
+            bare.put(Spelling.bare(table), new TimeColumn(name, Schema.of(Map.of(name, TIME)))));
     byTable = new PerTable<>(table -> Optional.ofNullable(table.findIn(bare)));
   }
 
@@ -85,6 +87,24 @@ public final class SoftDeletes implements UnaryOperator<Change>, UsesNames, Rule
         .after(column.setIn(change.row(), null), change.missingColumns())
         .completeness(change.completeness())
         .build();
+  }
+
+  /** Asks a {@link Copy} whether the change's row is soft-deleted. See {@link #isDeleted}. */
+  Change probe(Change change) {
+    TimeColumn column = byTable.get(change.table()).orElseThrow();
+    return change.toBuilder()
+        .operation(Operation.UPDATE)
+        .before(change.after() == null || change.isSoftDelete() ? change.before() : change.row())
+        .after(column.setIn(Row.empty(), null))
+        .completeness(Completeness.SOFT_DELETE)
+        .build();
+  }
+
+  /** From the answer to a {@link #probe}, whose column is null. */
+  boolean isDeleted(Table table, Copy.Found found) {
+    String column = columnOf(table);
+    return found.id() != null
+        && found.differing().stream().anyMatch(name -> name.equalsIgnoreCase(column));
   }
 
   /** In milliseconds, which every destination keeps. */

@@ -1,20 +1,20 @@
 package io.cdcsink.testkit.contract;
 
-import java.util.List;
-import java.util.stream.Stream;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.change.Row;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Row;
 import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.source.SourceRecord;
 import io.cdcsink.testkit.MemoryDeadLetters;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The contract's cases on values and partial changes. */
@@ -86,8 +86,14 @@ abstract class RowCases extends SinkFixture {
         Stream.of(named(1, "a", 1), named(2, "b", 2), TestChange.delete(table, 2).at(3))
             .map(
                 change -> {
-                  Row key = change.toChange().key().columns().with("__dbz__physicalTableIdentifier", "test.public." + table);
-                  return new SourceRecord("all_shards", 0, key.toJson(), change.toRecord().value(), List.of());
+                  Row key =
+                      change
+                          .toChange()
+                          .key()
+                          .columns()
+                          .with("__dbz__physicalTableIdentifier", "test.public." + table);
+                  return new SourceRecord(
+                      "all_shards", 0, key.toJson(), change.toRecord().value(), List.of());
                 })
             .toList();
     CdcPipeline.from(MemorySource.of(routed)).to(newSink()).run().block();

@@ -80,7 +80,9 @@ public abstract class SoftDeleteContract {
 
   @Test
   public void aChangeOfKeyKeepsTheOldKeysRow() {
-    deliver(row(1, "a", 1), at(update(table, 2), 2).before("id", 1).with("name", "b").with("body", "body"));
+    deliver(
+        row(1, "a", 1),
+        at(update(table, 2), 2).before("id", 1).with("name", "b").with("body", "body"));
 
     assertThat(rows()).isEqualTo(Map.of("1", "a body 2", "2", "b body -"));
   }
@@ -130,7 +132,8 @@ public abstract class SoftDeleteContract {
               : at(isLive ? update(table, id) : insert(table, id), version)
                   .with("name", name)
                   .with("body", kind == 1 ? TestChange.UNCHANGED : body));
-      expected.put("" + id, kind == 2 ? old[0] + " " + body + " " + version : name + " " + body + " -");
+      expected.put(
+          "" + id, kind == 2 ? old[0] + " " + body + " " + version : name + " " + body + " -");
     }
     return log;
   }
@@ -148,7 +151,9 @@ public abstract class SoftDeleteContract {
 
   private void deliver(Random random, List<TestChange> changes) {
     Delivery delivery =
-        Delivery.defaults().withLanes(1 + random.nextInt(3)).withBatch(1 << random.nextInt(7), 1 << 20);
+        Delivery.defaults()
+            .withLanes(1 + random.nextInt(3))
+            .withBatch(1 << random.nextInt(7), 1 << 20);
     Branch branch = branch().delivery(delivery);
     deliver(random.nextBoolean() ? branch.dedupe() : branch, changes.toArray(TestChange[]::new));
   }
@@ -184,7 +189,10 @@ public abstract class SoftDeleteContract {
         .forEach(
             (id, row) -> {
               String time = row.text("deleted_at");
-              String version = time == null ? "-" : "" + (OffsetDateTime.parse(time).toEpochSecond() - START.getEpochSecond());
+              String version =
+                  time == null
+                      ? "-"
+                      : "" + (OffsetDateTime.parse(time).toEpochSecond() - START.getEpochSecond());
               rows.put(id, row.text("name") + " " + row.text("body") + " " + version);
             });
     return rows;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
+import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
 import io.cdcsink.internal.shared.JsonRows;
 import io.cdcsink.search.internal.document.Addresses;
@@ -21,6 +22,8 @@ import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.Targets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -36,7 +39,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Reads back the documents of a {@link SearchSink}. A target is an index or an alias. */
-record SearchCopy(Supplier<Session> session) implements Copy {
+record SearchCopy(Supplier<Session> session, Naming id) implements Copy {
 
   @Override
   public Mono<List<Found>> read(Batch batch) {
@@ -168,6 +171,13 @@ record SearchCopy(Supplier<Session> session) implements Copy {
         new Revision((Long) parts.get(2), (Long) parts.get(3)),
         Table.named(Objects.toString(parts.get(4), index)),
         entry.guard());
+  }
+
+  @Override
+  public Mono<List<Key>> keysOf(String target, Table table, List<Entry> entries) {
+    List<String> ids =
+        entries.stream().map(entry -> removal(target, entry).address().id()).toList();
+    return Mono.just(Targets.keysOf(id, table, ids));
   }
 
   @Override

@@ -107,7 +107,7 @@ public final class SearchSink implements Sink {
 
   @Override
   public Copy copy() {
-    return new SearchCopy(this::opened);
+    return new SearchCopy(this::opened, naming.id());
   }
 
   @Override

@@ -123,7 +123,10 @@ public final class OpenCopy implements AutoCloseable {
   public static Change probe(Change change) {
     return change.after() == null
         ? change
-        : change.toBuilder().operation(Operation.DELETE).before(change.row()).build();
+        : change.toBuilder()
+            .operation(Operation.DELETE)
+            .before(change.isSoftDelete() ? change.before() : change.row())
+            .build();
   }
 
   /** Compares rows as the sink would write them now. A key that it cannot hold has no answer. */

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -134,6 +135,7 @@ public final class Spool {
 
   private void forEachNewest(String which, Consumer<Spooled> visitor, Object... parameters) {
     var newest = new AtomicReference<@Nullable Spooled>();
+    var wasSoftDelete = new AtomicBoolean();
     forEach(
         "WHERE key IS NOT NULL AND " + which + " ORDER BY tbl, key, version, number",
         spooled -> {
@@ -143,7 +145,10 @@ public final class Spool {
           if (last != null && !sameRow) {
             visitor.accept(last);
           }
-          newest.set(last != null && sameRow ? over(last, next) : next);
+          // A row that follows a soft delete is a new row, and inherits nothing.
+          boolean isNew =
+              wasSoftDelete.getAndSet(next.change.isSoftDelete()) && !next.change.isSoftDelete();
+          newest.set(last != null && sameRow && !isNew ? over(last, next) : next);
         },
         parameters);
     Optional.ofNullable(newest.get()).ifPresent(visitor);

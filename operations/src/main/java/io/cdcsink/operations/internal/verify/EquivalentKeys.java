@@ -2,7 +2,7 @@ package io.cdcsink.operations.internal.verify;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
-import io.cdcsink.change.Table;
+import io.cdcsink.change.Operation;
 import io.cdcsink.operations.internal.copy.OpenCopy;
 import io.cdcsink.operations.internal.scratch.Batches;
 import io.cdcsink.operations.internal.scratch.Scratch;
@@ -14,14 +14,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of the log under the keys that a copy knows them by. Where several are one key there,
- * only the one with the newest change says what the row should be.
+ * The keys of the log under the keys that a copy knows them by. Where several are one key there, as
+ * two spellings are or a row that moved between two tables, only the one with the newest change
+ * says what the row should be.
  */
 final class EquivalentKeys {
   private static final String OUTDATED =
       """
       CREATE TEMP TABLE outdated AS SELECT * FROM (
-        SELECT *, row_number() OVER (PARTITION BY tbl, canonical ORDER BY version DESC, live DESC) AS place
+        SELECT *, row_number() OVER (PARTITION BY canonical ORDER BY version DESC, live DESC) AS place
         FROM equivalents)
       WHERE place > 1
       """;
@@ -62,7 +63,7 @@ final class EquivalentKeys {
 
   /** Once all are noted, takes the keys that another spelling has stale from the mismatches. */
   Outdated dropOutdated() {
-    scratch.update("CREATE INDEX equivalents_by_key ON equivalents (tbl, canonical)");
+    scratch.update("CREATE INDEX equivalents_by_key ON equivalents (canonical)");
     scratch.update(OUTDATED);
     scratch.forEach(
         "SELECT tbl, key FROM outdated",
@@ -84,9 +85,9 @@ final class EquivalentKeys {
   private void dismissAll(List<Change> newer) {
     Iterator<Optional<Copy.Found>> answers = copy.read(newer).iterator();
     for (Change change : newer) {
-      for (String key :
-          answers.next().map(found -> keysOf(change.table(), found)).orElse(List.of())) {
-        dismissed += mismatches.dismiss(change.toBuilder().key(Key.ofText(key)).build());
+      for (Change alike :
+          answers.next().map(found -> underEachKey(change, found)).orElse(List.of())) {
+        dismissed += mismatches.dismiss(alike);
       }
     }
   }
@@ -97,11 +98,13 @@ final class EquivalentKeys {
     return dismissed;
   }
 
-  private List<String> keysOf(Table table, Copy.Found found) {
+  private List<Change> underEachKey(Change change, Copy.Found found) {
     return scratch.list(
-        "SELECT key FROM equivalents WHERE tbl = ? AND canonical = ?",
-        row -> row.getString(1),
-        log.numberOf(table),
+        "SELECT tbl, key FROM equivalents WHERE canonical = ?",
+        row ->
+            Change.builder(log.tables().get(row.getInt(1)), Operation.DELETE, change.version())
+                .key(Key.ofText(row.getString(2)))
+                .build(),
         canonical(found));
   }
 

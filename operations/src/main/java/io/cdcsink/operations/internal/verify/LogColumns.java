@@ -22,7 +22,7 @@ final class LogColumns {
   /** Gives the change as it is to be spooled: an upsert without its old row. */
   Change note(Change change) {
     Row after = change.after();
-    if (after == null) {
+    if (after == null || change.isSoftDelete()) {
       return change;
     }
     Map<String, String> known =

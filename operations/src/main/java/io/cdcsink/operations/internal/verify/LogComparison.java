@@ -123,7 +123,7 @@ final class LogComparison implements AutoCloseable {
     for (Change change : changes) {
       Copy.Found found = answers.next().orElse(null);
       boolean truncated = log.isTruncated(change);
-      expected += change.after() != null && !truncated ? 1 : 0;
+      expected += change.after() != null && !change.isSoftDelete() && !truncated ? 1 : 0;
       if (found != null) {
         unscannable |= found.target() == null && found.id() != null;
         extras.note(found.target(), truncated ? null : found.id());

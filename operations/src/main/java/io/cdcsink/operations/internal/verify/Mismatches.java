@@ -45,6 +45,9 @@ final class Mismatches {
     if (newest.after() == null) {
       return isPresent ? Kind.EXTRA : null;
     }
+    if (newest.isSoftDelete() && !isPresent) {
+      return null; // the copy never had the row
+    }
     return !isPresent ? Kind.MISSING : differing.isEmpty() ? null : Kind.DIFFERENT;
   }
 

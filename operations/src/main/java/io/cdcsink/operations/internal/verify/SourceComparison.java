@@ -95,7 +95,7 @@ final class SourceComparison implements AutoCloseable {
         add("unmapped", isFirstLook && shaped.get(i).failure() != null ? 1 : 0);
         continue;
       }
-      expected += wanted.after() == null ? 0 : 1;
+      expected += wanted.after() == null || wanted.isSoftDelete() ? 0 : 1;
       List<String> differing = found == null ? List.of() : found.differing();
       Kind kind = Mismatches.kindOf(wanted, isPresent, differing);
       if (kind == Kind.MISSING && copy.expires()) {

@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 /** The items of {@code sinks}: each a destination, and what applies to that destination alone. */
 final class SinkSettings {
   private static final ConfigKey SOFT_DELETE =
-      new ConfigKey("softDelete", TEXT, "A column for the time of a row's delete, which then keeps the row.");
+      new ConfigKey(
+          "softDelete", TEXT, "A column for the time of a row's delete, which then keeps the row.");
 
   private static final List<ConfigKey> TABLE_KEYS =
       Stream.concat(ShapingSettings.TABLE_KEYS.stream(), Stream.of(SOFT_DELETE)).toList();
@@ -71,9 +72,12 @@ final class SinkSettings {
     }
     for (Map.Entry<String, Section> table : tables.entrySet()) {
       Branch sofar = branch;
-      branch = table.getValue().optional(SOFT_DELETE.name())
-          .map(column -> column.as(name -> sofar.softDelete(table.getKey(), name)))
-          .orElse(sofar);
+      branch =
+          table
+              .getValue()
+              .optional(SOFT_DELETE.name())
+              .map(column -> column.as(name -> sofar.softDelete(table.getKey(), name)))
+              .orElse(sofar);
     }
     return branch;
   }

@@ -20,7 +20,7 @@ public final class Keying {
 
   /** Takes the change's key from its record. */
   public static List<Change> byRecordKey(Change decoded) {
- Change change = RouterKeys.withoutTableField(decoded);
+    Change change = RouterKeys.withoutTableField(decoded);
     Row before = change.before();
     Row after = change.after();
     if (before == null || after == null || change.key().isNone()) {

@@ -1,9 +1,9 @@
 package io.cdcsink.internal.decode.key;
 
-import io.cdcsink.change.Table;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.decode.record.JsonRow;
 import io.cdcsink.internal.decode.record.NumberKey;
 import org.jspecify.annotations.Nullable;

@@ -188,7 +188,8 @@ public final class Pending {
   }
 
   private boolean merge(Pending follower) {
-    if (change.after() == null || change.isSoftDelete() || follower.change.isSoftDelete()) { return false;
+    if (change.after() == null || change.isSoftDelete() || follower.change.isSoftDelete()) {
+      return false;
     }
     Change merged;
     try {

@@ -1,6 +1,5 @@
 package io.cdcsink.postgres.internal.catalog;
 
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -9,6 +8,7 @@ import io.cdcsink.change.Schema;
 import io.cdcsink.failure.SetupException;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,13 +1,11 @@
 package io.cdcsink.postgres.internal.config;
 
-import static io.cdcsink.config.ConfigType.either;
-import static io.cdcsink.config.ConfigType.mapOf;
-import java.util.function.Consumer;
-import java.util.function.BiConsumer;
 import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.FLAG;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
 import static io.cdcsink.config.ConfigType.choice;
+import static io.cdcsink.config.ConfigType.either;
+import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
@@ -21,18 +19,24 @@ import io.cdcsink.sink.Sink;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** The {@code postgres} sink. */
 public final class PostgresSinkFactory implements SinkFactory {
   private static final ConfigKey SOURCE_COLUMN =
-      new ConfigKey("sourceColumn", either(TEXT, mapOf(TEXT)), "A column for each row's source table, alone or with the template of its value.");
+      new ConfigKey(
+          "sourceColumn",
+          either(TEXT, mapOf(TEXT)),
+          "A column for each row's source table, alone or with the template of its value.");
 
   private static final ConfigKey KEY =
       new ConfigKey(
           "postgres",
           sectionOf(
               ConnectionKeys.ALL,
-              new ConfigKey("target", TEXT, "The template of a target table's name."), SOURCE_COLUMN,
+              new ConfigKey("target", TEXT, "The template of a target table's name."),
+              SOURCE_COLUMN,
               new ConfigKey(
                   "newColumns",
                   choice("stop", "ignore", "add"),
@@ -53,7 +57,8 @@ public final class PostgresSinkFactory implements SinkFactory {
 
   @Override
   public List<ConfigKey> tableKeys() {
-    return List.of(new ConfigKey("target", TEXT, "The name of this table's target."), SOURCE_COLUMN);
+    return List.of(
+        new ConfigKey("target", TEXT, "The name of this table's target."), SOURCE_COLUMN);
   }
 
   @Override
@@ -71,8 +76,14 @@ public final class PostgresSinkFactory implements SinkFactory {
     tables.forEach(
         (table, own) -> own.read("target", Setting::text, target -> sink.targetFor(table, target)));
     readSourceColumn(section, sink::sourceColumn, sink::sourceColumn);
-    tables.forEach((table, own) -> readSourceColumn(own, column -> sink.sourceColumnFor(table, column), (column, value) -> sink.sourceColumnFor(table, column, value)));
-    section.read("newColumns",
+    tables.forEach(
+        (table, own) ->
+            readSourceColumn(
+                own,
+                column -> sink.sourceColumnFor(table, column),
+                (column, value) -> sink.sourceColumnFor(table, column, value)));
+    section.read(
+        "newColumns",
         Setting::choice,
         policy -> sink.newColumns(NewColumns.valueOf(policy.toUpperCase(Locale.ROOT))));
     if (section.isOn("createTables")) {

@@ -1,6 +1,5 @@
 package io.cdcsink.postgres.internal.read;
 
-import io.cdcsink.postgres.internal.state.SourceNumber;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -15,6 +14,7 @@ import io.cdcsink.postgres.internal.row.RowStatement;
 import io.cdcsink.postgres.internal.row.RowWrite;
 import io.cdcsink.postgres.internal.row.Target;
 import io.cdcsink.postgres.internal.state.Guards;
+import io.cdcsink.postgres.internal.state.SourceNumber;
 import io.cdcsink.postgres.internal.write.ErrorLocator;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
@@ -37,7 +37,8 @@ record Comparison(Session session, Target target, SourceNumber source) {
         LATERAL (SELECT * FROM cdcsink.guards WHERE target = t.id AND key = i.key LIMIT 1) g
       WHERE t.name = $1
       UNION ALL SELECT 0, version, source_micros, true, 1 FROM (%s) floors WHERE name = $1 AND number = $3
-      """.formatted(Guards.ALL_FLOORS);
+      """
+          .formatted(Guards.ALL_FLOORS);
 
   private record StoredRow(String id, List<String> differing) {}
 
@@ -103,7 +104,8 @@ record Comparison(Session session, Target target, SourceNumber source) {
             GUARDS,
             row -> Map.entry(Sql.integer(row, "n"), Guards.readKnownFormat(row)),
             target.table().name(),
-            writes.stream().map(RowWrite::guardKey).toArray(String[]::new), source.table())
+            writes.stream().map(RowWrite::guardKey).toArray(String[]::new),
+            source.table())
         .flatMapIterable(found -> found)
         .collectMap(Map.Entry::getKey, Map.Entry::getValue);
   }

@@ -1,11 +1,13 @@
 package io.cdcsink.postgres.internal.read;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.row.Router;
+import io.cdcsink.postgres.internal.row.SourceColumn;
 import io.cdcsink.postgres.internal.state.GuardMigration;
 import io.cdcsink.postgres.internal.state.GuardedTable;
 import io.cdcsink.postgres.internal.state.SourceTables;
@@ -67,17 +69,19 @@ public final class PostgresCopy implements Copy {
     return router
         .lookUp(session, route)
         .delayUntil(target -> GuardMigration.run(session, target.table().name(), target.key()))
-        .flatMap(target -> SourceTables.of(session, target.table().name())
- .flatMap(sources -> new Comparison(session, target, sources.numberOf(route.source())).of(changes)));
+        .flatMap(
+            target ->
+                SourceTables.of(session, target.table().name())
+                    .flatMap(
+                        sources ->
+                            new Comparison(session, target, sources.numberOf(route.source()))
+                                .of(changes)));
   }
 
   @Override
   public Flux<Entry> scan(String target, Set<Table> tables) {
     return database
-        .use(
-            session ->
-                scanOf(session, target)
-                    .zipWhen(scan -> SourceTables.of(session, target)))
+        .use(session -> scanOf(session, target).zipWhen(scan -> SourceTables.of(session, target)))
         .flatMapMany(found -> found.getT1().rows(found.getT2().hasOthersThan(tables)));
   }
 
@@ -102,6 +106,14 @@ public final class PostgresCopy implements Copy {
   }
 
   @Override
+  public Mono<List<Key>> keysOf(String target, Table table, List<Entry> entries) {
+    SourceColumn source = router.sharing().sourceColumnOf(table);
+    return database
+        .use(session -> scanOf(session, target))
+        .map(scan -> scan.keysOf(entries, source));
+  }
+
+  @Override
   public Mono<Void> clearGuards(Table table) {
     return database.transact(
         "SET LOCAL statement_timeout = 0;",
@@ -111,12 +123,14 @@ public final class PostgresCopy implements Copy {
                 .find(session, router.names().only(table))
                 .switchIfEmpty(
                     Mono.error(() -> SchemaChanges.missingTable(router.names().only(table), table)))
-                .flatMap(
-                    target -> clearGuards(session, target.name(), table)));
+                .flatMap(target -> clearGuards(session, target.name(), table)));
   }
 
   private static Mono<Void> clearGuards(Session session, String target, Table table) {
     return SourceTables.lock(session, target)
-        .flatMap(sources -> session.execute(CLEAR, target, SourceTables.nameOf(table), sources.numberOf(table).table()));
+        .flatMap(
+            sources ->
+                session.execute(
+                    CLEAR, target, SourceTables.nameOf(table), sources.numberOf(table).table()));
   }
 }

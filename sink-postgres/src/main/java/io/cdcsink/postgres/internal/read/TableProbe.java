@@ -109,7 +109,8 @@ public final class TableProbe implements RowProbe {
   }
 
   private static RowWrite keyOf(Change change, Target target) {
-    Change delete = change.toBuilder().operation(Operation.DELETE).before(Target.knownColumns(change)).build();
+    Change delete =
+        change.toBuilder().operation(Operation.DELETE).before(Target.knownColumns(change)).build();
     return target.encode(delete);
   }
 

@@ -2,16 +2,21 @@ package io.cdcsink.postgres.internal.read;
 
 import static java.util.stream.Collectors.joining;
 
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Row;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.catalog.Column;
 import io.cdcsink.postgres.internal.catalog.TargetTable;
+import io.cdcsink.postgres.internal.row.SourceColumn;
 import io.cdcsink.postgres.internal.state.CanonicalKeys;
 import io.cdcsink.postgres.internal.state.GuardedTable;
 import io.cdcsink.postgres.internal.state.Guards;
 import io.cdcsink.sink.Copy;
 import io.r2dbc.spi.Readable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -146,6 +151,27 @@ record TableScan(Database database, TargetTable table, @Nullable GuardedTable gu
                                           guards.get(key));
                                     })
                                 .toList()));
+  }
+
+  /** By the target's own columns, without the column that the sink fills in itself. */
+  List<Key> keysOf(List<Copy.Entry> entries, @Nullable SourceColumn source) {
+    if (guarded == null) {
+      return List.of();
+    }
+    List<Column> columns = guarded.key().columns();
+    List<Key> keys = new ArrayList<>();
+    for (Copy.Entry entry : entries) {
+      List<String> texts =
+          guarded.key().split(entry.revision().substring(entry.revision().indexOf(SEPARATOR) + 1));
+      Map<String, Object> values = new LinkedHashMap<>();
+      for (int i = 0; i < Math.min(columns.size(), texts.size()); i++) {
+        if (source == null || !source.name().equalsIgnoreCase(columns.get(i).name())) {
+          values.put(columns.get(i).name(), texts.get(i));
+        }
+      }
+      keys.add(Key.of(Row.of(values)));
+    }
+    return keys;
   }
 
   /** The target's writers wait meanwhile, since they lock guards and rows in the other order. */

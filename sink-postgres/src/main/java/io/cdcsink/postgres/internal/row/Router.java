@@ -1,15 +1,15 @@
 package io.cdcsink.postgres.internal.row;
 
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.postgres.internal.state.SourceNumber;
-import io.cdcsink.postgres.internal.catalog.Column;
-import io.cdcsink.postgres.internal.catalog.RowKey;
-import io.cdcsink.postgres.internal.catalog.TargetTable;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.catalog.Catalog;
+import io.cdcsink.postgres.internal.catalog.Column;
+import io.cdcsink.postgres.internal.catalog.RowKey;
+import io.cdcsink.postgres.internal.catalog.TargetTable;
+import io.cdcsink.postgres.internal.state.SourceNumber;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Targets;
 import java.util.List;
@@ -50,7 +50,9 @@ public record Router(Naming naming, Sharing sharing, Catalog catalog, boolean sa
 
   public Route route(Change change) {
     return new Route(
-        Targets.name(naming, change.table(), change.key()), change.table(), change.key().columns().columns());
+        Targets.name(naming, change.table(), change.key()),
+        change.table(),
+        change.key().columns().columns());
   }
 
   /** The route's target for reading, with no id. Empty if its table does not exist. */
@@ -63,7 +65,9 @@ public record Router(Naming naming, Sharing sharing, Catalog catalog, boolean sa
   Target target(int id, SourceNumber number, TargetTable table, Route route) {
     SourceColumn source = sharing.sourceColumnOf(route.source);
     Target.Constant constant =
-        source == null ? null : new Target.Constant(columnOf(table, source), source.valueFor(route.source));
+        source == null
+            ? null
+            : new Target.Constant(columnOf(table, source), source.valueFor(route.source));
     return new Target(id, number, table, keyOf(table, route), constant, sameTypes);
   }
 

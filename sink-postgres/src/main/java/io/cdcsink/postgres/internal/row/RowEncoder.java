@@ -1,13 +1,12 @@
 package io.cdcsink.postgres.internal.row;
 
-import io.cdcsink.failure.SetupException;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.RowShape;
 import io.cdcsink.internal.shared.SlicedRow;
 import io.cdcsink.postgres.internal.catalog.Column;
@@ -80,7 +79,8 @@ final class RowEncoder {
     if (source != null) {
       cells.set(source.column(), source.value());
     }
-    for (Column column : target.key().columns()) { if (cells.texts()[column.index()] == null) {
+    for (Column column : target.key().columns()) {
+      if (cells.texts()[column.index()] == null) {
         cells.set(column, fromKey(change, column));
       }
     }

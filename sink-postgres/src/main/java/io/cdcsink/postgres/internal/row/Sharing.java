@@ -1,8 +1,8 @@
 package io.cdcsink.postgres.internal.row;
 
-import io.cdcsink.change.Described;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.change.Described;
 import io.cdcsink.change.Table;
 import io.cdcsink.sink.Naming;
 import java.util.Locale;
@@ -29,9 +29,9 @@ public record Sharing(
     Naming naming = requireNonNullElse(table.findIn(targets), target);
     String name = naming.describe(table);
     if (name.endsWith(Described.UNKNOWN)) {
- return false;
- }
- var renamed = new Table(table.origin(), table.database(), table.schema(), table.name() + "_");
+      return false;
+    }
+    var renamed = new Table(table.origin(), table.database(), table.schema(), table.name() + "_");
     return !name.toLowerCase(Locale.ROOT).contains(table.name().toLowerCase(Locale.ROOT))
         || name.equals(naming.describe(renamed));
   }

@@ -1,15 +1,16 @@
 package io.cdcsink.postgres.internal.row;
 
 import static java.util.Objects.requireNonNullElse;
-import io.cdcsink.postgres.internal.state.SourceNumber;
-import io.cdcsink.postgres.internal.catalog.Column;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.shared.RowShape;
 import io.cdcsink.internal.shared.SlicedRow;
+import io.cdcsink.postgres.internal.catalog.Column;
 import io.cdcsink.postgres.internal.catalog.RowKey;
 import io.cdcsink.postgres.internal.catalog.TargetTable;
 import io.cdcsink.postgres.internal.state.Guards;
+import io.cdcsink.postgres.internal.state.SourceNumber;
 import io.cdcsink.postgres.internal.value.SourceValues;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +24,8 @@ public final class Target {
 
   private final int id;
   private final SourceNumber number;
- private final @Nullable Constant sourceColumn;
- private final TargetTable table;
+  private final @Nullable Constant sourceColumn;
+  private final TargetTable table;
   private final RowKey key;
   private final SourceValues values;
   private final CarriedColumns carried = new CarriedColumns();
@@ -35,7 +36,13 @@ public final class Target {
   /** A column that has one value in all the source table's rows. */
   record Constant(Column column, String value) {}
 
-  Target(int id, SourceNumber number, TargetTable table, RowKey key, @Nullable Constant sourceColumn, boolean sameTypes) {
+  Target(
+      int id,
+      SourceNumber number,
+      TargetTable table,
+      RowKey key,
+      @Nullable Constant sourceColumn,
+      boolean sameTypes) {
     this.number = number;
     this.sourceColumn = sourceColumn;
     this.id = id;

@@ -1,7 +1,7 @@
 package io.cdcsink.postgres.internal.row;
 
-import io.cdcsink.failure.SetupException;
 import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
@@ -12,8 +12,6 @@ import io.cdcsink.postgres.internal.state.GuardMigration;
 import io.cdcsink.postgres.internal.state.OwnTables;
 import io.cdcsink.postgres.internal.state.SourceTables;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -42,7 +40,7 @@ public final class TargetRegistry {
 
   /** The retention is stored with each target, so one sink never purges by another's setting. */
   public TargetRegistry(@Nullable Duration retention, Router router) {
- this.router = router;
+    this.router = router;
     this.retention = retention == null ? "" : retention.toMillis() + " ms";
   }
 
@@ -72,7 +70,14 @@ public final class TargetRegistry {
     String[] names = key.columns().stream().map(Column::name).toArray(String[]::new);
     Mono<Integer> registered =
         session
-            .query(REGISTER, row -> Sql.integer(row, "id"), table.name(), names, retention, key.form(), OwnTables.formatOf(key))
+            .query(
+                REGISTER,
+                row -> Sql.integer(row, "id"),
+                table.name(),
+                names,
+                retention,
+                key.form(),
+                OwnTables.formatOf(key))
             .map(ids -> ids.get(0));
     // Read first, since registering ends the time in which the target was only ever truncated.
     return SourceTables.of(session, table.name())

@@ -14,7 +14,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** The guards in cdcsink.guards, and each source table's floor: the version of its last truncate. */
+/**
+ * The guards in cdcsink.guards, and each source table's floor: the version of its last truncate.
+ */
 public final class Guards {
   /** SQL for the floor of each target's first source table. */
   public static final String FIRST_FLOORS =

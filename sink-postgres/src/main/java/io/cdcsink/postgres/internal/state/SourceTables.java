@@ -50,7 +50,9 @@ public record SourceTables(List<String> first, List<String> shared, boolean isUn
             sql,
             row ->
                 new SourceTables(
-                    Sql.texts(row, "sources"), Sql.texts(row, "shared"), Sql.flag(row, "unwritten")),
+                    Sql.texts(row, "sources"),
+                    Sql.texts(row, "shared"),
+                    Sql.flag(row, "unwritten")),
             target)
         .map(rows -> rows.isEmpty() ? NONE : rows.get(0));
   }

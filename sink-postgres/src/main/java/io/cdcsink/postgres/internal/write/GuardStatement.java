@@ -1,6 +1,5 @@
 package io.cdcsink.postgres.internal.write;
 
-import io.cdcsink.postgres.internal.state.SourceTables;
 import io.cdcsink.postgres.internal.ArrayLiteral;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
@@ -10,6 +9,7 @@ import io.cdcsink.postgres.internal.row.StagedArrays;
 import io.cdcsink.postgres.internal.row.Target;
 import io.cdcsink.postgres.internal.state.Guards;
 import io.cdcsink.postgres.internal.state.OwnTables;
+import io.cdcsink.postgres.internal.state.SourceTables;
 import io.cdcsink.sink.Guard;
 import io.r2dbc.postgresql.codec.PostgresqlObjectId;
 import io.r2dbc.spi.Parameter;
@@ -98,7 +98,9 @@ final class GuardStatement {
           Sql.integer(row, "advanced"),
           Sql.integer(row, "created"),
           Sql.texts(row, "definitions"),
-          id == null ? Map.of() : Map.of(new FloorId(id, Sql.integer(row, "number")), Guards.Floor.read(row)));
+          id == null
+              ? Map.of()
+              : Map.of(new FloorId(id, Sql.integer(row, "number")), Guards.Floor.read(row)));
     }
   }
 
@@ -163,7 +165,7 @@ final class GuardStatement {
             newKeys ? "" : ON_CONFLICT,
             Definitions.CURRENT,
             staged.store(parameters),
- numbered ? Guards.ALL_FLOORS : Guards.FIRST_FLOORS);
+            numbered ? Guards.ALL_FLOORS : Guards.FIRST_FLOORS);
     return session.query(sql, Result::read, parameters.toArray());
   }
 
@@ -174,8 +176,8 @@ final class GuardStatement {
     boolean same = true;
     for (var assumed : floors.entrySet()) {
       Target target = assumed.getKey();
- var floor = Optional.ofNullable(read.get(new FloorId(target.id(), target.number().table())));
- target.rememberFloor(floor);
+      var floor = Optional.ofNullable(read.get(new FloorId(target.id(), target.number().table())));
+      target.rememberFloor(floor);
       same &= floor.equals(assumed.getValue());
     }
     return same;
@@ -190,9 +192,7 @@ final class GuardStatement {
       return Mono.empty();
     }
     return session
-        .query(
-            REFUSING,
-            this::refusal, arrays.get(0), arrays.get(1), arrays.get(2), arrays.get(6))
+        .query(REFUSING, this::refusal, arrays.get(0), arrays.get(1), arrays.get(2), arrays.get(6))
         .doOnNext(found -> found.forEach(one -> refused.put(one.getKey(), one.getValue())))
         .then();
   }

@@ -1,12 +1,5 @@
 package io.cdcsink.postgres.internal.write;
 
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.util.Set;
-import io.cdcsink.postgres.internal.row.SourceColumn;
-import io.cdcsink.postgres.internal.row.Target;
-import io.cdcsink.postgres.internal.catalog.Column;
-import io.cdcsink.postgres.internal.catalog.TargetTable;
 import static java.util.stream.Collectors.joining;
 
 import io.cdcsink.change.Change;
@@ -21,9 +14,16 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.SqlFailures;
+import io.cdcsink.postgres.internal.catalog.Column;
+import io.cdcsink.postgres.internal.catalog.TargetTable;
+import io.cdcsink.postgres.internal.row.SourceColumn;
+import io.cdcsink.postgres.internal.row.Target;
 import io.cdcsink.postgres.internal.state.OwnTables;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
@@ -31,7 +31,8 @@ import reactor.core.publisher.Mono;
  */
 public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean createsTables) {
 
-  Mono<Void> createTable(Session session, String target, List<Change> changes, @Nullable SourceColumn source) {
+  Mono<Void> createTable(
+      Session session, String target, List<Change> changes, @Nullable SourceColumn source) {
     Change sample =
         changes.stream()
             .filter(change -> change.after() != null && !change.isPartial())
@@ -54,10 +55,13 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
       keyColumns.add(source.name());
       definitions.add(Sql.quote(source.name()) + " text");
     }
-    return run(session, "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
+    return run(
+        session,
+        "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
             .formatted(
                 target,
-                String.join(", ", definitions), keyColumns.stream().map(Sql::quote).collect(joining(", "))));
+                String.join(", ", definitions),
+                keyColumns.stream().map(Sql::quote).collect(joining(", "))));
   }
 
   public static SetupException missingTable(String target, Table source) {
@@ -79,7 +83,8 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
       throw new SetupException(
           ("Column %s of %s is %s%s, which cannot hold the time of a soft delete. Make it a"
                   + " timestamptz that can be null.")
-              .formatted(name, table.name(), column.spelling(), column.required() ? " NOT NULL" : ""));
+              .formatted(
+                  name, table.name(), column.spelling(), column.required() ? " NOT NULL" : ""));
     }
   }
 

@@ -137,7 +137,13 @@ public final class TableWriter {
                     () -> new UnavailableException("Table " + name + " has just been dropped")))
             .flatMap(altered -> fit(work, altered, isolation));
     if (table == null) {
-      return schemaChanges.createTable(work.session, name, work.changes, router.sharing().sourceColumnOf(work.route.source())).then(again);
+      return schemaChanges
+          .createTable(
+              work.session,
+              name,
+              work.changes,
+              router.sharing().sourceColumnOf(work.route.source()))
+          .then(again);
     }
     return registry
         .register(work.session, table, work.route)

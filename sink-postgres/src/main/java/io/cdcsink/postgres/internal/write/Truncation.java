@@ -1,14 +1,14 @@
 package io.cdcsink.postgres.internal.write;
 
-import io.cdcsink.change.Table;
-import io.cdcsink.postgres.internal.row.Sharing;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.SqlFailures;
 import io.cdcsink.postgres.internal.catalog.RowKey;
 import io.cdcsink.postgres.internal.catalog.TargetTable;
+import io.cdcsink.postgres.internal.row.Sharing;
 import io.cdcsink.postgres.internal.state.GuardMigration;
 import io.cdcsink.postgres.internal.state.GuardedTable;
 import io.cdcsink.postgres.internal.state.Guards;
@@ -43,9 +43,7 @@ final class Truncation {
       UNION ALL SELECT FROM (%3$s) floors WHERE id = $1 AND number = $3 AND NOT %2$s LIMIT 1
       """
           .formatted(
-              OwnTables.FORMAT,
-              Guards.comparable("version", "$2"),
-              Guards.ALL_FLOORS.strip());
+              OwnTables.FORMAT, Guards.comparable("version", "$2"), Guards.ALL_FLOORS.strip());
 
   private static final String RAISE_FLOOR =
       """
@@ -84,8 +82,8 @@ final class Truncation {
   private final String version;
 
   Truncation(Session session, Change truncate, Sharing sharing) {
- this.session = session;
- this.sharing = sharing;
+    this.session = session;
+    this.sharing = sharing;
     this.truncate = truncate;
     version = truncate.version().encode();
   }
@@ -99,7 +97,12 @@ final class Truncation {
   Mono<Void> ofMissing(String target) {
     return session
         .query(NAME_TO_BE, row -> Sql.text(row, "name"), target)
-        .flatMap(names -> apply(names.get(0), guards -> session.execute(guards.removal(), guards.target, version, guards.source)));
+        .flatMap(
+            names ->
+                apply(
+                    names.get(0),
+                    guards ->
+                        session.execute(guards.removal(), guards.target, version, guards.source)));
   }
 
   private Mono<Void> apply(String name, Function<OwnGuards, Mono<Void>> remove) {
@@ -113,7 +116,12 @@ final class Truncation {
                         + "SET LOCAL statement_timeout = 0;"
                         + Guards.lockTarget(id),
                     () ->
-                        ownGuards(id, name).flatMap(guards -> refuseIncomparable(guards, name).then(raiseFloor(guards)).then(remove.apply(guards)))))
+                        ownGuards(id, name)
+                            .flatMap(
+                                guards ->
+                                    refuseIncomparable(guards, name)
+                                        .then(raiseFloor(guards))
+                                        .then(remove.apply(guards)))))
         .onErrorMap(error -> explain(error, name));
   }
 
@@ -129,7 +137,8 @@ final class Truncation {
                     "Table %s was truncated, but %s also has rows of %s. Remove the truncated rows by hand, and ignore truncates to go on. %s"
                         .formatted(table, name, other, SourceTables.renameAdvice(id)));
               }
-              return new OwnGuards(id, sources.numberOf(table).table(), !sources.shared().isEmpty());
+              return new OwnGuards(
+                  id, sources.numberOf(table).table(), !sources.shared().isEmpty());
             });
   }
 
@@ -140,14 +149,18 @@ final class Truncation {
                 ("Cannot order the truncate of %s, at %s, against the guards of %s: they are of another"
                         + " version scheme or a newer format. Declare a new epoch, or upgrade cdcsink.")
                     .formatted(truncate.table(), truncate.version(), name)),
-        INCOMPARABLE, guards.target, version, guards.source);
+        INCOMPARABLE,
+        guards.target,
+        version,
+        guards.source);
   }
 
   private Mono<Void> raiseFloor(OwnGuards guards) {
     String micros = Objects.toString(Guards.micros(truncate.sourceTime()), "");
     return guards.source == 0
         ? session.execute(RAISE_FLOOR, guards.target, version, micros)
-        : session.execute(RAISE_SHARED_FLOOR, guards.target, version, micros, Integer.toString(guards.source));
+        : session.execute(
+            RAISE_SHARED_FLOOR, guards.target, version, micros, Integer.toString(guards.source));
   }
 
   private Mono<RowKey> keyOf(TargetTable table) {
@@ -159,7 +172,11 @@ final class Truncation {
         .flatMap(
             key ->
                 session.execute(
-                    REMOVE_ROWS.formatted(guards.removal(), table.name(), key.matchesSpelling("gone.key")), guards.target, version, guards.source));
+                    REMOVE_ROWS.formatted(
+                        guards.removal(), table.name(), key.matchesSpelling("gone.key")),
+                    guards.target,
+                    version,
+                    guards.source));
   }
 
   /** Waiting is no use, since the children's own truncate is queued behind this one. */

@@ -3,6 +3,7 @@ package io.cdcsink.redis.internal.verify;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
 import io.cdcsink.redis.internal.client.Connection;
 import io.cdcsink.redis.internal.client.Script;
@@ -15,6 +16,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.Targets;
 import io.lettuce.core.KeyScanArgs;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.ScanArgs;
@@ -141,6 +143,11 @@ public record RedisCopy(
                                       : StoredGuard.replacing(entry.revision(), tombstone)));
                         }))
         .then();
+  }
+
+  @Override
+  public Mono<List<Key>> keysOf(String target, Table table, List<Entry> entries) {
+    return Mono.just(Targets.keysOf(naming, table, entries.stream().map(Entry::id).toList()));
   }
 
   @Override

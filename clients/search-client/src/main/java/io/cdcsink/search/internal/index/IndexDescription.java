@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record IndexDescription(String target, Row indices) {
   private static final Set<String> TIME_TYPES = Set.of("date", "date_nanos", "keyword", "text");
 
- private static final Set<Map<String, Object>> DYNAMIC_FIELDS =
+  private static final Set<Map<String, Object>> DYNAMIC_FIELDS =
       Set.of(
           Map.of("type", "long"),
           Map.of("type", "float"),
