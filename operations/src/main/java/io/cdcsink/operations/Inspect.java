@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.database.SourceTable;
 import io.cdcsink.internal.database.SourceTables;
@@ -23,8 +24,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
@@ -131,8 +134,7 @@ public final class Inspect {
           "This source keeps no past changes, so only its tables' current rows can be inspected, with no times");
     }
     try (SourceTables database = Logs.openDatabase(pipeline)) {
-      for (Table name : database.tables()) {
-        SourceTable table = database.table(name);
+      for (SourceTable table : tablesOf(database)) {
         String cursor = null;
         do {
           RowPage page = table.read(cursor, PAGE_ROWS, PAGE_BYTES);
@@ -144,7 +146,24 @@ public final class Inspect {
     }
   }
 
-  private void read(SourceLog log, LogDecoder decoder, StreamCounts counts) {
+  /** Before its first run, a source has published no table, and knows only which it could read. */
+private List<SourceTable> tablesOf(SourceTables database) {
+  List<Table> streamed = database.tables();
+  if (!streamed.isEmpty()) {
+    return streamed.stream().map(database::table).toList();
+  }
+  List<SourceTable> readable = new ArrayList<>();
+  for (Table table : pipeline.source().tables().blockOptional().orElse(Set.of())) {
+    try {
+      readable.add(database.table(table));
+    } catch (SetupException unreadable) {
+      LoggerFactory.getLogger(Inspect.class).warn("Leaving out {}. {}", table, unreadable.getMessage());
+    }
+  }
+  return readable;
+}
+
+private void read(SourceLog log, LogDecoder decoder, StreamCounts counts) {
     List<SourceLog.Extent> extents = log.extents();
     Map<String, Long> starts = from.equals(Instant.MIN) ? null : log.offsetsAt(from);
     Map<String, Long> stops = to.equals(Instant.MAX) ? null : log.offsetsAt(to);

@@ -100,7 +100,7 @@ class WaysOutTest {
           .get();
     }
 
-    assertStops(pipeline, "retention", "reset the checkpoint");
+    assertStops(pipeline, "retention", "cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes");
     assertThat(Checkpoints.of(pipeline).show().get(0).problem()).contains("outside the log");
 
     publish(copy.order(2, 4));
@@ -129,7 +129,7 @@ class WaysOutTest {
     createTopic();
     publish(copy.order(1, 2), copy.order(2, 3), copy.order(3, 4));
 
-    assertStops(pipeline, "re-created", "Reset the checkpoint");
+    assertStops(pipeline, "re-created", "cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes");
 
     Checkpoints.of(pipeline).resetToBeginning().run();
     pipeline.run().block();
@@ -143,7 +143,7 @@ class WaysOutTest {
     MemorySink added = MemorySink.named("added");
     CdcPipeline pipeline = pipeline().to(copy.sink(), added);
 
-    assertStops(pipeline, "[added]", "Reset the checkpoint");
+    assertStops(pipeline, "[added]", "cdcsink backfill PIPELINE.yaml --sink added");
 
     assertThat(Checkpoints.of(pipeline).resetToBeginning().preview().get(0).to()).isZero();
     assertThat(kafka.committed(topic)).as("a preview changes nothing").isOne();

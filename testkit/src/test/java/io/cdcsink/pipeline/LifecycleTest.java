@@ -148,7 +148,7 @@ class LifecycleTest {
 
     assertThatThrownBy(
             () -> Pipelines.from(source).to(sink, MemorySink.named("cache")).run().block())
-        .hasMessageContainingAll("[cache] would miss", "Reset the checkpoint");
+        .hasMessageContainingAll("[cache] would miss", "cdcsink backfill PIPELINE.yaml --sink cache");
   }
 
   @Test

@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine;
 
 /**
  * Sends one table's rows to PostgreSQL by embedded Debezium's snapshot and by a backfill, and
@@ -56,7 +56,13 @@ final class BackfillBenchmark implements Callable<Integer> {
           copy = server.newDatabase();
           copy.execute(TABLE);
         }
-        double seconds = time(step, shop, copy);
+        if (step.equals("backfill")) {
+  // A backfill needs a pipeline that has begun to read the log.
+  time("run", "no_data", shop, copy);
+}
+double seconds = time(step.equals("stream") ? "run" : step, step.equals("stream") ? "" : "no_data", shop, copy);
+// The slot would keep the log of every later step.
+shop.execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
         if (!copy.query(SUM).equals(shop.query(SUM))) {
           throw new IllegalStateException(
               "After the step " + step + ", the copy differs from the source");
@@ -67,19 +73,19 @@ final class BackfillBenchmark implements Callable<Integer> {
     return 0;
   }
 
-  private double time(String step, PostgresDatabase shop, PostgresDatabase copy)
+  private double time(String step, String snapshotMode, PostgresDatabase shop, PostgresDatabase copy)
       throws IOException, InterruptedException {
     Path file = Files.createTempFile("backfill", ".yaml");
     try {
       Files.writeString(
           file,
           """
-          source: {debezium: {url: "%s", slot: %s, tables: [orders], stopAt: end}}
+          source: {debezium: {url: "%s", slot: %s, tables: [orders], stopAt: end, properties: {%s}}}
           sinks: [{postgres: {url: "%s"}}]
           """
-              .formatted(shop.url(), copy.name(), copy.url()));
+              .formatted(shop.url(), copy.name(), snapshotMode.isEmpty() ? "" : "snapshot.mode: " + snapshotMode, copy.url()));
       var command =
-          new ProcessBuilder(launcher, step.equals("stream") ? "run" : step, file.toString())
+          new ProcessBuilder(launcher, step, file.toString())
               .redirectOutput(ProcessBuilder.Redirect.DISCARD)
               .redirectError(ProcessBuilder.Redirect.INHERIT);
       command.environment().put("_JAVA_OPTIONS", "-Xmx" + heap);
@@ -87,11 +93,7 @@ final class BackfillBenchmark implements Callable<Integer> {
       if (command.start().waitFor() != 0) {
         throw new IllegalStateException("The step " + step + " failed");
       }
-      double seconds = (System.nanoTime() - began) / 1e9;
-      // The slot would keep the log of every later step.
-      shop.execute(
-          "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
-      return seconds;
+      return (System.nanoTime() - began) / 1e9;
     } finally {
       Files.delete(file);
     }

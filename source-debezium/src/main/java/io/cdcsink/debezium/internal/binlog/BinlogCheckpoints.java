@@ -118,7 +118,13 @@ final class BinlogCheckpoints implements SourceCheckpoints {
   }
 
   @Override
-  public void close() {
+public Set<String> gaps(Map<String, Checkpoint> current) {
+  Checkpoint checkpoint = current.get(source.name());
+  return checkpoint != null && server.gapBefore(BinlogProgress.of(checkpoint.position())) != null ? Set.of(source.name()) : Set.of();
+}
+
+@Override
+public void close() {
     server.close();
   }
 }

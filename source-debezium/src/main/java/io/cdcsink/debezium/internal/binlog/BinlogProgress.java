@@ -36,7 +36,7 @@ record BinlogProgress(
   static final String TRUNCATE = "truncate";
 
   static final String START_OVER =
-      "To empty the copies and take new snapshots, run: cdcsink checkpoints reset FILE --to beginning --yes";
+      "To empty the copies and take new snapshots, run:\n  cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes";
 
   private static final int FORMAT = 1;
   private static final int POSITION_BITS = 36;
