@@ -165,11 +165,11 @@ class EmbeddedDayTwoTest {
   @Test
   void aLostCopyAndALostSlotEachNameTheBackfillThatLiftsThem() throws IOException {
     String file = file("end");
-assertExits(0, "inspect", file);
-assertThat(out.toString()).contains("public.items", "1,000");
-assertExits(1, "backfill", file);
-assertThat(out.toString()).contains("Start the pipeline first");
-assertExits(0, "run", file);
+    assertExits(0, "inspect", file);
+    assertThat(out.toString()).contains("public.items", "1,000");
+    assertExits(1, "backfill", file);
+    assertThat(out.toString()).contains("Start the pipeline first");
+    assertExits(0, "run", file);
 
     copy.execute("TRUNCATE items");
     assertExits(1, "run", file);

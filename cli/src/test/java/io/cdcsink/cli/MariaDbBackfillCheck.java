@@ -32,8 +32,14 @@ class MariaDbBackfillCheck {
     try (MariaDbServer server = MariaDbServer.start();
         Connection root = DriverManager.getConnection(server.jdbcUrl());
         var sql = root.createStatement()) {
-      for (String statement : List.of("CREATE DATABASE shop", "USE shop", "CREATE USER cdc@'127.0.0.1' IDENTIFIED BY 'secret'", "GRANT ALL ON *.* TO cdc@'127.0.0.1'",
-          "CREATE TABLE items (id int PRIMARY KEY, n int)", "INSERT INTO items VALUES (1, 0), (2, 0), (3, 0)")) {
+      for (String statement :
+          List.of(
+              "CREATE DATABASE shop",
+              "USE shop",
+              "CREATE USER cdc@'127.0.0.1' IDENTIFIED BY 'secret'",
+              "GRANT ALL ON *.* TO cdc@'127.0.0.1'",
+              "CREATE TABLE items (id int PRIMARY KEY, n int)",
+              "INSERT INTO items VALUES (1, 0), (2, 0), (3, 0)")) {
         sql.execute(statement);
       }
       copy.execute("CREATE TABLE items (id int PRIMARY KEY, n int)");
@@ -42,13 +48,17 @@ class MariaDbBackfillCheck {
       sql.execute("DELETE FROM items WHERE id = 1");
       sql.execute("UPDATE items SET n = 2 WHERE id = 2");
       sql.execute("FLUSH BINARY LOGS");
-      await().atMost(LONG).until(() -> {
-        sql.execute("PURGE BINARY LOGS BEFORE NOW() + INTERVAL 1 DAY");
-        try (var files = sql.executeQuery("SHOW BINARY LOGS")) {
-          return files.next() && !files.next();
-        }
-      });
-      assertThatThrownBy(() -> pipeline(DebeziumSource.builder(url).stopAtEnd()).run().block(LONG)).hasMessageContaining("cdcsink backfill");
+      await()
+          .atMost(LONG)
+          .until(
+              () -> {
+                sql.execute("PURGE BINARY LOGS BEFORE NOW() + INTERVAL 1 DAY");
+                try (var files = sql.executeQuery("SHOW BINARY LOGS")) {
+                  return files.next() && !files.next();
+                }
+              });
+      assertThatThrownBy(() -> pipeline(DebeziumSource.builder(url).stopAtEnd()).run().block(LONG))
+          .hasMessageContaining("cdcsink backfill");
 
       assertThat(Backfill.of(pipeline(DebeziumSource.builder(url))).run().liftedStop()).isTrue();
 
@@ -71,6 +81,8 @@ class MariaDbBackfillCheck {
   }
 
   private String rows() {
-    return copy.query("SELECT string_agg(id || '=' || n, ' ' ORDER BY id) v FROM items").get(0).text("v");
+    return copy.query("SELECT string_agg(id || '=' || n, ' ' ORDER BY id) v FROM items")
+        .get(0)
+        .text("v");
   }
 }

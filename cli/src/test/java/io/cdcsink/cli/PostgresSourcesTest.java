@@ -136,7 +136,7 @@ class PostgresSourcesTest {
           poll: {url: "$SHOP", table: t}                     | exactly one of byId and byUpdatedAt
           poll: {url: "$SHOP", table: t, by_id: id}          | Did you mean "byId"?
           poll: {url: "$SHOP", table: t, stopAt: soon}       | never, end
-          debezium: {url: "mysql://app:test-password@db"}    | postgresql://
+          debezium: {url: "oracle://app:test-password@db"}   | postgresql://
           debezium: {url: "$SHOP", slot: My-Slot}            | lower-case
           debezium: {url: "$SHOP", properties: {plugin.name: x}} | cannot be set
           """)

@@ -147,23 +147,24 @@ public final class Inspect {
   }
 
   /** Before its first run, a source has published no table, and knows only which it could read. */
-private List<SourceTable> tablesOf(SourceTables database) {
-  List<Table> streamed = database.tables();
-  if (!streamed.isEmpty()) {
-    return streamed.stream().map(database::table).toList();
-  }
-  List<SourceTable> readable = new ArrayList<>();
-  for (Table table : pipeline.source().tables().blockOptional().orElse(Set.of())) {
-    try {
-      readable.add(database.table(table));
-    } catch (SetupException unreadable) {
-      LoggerFactory.getLogger(Inspect.class).warn("Leaving out {}. {}", table, unreadable.getMessage());
+  private List<SourceTable> tablesOf(SourceTables database) {
+    List<Table> streamed = database.tables();
+    if (!streamed.isEmpty()) {
+      return streamed.stream().map(database::table).toList();
     }
+    List<SourceTable> readable = new ArrayList<>();
+    for (Table table : pipeline.source().tables().blockOptional().orElse(Set.of())) {
+      try {
+        readable.add(database.table(table));
+      } catch (SetupException unreadable) {
+        LoggerFactory.getLogger(Inspect.class)
+            .warn("Leaving out {}. {}", table, unreadable.getMessage());
+      }
+    }
+    return readable;
   }
-  return readable;
-}
 
-private void read(SourceLog log, LogDecoder decoder, StreamCounts counts) {
+  private void read(SourceLog log, LogDecoder decoder, StreamCounts counts) {
     List<SourceLog.Extent> extents = log.extents();
     Map<String, Long> starts = from.equals(Instant.MIN) ? null : log.offsetsAt(from);
     Map<String, Long> stops = to.equals(Instant.MAX) ? null : log.offsetsAt(to);

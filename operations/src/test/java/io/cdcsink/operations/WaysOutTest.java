@@ -100,7 +100,8 @@ class WaysOutTest {
           .get();
     }
 
-    assertStops(pipeline, "retention", "cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes");
+    assertStops(
+        pipeline, "retention", "cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes");
     assertThat(Checkpoints.of(pipeline).show().get(0).problem()).contains("outside the log");
 
     publish(copy.order(2, 4));
@@ -129,7 +130,8 @@ class WaysOutTest {
     createTopic();
     publish(copy.order(1, 2), copy.order(2, 3), copy.order(3, 4));
 
-    assertStops(pipeline, "re-created", "cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes");
+    assertStops(
+        pipeline, "re-created", "cdcsink checkpoints reset PIPELINE.yaml --to beginning --yes");
 
     Checkpoints.of(pipeline).resetToBeginning().run();
     pipeline.run().block();

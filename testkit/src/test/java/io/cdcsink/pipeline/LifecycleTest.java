@@ -148,7 +148,8 @@ class LifecycleTest {
 
     assertThatThrownBy(
             () -> Pipelines.from(source).to(sink, MemorySink.named("cache")).run().block())
-        .hasMessageContainingAll("[cache] would miss", "cdcsink backfill PIPELINE.yaml --sink cache");
+        .hasMessageContainingAll(
+            "[cache] would miss", "cdcsink backfill PIPELINE.yaml --sink cache");
   }
 
   @Test

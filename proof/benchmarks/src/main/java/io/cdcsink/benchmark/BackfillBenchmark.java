@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine;
 
 /**
  * Sends one table's rows to PostgreSQL by embedded Debezium's snapshot and by a backfill, and
@@ -57,12 +57,18 @@ final class BackfillBenchmark implements Callable<Integer> {
           copy.execute(TABLE);
         }
         if (step.equals("backfill")) {
-  // A backfill needs a pipeline that has begun to read the log.
-  time("run", "no_data", shop, copy);
-}
-double seconds = time(step.equals("stream") ? "run" : step, step.equals("stream") ? "" : "no_data", shop, copy);
-// The slot would keep the log of every later step.
-shop.execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
+          // A backfill needs a pipeline that has begun to read the log.
+          time("run", "no_data", shop, copy);
+        }
+        double seconds =
+            time(
+                step.equals("stream") ? "run" : step,
+                step.equals("stream") ? "" : "no_data",
+                shop,
+                copy);
+        // The slot would keep the log of every later step.
+        shop.execute(
+            "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
         if (!copy.query(SUM).equals(shop.query(SUM))) {
           throw new IllegalStateException(
               "After the step " + step + ", the copy differs from the source");
@@ -73,7 +79,8 @@ shop.execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slo
     return 0;
   }
 
-  private double time(String step, String snapshotMode, PostgresDatabase shop, PostgresDatabase copy)
+  private double time(
+      String step, String snapshotMode, PostgresDatabase shop, PostgresDatabase copy)
       throws IOException, InterruptedException {
     Path file = Files.createTempFile("backfill", ".yaml");
     try {
@@ -83,7 +90,11 @@ shop.execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slo
           source: {debezium: {url: "%s", slot: %s, tables: [orders], stopAt: end, properties: {%s}}}
           sinks: [{postgres: {url: "%s"}}]
           """
-              .formatted(shop.url(), copy.name(), snapshotMode.isEmpty() ? "" : "snapshot.mode: " + snapshotMode, copy.url()));
+              .formatted(
+                  shop.url(),
+                  copy.name(),
+                  snapshotMode.isEmpty() ? "" : "snapshot.mode: " + snapshotMode,
+                  copy.url()));
       var command =
           new ProcessBuilder(launcher, step, file.toString())
               .redirectOutput(ProcessBuilder.Redirect.DISCARD)

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows snapshot changes, each with this page's version and time
  * @param version below every change that the rows do not show. They can show later changes too
  * @param time when the database was at that version
- * @param readUpTo taken after the read, so above every change that the rows show. A quiet stream
- *     never reaches it
+ * @param readUpTo above every change that the rows show. A quiet stream never reaches it
  * @param next where the next page begins, as text that can be stored and that holds a key; null
  *     after the last page, and for a look-up
  */

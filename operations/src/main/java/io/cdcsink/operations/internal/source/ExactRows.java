@@ -52,7 +52,7 @@ public record ExactRows(List<Change> exact, List<Change> changing, RowPage page)
     return compare(changesOf(first), changesOf(second), second.page());
   }
 
-  /** Nothing was logged during the read. */
+  /** No row shows a change above the version. */
   private static boolean isExact(RowPage page) {
     return page.version().equals(page.readUpTo());
   }

@@ -62,7 +62,12 @@ public final class SourceSession implements AutoCloseable {
               .toList();
       if (tables.isEmpty()) {
         throw new SetupException(
-            "The stream shows no table of the source database that goes to %s. %s".formatted(SinkView.names(sinks), pipeline.source().database() != null ? "Start the pipeline first, which takes a snapshot." : "Change a row of each table, or give the connector's properties under sourceDatabase.connector."));
+            "The stream shows no table of the source database that goes to %s. %s"
+                .formatted(
+                    SinkView.names(sinks),
+                    pipeline.source().database() != null
+                        ? "Start the pipeline first, which takes a snapshot."
+                        : "Change a row of each table, or give the connector's properties under sourceDatabase.connector."));
       }
       for (SinkView sink : sinks) {
         var copy = new OpenCopy(sink);

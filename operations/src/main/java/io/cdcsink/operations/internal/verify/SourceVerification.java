@@ -2,7 +2,6 @@ package io.cdcsink.operations.internal.verify;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.cdcsink.change.Version;
 import io.cdcsink.internal.database.SourceTable;
 import io.cdcsink.operations.Verification;
 import io.cdcsink.operations.internal.job.Job;
@@ -80,7 +79,7 @@ public final class SourceVerification {
       job.add("rows", page.rows().size());
       session.pace().progress().at("comparing", job.count("rows"), total);
       if (page.next() == null || isTimeToSettle(takers)) {
-        settle(table, takers, page.readUpTo());
+        settle(table, takers);
         job.save();
       }
     }
@@ -94,12 +93,10 @@ public final class SourceVerification {
                 || job.sinceSave().compareTo(lastWait.multipliedBy(WORK_PER_WAIT)) > 0));
   }
 
-  private void settle(SourceTable table, List<SourceComparison> takers, Version readUpTo) {
+  private void settle(SourceTable table, List<SourceComparison> takers) {
     long began = System.nanoTime();
-    for (Version shown = readUpTo;
-        takers.stream().anyMatch(SourceComparison::hasPending);
-        shown = table.lookUp(List.of()).page().readUpTo()) {
-      boolean hasCaughtUp = lag.awaitPassing(shown);
+    while (takers.stream().anyMatch(SourceComparison::hasPending)) {
+      boolean hasCaughtUp = lag.awaitPassing(table.lookUp(List.of()).page().readUpTo());
       lastWait = Duration.ofNanos(System.nanoTime() - began);
       takers.forEach(each -> each.settle(table, hasCaughtUp, repairs));
     }

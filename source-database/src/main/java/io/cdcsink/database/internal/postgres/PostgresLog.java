@@ -41,6 +41,23 @@ record PostgresLog(Sql sql) implements Log {
     return stamp;
   }
 
+  /**
+   * Every transaction below a snapshot's xmin has ended. A grant of columns does not cover xmin.
+   */
+  @Override
+  public String mayChangeFromNow(TableId table) throws SQLException {
+    String oldestRunning =
+        """
+      SELECT txid_snapshot_xmin(txid_current_snapshot()) % 4294967296
+      FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE nspname = ? AND relname = ? AND relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'SELECT')
+      """;
+    return sql.texts(oldestRunning, table.schema(), table.table()).stream()
+        .map(xid -> "age(t.xmin) <= age('" + Long.parseLong(xid) + "'::xid)")
+        .findAny()
+        .orElse("TRUE");
+  }
+
   @Override
   public Stamp end() throws SQLException {
     return at("pg_current_wal_insert_lsn()");

@@ -22,6 +22,11 @@ public interface Log {
    */
   Stamp settled(TableId table, Duration patience) throws SQLException;
 
+  /** SQL that is false only for a row of {@code t} whose last change is below every later place. */
+  default String mayChangeFromNow(TableId table) throws SQLException {
+    return "TRUE";
+  }
+
   /** A place above every change that has been committed. */
   Stamp end() throws SQLException;
 

@@ -33,6 +33,7 @@ final class JdbcTable implements TableReader {
   private final Selects selects;
   private final TableId id;
   private @Nullable Stamp scanned;
+  private String changedSinceScanned = "TRUE";
 
   JdbcTable(Address address, Server server, Selects selects) {
     this.address = address;
@@ -58,10 +59,16 @@ final class JdbcTable implements TableReader {
     return classifying(
         address,
         () -> {
-          Stamp stamp = scanStamp(cursor == null ? null : scanned);
+          String changed = log.mayChangeFromNow(id);
+          Stamp earlier = cursor == null ? null : scanned;
+          Stamp stamp = scanStamp(earlier);
+          changedSinceScanned = stamp.equals(earlier) ? changedSinceScanned : changed;
           scanned = stamp;
-          Selects.Rows rows = selects.after(cursor, maxRows, maxBytes, stamp);
-          return page(rows.changes(), stamp, rows.next());
+          Selects.Rows rows = selects.after(cursor, maxRows, maxBytes, stamp, changedSinceScanned);
+          return rows.mayBeNewer()
+              ? page(rows.changes(), stamp, rows.next())
+              : new RowPage(
+                  rows.changes(), stamp.version(), stamp.time(), stamp.version(), rows.next());
         });
   }
 

@@ -39,7 +39,8 @@ final class Selects {
   private int fetchSize;
   private long bytesPerRow = 1;
 
-  record Rows(List<Change> changes, @Nullable String next) {}
+  /** {@code mayBeNewer} is false if no row shows a change above the stamp. */
+  record Rows(List<Change> changes, @Nullable String next, boolean mayBeNewer) {}
 
   Selects(Server server, Relation relation, RowForm form) {
     this.server = server;
@@ -64,13 +65,15 @@ final class Selects {
     return form;
   }
 
-  Rows after(@Nullable String cursor, int maxRows, long maxBytes, Stamp stamp) throws SQLException {
+  /** {@code newer} is SQL for whether a row may show a change above the stamp. */
+  Rows after(@Nullable String cursor, int maxRows, long maxBytes, Stamp stamp, String newer)
+      throws SQLException {
     List<Object> parameters = new ArrayList<>();
     String condition = cursor == null ? "TRUE" : server.after(order, parse(cursor), parameters);
     // A server may send all the rows that it is asked for, even after the page is full.
     long limit = Math.min(maxRows - 1, maxBytes / bytesPerRow) + 1;
     String ending = " ORDER BY " + names(order) + " LIMIT " + limit;
-    return select(condition + ending, parameters, stamp, limit, maxBytes);
+    return select(newer, condition + ending, parameters, stamp, limit, maxBytes);
   }
 
   List<Change> withKeys(List<Key> keys, Stamp stamp) throws SQLException {
@@ -89,7 +92,8 @@ final class Selects {
       String one = "(" + String.join(", ", Collections.nCopies(form.key().size(), "?")) + ")";
       String all = String.join(", ", Collections.nCopies(keys.size(), one));
       String condition = "(" + names(form.key()) + ") IN (" + all + ")";
-      rows.addAll(select(condition, parameters, stamp, Long.MAX_VALUE, Long.MAX_VALUE).changes);
+      rows.addAll(
+          select("TRUE", condition, parameters, stamp, Long.MAX_VALUE, Long.MAX_VALUE).changes);
     } catch (SQLException | UnreadableKey e) {
       if (e instanceof SQLException sql && !String.valueOf(sql.getSQLState()).startsWith("22")) {
         throw sql;
@@ -106,12 +110,17 @@ final class Selects {
   }
 
   private Rows select(
-      String condition, List<Object> parameters, Stamp stamp, long limit, long maxBytes)
+      String newer,
+      String condition,
+      List<Object> parameters,
+      Stamp stamp,
+      long limit,
+      long maxBytes)
       throws SQLException {
     try {
       server.begin();
       Rows rows;
-      try (PreparedStatement statement = server.sql().prepare(sql(condition), parameters)) {
+      try (PreparedStatement statement = server.sql().prepare(sql(newer, condition), parameters)) {
         statement.setFetchSize(fetchSize);
         try (ResultSet result = statement.executeQuery()) {
           rows = read(result, stamp, limit, maxBytes);
@@ -132,7 +141,7 @@ final class Selects {
       server.sql().rollBack();
     }
     fetchSize = Math.max(1, fetchSize / 8);
-    return select(condition, parameters, stamp, limit, maxBytes);
+    return select(newer, condition, parameters, stamp, limit, maxBytes);
   }
 
   private RetryLaterException migrated() {
@@ -146,24 +155,27 @@ final class Selects {
     RowWriter writer = form.writer(stamp);
     List<Change> changes = new ArrayList<>();
     String next = null;
+    boolean mayBeNewer = false;
     while (next == null && result.next()) {
       for (int i = 0; i < columns.size(); i++) {
         values[columns.get(i).position() - 1] = server.value(result, i + 1, columns.get(i));
       }
       changes.add(writer.change(values));
+      mayBeNewer |= result.getBoolean(columns.size() + order.size() + 1);
       if (changes.size() == limit || writer.bytes() >= maxBytes) {
         next = cursor(result, columns.size());
       }
     }
     writer.requireNoLoss();
     bytesPerRow = changes.isEmpty() ? bytesPerRow : writer.bytes() / changes.size();
-    return new Rows(changes, next);
+    return new Rows(changes, next, mayBeNewer);
   }
 
-  private String sql(String condition) {
+  private String sql(String newer, String condition) {
     var sql = new StringJoiner(", ", "SELECT ", " FROM " + relation.from() + " t WHERE ");
     form.columns().forEach(column -> sql.add(server.selection(column)));
     order.forEach(column -> sql.add(server.cursorText(column)));
+    sql.add(newer);
     var where = new StringJoiner(" AND ");
     // A row with null in its key has no place in a copy.
     form.key().stream()

@@ -118,13 +118,15 @@ final class BinlogCheckpoints implements SourceCheckpoints {
   }
 
   @Override
-public Set<String> gaps(Map<String, Checkpoint> current) {
-  Checkpoint checkpoint = current.get(source.name());
-  return checkpoint != null && server.gapBefore(BinlogProgress.of(checkpoint.position())) != null ? Set.of(source.name()) : Set.of();
-}
+  public Set<String> gaps(Map<String, Checkpoint> current) {
+    Checkpoint checkpoint = current.get(source.name());
+    return checkpoint != null && server.gapBefore(BinlogProgress.of(checkpoint.position())) != null
+        ? Set.of(source.name())
+        : Set.of();
+  }
 
-@Override
-public void close() {
+  @Override
+  public void close() {
     server.close();
   }
 }

@@ -105,7 +105,10 @@ final class BinlogReader implements SourceReader {
       server.claim();
       String gap = server.gapBefore(from);
       if (gap != null) {
-        throw new SetupException(gap + " Changes may be missing.\nTo bring the copies up to date and go on, run:\n  cdcsink backfill PIPELINE.yaml\n" + BinlogProgress.START_OVER);
+        throw new SetupException(
+            gap
+                + " Changes may be missing.\nTo bring the copies up to date and go on, run:\n  cdcsink backfill PIPELINE.yaml\n"
+                + BinlogProgress.START_OVER);
       }
     }
     boolean lacksDefinitions = !from.definitions().keySet().containsAll(tables);
