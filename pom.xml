@@ -19,6 +19,7 @@
     <module>clients/redis-client</module>
     <module>sink-postgres</module>
     <module>sink-redis</module>
+    <module>sink-kafka</module>
     <module>checkpoint-stores</module>
     <module>documents</module>
     <module>format-avro</module>
@@ -124,6 +125,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sink-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>sink-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -51,6 +51,11 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>sink-kafka</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>checkpoint-stores</artifactId>
       <scope>runtime</scope>
     </dependency>

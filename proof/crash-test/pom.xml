@@ -28,11 +28,19 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>sink-opensearch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>sink-postgres</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>sink-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>sink-kafka</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>

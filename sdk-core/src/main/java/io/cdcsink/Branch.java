@@ -146,11 +146,12 @@ public final class Branch implements Output {
 
   Plan.Route route(
       Shaping shared, @Nullable Lookup completion, boolean dedupeAll, Delivery defaultDelivery) {
+    Delivery chosen = requireNonNullElse(delivery, defaultDelivery);
     return new Plan.Route(
         shared.wrap(innerSink(), shaping, completion),
         steps(),
         dedupe || dedupeAll,
-        requireNonNullElse(delivery, defaultDelivery),
+        sink.wantsOneLane() ? chosen.withLanes(1) : chosen,
         table -> shared.otherRules(shaping, table));
   }
 

@@ -1,5 +1,6 @@
 package io.cdcsink.format;
 
+import io.cdcsink.internal.decode.envelope.PublishedEnvelope;
 import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.debezium.DebeziumEnvelope;
 import io.cdcsink.internal.decode.debezium.FlattenedEnvelope;
@@ -29,7 +30,8 @@ public final class Formats {
           GeodeEnvelope::new,
           ScyllaLogEnvelope::new,
           MaxwellEnvelope::new,
-          CanalEnvelope::new);
+          CanalEnvelope::new,
+          PublishedEnvelope::new);
 
   private Formats() {}
 
@@ -93,9 +95,14 @@ public final class Formats {
     return named("canal");
   }
 
+  /** The changes that a pipeline's Kafka sink has published. */
+  public static Format cdcsink() {
+    return named("cdcsink");
+  }
+
   /**
    * The format that a setting names, in any letter case: auto, debezium, versioned, flattened,
-   * rows, plain, geode, scylla-log, maxwell or canal.
+   * rows, plain, geode, scylla-log, maxwell, canal or cdcsink.
    *
    * @throws IllegalArgumentException if it is none of them, listing them
    */

@@ -1,5 +1,9 @@
 package io.cdcsink.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.cdcsink.change.Header;
+import io.cdcsink.change.Operation;
+import io.cdcsink.internal.shared.Published;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.failure.BadChangeException;
@@ -93,6 +97,10 @@ final class JsonDecoder implements Decoder {
 
   /** After its key's delete, a null value only marks it for compaction. Alone, it is the delete. */
   private List<Change> decodeNull(SourceRecord record) {
+    String published = Header.find(record.headers(), Published.NAME);
+    if (published != null) {
+      return decodeHeader(record, published);
+    }
     byte[] key = record.key();
     if (key == null || state.justDeleted(key)) {
       return List.of();
@@ -117,6 +125,22 @@ final class JsonDecoder implements Decoder {
     delete.key(state.has(TopicState.Trait.MONGO_KEYS) ? MongoChanges.key(written) : written);
     state.sawLoneNull(key);
     return List.of(delete.headers(record.headers()).build());
+  }
+
+  /** The Kafka sink's null values carry a delete in a header, or else are no change at all. */
+  private List<Change> decodeHeader(SourceRecord record, String envelope) {
+    if (!envelope.startsWith("{")) {
+      return List.of();
+    }
+    var whole =
+        new SourceRecord(
+            record.topic(),
+            record.offset(),
+            record.key(),
+            envelope.getBytes(UTF_8),
+            record.headers(),
+            record.origin());
+    return decode(whole).stream().filter(change -> change.operation() == Operation.DELETE).toList();
   }
 
   @Override

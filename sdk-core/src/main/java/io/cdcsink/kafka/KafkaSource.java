@@ -1,5 +1,6 @@
 package io.cdcsink.kafka;
 
+import io.cdcsink.kafka.internal.client.TopicAdmin;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.kafka.internal.client.ClientVersion;
 import io.cdcsink.kafka.internal.client.KafkaSettings;
@@ -50,6 +51,17 @@ public final class KafkaSource implements Source {
   @Override
   public String name() {
     return settings.groupId();
+  }
+
+  /** Whether it reads this topic of this cluster, or would once the topic exists. It may block. */
+  public boolean reads(String clusterId, String topic) {
+    Pattern pattern = settings.pattern();
+    if (pattern == null ? !settings.topics().contains(topic) : !pattern.matcher(topic).matches()) {
+      return false;
+    }
+    try (var admin = new TopicAdmin(settings)) {
+      return clusterId.equals(admin.clusterId());
+    }
   }
 
   /** Needs the servers, a group id, and topics or a pattern. Not thread-safe. */

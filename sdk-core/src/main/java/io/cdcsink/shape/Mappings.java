@@ -1,5 +1,6 @@
 package io.cdcsink.shape;
 
+import io.cdcsink.internal.shared.Published;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
@@ -51,9 +52,16 @@ public final class Mappings {
   /** Sets a column of the new row. Reading a column that a partial change lacks is an error. */
   public static UnaryOperator<Change> compute(
       String column, Function<Row, @Nullable Object> value) {
+    UnaryOperator<Change> computing = computing(column, value);
     return new RowFunction(
         table -> new Rule("compute", column + " = " + Described.of(value, table), column),
-        computing(column, value));
+        change -> notingOldValue(column, computing.apply(change)));
+  }
+
+  /** A computed column may mask a value, which the old row still has. */
+  private static Change notingOldValue(String column, Change change) {
+    Row before = change.before();
+    return before != null && before.has(column) ? Published.withUnshapedBefore(change) : change;
   }
 
   private static UnaryOperator<Change> computing(
@@ -77,8 +85,10 @@ public final class Mappings {
    * column that a partial change lacks is an error.
    */
   public static UnaryOperator<Change> keepRows(Predicate<Row> matches) {
+    UnaryOperator<Change> keeping = keeping(matches);
     return new RowFunction(
-        table -> new Rule("keepRows", Described.of(matches, table)), keeping(matches));
+        table -> new Rule("keepRows", Described.of(matches, table)),
+        change -> Published.withUnshapedBefore(keeping.apply(change)));
   }
 
   private static UnaryOperator<Change> keeping(Predicate<Row> matches) {

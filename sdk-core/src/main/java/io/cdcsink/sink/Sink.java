@@ -1,5 +1,6 @@
 package io.cdcsink.sink;
 
+import io.cdcsink.source.Source;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
@@ -47,9 +48,22 @@ public interface Sink extends Output {
     return false;
   }
 
+  /**
+   * True to get one batch at a time, so that changes of different keys keep their partition's
+   * order. Default false.
+   */
+  default boolean wantsOneLane() {
+    return false;
+  }
+
   /** Connects and checks the set-up. Called at the start of each run. */
   default Mono<Void> open() {
     return Mono.empty();
+  }
+
+  /** What a run calls, for a sink that must not write to what is read. Default: {@link #open()}. */
+  default Mono<Void> open(Source source) {
+    return open();
   }
 
   /**

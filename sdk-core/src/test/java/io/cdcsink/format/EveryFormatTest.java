@@ -153,7 +153,7 @@ class EveryFormatTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Formats.named("debezum"))
         .withMessage(
-            "Unknown format 'debezum'. Use one of auto, debezium, versioned, flattened, rows, plain, geode, scylla-log, maxwell, canal");
+            "Unknown format 'debezum'. Use one of auto, debezium, versioned, flattened, rows, plain, geode, scylla-log, maxwell, canal, cdcsink");
   }
 
   private static byte[] damage(byte[] json, Random random) {

@@ -152,6 +152,13 @@ enum Producer {
           .formatted(word(delete), step, row(step));
     }
   },
+  CDCSINK("cdcsink") {
+    @Override
+    String value(boolean delete, int step) {
+      return "{'cdcsink':1,'table':{'name':'items'},'change':'%s','version':'010:pg:02%02d','key':{'id':1},'types':{'n':'bigint','at':'time(6)'},%s}"
+          .formatted(word(delete), step, rows(delete, step));
+    }
+  },
   CANAL("canal") {
     @Override
     String value(boolean delete, int step) {

@@ -39,7 +39,7 @@ final class Connections {
     }
     for (Plan.Route route : plan.routes()) {
       Sink sink = route.sink();
-      all.add(new Connection(route.component(), sink::open, sink::close));
+      all.add(new Connection(route.component(), () -> sink.open(plan.source()), sink::close));
     }
     DeadLetterQueue queue = plan.deadLetters();
     if (queue != null) {

@@ -1,5 +1,6 @@
 package io.cdcsink.internal.lookup;
 
+import io.cdcsink.source.Source;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
@@ -82,6 +83,16 @@ public abstract class ForwardingSink implements Sink {
   @Override
   public final boolean refusesUnknownTypes() {
     return sink.refusesUnknownTypes();
+  }
+
+  @Override
+  public final boolean wantsOneLane() {
+    return sink.wantsOneLane();
+  }
+
+  @Override
+  public Mono<Void> open(Source source) {
+    return sink.open(source);
   }
 
   @Override

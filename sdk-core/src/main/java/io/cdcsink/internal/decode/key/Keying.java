@@ -1,5 +1,7 @@
 package io.cdcsink.internal.decode.key;
 
+import io.cdcsink.change.Header;
+import io.cdcsink.internal.shared.Published;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
@@ -20,6 +22,9 @@ public final class Keying {
 
   /** Takes the change's key from its record. */
   public static List<Change> byRecordKey(Change decoded) {
+    if (Header.find(decoded.headers(), Published.NAME) != null) {
+      return List.of(decoded); // an earlier pipeline has split and ranked it
+    }
     Change change = RouterKeys.withoutTableField(decoded);
     Row before = change.before();
     Row after = change.after();

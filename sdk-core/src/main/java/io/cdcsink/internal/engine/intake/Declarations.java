@@ -45,9 +45,9 @@ public final class Declarations {
     if (time == null) {
       throw new BadChangeException("the record has no source time, so its epoch is unknown");
     }
-    long epoch = 0;
+    long epoch = change.version().epoch(); // an earlier pipeline may have given it one
     for (Instant start : epochs) {
-      epoch = time.isBefore(start) ? epoch : start.toEpochMilli();
+      epoch = time.isBefore(start) ? epoch : Math.max(epoch, start.toEpochMilli());
     }
     return change.toBuilder().version(change.version().inEpoch(epoch)).build();
   }

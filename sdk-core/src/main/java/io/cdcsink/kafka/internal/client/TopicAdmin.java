@@ -1,5 +1,6 @@
 package io.cdcsink.kafka.internal.client;
 
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import io.cdcsink.failure.SetupException;
 import java.time.Duration;
 import java.time.Instant;
@@ -144,6 +145,12 @@ public final class TopicAdmin implements AutoCloseable {
                 found.entrySet().stream()
                     .collect(
                         Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())));
+  }
+
+  /** Blocks. */
+  public String clusterId() {
+    var options = new DescribeClusterOptions().timeoutMs(timeoutMs);
+    return firstCall(admin, () -> await(admin.describeCluster(options).clusterId()));
   }
 
   public int timeoutMs() {

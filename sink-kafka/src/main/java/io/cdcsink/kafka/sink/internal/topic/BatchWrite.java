@@ -1,0 +1,169 @@
+package io.cdcsink.kafka.sink.internal.topic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.sink.Batch;
+import java.nio.ByteBuffer;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Completeness;
+import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.kafka.sink.internal.record.Envelopes;
+import io.cdcsink.sink.Guard;
+import java.util.HashMap;
+import java.util.HashSet;
+import io.cdcsink.kafka.sink.internal.record.Layout;
+import java.util.List;
+import java.util.Map;
+import io.cdcsink.failure.MissingRowException;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.sink.Outcome;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import io.cdcsink.internal.shared.Renames;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.change.Row;
+import java.util.Set;
+import io.cdcsink.kafka.sink.internal.client.Topics;
+
+/** One batch on its way through the guards, which are the topic's own records. */
+public final class BatchWrite {
+  private final Layout layout;
+
+  /** Whether a record key can come twice: as every change, or from two tables. */
+  private final boolean mayRepeat;
+
+  private final List<Item> items = new ArrayList<>();
+  private final Set<String> topics = new HashSet<>();
+
+  /** A change with its record's parts, or with the reason why it can have none. */
+  private static final class Item {
+    final Change change;
+    String topic = "";
+    byte[] key = {};
+    byte[] envelope = {};
+    @Nullable CdcException flaw;
+
+    Item(Change change) {
+      this.change = change;
+    }
+  }
+
+  /** Encodes the changes without blocking, so that the thread which writes need not. */
+  public BatchWrite(Batch batch, Layout layout, boolean everyChange) {
+    this.layout = layout;
+    mayRepeat =
+ everyChange || batch.changes().stream().anyMatch(c -> !c.table().equals(batch.changes().get(0).table()));
+    for (Change change : batch.changes()) {
+      var item = new Item(change);
+      items.add(item);
+      try {
+        item.topic = layout.topic(change);
+        item.key = layout.key(change).getBytes(UTF_8);
+        item.envelope = change.isPartial() ? item.envelope : Envelopes.write(change);
+        topics.add(item.topic);
+      } catch (BadChangeException e) {
+        item.flaw = e;
+      }
+    }
+  }
+
+  /** Blocks. */
+  public List<Outcome> run(TopicLog log) {
+    List<Outcome> outcomes = new ArrayList<>(items.size());
+    log.append(
+        topics,
+        copies -> {
+          outcomes.clear();
+          var choice = new Choice(log.topics, copies);
+          items.forEach(item -> outcomes.add(choice.take(item)));
+          return choice.records;
+        });
+    return outcomes;
+  }
+
+  /** The records to send, given one state of the topics. */
+  private final class Choice {
+    final List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+    private final Topics admin;
+    private final Map<String, LocalTopic> copies;
+    private final Map<List<Object>, DiskMap.Stored> chosen = new HashMap<>();
+    private final Set<List<Object>> failed = new HashSet<>();
+
+    Choice(Topics admin, Map<String, LocalTopic> copies) {
+      this.admin = admin;
+      this.copies = copies;
+    }
+
+    Outcome take(Item item) {
+      try {
+        if (item.flaw != null) {
+          throw item.flaw;
+        } else if (!failed.isEmpty() && failed.contains(rowOf(item))) {
+          throw new RetryLaterException("an earlier change to its key failed");
+        }
+        return judge(item, requireNonNull(copies.get(item.topic)));
+      } catch (BadChangeException | RetryLaterException e) {
+        failed.add(rowOf(item));
+        return Outcome.failed(e);
+      }
+    }
+
+    private Outcome judge(Item item, LocalTopic topic) {
+      Change change = item.change;
+      List<Object> place = mayRepeat ? List.of(item.topic, ByteBuffer.wrap(item.key)) : List.of();
+      DiskMap.Stored stored = chosen.containsKey(place) ? chosen.get(place) : topic.stored(item.key);
+      Change last = topic.change(stored);
+      if (last != null && !layout.isSameTable(change.table(), last.table())) {
+        throw Renames.clash(change.table(), last.table().toString(), "topic " + topic.name);
+      }
+      Guard floor = topic.floor(change.table());
+      if (floor != null && floor.refuses(change)) {
+        return Outcome.stale(floor);
+      }
+      // A consumer may read the truncate later, from another partition, and must spare this row.
+      boolean tied = floor != null && floor.version().equals(change.version());
+      Change next = tied ? change.toBuilder().version(change.version().followedBy(0)).build() : change;
+      if (last != null && Guard.of(last).refuses(next)) {
+        return Outcome.stale(Guard.of(last));
+      }
+      if (next.isPartial()) {
+        next = whole(next, last == null || topic.isTruncated(last) ? null : last.after());
+      }
+      byte[] envelope = tied || change.isPartial() ? Envelopes.write(next) : item.envelope;
+      if (stored == null || !Arrays.equals(stored.value(), envelope)) { // a replay adds no record
+        int partition = topic.partitionOf(item.key, stored);
+        var record = layout.record(topic.name, partition, item.key, next, envelope);
+        admin.checkSize(record);
+        records.add(record);
+        if (mayRepeat) {
+          chosen.put(place, new DiskMap.Stored(item.key, partition, envelope));
+        }
+      }
+      return Outcome.applied();
+    }
+  }
+
+  private static List<Object> rowOf(Item item) {
+    return List.of(item.change.table(), item.change.key());
+  }
+
+  /** Compaction keeps only a key's last record, so each record holds the whole row. */
+  private static Change whole(Change partial, @Nullable Row stored) {
+    Row row = partial.row();
+    if (stored != null) {
+      Set<String> missing = partial.missingColumns();
+      List<String> order =
+          row.mergedOver(stored).columns().stream()
+              .filter(c -> missing.isEmpty() || missing.contains(c) || partial.row().has(c))
+              .toList();
+      // Without the old values go their types, which may have changed.
+      row = row.mergedOver(stored.without(row.columns().toArray(String[]::new))).select(order);
+    } else if (partial.completeness() != Completeness.PARTIAL_OR_NEW) {
+      throw new MissingRowException();
+    }
+    return partial.toBuilder().after(row, Set.of()).build();
+  }
+}

@@ -1,0 +1,137 @@
+package io.cdcsink.kafka.sink.internal.topic;
+
+import java.util.ArrayList;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.change.Change;
+import java.util.function.Consumer;
+import io.cdcsink.format.Decoder;
+import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.format.Formats;
+import io.cdcsink.sink.Guard;
+import java.util.HashMap;
+import io.cdcsink.kafka.sink.internal.record.Layout;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.change.Table;
+import io.cdcsink.kafka.sink.internal.client.Topics;
+import org.apache.kafka.common.utils.Utils;
+
+/** One topic as compaction would leave it, up to a position in each partition. Not thread-safe. */
+final class LocalTopic {
+  final String name;
+  final String id;
+  private final int number;
+  private final DiskMap records;
+  private final Layout layout;
+  private final Decoder decoder;
+  private final Map<Table, Guard> floors = new HashMap<>();
+  private final List<Position> positions = new ArrayList<>();
+
+  /** How far a partition is known. */
+  static final class Position {
+    long next;
+
+    /** Whether one offset from {@link #next} on is the commit marker of this writer's last write. */
+    boolean markerFollows;
+
+    /** The offset of this writer's next record, if nobody else has written. */
+    long expected() {
+      return next + (markerFollows ? 1 : 0);
+    }
+  }
+
+  /** {@code number} sets its records apart from those of any other topic in the map. */
+  LocalTopic(Topics.Topic topic, int number, DiskMap records, Layout layout) {
+    name = topic.name();
+    id = topic.id();
+    this.number = number;
+    this.records = records;
+    this.layout = layout;
+    decoder = Formats.cdcsink().decoder(name, null);
+  }
+
+  int partitions() {
+    return positions.size();
+  }
+
+  Position position(int partition) {
+    while (positions.size() <= partition) {
+      positions.add(new Position());
+    }
+    return positions.get(partition);
+  }
+
+  /** Takes in a partition's next committed record. */
+  void add(int partition, long offset, byte @Nullable [] key, byte[] envelope) {
+    if (key != null && !Layout.isTruncate(key)) {
+      records.put(number, key, partition, envelope);
+    } else if (key != null) {
+      Change truncate = decode(envelope);
+      if (truncate != null) {
+        floors.merge(truncate.table(), Guard.of(truncate), LocalTopic::higher);
+      }
+    }
+    Position position = position(partition);
+    position.next = offset + 1;
+    position.markerFollows = false;
+  }
+
+  DiskMap.@Nullable Stored stored(byte[] key) {
+    return records.get(number, key);
+  }
+
+  /** A key stays in its partition when the topic gains more, or compaction would keep it twice. */
+  int partitionOf(byte[] key, DiskMap.@Nullable Stored stored) {
+    return stored != null ? stored.partition() : Utils.toPositive(Utils.murmur2(key)) % partitions();
+  }
+
+  /** The stored change; null if there is none, or if something else wrote the record. */
+  @Nullable Change change(DiskMap.@Nullable Stored stored) {
+    return stored == null ? null : decode(stored.value());
+  }
+
+  private @Nullable Change decode(byte[] envelope) {
+    try {
+      List<Change> changes =
+          envelope.length == 0
+              ? List.of()
+              : decoder.decode(new SourceRecord(name, 0, null, envelope, List.of()));
+      return changes.isEmpty() ? null : changes.get(0);
+    } catch (BadChangeException notOurs) {
+      return null;
+    }
+  }
+
+  /** The guard of the table's last truncate. */
+  @Nullable Guard floor(Table table) {
+    Guard floor = null;
+    for (Map.Entry<Table, Guard> entry : floors.entrySet()) {
+      if (layout.isSameTable(table, entry.getKey())) {
+        floor = floor == null ? entry.getValue() : higher(floor, entry.getValue());
+      }
+    }
+    return floor;
+  }
+
+  /** Whether a truncate has removed a stored change, though its record may still be there. */
+  boolean isTruncated(Change stored) {
+    Guard floor = floor(stored.table());
+    return floor != null
+        && floor.version().isComparableTo(stored.version())
+        && floor.version().compareTo(stored.version()) >= 0;
+  }
+
+  private static Guard higher(Guard one, Guard other) {
+    return one.version().isComparableTo(other.version())
+            && one.version().compareTo(other.version()) >= 0
+        ? one
+        : other;
+  }
+
+  /** See {@link DiskMap#scan}. */
+  long scan(long from, int limit, Consumer<DiskMap.Stored> visitor) {
+    return records.scan(number, from, limit, visitor);
+  }
+}
