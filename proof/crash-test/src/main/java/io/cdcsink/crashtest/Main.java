@@ -32,6 +32,9 @@ final class Main implements Callable<Integer> {
   @Option(names = "--seed", description = "Decides the changes and the faults.")
   long seed = 1;
 
+  @Option(names = "--opensearch", description = "Runs OpenSearch in Elasticsearch's place.")
+  boolean openSearch;
+
   @Option(names = "--logs", description = "The folder for the consumers' logs.")
   Path logs = Path.of("target", "crash-test");
 
@@ -58,7 +61,7 @@ final class Main implements Callable<Integer> {
       return CommandLine.ExitCode.USAGE;
     }
     System.err.println("Starting the servers. The consumers' logs go to " + logs);
-    try (var servers = new Servers();
+    try (var servers = new Servers(openSearch ? Servers.Search.OPENSEARCH : Servers.Search.ELASTICSEARCH);
         var run = new CrashRun(servers, new History(changes, seed), consumers, seed, logs)) {
       CrashRun.Result result = run.run(Fault.plan(faults, seed));
       System.out.printf(

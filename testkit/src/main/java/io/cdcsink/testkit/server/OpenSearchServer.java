@@ -1,5 +1,6 @@
 package io.cdcsink.testkit.server;
 
+import java.nio.file.StandardOpenOption;
 import io.cdcsink.change.Row;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,10 +23,15 @@ public final class OpenSearchServer extends Server {
   /** The build's node. Use index names of your own. */
   public static OpenSearchServer shared() {
     return new OpenSearchServer(
-        Workspace.once("opensearch", () -> Workspace.unchecked(OpenSearchServer::launch)));
+        Workspace.once("opensearch", () -> start(Map.of()).url()));
   }
 
-  private static String launch() throws IOException {
+  /** A node of one's own, to kill or to configure. It answers Elasticsearch's requests. */
+  public static ElasticsearchServer start(Map<String, String> settings) {
+    return Workspace.unchecked(() -> launch(settings));
+  }
+
+  private static ElasticsearchServer launch(Map<String, String> settings) throws IOException {
     Path folder = Workspace.newFolder("opensearch");
     Path home = ElasticsearchServer.unzip("opensearch", VERSION, folder);
     int port = Server.freePort();
@@ -37,19 +43,23 @@ public final class OpenSearchServer extends Server {
             "http.port: " + port,
             "transport.port: " + Server.freePort(),
             "cluster.routing.allocation.disk.threshold_enabled: false"));
+    Files.write(
+        home.resolve("config/opensearch.yml"),
+        settings.entrySet().stream().map(s -> s.getKey() + ": " + s.getValue()).toList(),
+        StandardOpenOption.APPEND);
     Map<String, String> environment =
         Map.of(
             "OPENSEARCH_JAVA_HOME", System.getProperty("java.home"),
             "OPENSEARCH_TMPDIR", Files.createDirectory(folder.resolve("tmp")).toString(),
             "OPENSEARCH_JAVA_OPTS", "-XX:-AlwaysPreTouch " + Workspace.jvmOptions());
     var server = new OpenSearchServer("http://127.0.0.1:" + port);
-    new ServerProcess(
+    var process = new ServerProcess(
             folder,
             ServerProcess.unprivileged(folder, "bash", home.resolve("bin/opensearch").toString()),
             environment,
-            server.client::isReady)
-        .start();
-    return server.url();
+            server.client::isReady);
+    process.start();
+    return new ElasticsearchServer(process, server.url(), null);
   }
 
   /** Where the node listens. */

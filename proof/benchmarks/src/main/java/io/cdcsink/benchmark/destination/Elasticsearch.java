@@ -1,5 +1,7 @@
 package io.cdcsink.benchmark.destination;
 
+import io.cdcsink.opensearch.OpenSearchSink;
+import io.cdcsink.testkit.server.OpenSearchServer;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,8 +21,28 @@ import java.util.function.BiConsumer;
 final class Elasticsearch implements Destination {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private final ElasticsearchServer server =
-      ElasticsearchServer.start(Map.of("action.destructive_requires_name", "false"));
+  private static final Map<String, String> SETTINGS = Map.of("action.destructive_requires_name", "false");
+
+  private final String kind;
+  private final ElasticsearchServer server;
+
+  Elasticsearch() {
+    this("elasticsearch", ElasticsearchServer.start(SETTINGS));
+  }
+
+  private Elasticsearch(String kind, ElasticsearchServer server) {
+    this.kind = kind;
+    this.server = server;
+  }
+
+  /** OpenSearch answers the same requests. */
+  static Elasticsearch openSearch() {
+    return new Elasticsearch("opensearch", OpenSearchServer.start(SETTINGS));
+  }
+
+  static Sink openSearchSink(String url) {
+    return OpenSearchSink.builder(url).build();
+  }
 
   static Sink sink(String url) {
     return ElasticsearchSink.builder(url).build();
@@ -28,7 +50,7 @@ final class Elasticsearch implements Destination {
 
   @Override
   public Map<String, ?> sinkSettings() {
-    return Map.of("elasticsearch", Map.of("url", url()));
+    return Map.of(kind, Map.of("url", url()));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.cdcsink.crashtest.check;
 
+import io.cdcsink.testkit.internal.CompactedTopic;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -20,7 +21,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 
-/** The three copies, through the JDK's HTTP client, JDBC and Jedis. */
+/** The copies, through the JDK's HTTP client, JDBC, Jedis and a plain consumer. */
 public final class Copies {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -90,6 +91,27 @@ public final class Copies {
     @Override
     public long count() {
       return database.query("SELECT id FROM items").size();
+    }
+  }
+
+  /** Each key's last record, whatever its version, as compaction would leave it. */
+  public record InKafka(CompactedTopic topic) implements Copy {
+    @Override
+    public Map<Integer, Item> read(int from, int to) throws Exception {
+      Map<String, String> values = topic.values();
+      Map<Integer, Item> rows = new HashMap<>();
+      for (int key = from; key < to; key++) {
+        JsonNode row = JSON.readTree(values.getOrDefault(String.valueOf(key), "{}")).get("after");
+        if (row != null) {
+          rows.put(key, item(row));
+        }
+      }
+      return rows;
+    }
+
+    @Override
+    public long count() throws Exception {
+      return topic.values().values().stream().filter(value -> value.contains("\"after\":")).count();
     }
   }
 

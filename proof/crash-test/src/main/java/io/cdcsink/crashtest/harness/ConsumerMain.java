@@ -1,5 +1,7 @@
 package io.cdcsink.crashtest.harness;
 
+import io.cdcsink.kafka.sink.KafkaSink;
+import io.cdcsink.opensearch.OpenSearchSink;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
@@ -18,7 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import org.reactivestreams.Publisher;
 
-/** The process under test: one pipeline to the three copies and the counter. */
+/** The process under test: one pipeline to the four copies and the counter. */
 final class ConsumerMain {
   /** The only line that it prints on standard output. */
   static final String STARTED = "started";
@@ -37,10 +39,10 @@ final class ConsumerMain {
 
   private ConsumerMain() {}
 
-  /** Takes its number, and the addresses of Kafka, Elasticsearch, PostgreSQL and Redis. */
+  /** Takes its number, the four servers' addresses, and the kind of search server. */
   public static void main(String[] args) {
     RunningPipeline run =
-        pipeline(Integer.parseInt(args[0]), args[1], args[2], args[3], args[4]).start();
+        pipeline(Integer.parseInt(args[0]), args[1], args[2], args[3], args[4], args[5]).start();
     Waits.inBackground("stop", () -> stopAtEndOfInput(run));
     Waits.inBackground(
         "announce",
@@ -65,7 +67,7 @@ final class ConsumerMain {
   }
 
   private static CdcPipeline pipeline(
-      int number, String kafka, String elasticsearch, String postgres, String redis) {
+      int number, String kafka, String elasticsearch, String postgres, String redis, String search) {
     // Timeouts are shorter than the defaults, so that a fault takes seconds to be noticed.
     CdcPipeline.Builder pipeline =
         CdcPipeline.from(
@@ -88,7 +90,8 @@ final class ConsumerMain {
     // Without dedupe, every stale copy reaches the guards.
     return (number % 2 == 0 ? pipeline : pipeline.dedupe())
         .to(
-            ElasticsearchSink.builder(elasticsearch).build(),
+            Servers.Search.valueOf(search) == Servers.Search.OPENSEARCH ? OpenSearchSink.builder(elasticsearch).build() : ElasticsearchSink.builder(elasticsearch).build(),
+            KafkaSink.builder(kafka).partitions(2).property("request.timeout.ms", 4_000).property("transaction.timeout.ms", 4_000).build(),
             PostgresSink.builder(postgres).build(),
             RedisSink.builder(redis).build(),
             PostgresHandlerSink.builder(postgres)

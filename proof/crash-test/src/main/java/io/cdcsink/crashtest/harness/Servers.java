@@ -1,5 +1,8 @@
 package io.cdcsink.crashtest.harness;
 
+import io.cdcsink.testkit.server.OpenSearchServer;
+import io.cdcsink.testkit.internal.CompactedTopic;
+import io.cdcsink.crashtest.check.Item;
 import io.cdcsink.crashtest.check.Copies;
 import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.testkit.server.ElasticsearchServer;
@@ -23,8 +26,18 @@ public final class Servers implements AutoCloseable {
   /** One for all consumers, since a broker tells its clients one address. */
   final Proxy kafkaProxy;
 
-  public Servers() {
-    var starting = CompletableFuture.supplyAsync(() -> ElasticsearchServer.start(Map.of()));
+  final Search search;
+  private final CompactedTopic published;
+
+  /** Which server stands behind {@link #elasticsearch}. */
+  public enum Search {
+    ELASTICSEARCH,
+    OPENSEARCH
+  }
+
+  public Servers(Search search) {
+    this.search = search;
+    var starting = CompletableFuture.supplyAsync(() -> search == Search.OPENSEARCH ? OpenSearchServer.start(Map.of()) : ElasticsearchServer.start(Map.of()));
     int proxied = Server.freePort();
     kafkaProxy = new Proxy(proxied);
     kafka =
@@ -36,8 +49,10 @@ public final class Servers implements AutoCloseable {
                 "PROXIED://" + kafkaProxy.address(),
                 "listener.security.protocol.map",
                 "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,PROXIED:PLAINTEXT",
+                "transaction.abort.timed.out.transaction.cleanup.interval.ms", "500",
                 "log.flush.interval.messages",
                 "1"));
+    published = new CompactedTopic(kafka, Item.TABLE);
     postgres = PostgresServer.start(Map.of());
     database = postgres.newDatabase();
     database.execute(
@@ -53,12 +68,14 @@ public final class Servers implements AutoCloseable {
   public Map<String, Copy> copies() {
     return Map.of(
         "Elasticsearch", new Copies.InElasticsearch(elasticsearch),
+        "Kafka", new Copies.InKafka(published),
         "PostgreSQL", new Copies.InPostgres(database),
         "Redis", new Copies.InRedis(redis));
   }
 
   @Override
   public void close() {
+    published.close();
     kafkaProxy.close();
     List.of(kafka, elasticsearch, postgres, redis).forEach(Server::close);
   }
