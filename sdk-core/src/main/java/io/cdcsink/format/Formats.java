@@ -1,6 +1,5 @@
 package io.cdcsink.format;
 
-import io.cdcsink.internal.decode.envelope.PublishedEnvelope;
 import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.debezium.DebeziumEnvelope;
 import io.cdcsink.internal.decode.debezium.FlattenedEnvelope;
@@ -9,6 +8,7 @@ import io.cdcsink.internal.decode.envelope.CanalEnvelope;
 import io.cdcsink.internal.decode.envelope.GeodeEnvelope;
 import io.cdcsink.internal.decode.envelope.MaxwellEnvelope;
 import io.cdcsink.internal.decode.envelope.PlainEnvelope;
+import io.cdcsink.internal.decode.envelope.PublishedEnvelope;
 import io.cdcsink.internal.decode.envelope.ScyllaLogEnvelope;
 import java.util.List;
 import java.util.function.Supplier;

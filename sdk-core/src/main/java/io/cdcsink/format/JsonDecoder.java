@@ -1,11 +1,11 @@
 package io.cdcsink.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.cdcsink.change.Header;
-import io.cdcsink.change.Operation;
-import io.cdcsink.internal.shared.Published;
+
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Header;
 import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.Envelope;
 import io.cdcsink.internal.decode.Recogniser;
@@ -17,6 +17,7 @@ import io.cdcsink.internal.decode.record.Fields;
 import io.cdcsink.internal.decode.record.Message;
 import io.cdcsink.internal.decode.record.RecordKeys;
 import io.cdcsink.internal.decode.record.SharedSchemaRecord;
+import io.cdcsink.internal.shared.Published;
 import io.cdcsink.source.SourceRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

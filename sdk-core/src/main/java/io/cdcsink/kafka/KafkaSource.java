@@ -1,9 +1,9 @@
 package io.cdcsink.kafka;
 
-import io.cdcsink.kafka.internal.client.TopicAdmin;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.kafka.internal.client.ClientVersion;
 import io.cdcsink.kafka.internal.client.KafkaSettings;
+import io.cdcsink.kafka.internal.client.TopicAdmin;
 import io.cdcsink.kafka.internal.consumer.KafkaLog;
 import io.cdcsink.kafka.internal.consumer.KafkaReader;
 import io.cdcsink.source.Assignments;

@@ -1,6 +1,5 @@
 package io.cdcsink.shape;
 
-import io.cdcsink.internal.shared.Published;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
@@ -10,6 +9,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.internal.names.ColumnNames;
 import io.cdcsink.internal.names.ColumnSetting;
 import io.cdcsink.internal.revision.Rule;
+import io.cdcsink.internal.shared.Published;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

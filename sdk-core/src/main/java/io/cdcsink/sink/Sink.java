@@ -1,10 +1,10 @@
 package io.cdcsink.sink;
 
-import io.cdcsink.source.Source;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.source.Source;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -61,7 +61,8 @@ final class Main implements Callable<Integer> {
       return CommandLine.ExitCode.USAGE;
     }
     System.err.println("Starting the servers. The consumers' logs go to " + logs);
-    try (var servers = new Servers(openSearch ? Servers.Search.OPENSEARCH : Servers.Search.ELASTICSEARCH);
+    try (var servers =
+            new Servers(openSearch ? Servers.Search.OPENSEARCH : Servers.Search.ELASTICSEARCH);
         var run = new CrashRun(servers, new History(changes, seed), consumers, seed, logs)) {
       CrashRun.Result result = run.run(Fault.plan(faults, seed));
       System.out.printf(

@@ -1,6 +1,5 @@
 package io.cdcsink.crashtest;
 
-import io.cdcsink.source.SourceRecord;
 import static io.cdcsink.crashtest.check.Violation.COUNTED_TWICE;
 import static io.cdcsink.crashtest.check.Violation.LOST;
 import static io.cdcsink.crashtest.check.Violation.RESURRECTED;
@@ -16,6 +15,7 @@ import io.cdcsink.crashtest.check.History;
 import io.cdcsink.crashtest.check.Item;
 import io.cdcsink.crashtest.check.Watcher;
 import io.cdcsink.crashtest.harness.Servers;
+import io.cdcsink.source.SourceRecord;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.cdcsink.internal.lookup;
 
-import io.cdcsink.source.Source;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
@@ -11,6 +10,7 @@ import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.cdcsink.internal.shared;
 
-import java.util.ArrayList;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Header;
+import java.util.ArrayList;
 import java.util.List;
 
 /** What the Kafka sink, which writes the format "cdcsink", shares with the rest of a pipeline. */

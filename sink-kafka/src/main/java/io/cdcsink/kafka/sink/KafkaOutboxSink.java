@@ -1,25 +1,26 @@
 package io.cdcsink.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
-import io.cdcsink.internal.shared.Arguments;
-import java.util.concurrent.atomic.AtomicReference;
-import io.cdcsink.sink.Batch;
+
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.shared.Template;
 import io.cdcsink.kafka.sink.internal.client.ClientSettings;
+import io.cdcsink.kafka.sink.internal.client.NewTopics;
+import io.cdcsink.kafka.sink.internal.client.Worker;
 import io.cdcsink.kafka.sink.internal.outbox.EventRouter;
 import io.cdcsink.kafka.sink.internal.outbox.EventWriter;
-import java.util.List;
-import java.util.Map;
-import reactor.core.publisher.Mono;
-import io.cdcsink.kafka.sink.internal.client.NewTopics;
-import org.jspecify.annotations.Nullable;
+import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import io.cdcsink.change.Table;
-import io.cdcsink.internal.shared.Template;
-import io.cdcsink.kafka.sink.internal.client.Worker;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * Publishes each row that is inserted into an outbox table as an event, with the defaults of

@@ -1,37 +1,38 @@
 package io.cdcsink.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
-import io.cdcsink.internal.shared.Arguments;
-import java.util.concurrent.atomic.AtomicReference;
-import io.cdcsink.sink.Batch;
-import io.cdcsink.kafka.sink.internal.topic.BatchWrite;
+
 import io.cdcsink.change.Change;
-import io.cdcsink.kafka.sink.internal.client.ClientSettings;
-import io.cdcsink.sink.Copy;
-import java.time.Duration;
-import java.util.HashMap;
-import io.cdcsink.kafka.sink.internal.record.Layout;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.sink.Marks;
-import io.cdcsink.kafka.sink.internal.topic.MarksTopic;
-import reactor.core.publisher.Mono;
-import io.cdcsink.sink.Naming;
-import io.cdcsink.kafka.sink.internal.client.NewTopics;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.sink.Outcome;
-import java.nio.file.Path;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.shared.PerTable;
 import io.cdcsink.internal.shared.Renames;
-import io.cdcsink.sink.Sink;
-import io.cdcsink.source.Source;
-import io.cdcsink.change.Table;
-import org.apache.kafka.common.config.TopicConfig;
+import io.cdcsink.kafka.sink.internal.client.ClientSettings;
+import io.cdcsink.kafka.sink.internal.client.NewTopics;
+import io.cdcsink.kafka.sink.internal.client.Worker;
+import io.cdcsink.kafka.sink.internal.record.Layout;
+import io.cdcsink.kafka.sink.internal.topic.BatchWrite;
+import io.cdcsink.kafka.sink.internal.topic.MarksTopic;
 import io.cdcsink.kafka.sink.internal.topic.TopicCopy;
 import io.cdcsink.kafka.sink.internal.topic.TopicLog;
 import io.cdcsink.kafka.sink.internal.topic.TopicProbe;
 import io.cdcsink.kafka.sink.internal.topic.Truncation;
-import io.cdcsink.kafka.sink.internal.client.Worker;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Marks;
+import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * Publishes each row's changes to a compacted topic, with their types and their source versions. A
@@ -77,7 +78,8 @@ public final class KafkaSink implements Sink {
         tombstoneRetention == null
             ? builder.newTopics
             : builder.newTopics.with(
-                TopicConfig.DELETE_RETENTION_MS_CONFIG, Long.toString(tombstoneRetention.toMillis()));
+                TopicConfig.DELETE_RETENTION_MS_CONFIG,
+                Long.toString(tombstoneRetention.toMillis()));
   }
 
   /** For brokers given as "host:9092,other:9092". */
@@ -114,9 +116,11 @@ public final class KafkaSink implements Sink {
   private Mono<Void> connect(@Nullable Source source) {
     return Mono.defer(
         () -> {
-          var rows = new Worker<>(new TopicLog(client, source, layout, newTopics, directory), client);
+          var rows =
+              new Worker<>(new TopicLog(client, source, layout, newTopics, directory), client);
           var marks =
-              new Worker<>(new MarksTopic(client, source, marksTopic, newTopics.replicas()), client);
+              new Worker<>(
+                  new MarksTopic(client, source, marksTopic, newTopics.replicas()), client);
           open.set(new Open(rows, marks));
           return marks.run(MarksTopic::open).then(rows.run(log -> log.open(source != null)));
         });

@@ -1,11 +1,11 @@
 package io.cdcsink.kafka.sink;
 
 import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.shared.Published;
 import io.cdcsink.kafka.sink.internal.client.ClientSettings;
+import io.cdcsink.kafka.sink.internal.client.NewTopics;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.kafka.sink.internal.client.NewTopics;
-import io.cdcsink.internal.shared.Published;
 import java.util.Set;
 
 /**

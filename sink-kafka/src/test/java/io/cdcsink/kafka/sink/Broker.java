@@ -1,28 +1,29 @@
 package io.cdcsink.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
-import org.apache.kafka.clients.admin.Admin;
-import java.util.ArrayList;
+
 import io.cdcsink.CdcPipeline;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
 import io.cdcsink.change.Json;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import io.cdcsink.testkit.server.KafkaServer;
-import io.cdcsink.kafka.KafkaSource;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.testkit.MemorySource;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import io.cdcsink.change.Row;
+import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.kafka.internal.client.TopicAdmin;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.status.SinkSummary;
-import org.apache.kafka.common.serialization.StringDeserializer;
+import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
-import io.cdcsink.kafka.internal.client.TopicAdmin;
-import org.apache.kafka.common.TopicPartition;
+import io.cdcsink.testkit.server.KafkaServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** A broker, read through a plain consumer. */
 record Broker(KafkaServer server) {
@@ -39,14 +40,24 @@ record Broker(KafkaServer server) {
   /** The committed records, partition by partition; none if the topic is missing. */
   List<ConsumerRecord<String, String>> records(String topic) {
     Map<String, Object> settings =
-        Map.of("bootstrap.servers", servers(), "isolation.level", "read_committed", "fetch.max.wait.ms", 10);
+        Map.of(
+            "bootstrap.servers",
+            servers(),
+            "isolation.level",
+            "read_committed",
+            "fetch.max.wait.ms",
+            10);
     List<ConsumerRecord<String, String>> records = new ArrayList<>();
-    try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
+    try (var consumer =
+            new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
         Admin admin = server.admin()) {
       for (int i = 0, count = consumer.partitionsFor(topic).size(); i < count; i++) {
         var partition = new TopicPartition(topic, i);
         long end =
-            TopicAdmin.await(admin.listOffsets(Map.of(partition, OffsetSpec.latest())).partitionResult(partition))
+            TopicAdmin.await(
+                    admin
+                        .listOffsets(Map.of(partition, OffsetSpec.latest()))
+                        .partitionResult(partition))
                 .offset();
         consumer.assign(List.of(partition));
         consumer.seekToBeginning(List.of(partition));
@@ -63,7 +74,8 @@ record Broker(KafkaServer server) {
     Map<String, Row> rows = new TreeMap<>();
     for (var record : records(topic)) {
       Object after = record.value() == null ? null : Row.fromJson(record.value()).get("after");
-      rows.compute(record.key(), (key, old) -> after == null ? null : Row.fromJson(Json.of(after).text()));
+      rows.compute(
+          record.key(), (key, old) -> after == null ? null : Row.fromJson(Json.of(after).text()));
     }
     return rows;
   }
@@ -78,10 +90,16 @@ record Broker(KafkaServer server) {
   }
 
   KafkaSource source(String... topics) {
-    return KafkaSource.builder().bootstrapServers(servers()).groupId(newName()).topics(topics).stopAtEnd().build();
+    return KafkaSource.builder()
+        .bootstrapServers(servers())
+        .groupId(newName())
+        .topics(topics)
+        .stopAtEnd()
+        .build();
   }
 
   static SinkSummary deliver(Sink sink, TestChange... changes) {
-    return requireNonNull(CdcPipeline.from(MemorySource.of(changes)).to(sink).run().block()).sink(sink.name());
+    return requireNonNull(CdcPipeline.from(MemorySource.of(changes)).to(sink).run().block())
+        .sink(sink.name());
   }
 }

@@ -1,9 +1,9 @@
 package io.cdcsink.kafka.sink;
 
-import java.util.Map;
 import io.cdcsink.change.Row;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.contract.SinkContract;
+import java.util.Map;
 
 class ContractTest extends SinkContract {
   @Override

@@ -1,18 +1,18 @@
 package io.cdcsink.testkit.internal;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import java.util.Collections;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.HashMap;
-import java.time.Instant;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import io.cdcsink.testkit.server.KafkaServer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** Follows a topic with a plain consumer, and keeps each key's last committed value. */
 public final class CompactedTopic implements AutoCloseable {
@@ -28,10 +28,14 @@ public final class CompactedTopic implements AutoCloseable {
     admin = server.admin();
     Map<String, Object> settings =
         Map.of(
-            "bootstrap.servers", server.bootstrapServers(),
-            "isolation.level", "read_committed",
-            "auto.offset.reset", "earliest",
-            "fetch.max.wait.ms", 20);
+            "bootstrap.servers",
+            server.bootstrapServers(),
+            "isolation.level",
+            "read_committed",
+            "auto.offset.reset",
+            "earliest",
+            "fetch.max.wait.ms",
+            20);
     consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
   }
 
@@ -40,7 +44,8 @@ public final class CompactedTopic implements AutoCloseable {
     Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
     consumer
         .partitionsFor(topic)
-        .forEach(p -> partitions.put(new TopicPartition(topic, p.partition()), OffsetSpec.latest()));
+        .forEach(
+            p -> partitions.put(new TopicPartition(topic, p.partition()), OffsetSpec.latest()));
     consumer.assign(partitions.keySet());
     Instant deadline = Instant.now().plus(TIMEOUT);
     for (var end : admin.listOffsets(partitions).all().get().entrySet()) {
@@ -48,7 +53,9 @@ public final class CompactedTopic implements AutoCloseable {
         if (Instant.now().isAfter(deadline)) {
           throw new IllegalStateException("A transaction stays open in " + topic);
         }
-        consumer.poll(Duration.ofMillis(50)).forEach(r -> values.compute(r.key(), (key, old) -> r.value()));
+        consumer
+            .poll(Duration.ofMillis(50))
+            .forEach(r -> values.compute(r.key(), (key, old) -> r.value()));
       }
     }
     return Collections.unmodifiableMap(values);

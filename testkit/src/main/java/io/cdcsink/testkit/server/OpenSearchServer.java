@@ -1,10 +1,10 @@
 package io.cdcsink.testkit.server;
 
-import java.nio.file.StandardOpenOption;
 import io.cdcsink.change.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 
@@ -22,8 +22,7 @@ public final class OpenSearchServer extends Server {
 
   /** The build's node. Use index names of your own. */
   public static OpenSearchServer shared() {
-    return new OpenSearchServer(
-        Workspace.once("opensearch", () -> start(Map.of()).url()));
+    return new OpenSearchServer(Workspace.once("opensearch", () -> start(Map.of()).url()));
   }
 
   /** A node of one's own, to kill or to configure. It answers Elasticsearch's requests. */
@@ -53,7 +52,8 @@ public final class OpenSearchServer extends Server {
             "OPENSEARCH_TMPDIR", Files.createDirectory(folder.resolve("tmp")).toString(),
             "OPENSEARCH_JAVA_OPTS", "-XX:-AlwaysPreTouch " + Workspace.jvmOptions());
     var server = new OpenSearchServer("http://127.0.0.1:" + port);
-    var process = new ServerProcess(
+    var process =
+        new ServerProcess(
             folder,
             ServerProcess.unprivileged(folder, "bash", home.resolve("bin/opensearch").toString()),
             environment,

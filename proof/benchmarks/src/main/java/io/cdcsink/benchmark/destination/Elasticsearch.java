@@ -1,7 +1,5 @@
 package io.cdcsink.benchmark.destination;
 
-import io.cdcsink.opensearch.OpenSearchSink;
-import io.cdcsink.testkit.server.OpenSearchServer;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,8 +7,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cdcsink.benchmark.workload.Rows;
 import io.cdcsink.benchmark.workload.Workload;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
+import io.cdcsink.opensearch.OpenSearchSink;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.server.ElasticsearchServer;
+import io.cdcsink.testkit.server.OpenSearchServer;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +21,8 @@ import java.util.function.BiConsumer;
 final class Elasticsearch implements Destination {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private static final Map<String, String> SETTINGS = Map.of("action.destructive_requires_name", "false");
+  private static final Map<String, String> SETTINGS =
+      Map.of("action.destructive_requires_name", "false");
 
   private final String kind;
   private final ElasticsearchServer server;

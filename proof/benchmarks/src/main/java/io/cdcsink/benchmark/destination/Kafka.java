@@ -2,28 +2,30 @@ package io.cdcsink.benchmark.destination;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import org.apache.kafka.clients.admin.Admin;
-import java.util.Collections;
-import io.cdcsink.testkit.internal.CompactedTopic;
-import java.util.concurrent.ExecutionException;
-import java.util.HashMap;
-import java.io.IOException;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import io.cdcsink.testkit.server.KafkaServer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcsink.benchmark.workload.Workload;
 import io.cdcsink.kafka.sink.KafkaSink;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.testkit.internal.CompactedTopic;
+import io.cdcsink.testkit.server.KafkaServer;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.cdcsink.sink.Sink;
-import java.net.URI;
-import io.cdcsink.benchmark.workload.Workload;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
 
 /** A second broker. Its topics have six partitions. */
 final class Kafka implements Destination {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final KafkaServer server =
-      KafkaServer.start(Map.of("log.cleanup.policy", "compact", "log.segment.delete.delay.ms", "0"));
+      KafkaServer.start(
+          Map.of("log.cleanup.policy", "compact", "log.segment.delete.delay.ms", "0"));
   private final Map<String, CompactedTopic> topics = new HashMap<>();
 
   static Sink sink(String url) {

@@ -1,7 +1,7 @@
 package io.cdcsink.benchmark.destination;
 
-import io.cdcsink.benchmark.plain.PlainKafka;
 import io.cdcsink.benchmark.plain.PlainElasticsearch;
+import io.cdcsink.benchmark.plain.PlainKafka;
 import io.cdcsink.benchmark.plain.PlainPostgres;
 import io.cdcsink.benchmark.plain.PlainRedis;
 import io.cdcsink.benchmark.plain.PlainRedisCluster;
@@ -25,7 +25,12 @@ public enum Scenario {
   REDIS_CLUSTER(300_000, false, ClusteredRedis::new, Redis::sink, PlainRedisCluster::new),
   POSTGRES(300_000, true, Postgres::new, Postgres::sink, PlainPostgres::new),
   ELASTICSEARCH(300_000, false, Elasticsearch::new, Elasticsearch::sink, PlainElasticsearch::new),
-  OPENSEARCH(300_000, false, Elasticsearch::openSearch, Elasticsearch::openSearchSink, PlainElasticsearch::new),
+  OPENSEARCH(
+      300_000,
+      false,
+      Elasticsearch::openSearch,
+      Elasticsearch::openSearchSink,
+      PlainElasticsearch::new),
   KAFKA(300_000, false, Kafka::new, Kafka::sink, PlainKafka::new);
 
   /** The default size of a workload. */

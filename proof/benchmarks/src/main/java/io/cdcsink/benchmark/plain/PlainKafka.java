@@ -1,17 +1,18 @@
 package io.cdcsink.benchmark.plain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
+
 import java.io.IOException;
-import org.apache.kafka.clients.producer.KafkaProducer;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import java.net.URI;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Sends each row, or a null value for a delete, and flushes. It has no transaction. */
 public final class PlainKafka implements PlainWriter {
@@ -21,19 +22,27 @@ public final class PlainKafka implements PlainWriter {
     // The sink's own batching.
     Map<String, Object> settings =
         Map.of(
-            "bootstrap.servers", url.getAuthority(),
-            "batch.size", 256 << 10,
-            "linger.ms", 50,
-            "max.in.flight.requests.per.connection", 1);
+            "bootstrap.servers",
+            url.getAuthority(),
+            "batch.size",
+            256 << 10,
+            "linger.ms",
+            50,
+            "max.in.flight.requests.per.connection",
+            1);
     producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
   @Override
-  public void write(List<Write> writes) throws IOException, InterruptedException, ExecutionException {
+  public void write(List<Write> writes)
+      throws IOException, InterruptedException, ExecutionException {
     List<Future<RecordMetadata>> answers = new ArrayList<>();
     for (Write write : writes) {
       byte[] key = Long.toString(write.id()).getBytes(UTF_8);
-      answers.add(producer.send(new ProducerRecord<>(write.table(), key, write.row().isNull() ? null : write.json())));
+      answers.add(
+          producer.send(
+              new ProducerRecord<>(
+                  write.table(), key, write.row().isNull() ? null : write.json())));
     }
     producer.flush();
     for (Future<RecordMetadata> answer : answers) {

@@ -1,11 +1,11 @@
 package io.cdcsink.crashtest.check;
 
-import io.cdcsink.testkit.internal.CompactedTopic;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cdcsink.testkit.internal.CompactedTopic;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.RedisServer;

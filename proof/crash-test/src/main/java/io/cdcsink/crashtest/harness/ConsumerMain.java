@@ -1,13 +1,13 @@
 package io.cdcsink.crashtest.harness;
 
-import io.cdcsink.kafka.sink.KafkaSink;
-import io.cdcsink.opensearch.OpenSearchSink;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.kafka.sink.KafkaSink;
+import io.cdcsink.opensearch.OpenSearchSink;
 import io.cdcsink.postgres.PostgresHandlerSink;
 import io.cdcsink.postgres.PostgresSink;
 import io.cdcsink.redis.RedisSink;
@@ -67,7 +67,12 @@ final class ConsumerMain {
   }
 
   private static CdcPipeline pipeline(
-      int number, String kafka, String elasticsearch, String postgres, String redis, String search) {
+      int number,
+      String kafka,
+      String elasticsearch,
+      String postgres,
+      String redis,
+      String search) {
     // Timeouts are shorter than the defaults, so that a fault takes seconds to be noticed.
     CdcPipeline.Builder pipeline =
         CdcPipeline.from(
@@ -90,8 +95,14 @@ final class ConsumerMain {
     // Without dedupe, every stale copy reaches the guards.
     return (number % 2 == 0 ? pipeline : pipeline.dedupe())
         .to(
-            Servers.Search.valueOf(search) == Servers.Search.OPENSEARCH ? OpenSearchSink.builder(elasticsearch).build() : ElasticsearchSink.builder(elasticsearch).build(),
-            KafkaSink.builder(kafka).partitions(2).property("request.timeout.ms", 4_000).property("transaction.timeout.ms", 4_000).build(),
+            Servers.Search.valueOf(search) == Servers.Search.OPENSEARCH
+                ? OpenSearchSink.builder(elasticsearch).build()
+                : ElasticsearchSink.builder(elasticsearch).build(),
+            KafkaSink.builder(kafka)
+                .partitions(2)
+                .property("request.timeout.ms", 4_000)
+                .property("transaction.timeout.ms", 4_000)
+                .build(),
             PostgresSink.builder(postgres).build(),
             RedisSink.builder(redis).build(),
             PostgresHandlerSink.builder(postgres)

@@ -43,7 +43,8 @@ public final class ConsumerProcess implements AutoCloseable {
                 servers.kafkaProxy.address(),
                 "http://" + elasticsearch.address(),
                 servers.database.url().replace(servers.postgres.address(), postgres.address()),
-                "redis://" + redis.address(), servers.search.name())
+                "redis://" + redis.address(),
+                servers.search.name())
             .redirectError(ProcessBuilder.Redirect.appendTo(logs.resolve(name + ".log").toFile()));
     Runtime.getRuntime().addShutdownHook(reaper); // a frozen one would not notice our end
   }

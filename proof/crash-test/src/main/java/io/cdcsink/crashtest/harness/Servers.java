@@ -1,12 +1,12 @@
 package io.cdcsink.crashtest.harness;
 
-import io.cdcsink.testkit.server.OpenSearchServer;
-import io.cdcsink.testkit.internal.CompactedTopic;
-import io.cdcsink.crashtest.check.Item;
 import io.cdcsink.crashtest.check.Copies;
 import io.cdcsink.crashtest.check.Copy;
+import io.cdcsink.crashtest.check.Item;
+import io.cdcsink.testkit.internal.CompactedTopic;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import io.cdcsink.testkit.server.KafkaServer;
+import io.cdcsink.testkit.server.OpenSearchServer;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
 import io.cdcsink.testkit.server.RedisServer;
@@ -37,7 +37,12 @@ public final class Servers implements AutoCloseable {
 
   public Servers(Search search) {
     this.search = search;
-    var starting = CompletableFuture.supplyAsync(() -> search == Search.OPENSEARCH ? OpenSearchServer.start(Map.of()) : ElasticsearchServer.start(Map.of()));
+    var starting =
+        CompletableFuture.supplyAsync(
+            () ->
+                search == Search.OPENSEARCH
+                    ? OpenSearchServer.start(Map.of())
+                    : ElasticsearchServer.start(Map.of()));
     int proxied = Server.freePort();
     kafkaProxy = new Proxy(proxied);
     kafka =
@@ -49,7 +54,8 @@ public final class Servers implements AutoCloseable {
                 "PROXIED://" + kafkaProxy.address(),
                 "listener.security.protocol.map",
                 "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,PROXIED:PLAINTEXT",
-                "transaction.abort.timed.out.transaction.cleanup.interval.ms", "500",
+                "transaction.abort.timed.out.transaction.cleanup.interval.ms",
+                "500",
                 "log.flush.interval.messages",
                 "1"));
     published = new CompactedTopic(kafka, Item.TABLE);

@@ -1,23 +1,24 @@
 package io.cdcsink.internal.decode.envelope;
 
 import static java.util.Objects.requireNonNull;
-import io.cdcsink.failure.BadChangeException;
+
 import io.cdcsink.change.Change;
-import io.cdcsink.internal.decode.Envelope;
-import io.cdcsink.internal.decode.record.Fields;
 import io.cdcsink.change.Header;
-import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.change.Key;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.decode.Envelope;
+import io.cdcsink.internal.decode.TopicState;
+import io.cdcsink.internal.decode.record.Fields;
+import io.cdcsink.internal.decode.record.Message;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.shared.Published;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.internal.decode.record.Message;
-import io.cdcsink.internal.shared.Published;
-import io.cdcsink.change.Row;
-import io.cdcsink.failure.SetupException;
 import java.util.stream.Stream;
-import io.cdcsink.change.Table;
-import io.cdcsink.internal.decode.TopicState;
-import io.cdcsink.change.Version;
 
 /** What the Kafka sink publishes: a change with the key, types and version that it already has. */
 public final class PublishedEnvelope implements Envelope {
@@ -107,6 +108,8 @@ public final class PublishedEnvelope implements Envelope {
           case "binlog" -> "mysql";
           default -> version.scheme();
         };
-    return Row.empty().with("op", json.text("change")).with("source", Map.of("connector", connector));
+    return Row.empty()
+        .with("op", json.text("change"))
+        .with("source", Map.of("connector", connector));
   }
 }

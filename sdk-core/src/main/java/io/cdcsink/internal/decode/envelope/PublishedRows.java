@@ -1,22 +1,23 @@
 package io.cdcsink.internal.decode.envelope;
 
 import static java.util.Objects.requireNonNullElse;
-import io.cdcsink.failure.BadChangeException;
+
 import io.cdcsink.change.ColumnType;
-import java.time.Duration;
+import io.cdcsink.change.ColumnType.Kind;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.decode.record.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
+import java.time.DateTimeException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import io.cdcsink.change.Row;
-import io.cdcsink.change.Schema;
 import java.util.Set;
-import io.cdcsink.change.ColumnType.Kind;
-import java.time.DateTimeException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads published rows with their types, which it parses again only when they change. */
 final class PublishedRows {
@@ -63,7 +64,9 @@ final class PublishedRows {
       if (parts.matches()) {
         ColumnType type =
             ColumnType.of(
-                ColumnType.parse(parts.group(1)).kind(), size(parts.group(2)), size(parts.group(3)));
+                ColumnType.parse(parts.group(1)).kind(),
+                size(parts.group(2)),
+                size(parts.group(3)));
         return parts.group(4) == null ? type : type.asArray();
       }
     } catch (IllegalArgumentException e) {

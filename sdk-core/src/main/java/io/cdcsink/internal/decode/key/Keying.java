@@ -1,8 +1,7 @@
 package io.cdcsink.internal.decode.key;
 
-import io.cdcsink.change.Header;
-import io.cdcsink.internal.shared.Published;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Header;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
@@ -10,6 +9,7 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.decode.record.JsonRow;
 import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.shared.Published;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

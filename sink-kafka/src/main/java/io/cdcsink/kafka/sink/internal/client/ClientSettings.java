@@ -1,22 +1,22 @@
 package io.cdcsink.kafka.sink.internal.client;
 
 import io.cdcsink.internal.shared.Arguments;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import io.cdcsink.kafka.internal.client.ClientVersion;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
+import io.cdcsink.kafka.internal.client.KafkaSettings;
+import io.cdcsink.source.SourceRecord;
 import java.util.HashMap;
-import org.apache.kafka.common.IsolationLevel;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import io.cdcsink.kafka.internal.client.KafkaSettings;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import java.util.Set;
-import io.cdcsink.source.SourceRecord;
-import java.util.UUID;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** The user's client properties, and what each of the sink's clients makes of them. */
 public record ClientSettings(Map<String, Object> properties) {

@@ -3,9 +3,9 @@ package io.cdcsink.kafka.sink.internal.client;
 import io.cdcsink.internal.shared.Arguments;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 
 /** How a missing topic is created. A count that is null is the broker's default. */
 public record NewTopics(
@@ -28,7 +28,9 @@ public record NewTopics(
 
   NewTopic named(String name) {
     return new NewTopic(
-            name, Optional.ofNullable(partitions), Optional.ofNullable(replicas).map(Integer::shortValue))
+            name,
+            Optional.ofNullable(partitions),
+            Optional.ofNullable(replicas).map(Integer::shortValue))
         .configs(configs);
   }
 }

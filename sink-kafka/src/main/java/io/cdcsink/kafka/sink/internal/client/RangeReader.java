@@ -1,20 +1,21 @@
 package io.cdcsink.kafka.sink.internal.client;
 
 import static java.util.Objects.requireNonNull;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+import io.cdcsink.failure.UnavailableException;
 import java.time.Duration;
-import java.util.HashSet;
 import java.time.Instant;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import io.cdcsink.failure.UnavailableException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads ranges of partitions, with no group. Its calls block. Not thread-safe. */
 public final class RangeReader implements AutoCloseable {

@@ -1,22 +1,22 @@
 package io.cdcsink.kafka.sink.internal.client;
 
-import org.apache.kafka.common.errors.AuthenticationException;
-import org.apache.kafka.common.errors.AuthorizationException;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
-import org.apache.kafka.common.errors.InvalidConfigurationException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.kafka.internal.client.KafkaFailures;
+import java.io.UncheckedIOException;
 import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.InvalidTxnTimeoutException;
-import io.cdcsink.kafka.internal.client.KafkaFailures;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.failure.UnavailableException;
-import java.io.UncheckedIOException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Sorts what the clients throw while the sink runs. Anything unknown is worth another try. */

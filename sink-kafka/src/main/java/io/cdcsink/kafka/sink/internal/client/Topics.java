@@ -1,43 +1,44 @@
 package io.cdcsink.kafka.sink.internal.client;
 
 import static java.util.Objects.requireNonNull;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.errors.AuthorizationException;
+
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.shared.Cache;
+import io.cdcsink.kafka.KafkaSource;
+import io.cdcsink.kafka.internal.client.KafkaFailures;
+import io.cdcsink.kafka.internal.client.TopicAdmin;
+import io.cdcsink.source.Source;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
-import io.cdcsink.kafka.internal.client.KafkaFailures;
-import io.cdcsink.kafka.KafkaSource;
-import java.util.List;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import java.util.regex.Pattern;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Set;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.source.Source;
-import io.cdcsink.kafka.internal.client.TopicAdmin;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.TopicPartition;
-import io.cdcsink.failure.UnavailableException;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds, creates and measures topics. Its calls block. Not thread-safe. */
 public final class Topics implements AutoCloseable {
@@ -71,7 +72,10 @@ public final class Topics implements AutoCloseable {
 
   /** The name with an underscore for each character that Kafka does not allow. */
   public static String legal(String name) {
-    if (name.length() > MAX_NAME_LENGTH || name.isEmpty() || name.equals(".") || name.equals("..")) {
+    if (name.length() > MAX_NAME_LENGTH
+        || name.isEmpty()
+        || name.equals(".")
+        || name.equals("..")) {
       throw new BadChangeException("its topic's name is empty, all dots, or over 249 characters");
     }
     return LEGAL_NAMES.get(name, raw -> ILLEGAL.matcher(raw).replaceAll("_"));

@@ -1,14 +1,14 @@
 package io.cdcsink.kafka.sink.internal.client;
 
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.common.errors.InterruptException;
-import java.util.concurrent.LinkedBlockingQueue;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** One thread for a set of blocking clients, which takes their calls in turn. */
 public final class Worker<C extends Worker.Clients> {

@@ -1,23 +1,24 @@
 package io.cdcsink.kafka.sink.internal.client;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.concurrent.CompletionException;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
-import java.util.concurrent.Future;
-import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.KafkaException;
+
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.kafka.internal.client.KafkaFailures;
-import org.apache.kafka.clients.producer.KafkaProducer;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import io.cdcsink.failure.SetupException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** A producer, which is replaced after any failure. Its calls block. Not thread-safe. */
 public final class Writer implements AutoCloseable {

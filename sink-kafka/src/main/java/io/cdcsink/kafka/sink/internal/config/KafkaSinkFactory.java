@@ -1,19 +1,5 @@
 package io.cdcsink.kafka.sink.internal.config;
 
-import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.ConfigType;
-import java.util.function.Function;
-import io.cdcsink.kafka.sink.KafkaOutboxSink;
-import io.cdcsink.kafka.sink.KafkaSink;
-import io.cdcsink.kafka.sink.KafkaSinkBuilder;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import io.cdcsink.config.Section;
-import io.cdcsink.config.Setting;
-import io.cdcsink.sink.Sink;
-import io.cdcsink.config.SinkFactory;
-import java.util.stream.Stream;
 import static io.cdcsink.config.ConfigType.Scalar.COUNT;
 import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.FLAG;
@@ -24,12 +10,28 @@ import static io.cdcsink.config.ConfigType.listOf;
 import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
+import io.cdcsink.config.ConfigKey;
+import io.cdcsink.config.ConfigType;
+import io.cdcsink.config.Section;
+import io.cdcsink.config.Setting;
+import io.cdcsink.config.SinkFactory;
+import io.cdcsink.kafka.sink.KafkaOutboxSink;
+import io.cdcsink.kafka.sink.KafkaSink;
+import io.cdcsink.kafka.sink.KafkaSinkBuilder;
+import io.cdcsink.sink.Sink;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
 /** The {@code kafka} sink, which publishes rows, or with {@code outbox} events. */
 public final class KafkaSinkFactory implements SinkFactory {
   private static final List<ConfigKey> FOR_ROWS =
       List.of(
           new ConfigKey("everyChange", FLAG, "Publishes each change, not only a row's newest."),
-          new ConfigKey("tombstoneRetention", DURATION, "How long a delete stays, as a null value."),
+          new ConfigKey(
+              "tombstoneRetention", DURATION, "How long a delete stays, as a null value."),
           new ConfigKey("renamed", mapOf(TEXT), "Tables that were renamed in the source."),
           new ConfigKey("marksTopic", TEXT, "The topic for marks."),
           new ConfigKey("directory", PATH, "The folder for the local copy of the topics."));
@@ -119,7 +121,8 @@ public final class KafkaSinkFactory implements SinkFactory {
     return sink.build();
   }
 
-  private static <B extends KafkaSinkBuilder<B>> B builder(Section section, Function<String, B> on) {
+  private static <B extends KafkaSinkBuilder<B>> B builder(
+      Section section, Function<String, B> on) {
     Setting servers = section.required("bootstrapServers");
     B sink = servers.check(() -> on.apply(String.join(",", servers.texts())));
     section.read(

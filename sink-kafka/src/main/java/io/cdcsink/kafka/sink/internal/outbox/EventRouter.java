@@ -1,21 +1,22 @@
 package io.cdcsink.kafka.sink.internal.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.cdcsink.failure.BadChangeException;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Header;
+import io.cdcsink.change.Row;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.Template;
+import io.cdcsink.kafka.sink.internal.client.Topics;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.cdcsink.change.Row;
 import java.util.Set;
-import io.cdcsink.failure.SetupException;
 import java.util.stream.Stream;
-import io.cdcsink.internal.shared.Template;
-import io.cdcsink.kafka.sink.internal.client.Topics;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Makes an event of an outbox row, by the rules of Debezium's event router. Thread-safe. */
 public record EventRouter(
@@ -58,8 +59,7 @@ public record EventRouter(
       throw new BadChangeException("the event's id, in column " + id + ", is null");
     }
     String topic = Topics.legal(target.fill(change.table(), change.key(), row));
-    var event =
-        new ProducerRecord<>(topic, partition(row), time(row), bytes(row, key), value(row));
+    var event = new ProducerRecord<>(topic, partition(row), time(row), bytes(row, key), value(row));
     for (Header header : change.headers()) {
       if (headers.contains(header.name())) {
         event.headers().add(header.name(), header.value());

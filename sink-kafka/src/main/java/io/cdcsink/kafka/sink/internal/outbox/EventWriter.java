@@ -1,31 +1,32 @@
 package io.cdcsink.kafka.sink.internal.outbox;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.sink.Batch;
-import io.cdcsink.internal.shared.Cache;
+
 import io.cdcsink.change.Change;
-import io.cdcsink.kafka.sink.internal.client.ClientSettings;
-import java.util.HashMap;
-import java.util.HashSet;
 import io.cdcsink.change.Key;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.cdcsink.kafka.sink.internal.client.NewTopics;
-import org.jspecify.annotations.Nullable;
 import io.cdcsink.change.Operation;
-import io.cdcsink.sink.Outcome;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.cdcsink.failure.RetryLaterException;
-import java.util.Set;
-import io.cdcsink.source.Source;
 import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.internal.shared.Cache;
+import io.cdcsink.kafka.sink.internal.client.ClientSettings;
+import io.cdcsink.kafka.sink.internal.client.NewTopics;
 import io.cdcsink.kafka.sink.internal.client.Topics;
 import io.cdcsink.kafka.sink.internal.client.Worker;
 import io.cdcsink.kafka.sink.internal.client.Writer;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.source.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Publishes a batch's events in one transaction, so that a retry cannot reorder them. Blocks. */
 public final class EventWriter implements Worker.Clients {
@@ -93,7 +94,8 @@ public final class EventWriter implements Worker.Clients {
       ProducerRecord<byte[], byte[]> event, Map<String, Topics.Topic> found) {
     Topics.Topic topic =
         found.computeIfAbsent(
-            event.topic(), name -> requireNonNull(topics.require(Set.of(name), template).get(name)));
+            event.topic(),
+            name -> requireNonNull(topics.require(Set.of(name), template).get(name)));
     if (event.partition() != null && event.partition() >= topic.partitions()) {
       throw new BadChangeException("the event names a partition that its topic lacks");
     }

@@ -1,22 +1,23 @@
 package io.cdcsink.kafka.sink.internal.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.ByteArrayOutputStream;
-import io.cdcsink.internal.shared.Cache;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.cdcsink.change.Change;
-import java.time.Instant;
 import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.Cache;
+import io.cdcsink.internal.shared.PerTable;
+import io.cdcsink.internal.shared.Published;
+import io.cdcsink.internal.shared.SlicedRow;
+import java.io.ByteArrayOutputStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Operation;
-import io.cdcsink.internal.shared.PerTable;
 import java.util.function.Predicate;
-import io.cdcsink.internal.shared.Published;
-import io.cdcsink.change.Row;
-import io.cdcsink.internal.shared.SlicedRow;
-import io.cdcsink.change.Table;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a change as the JSON that {@code Formats.cdcsink()} reads. Thread-safe. */
 public final class Envelopes {
@@ -43,7 +44,8 @@ public final class Envelopes {
     Row oldRow = publishedBefore(change);
     TypedRow after = newRow == null ? null : TypedRow.of(newRow);
     TypedRow before = oldRow == null ? null : TypedRow.of(oldRow);
-    String types = after != null ? after.types() : before != null ? before.types() : TypedRow.NO_TYPES;
+    String types =
+        after != null ? after.types() : before != null ? before.types() : TypedRow.NO_TYPES;
     head.append(",\"types\":").append(types);
     if (before != null && !before.types().equals(types)) {
       head.append(",\"beforeTypes\":").append(before.types());
@@ -115,7 +117,8 @@ public final class Envelopes {
       return after != null
           ? null
           : select(
-              before, c -> parts.contains(before.text(c)) || change.key().id().equals(before.text(c)));
+              before,
+              c -> parts.contains(before.text(c)) || change.key().id().equals(before.text(c)));
     }
     return after == null || after instanceof SlicedRow ? before : select(before, after::has);
   }

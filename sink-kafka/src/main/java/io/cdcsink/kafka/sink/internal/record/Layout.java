@@ -1,23 +1,24 @@
 package io.cdcsink.kafka.sink.internal.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Arrays;
-import io.cdcsink.failure.BadChangeException;
+
 import io.cdcsink.change.Change;
-import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.change.Header;
-import io.cdcsink.sink.Naming;
-import org.jspecify.annotations.Nullable;
 import io.cdcsink.change.Operation;
-import java.util.function.Predicate;
-import org.apache.kafka.clients.producer.ProducerRecord;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.shared.Published;
 import io.cdcsink.internal.shared.Renames;
-import java.util.Set;
-import io.cdcsink.change.Table;
-import io.cdcsink.sink.Targets;
 import io.cdcsink.kafka.sink.internal.client.Topics;
+import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.Targets;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which topic and key a change gets, and the record that holds it. Thread-safe.

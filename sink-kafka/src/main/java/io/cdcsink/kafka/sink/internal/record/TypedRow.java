@@ -1,24 +1,24 @@
 package io.cdcsink.kafka.sink.internal.record;
 
 import io.cdcsink.change.Bits;
-import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.change.ColumnType;
+import io.cdcsink.change.ColumnType.Kind;
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
+import io.cdcsink.internal.shared.Cache;
+import io.cdcsink.internal.shared.SlicedRow;
 import java.time.Duration;
 import java.time.Instant;
-import io.cdcsink.change.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
-import io.cdcsink.change.Row;
-import io.cdcsink.change.Schema;
-import io.cdcsink.internal.shared.SlicedRow;
-import io.cdcsink.change.ColumnType.Kind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A row in the form in which it is published, with its types as a JSON object. */
 record TypedRow(Row row, String types) {

@@ -1,10 +1,10 @@
 package io.cdcsink.kafka.sink.internal.store;
 
-import java.util.Arrays;
-import java.util.zip.CRC32C;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table of each topic's last record by key, which takes no heap. A value is overwritten in
@@ -122,13 +122,14 @@ public final class DiskMap implements AutoCloseable {
     larger.growTo(count * SLOT_BYTES);
     for (long old = 0; old < slotCount * SLOT_BYTES; old += SLOT_BYTES) {
       long address = slots.getLong(old + 8);
-      for (long index = slots.getLong(old); address != 0; index++) {
-        long slot = (index & (count - 1)) * SLOT_BYTES;
-        if (larger.getLong(slot + 8) == 0) {
-          larger.putLong(slot, slots.getLong(old));
-          larger.putLong(slot + 8, address);
-          break;
+      if (address != 0) {
+        long hash = slots.getLong(old);
+        long slot = (hash & (count - 1)) * SLOT_BYTES;
+        while (larger.getLong(slot + 8) != 0) {
+          slot = (slot + SLOT_BYTES) % (count * SLOT_BYTES);
         }
+        larger.putLong(slot, hash);
+        larger.putLong(slot + 8, address);
       }
     }
     slots.close();

@@ -1,14 +1,14 @@
 package io.cdcsink.kafka.sink.internal.store;
 
-import java.util.ArrayList;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import java.nio.file.Path;
-import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A private temporary file in the page cache, which starts as zeros. Not thread-safe. */
 final class MappedFile implements AutoCloseable {

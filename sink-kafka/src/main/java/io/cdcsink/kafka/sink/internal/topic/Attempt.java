@@ -1,19 +1,20 @@
 package io.cdcsink.kafka.sink.internal.topic;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
+
+import io.cdcsink.kafka.sink.internal.client.RangeReader;
+import io.cdcsink.kafka.sink.internal.client.RangeReader.Range;
+import io.cdcsink.kafka.sink.internal.record.Layout;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import io.cdcsink.kafka.sink.internal.record.Layout;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import io.cdcsink.kafka.sink.internal.client.RangeReader;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
-import io.cdcsink.kafka.sink.internal.client.RangeReader.Range;
 
 /** One transaction's records, and the check of what other writers put before them. */
 final class Attempt {
@@ -46,7 +47,8 @@ final class Attempt {
     for (int i = 0; i < places.size(); i++) {
       RecordMetadata place = places.get(i);
       Sent own =
-          sent.computeIfAbsent(new TopicPartition(place.topic(), place.partition()), p -> new Sent());
+          sent.computeIfAbsent(
+              new TopicPartition(place.topic(), place.partition()), p -> new Sent());
       own.records.add(records.get(i));
       own.offsets.add(place.offset());
     }

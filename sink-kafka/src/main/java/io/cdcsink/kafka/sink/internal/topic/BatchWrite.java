@@ -2,31 +2,32 @@ package io.cdcsink.kafka.sink.internal.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.sink.Batch;
-import java.nio.ByteBuffer;
-import io.cdcsink.failure.CdcException;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
-import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.change.Row;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.MissingRowException;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.internal.shared.Renames;
+import io.cdcsink.kafka.sink.internal.client.Topics;
 import io.cdcsink.kafka.sink.internal.record.Envelopes;
+import io.cdcsink.kafka.sink.internal.record.Layout;
+import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Outcome;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.cdcsink.kafka.sink.internal.record.Layout;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.failure.MissingRowException;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.sink.Outcome;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.cdcsink.internal.shared.Renames;
-import io.cdcsink.failure.RetryLaterException;
-import io.cdcsink.change.Row;
 import java.util.Set;
-import io.cdcsink.kafka.sink.internal.client.Topics;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** One batch on its way through the guards, which are the topic's own records. */
 public final class BatchWrite {
@@ -55,7 +56,9 @@ public final class BatchWrite {
   public BatchWrite(Batch batch, Layout layout, boolean everyChange) {
     this.layout = layout;
     mayRepeat =
- everyChange || batch.changes().stream().anyMatch(c -> !c.table().equals(batch.changes().get(0).table()));
+        everyChange
+            || batch.changes().stream()
+                .anyMatch(c -> !c.table().equals(batch.changes().get(0).table()));
     for (Change change : batch.changes()) {
       var item = new Item(change);
       items.add(item);
@@ -114,7 +117,8 @@ public final class BatchWrite {
     private Outcome judge(Item item, LocalTopic topic) {
       Change change = item.change;
       List<Object> place = mayRepeat ? List.of(item.topic, ByteBuffer.wrap(item.key)) : List.of();
-      DiskMap.Stored stored = chosen.containsKey(place) ? chosen.get(place) : topic.stored(item.key);
+      DiskMap.Stored stored =
+          chosen.containsKey(place) ? chosen.get(place) : topic.stored(item.key);
       Change last = topic.change(stored);
       if (last != null && !layout.isSameTable(change.table(), last.table())) {
         throw Renames.clash(change.table(), last.table().toString(), "topic " + topic.name);
@@ -125,7 +129,8 @@ public final class BatchWrite {
       }
       // A consumer may read the truncate later, from another partition, and must spare this row.
       boolean tied = floor != null && floor.version().equals(change.version());
-      Change next = tied ? change.toBuilder().version(change.version().followedBy(0)).build() : change;
+      Change next =
+          tied ? change.toBuilder().version(change.version().followedBy(0)).build() : change;
       if (last != null && Guard.of(last).refuses(next)) {
         return Outcome.stale(Guard.of(last));
       }

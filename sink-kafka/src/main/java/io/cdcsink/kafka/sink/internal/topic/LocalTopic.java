@@ -1,22 +1,22 @@
 package io.cdcsink.kafka.sink.internal.topic;
 
-import java.util.ArrayList;
-import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.change.Change;
-import java.util.function.Consumer;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.format.Decoder;
-import io.cdcsink.kafka.sink.internal.store.DiskMap;
 import io.cdcsink.format.Formats;
-import io.cdcsink.sink.Guard;
-import java.util.HashMap;
+import io.cdcsink.kafka.sink.internal.client.Topics;
 import io.cdcsink.kafka.sink.internal.record.Layout;
+import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.source.SourceRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.source.SourceRecord;
-import io.cdcsink.change.Table;
-import io.cdcsink.kafka.sink.internal.client.Topics;
+import java.util.function.Consumer;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** One topic as compaction would leave it, up to a position in each partition. Not thread-safe. */
 final class LocalTopic {
@@ -33,7 +33,9 @@ final class LocalTopic {
   static final class Position {
     long next;
 
-    /** Whether one offset from {@link #next} on is the commit marker of this writer's last write. */
+    /**
+     * Whether one offset from {@link #next} on is the commit marker of this writer's last write.
+     */
     boolean markerFollows;
 
     /** The offset of this writer's next record, if nobody else has written. */
@@ -84,7 +86,9 @@ final class LocalTopic {
 
   /** A key stays in its partition when the topic gains more, or compaction would keep it twice. */
   int partitionOf(byte[] key, DiskMap.@Nullable Stored stored) {
-    return stored != null ? stored.partition() : Utils.toPositive(Utils.murmur2(key)) % partitions();
+    return stored != null
+        ? stored.partition()
+        : Utils.toPositive(Utils.murmur2(key)) % partitions();
   }
 
   /** The stored change; null if there is none, or if something else wrote the record. */

@@ -2,32 +2,33 @@ package io.cdcsink.kafka.sink.internal.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import io.cdcsink.kafka.sink.internal.client.ClientSettings;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletionException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.HashMap;
-import org.apache.kafka.common.IsolationLevel;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.sink.Marks;
-import reactor.core.publisher.Mono;
-import io.cdcsink.kafka.sink.internal.client.NewTopics;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.cdcsink.kafka.sink.internal.client.RangeReader;
-import org.apache.kafka.common.errors.RecordTooLargeException;
-import io.cdcsink.sink.RowProbe;
-import java.util.Set;
+
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.source.Source;
-import java.util.function.Supplier;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.TopicPartition;
+import io.cdcsink.kafka.sink.internal.client.ClientSettings;
+import io.cdcsink.kafka.sink.internal.client.NewTopics;
+import io.cdcsink.kafka.sink.internal.client.RangeReader;
 import io.cdcsink.kafka.sink.internal.client.Topics;
 import io.cdcsink.kafka.sink.internal.client.Worker;
 import io.cdcsink.kafka.sink.internal.client.Writer;
+import io.cdcsink.sink.Marks;
+import io.cdcsink.sink.RowProbe;
+import io.cdcsink.source.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * The compacted topic that holds the marks of a cluster's pipelines. It has clients of its own, so
@@ -92,7 +93,8 @@ public final class MarksTopic implements Worker.Clients {
       return Map.of();
     }
     long end =
-        requireNonNull(topics.ends(Set.of(partition), IsolationLevel.READ_UNCOMMITTED).get(partition));
+        requireNonNull(
+            topics.ends(Set.of(partition), IsolationLevel.READ_UNCOMMITTED).get(partition));
     if (!topic.id().equals(id) || end < next) {
       startOver(topic);
     }
@@ -107,7 +109,8 @@ public final class MarksTopic implements Worker.Clients {
     if (record.key() != null) {
       byte[] mark = record.value();
       marks.compute(
-          new String(record.key(), UTF_8), (name, old) -> mark == null ? null : new String(mark, UTF_8));
+          new String(record.key(), UTF_8),
+          (name, old) -> mark == null ? null : new String(mark, UTF_8));
     }
     next = record.offset() + 1;
   }

@@ -2,32 +2,33 @@ package io.cdcsink.kafka.sink.internal.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import io.cdcsink.sink.Batch;
+
 import io.cdcsink.change.Change;
-import java.util.stream.Collectors;
-import io.cdcsink.sink.Copy;
-import io.cdcsink.kafka.sink.internal.store.DiskMap;
-import io.cdcsink.kafka.sink.internal.record.Envelopes;
-import reactor.core.publisher.Flux;
-import java.util.function.Function;
-import io.cdcsink.sink.Guard;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.JsonRows;
+import io.cdcsink.internal.shared.Published;
+import io.cdcsink.kafka.sink.internal.client.Worker;
+import io.cdcsink.kafka.sink.internal.record.Envelopes;
 import io.cdcsink.kafka.sink.internal.record.Layout;
+import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Guard;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Operation;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.cdcsink.internal.shared.Published;
-import io.cdcsink.change.Row;
 import java.util.Set;
-import io.cdcsink.failure.SetupException;
-import java.util.function.Supplier;
-import io.cdcsink.change.Table;
 import java.util.UUID;
-import io.cdcsink.kafka.sink.internal.client.Worker;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** The rows that the topics hold, as compaction would leave them. A row's id is "topic/key". */
 public record TopicCopy(Supplier<Worker<TopicLog>> worker) implements Copy {
@@ -64,7 +65,8 @@ public record TopicCopy(Supplier<Worker<TopicLog>> worker) implements Copy {
             ? List.of()
             : last == null
                 ? List.of("(a record that cdcsink did not write)")
-                : JsonRows.differences(change, Row.fromJson(new String(last.row().toJson(), UTF_8)));
+                : JsonRows.differences(
+                    change, Row.fromJson(new String(last.row().toJson(), UTF_8)));
     return new Found(
         topic.name,
         present ? topic.name + "/" + key : null,
@@ -146,7 +148,8 @@ public record TopicCopy(Supplier<Worker<TopicLog>> worker) implements Copy {
                     .version(last.version().followedBy(0))
                     .before(last.after())
                     .build());
-        records.add(layout.record(topic.name, stored.partition(), key, delete, Envelopes.write(delete)));
+        records.add(
+            layout.record(topic.name, stored.partition(), key, delete, Envelopes.write(delete)));
       }
     }
     return records;

@@ -1,34 +1,35 @@
 package io.cdcsink.kafka.sink.internal.topic;
 
 import static java.util.Objects.requireNonNull;
-import io.cdcsink.kafka.sink.internal.client.ClientSettings;
-import java.util.Collection;
-import io.cdcsink.kafka.sink.internal.store.DiskMap;
-import java.util.function.Function;
-import java.util.HashMap;
-import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.IsolationLevel;
-import io.cdcsink.kafka.sink.internal.record.Layout;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.cdcsink.kafka.sink.internal.client.NewTopics;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.cdcsink.kafka.sink.internal.client.RangeReader;
-import java.util.Set;
-import io.cdcsink.source.Source;
-import java.util.concurrent.ThreadLocalRandom;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.TopicPartition;
-import io.cdcsink.kafka.sink.internal.client.Topics;
+
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.kafka.sink.internal.client.ClientSettings;
+import io.cdcsink.kafka.sink.internal.client.NewTopics;
+import io.cdcsink.kafka.sink.internal.client.RangeReader;
+import io.cdcsink.kafka.sink.internal.client.RangeReader.Range;
+import io.cdcsink.kafka.sink.internal.client.Topics;
+import io.cdcsink.kafka.sink.internal.client.Topics.Topic;
 import io.cdcsink.kafka.sink.internal.client.Worker;
 import io.cdcsink.kafka.sink.internal.client.Writer;
-import io.cdcsink.kafka.sink.internal.client.RangeReader.Range;
-import io.cdcsink.kafka.sink.internal.client.Topics.Topic;
+import io.cdcsink.kafka.sink.internal.record.Layout;
+import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.source.Source;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives Kafka the conditional write that it lacks. Records are chosen against a local copy of the
@@ -80,7 +81,9 @@ public final class TopicLog implements Worker.Clients {
     return catchUp(topics.find(names).values());
   }
 
-  /** Writes the records that {@code choose} gives, and asks again if another writer came between. */
+  /**
+   * Writes the records that {@code choose} gives, and asks again if another writer came between.
+   */
   void append(
       Set<String> names,
       Function<Map<String, LocalTopic>, List<ProducerRecord<byte[], byte[]>>> choose) {
@@ -135,7 +138,8 @@ public final class TopicLog implements Worker.Clients {
                     Layout.envelope(record.value(), record.headers())));
     unread.forEach(
         (partition, range) -> {
-          var position = requireNonNull(known.get(partition.topic())).position(partition.partition());
+          var position =
+              requireNonNull(known.get(partition.topic())).position(partition.partition());
           position.next = range.to();
           position.markerFollows = false;
         });
@@ -180,7 +184,8 @@ public final class TopicLog implements Worker.Clients {
       pause(tries == 0 ? 0 : 10);
       topics
           .ends(awaited.keySet(), IsolationLevel.READ_COMMITTED)
-          .forEach((p, end) -> awaited.computeIfPresent(p, (same, next) -> end >= next ? null : next));
+          .forEach(
+              (p, end) -> awaited.computeIfPresent(p, (same, next) -> end >= next ? null : next));
     }
   }
 

@@ -2,22 +2,23 @@ package io.cdcsink.kafka.sink.internal.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
-import java.util.stream.Collectors;
-import io.cdcsink.internal.shared.FullNames;
-import io.cdcsink.sink.Guard;
-import java.util.HashMap;
 import io.cdcsink.change.Json;
+import io.cdcsink.change.Table;
+import io.cdcsink.internal.shared.FullNames;
+import io.cdcsink.kafka.sink.internal.client.Worker;
 import io.cdcsink.kafka.sink.internal.record.Layout;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.RowProbe;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.sink.RowProbe;
 import java.util.Set;
 import java.util.function.Supplier;
-import io.cdcsink.change.Table;
-import io.cdcsink.kafka.sink.internal.client.Worker;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /** Notices a topic that was deleted or created again. A witness is "table NEWLINE key". */
 public record TopicProbe(

@@ -2,18 +2,19 @@ package io.cdcsink.kafka.sink.internal.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import io.cdcsink.change.Change;
-import io.cdcsink.kafka.sink.internal.store.DiskMap;
-import io.cdcsink.kafka.sink.internal.record.Envelopes;
-import io.cdcsink.sink.Guard;
-import java.util.stream.IntStream;
-import io.cdcsink.kafka.sink.internal.record.Layout;
-import java.util.List;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Set;
-import io.cdcsink.failure.SetupException;
 import io.cdcsink.change.Version;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.kafka.sink.internal.record.Envelopes;
+import io.cdcsink.kafka.sink.internal.record.Layout;
+import io.cdcsink.kafka.sink.internal.store.DiskMap;
+import io.cdcsink.sink.Guard;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Publishes a truncate, and then a null value for each row that it removes. Blocks. */
 public record Truncation(TopicLog log, Change truncate) {
@@ -57,7 +58,8 @@ public record Truncation(TopicLog log, Change truncate) {
           if (last != null
               && log.layout.isSameTable(truncate.table(), last.table())
               && compare(last.version()) <= 0) {
-            removals.add(Layout.nullRecord(topic.name, stored.partition(), stored.key(), new byte[0]));
+            removals.add(
+                Layout.nullRecord(topic.name, stored.partition(), stored.key(), new byte[0]));
           }
         });
   }
