@@ -5,6 +5,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -27,17 +28,23 @@ final class SharedSink extends ForwardingSink {
     this.afterWrite = afterWrite;
   }
 
-  static SharedSink of(Sink sink) {
-    var connection = new SharedConnection(sink::open, sink::close);
+  static SharedSink of(Sink sink, Source source) {
+    var connection = new SharedConnection(() -> sink.open(source), sink::close);
     return new SharedSink(sink, connection, sink.marks(), outcomes -> Mono.empty());
   }
 
   /** The second stage's use. {@code first} is the first stage's, if the sink gets tables too. */
   static SharedSink ofDocuments(
-      Sink sink, @Nullable SharedSink first, Function<List<Outcome>, Mono<Void>> afterWrite) {
+      Sink sink,
+      Source source,
+      @Nullable SharedSink first,
+      Function<List<Outcome>, Mono<Void>> afterWrite) {
     return first == null
         ? new SharedSink(
-            sink, new SharedConnection(sink::open, sink::close), sink.marks(), afterWrite)
+            sink,
+            new SharedConnection(() -> sink.open(source), sink::close),
+            sink.marks(),
+            afterWrite)
         : new SharedSink(sink, first.connection, first.marks, afterWrite);
   }
 
@@ -49,6 +56,11 @@ final class SharedSink extends ForwardingSink {
   @Override
   public Mono<Void> open() {
     return connection.open();
+  }
+
+  @Override
+  public Mono<Void> open(Source stagesSource) {
+    return open();
   }
 
   @Override

@@ -59,7 +59,8 @@ public final class TwoStages implements Running {
     var gauges = new Gauges.Shared(plan);
     DeadLetterQueue queue = plan.deadLetters() == null ? null : new SharedQueue(plan.deadLetters());
     Map<String, SharedSink> shared = new HashMap<>();
-    plan.routes().forEach(route -> shared.put(route.name(), SharedSink.of(route.sink())));
+    plan.routes()
+        .forEach(route -> shared.put(route.name(), SharedSink.of(route.sink(), plan.source())));
     first =
         Run.prepare(
             plan.inRun(
@@ -75,7 +76,8 @@ public final class TwoStages implements Running {
                 .inRun(
                     rendering,
                     r ->
-                        SharedSink.ofDocuments(r.sink(), shared.get(r.name()), rendering::answered),
+                        SharedSink.ofDocuments(
+                            r.sink(), plan.source(), shared.get(r.name()), rendering::answered),
                     queue,
                     withoutRecordCounts(plan.metrics())),
             environment,

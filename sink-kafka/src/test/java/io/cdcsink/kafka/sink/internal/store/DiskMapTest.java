@@ -2,12 +2,13 @@ package io.cdcsink.kafka.sink.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DiskMapTest {
   @Test
@@ -25,10 +26,17 @@ class DiskMapTest {
         }
       }
       for (long at = DiskMap.START; at >= 0; ) {
-        at = map.scan(1, at, 1_000, stored -> scanned.merge(text(stored.key()), text(stored.value()), String::concat));
+        at =
+            map.scan(
+                1,
+                at,
+                1_000,
+                stored -> scanned.merge(text(stored.key()), text(stored.value()), String::concat));
       }
       assertThat(scanned).isEqualTo(expected);
-      expected.forEach((key, value) -> assertThat(text(map.get(1, key.getBytes(UTF_8)).value())).isEqualTo(value));
+      expected.forEach(
+          (key, value) ->
+              assertThat(text(map.get(1, key.getBytes(UTF_8)).value())).isEqualTo(value));
       assertThat(map.get(2, "1".getBytes(UTF_8))).isNull();
     }
   }
