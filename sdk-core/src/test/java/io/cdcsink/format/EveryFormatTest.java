@@ -9,6 +9,7 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.json.Damage;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.sink.Guard;
@@ -88,6 +89,10 @@ class EveryFormatTest {
       } catch (BadChangeException refusal) {
         refused++;
         assertThat(refusal.getMessage()).doesNotContain("secret");
+      } catch (SetupException stop) {
+        // Damage to a format number looks like a later release's record.
+        assertThat(producer).isEqualTo(Producer.CDCSINK);
+        assertThat(stop.getMessage()).contains("Upgrade cdcsink").doesNotContain("secret");
       } catch (RuntimeException e) {
         throw new AssertionError(value == null ? "null" : new String(value, UTF_8), e);
       }
