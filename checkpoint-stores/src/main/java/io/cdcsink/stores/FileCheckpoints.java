@@ -1,5 +1,7 @@
 package io.cdcsink.stores;
 
+import io.cdcsink.failure.internal.StoredFormats;
+
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.checkpoint.Checkpoint;
@@ -138,11 +140,7 @@ public final class FileCheckpoints implements CheckpointStore {
     if (!(document.get("format") instanceof Long format)) {
       throw damaged();
     }
-    if (format > FORMAT) {
-      throw new SetupException(
-          "The checkpoint file %s has format %d, and this release reads up to %d. Upgrade cdcsink."
-              .formatted(path, format, FORMAT));
-    }
+    StoredFormats.requireKnown("The checkpoint file " + path, format, FORMAT);
     return object(document.get("pipelines"));
   }
 

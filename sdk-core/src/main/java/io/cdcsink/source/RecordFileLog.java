@@ -6,12 +6,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** A {@link FileSource}'s log. */
-final class RecordFileLog implements SourceLog {
-  private final RecordFile file;
+record RecordFileLog(RecordFile file) implements SourceLog {
 
-  RecordFileLog(RecordFile file) {
-    this.file = file;
-  }
 
   @Override
   public List<Extent> extents() {

@@ -1,5 +1,7 @@
 package io.cdcsink.source;
 
+import io.cdcsink.failure.internal.StoredFormats;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.failure.SetupException;
@@ -32,12 +34,7 @@ record TimePager(
       }
       try {
         String[] parts = text.split(" ", -1);
-        int format = Integer.parseInt(parts[0]);
-        if (format > FORMAT) {
-          throw new SetupException(
-              "The checkpoint's cursor has format %d, and this release reads up to %d. Upgrade cdcsink."
-                  .formatted(format, FORMAT));
-        }
+        StoredFormats.requireKnown("The checkpoint's cursor", Integer.parseInt(parts[0]), FORMAT);
         return new Cursor(
             Instant.parse(parts[1]), Integer.parseInt(parts[2]), Long.parseLong(parts[3]));
       } catch (DateTimeParseException | NumberFormatException | IndexOutOfBoundsException e) {

@@ -1,5 +1,7 @@
 package io.cdcsink.opensearch;
 
+import io.cdcsink.internal.shared.Sha256;
+
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.update;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -126,7 +128,7 @@ class AwsSigningTest {
   }
 
   private static String sha256(String text) {
-    return HexFormat.of().formatHex(StoredGuards.sha256(text));
+    return HexFormat.of().formatHex(Sha256.of(text));
   }
 
   private static byte[] hmac(byte[] key, String text) {

@@ -1,5 +1,11 @@
 package io.cdcsink.pipeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+
+import java.io.PrintStream;
+
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -152,6 +158,25 @@ class ApiTest {
 
     assertThatThrownBy(run::close).isInstanceOf(SetupException.class);
     run.close();
+  }
+
+  @Test
+  void aHealthyStartLogsOneLine() {
+    PrintStream original = System.err;
+    var log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try {
+      Pipelines.from(MemorySource.of(orders(3)))
+          .name("healthy")
+          .to(MemorySink.named("search"), MemorySink.named("cache"))
+          .run()
+          .block();
+    } finally {
+      System.setErr(original);
+    }
+
+    assertThat(log.toString(UTF_8))
+        .containsOnlyOnce("Pipeline healthy is running. Partitions: 1. Sinks: search, cache");
   }
 
   @Test

@@ -1,5 +1,11 @@
 package io.cdcsink.cli.manual;
 
+import java.util.HashSet;
+
+import java.util.Set;
+
+import static java.util.stream.Collectors.joining;
+
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -84,6 +90,23 @@ class ManualTest {
     assertThatCode(() -> PipelineFile.load(file, environment))
         .as(block.place())
         .doesNotThrowAnyException();
+  }
+
+  /** A type that no page names belongs in an internal package, or is package-private. */
+  @Test
+  void everyPublicTypeIsNamed() throws IOException {
+    String manual =
+        Page.all().stream()
+                .filter(page -> !page.path().endsWith("CHANGELOG.md"))
+                .map(Page::text)
+                .collect(joining("\n"))
+            + Files.readString(Page.ROOT.resolve(".ci/implied-types"));
+    Set<String> words = new HashSet<>(List.of(manual.split("\\W+", -1)));
+
+    assertThat(PublicTypes.names())
+        .contains("CdcPipeline", "RedisSink", "SinkContract")
+        .filteredOn(name -> !words.contains(name))
+        .isEmpty();
   }
 
   @Test

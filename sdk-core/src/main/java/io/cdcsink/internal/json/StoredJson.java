@@ -1,5 +1,7 @@
 package io.cdcsink.internal.json;
 
+import io.cdcsink.failure.internal.StoredFormats;
+
 import io.cdcsink.failure.SetupException;
 
 /**
@@ -20,12 +22,7 @@ public final class StoredJson {
    */
   public static JsonSlice parse(String text, int newest, String what) {
     JsonSlice json = JsonSlice.parse(text);
-    long format = Long.parseLong(text(json, "format"));
-    if (format > newest) {
-      throw new SetupException(
-          "%s has format %d, and this release reads up to %d. Upgrade cdcsink."
-              .formatted(what, format, newest));
-    }
+    StoredFormats.requireKnown(what, Long.parseLong(text(json, "format")), newest);
     return json;
   }
 

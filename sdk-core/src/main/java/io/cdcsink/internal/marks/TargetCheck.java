@@ -1,5 +1,7 @@
 package io.cdcsink.internal.marks;
 
+import static io.cdcsink.internal.shared.Versions.isBefore;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -191,8 +193,7 @@ final class TargetCheck {
   }
 
   private static boolean isOlder(Guard one, Guard other) {
-    return one.version().isComparableTo(other.version())
-        && one.version().compareTo(other.version()) < 0;
+    return isBefore(one.version(), other.version());
   }
 
   private Mono<Void> confirmLosses() {

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.migration;
 
+import static io.cdcsink.internal.shared.Versions.isBefore;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Operation;
@@ -85,7 +87,7 @@ public final class ColumnWatch {
       tables.put(table, new Seen(seen.columns, seen.masked, seen.since, shownBy));
       return;
     }
-    if (seen == null ? tables.size() == MAX_TABLES : isReplay(change, seen)) {
+    if (seen == null ? tables.size() == MAX_TABLES : isBefore(change.version(), seen.since)) {
       return;
     }
     Columns now = schema == null ? Columns.ofNames(row.json(), change) : Columns.ofSchema(schema);
@@ -100,11 +102,6 @@ public final class ColumnWatch {
     }
     tables.put(table, new Seen(now, masked, change.version(), shownBy));
     state = null;
-  }
-
-  private static boolean isReplay(Change change, Seen seen) {
-    return change.version().isComparableTo(seen.since)
-        && change.version().compareTo(seen.since) < 0;
   }
 
   private void report(Change change, List<String> effects) {

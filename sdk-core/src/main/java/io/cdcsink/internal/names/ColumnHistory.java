@@ -1,5 +1,7 @@
 package io.cdcsink.internal.names;
 
+import static io.cdcsink.internal.shared.Versions.isBefore;
+
 import io.cdcsink.change.Version;
 import java.util.HashSet;
 import java.util.Set;
@@ -50,7 +52,4 @@ final class ColumnHistory {
     }
   }
 
-  private static boolean isBefore(Version one, @Nullable Version other) {
-    return other != null && one.isComparableTo(other) && one.compareTo(other) < 0;
-  }
 }

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.revision;
 
+import io.cdcsink.internal.shared.Sha256;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.GeneralSecurityException;
@@ -41,11 +43,6 @@ public final class Hashes {
   }
 
   private static String sha256(String text) {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-      return Base64.getUrlEncoder().encodeToString(hash);
-    } catch (GeneralSecurityException e) {
-      throw new AssertionError("Every JVM has SHA-256", e);
-    }
+    return Base64.getUrlEncoder().encodeToString(Sha256.of(text));
   }
 }

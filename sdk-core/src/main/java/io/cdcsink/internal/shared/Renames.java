@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which full names stand for one table, since a topic prefix or a database has been renamed. */
-public final class Renames implements Function<Table, List<Table>> {
+public final class Renames  {
   /** No table has had another name. */
   public static final Renames NONE = new Renames(List.of());
 
@@ -39,10 +39,6 @@ public final class Renames implements Function<Table, List<Table>> {
     return names.get(table);
   }
 
-  @Override
-  public List<Table> apply(Table table) {
-    return namesOf(table);
-  }
 
   private List<Table> findNames(Table table) {
     List<Table> found = new ArrayList<>(List.of(table));

@@ -1,5 +1,7 @@
 package io.cdcsink.stores.internal.config;
 
+import io.cdcsink.config.internal.CommonKeys;
+
 import static io.cdcsink.config.ConfigType.Scalar.FLAG;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
 import static io.cdcsink.config.ConfigType.either;
@@ -8,7 +10,7 @@ import static io.cdcsink.config.ConfigType.sectionOf;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.config.CheckpointStoreFactory;
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.ConnectionKeys;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.stores.RedisCheckpoints;
@@ -22,8 +24,7 @@ public final class RedisCheckpointsFactory implements CheckpointStoreFactory {
               TEXT,
               sectionOf(
                   ConnectionKeys.ALL,
-                  new ConfigKey(
-                      "acceptEviction", FLAG, "Runs even if the server may evict keys."))),
+                  CommonKeys.ACCEPT_EVICTION)),
           "Keeps checkpoints in Redis.");
 
   @Override

@@ -126,7 +126,7 @@ public final class PipelineSettings {
   /** Ends the builder with the file's sinks and then the added ones, which may be the only ones. */
   public CdcPipeline withSinks(CdcPipeline.Builder pipeline, List<Branch> added) {
     if (!added.isEmpty() && file.optional("sinks").isEmpty()) {
-      return to(pipeline, added);
+      return pipeline.to(added);
     }
     Setting sinks = file.required("sinks");
     List<Branch> branches =
@@ -135,11 +135,7 @@ public final class PipelineSettings {
     if (branches.isEmpty()) {
       throw sinks.error("sinks needs at least one sink");
     }
-    return sinks.check(() -> to(pipeline, branches));
-  }
-
-  private static CdcPipeline to(CdcPipeline.Builder pipeline, List<Branch> branches) {
-    return pipeline.to(branches.get(0), branches.stream().skip(1).toArray(Branch[]::new));
+    return sinks.check(() -> pipeline.to(branches));
   }
 
   private static Source source(Setting setting) {

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.engine.delivery;
 
+import static io.cdcsink.internal.shared.Versions.isBefore;
+
 import io.cdcsink.change.Version;
 import io.cdcsink.sink.Guard;
 import java.time.Instant;
@@ -57,11 +59,7 @@ final class GuardBlock {
   }
 
   boolean isAllBelow(Version version) {
-    return highest != null && isOrdered(highest, version);
-  }
-
-  private static boolean isOrdered(Version lower, Version higher) {
-    return lower.isComparableTo(higher) && lower.compareTo(higher) < 0;
+    return isBefore(highest, version);
   }
 
   @Nullable Guard get(int table, String id) {

@@ -139,7 +139,7 @@ public final class Failures {
     return String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
   }
 
-  static String say(Duration duration) {
+  static String inWords(Duration duration) {
     return duration.toMillis() % 1000 == 0
         ? duration.toSeconds() + " s"
         : duration.toMillis() + " ms";

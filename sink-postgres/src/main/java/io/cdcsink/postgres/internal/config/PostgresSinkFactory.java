@@ -1,5 +1,7 @@
 package io.cdcsink.postgres.internal.config;
 
+import io.cdcsink.config.internal.CommonKeys;
+
 import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.FLAG;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
@@ -9,7 +11,7 @@ import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.ConnectionKeys;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SinkFactory;
@@ -46,8 +48,7 @@ public final class PostgresSinkFactory implements SinkFactory {
                   "sameTypesAsSource",
                   FLAG,
                   "The targets have a PostgreSQL source's own column types."),
-              new ConfigKey(
-                  "tombstoneRetention", DURATION, "How long a deleted row's guard is kept.")),
+              CommonKeys.TOMBSTONE_RETENTION),
           "Keeps rows in PostgreSQL tables.");
 
   @Override

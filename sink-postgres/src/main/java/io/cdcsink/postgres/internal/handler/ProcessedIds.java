@@ -1,5 +1,7 @@
 package io.cdcsink.postgres.internal.handler;
 
+import io.cdcsink.internal.shared.Sha256;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -69,10 +71,10 @@ public record ProcessedIds(int handler) {
   /** Records the changes, and gives the indices of the changes that were not recorded before. */
   public Mono<BitSet> record(Session session, List<Change> changes) {
     Map<UUID, Integer> firstPlaces = new HashMap<>();
-    MessageDigest sha256 = sha256();
+    
     for (int i = 0; i < changes.size(); i++) {
       // A digest, since an id holds the key, which can be long or personal.
-      var digest = ByteBuffer.wrap(sha256.digest(changes.get(i).id().getBytes(UTF_8)));
+      var digest = ByteBuffer.wrap(Sha256.of(changes.get(i).id()));
       firstPlaces.putIfAbsent(new UUID(digest.getLong(), digest.getLong()), i);
     }
     return session
@@ -93,11 +95,4 @@ public record ProcessedIds(int handler) {
     return session.count(PURGE, handler, retention.toMillis() + " ms");
   }
 
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
-  }
 }

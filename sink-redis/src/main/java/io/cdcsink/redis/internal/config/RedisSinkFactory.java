@@ -1,5 +1,7 @@
 package io.cdcsink.redis.internal.config;
 
+import io.cdcsink.config.internal.CommonKeys;
+
 import static io.cdcsink.config.ConfigType.Scalar.COUNT;
 import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.FLAG;
@@ -9,7 +11,7 @@ import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.ConnectionKeys;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SinkFactory;
@@ -28,11 +30,10 @@ public final class RedisSinkFactory implements SinkFactory {
               new ConfigKey("target", TEXT, "The template of a row's Redis key."),
               new ConfigKey("as", choice("json", "hash"), "How a row is stored."),
               new ConfigKey("ttl", DURATION, "How long a row lives after its last write."),
-              new ConfigKey(
-                  "tombstoneRetention", DURATION, "How long a deleted row's guard is kept."),
+              CommonKeys.TOMBSTONE_RETENTION,
               new ConfigKey("waitForReplicas", COUNT, "The replicas that must have a write."),
-              new ConfigKey("acceptEviction", FLAG, "Runs even if the server may evict keys."),
-              new ConfigKey("renamed", mapOf(TEXT), "Tables that were renamed in the source.")),
+              CommonKeys.ACCEPT_EVICTION,
+              CommonKeys.RENAMED),
           "Keeps each row under a Redis key.");
 
   @Override

@@ -45,7 +45,7 @@ public final class RowKeys {
 
   /** {@code isTemplate} says that the naming is made of templates, with no function of a user's. */
   public RowKeys(Naming naming, boolean isTemplate, String sinkName, Renames renames) {
-    targets = new Targets((table, key) -> "Redis", naming, renames);
+    targets = new Targets((table, key) -> "Redis", naming, renames::namesOf);
     tables =
         new PerTable<>(
             table ->

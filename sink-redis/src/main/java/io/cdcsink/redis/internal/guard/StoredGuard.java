@@ -1,5 +1,7 @@
 package io.cdcsink.redis.internal.guard;
 
+import io.cdcsink.failure.internal.StoredFormats;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.cdcsink.change.Change;
@@ -61,11 +63,7 @@ public final class StoredGuard {
       throw damaged(table);
     }
     Matcher format = ANY_FORMAT.matcher(text);
-    if (format.lookingAt() && Integer.parseInt(format.group(1)) > FORMAT) {
-      throw new SetupException(
-          "A guard of %s in Redis has format %s, and this release reads up to %d. Upgrade cdcsink."
-              .formatted(table, format.group(1), FORMAT));
-    }
+    if (format.lookingAt()) { StoredFormats.requireKnown("A guard of " + table + " in Redis", Integer.parseInt(format.group(1)), FORMAT); }
     throw damaged(table);
   }
 

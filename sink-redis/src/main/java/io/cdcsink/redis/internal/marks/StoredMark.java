@@ -1,5 +1,7 @@
 package io.cdcsink.redis.internal.marks;
 
+import io.cdcsink.failure.internal.StoredFormats;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -20,11 +22,8 @@ record StoredMark(List<Integer> slots, String text) {
   static Optional<StoredMark> read(byte[] stored) {
     String text = new String(stored, UTF_8);
     Matcher head = HEAD.matcher(text);
-    if (head.lookingAt() && Integer.parseInt(head.group(1)) > FORMAT) {
-      throw new SetupException(
-          "A mark in Redis has format %s, and this release reads up to %d. Upgrade cdcsink."
-              .formatted(head.group(1), FORMAT));
-    } else if (!head.lookingAt() || head.group(2) == null) {
+    if (!head.lookingAt()) { return Optional.empty(); }
+StoredFormats.requireKnown("A mark in Redis", Integer.parseInt(head.group(1)), FORMAT); if (head.group(2) == null) {
       return Optional.empty();
     }
     List<Integer> slots =

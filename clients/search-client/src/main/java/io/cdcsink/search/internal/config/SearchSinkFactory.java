@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal.config;
 
+import io.cdcsink.config.internal.CommonKeys;
+
 import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.PATH;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
@@ -65,9 +67,8 @@ public abstract class SearchSinkFactory implements SinkFactory {
             ID,
             ROUTING,
             PIPELINE,
-            new ConfigKey(
-                "tombstoneRetention", DURATION, "How long a deleted row's guard is kept."),
-            new ConfigKey("renamed", mapOf(TEXT), "Tables that were renamed in the source.")),
+            CommonKeys.TOMBSTONE_RETENTION,
+            CommonKeys.RENAMED),
         "Keeps each row as an " + product + " document.");
   }
 

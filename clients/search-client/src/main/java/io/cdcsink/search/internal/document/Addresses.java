@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal.document;
 
+import io.cdcsink.internal.shared.Sha256;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
@@ -37,7 +39,7 @@ public final class Addresses {
 
   public Addresses(Settings settings) {
     Naming index = (table, key) -> indexName(settings.index.name(table, key), table);
-    targets = new Targets(index, settings.id, settings.renames);
+    targets = new Targets(index, settings.id, settings.renames::namesOf);
     renames = settings.renames;
     routing = settings.routing;
   }
@@ -46,7 +48,7 @@ public final class Addresses {
     Targets.Address address = targets.address(change);
     String id =
         address.id().isEmpty() || !fits(address.id(), MAX_ID_BYTES)
-            ? "sha256-" + HexFormat.of().formatHex(StoredGuards.sha256(address.id()))
+            ? "sha256-" + HexFormat.of().formatHex(Sha256.of(address.id()))
             : address.id();
     String route = routing == null ? "" : Targets.name(routing, change.table(), change.key());
     return new Address(address.target(), id, route.isEmpty() ? null : route);

@@ -20,14 +20,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** {@link Documents} as {@code mget} and {@code bulk}. Each item is judged by itself. */
-public final class BulkDocuments implements Documents {
-  private final Connection connection;
-  private final Consumer<String> onMissingIndex;
+public record BulkDocuments(Connection connection, Consumer<String> onMissingIndex) implements Documents {
 
-  public BulkDocuments(Connection connection, Consumer<String> onMissingIndex) {
-    this.connection = connection;
-    this.onMissingIndex = onMissingIndex;
-  }
 
   @Override
   public Mono<List<Stored>> read(List<Lookup> lookups) {

@@ -34,17 +34,9 @@ import reactor.core.publisher.Mono;
 /**
  * Changes many documents: removes a truncate's older rows or expired tombstones, or clears guards.
  */
-public final class Cleanup {
+public record Cleanup(Connection connection, Documents documents, Renames renames) {
 
-  private final Connection connection;
-  private final Documents documents;
-  private final Renames renames;
 
-  public Cleanup(Connection connection, Documents documents, Renames renames) {
-    this.renames = renames;
-    this.connection = connection;
-    this.documents = documents;
-  }
 
   /** Raises the floor first, so that nothing older is written behind the sweep. */
   public Mono<Void> truncate(String target, Change truncate) {
@@ -129,14 +121,14 @@ public final class Cleanup {
         hit.address(), ByteBuffer.wrap(Json.of(row).text().getBytes(UTF_8)), hit.revision());
   }
 
-  private Mono<Void> sweep(String index, Object query, Predicate<Object> doomed) {
+  private Mono<Void> sweep(String index, Object query, Predicate<Object> isRemoved) {
     return new Scroll(connection, index)
         .guards(query)
         .concatMap(
             hits ->
                 write(
                     hits.stream()
-                        .filter(hit -> doomed.test(hit.source()))
+                        .filter(hit -> isRemoved.test(hit.source()))
                         .map(hit -> new Write(hit.address(), null, hit.revision()))
                         .toList()),
             0)

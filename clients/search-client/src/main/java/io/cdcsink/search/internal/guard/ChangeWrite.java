@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal.guard;
 
+import static io.cdcsink.internal.shared.Versions.isBefore;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -148,8 +150,7 @@ public final class ChangeWrite {
   }
 
   public static boolean isBelow(Guard guard, Guard floor) {
-    return guard.version().isComparableTo(floor.version())
-        && guard.version().compareTo(floor.version()) < 0;
+    return isBefore(guard.version(), floor.version());
   }
 
   /** Only the second time, since the tombstone may have been read just before a delete. */

@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal.guard;
 
+import io.cdcsink.internal.shared.Sha256;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,8 +40,6 @@ public final class StoredGuards {
   private static final PerTable<String> QUOTED_TABLES =
       new PerTable<>(table -> Json.of(table.toString()).text());
 
-  private static final ThreadLocal<MessageDigest> SHA_256 =
-      ThreadLocal.withInitial(StoredGuards::newSha256);
 
   private StoredGuards() {}
 
@@ -64,20 +64,8 @@ public final class StoredGuards {
 
   // A digest, since the parts together can be longer than an id may be.
   private static Address sideAddress(String name) {
-    byte[] digest = Arrays.copyOf(sha256(name), 18);
+    byte[] digest = Arrays.copyOf(Sha256.of(name), 18);
     return new Address(SIDE_INDEX, Base64.getUrlEncoder().encodeToString(digest), null);
-  }
-
-  public static byte[] sha256(String text) {
-    return SHA_256.get().digest(text.getBytes(UTF_8));
-  }
-
-  private static MessageDigest newSha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JVM has SHA-256", e);
-    }
   }
 
   /** The fence is the {@code _version} that the delete is about to get. */

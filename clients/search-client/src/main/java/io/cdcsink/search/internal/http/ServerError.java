@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal.http;
 
+import java.util.function.Predicate;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.failure.BadChangeException;
@@ -52,6 +54,11 @@ public final class ServerError extends RuntimeException {
         status,
         JsonPath.at(error, "type") instanceof String type ? type : null,
         reason.toString());
+  }
+
+  /** Matches the errors in which the server answered with this status. */
+  public static Predicate<Throwable> withStatus(int status) {
+    return e -> e instanceof ServerError error && error.status == status;
   }
 
   /** A 429 can mean that the request would be too large even on an idle node. */

@@ -49,7 +49,7 @@ record DeletedIndices(Connection connection, UserIndices users) {
         .json("DELETE", List.of(index.target()), Map.of("ignore_unavailable", "true"), null)
         .then(Mono.<IndexDescription>empty())
         .onErrorResume(
-            e -> e instanceof ServerError error && error.status == 403,
+            ServerError.withStatus(403),
             // Tombstones and marks are read by their ids, under any mapping.
             e ->
                 index.target().equals(StoredGuards.SIDE_INDEX)

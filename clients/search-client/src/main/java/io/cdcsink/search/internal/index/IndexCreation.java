@@ -29,7 +29,7 @@ record IndexCreation(Connection connection) {
             StoredGuards.SIDE_INDEX, Map.of("settings", SIDE_SETTINGS, "mappings", SIDE_MAPPINGS))
         // Elastic Serverless decides the replicas itself, and refuses the setting.
         .onErrorResume(
-            e -> e instanceof ServerError error && error.status == 400,
+            ServerError.withStatus(400),
             e -> create(StoredGuards.SIDE_INDEX, Map.of("mappings", SIDE_MAPPINGS)));
   }
 
@@ -58,7 +58,7 @@ record IndexCreation(Connection connection) {
         ? create(index, Map.of("settings", settings, "mappings", Mapping.flat()))
             // A template that could not be seen has fields that cannot be flat.
             .onErrorResume(
-                e -> e instanceof ServerError error && error.status == 400, e -> withObjects)
+                ServerError.withStatus(400), e -> withObjects)
         : withObjects;
   }
 

@@ -58,7 +58,7 @@ public final class Mappings {
         // A refusal is another writer's doing if the mapping has changed meanwhile. That writer's
         // update can refuse this one before a read shows it.
         .onErrorResume(
-            e -> e instanceof ServerError error && error.status == 400,
+            ServerError.withStatus(400),
             e ->
                 read(index)
                     .filter(now -> !now.equals(mapping))
@@ -101,8 +101,6 @@ public final class Mappings {
         .json("GET", List.of(index, "_mapping"), Map.of(), null)
         .map(answer -> new Mapping(index, new IndexDescription(index, answer).at("mappings")))
         .doOnNext(
-            mapping -> {
-              known.put(index, mapping);
-            });
+            mapping -> known.put(index, mapping));
   }
 }

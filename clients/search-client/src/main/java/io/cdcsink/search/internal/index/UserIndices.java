@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal.index;
 
+import io.cdcsink.internal.shared.Sha256;
+
 import io.cdcsink.search.internal.guard.StoredGuards;
 import java.util.Base64;
 import java.util.List;
@@ -66,7 +68,7 @@ public final class UserIndices {
 
   private static String digest(String target) {
     return Base64.getUrlEncoder()
-        .encodeToString(StoredGuards.sha256(target))
+        .encodeToString(Sha256.of(target))
         .substring(0, DIGEST_CHARACTERS);
   }
 }

@@ -1,5 +1,7 @@
 package io.cdcsink.postgres.source.internal.paging;
 
+import io.cdcsink.failure.internal.StoredFormats;
+
 import io.cdcsink.change.Json;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
@@ -23,11 +25,7 @@ record Cursor(String column, List<String> place, long version) {
       return new Cursor(column, List.of(), 0);
     }
     Map<?, ?> json = objectOrEmpty(text);
-    if (json.get("format") instanceof Long format && format > FORMAT) {
-      throw new SetupException(
-          "The checkpoint's cursor has format %d, and this release reads up to %d. Upgrade cdcsink."
-              .formatted(format, FORMAT));
-    }
+    if (json.get("format") instanceof Long format) { StoredFormats.requireKnown("The checkpoint's cursor", format, FORMAT); }
     if (column.equals(json.get("column"))
         && json.get("place") instanceof List<?> place
         && json.get("version") instanceof Long version) {

@@ -1,4 +1,10 @@
-package io.cdcsink.config;
+package io.cdcsink.config.internal;
+
+import io.cdcsink.config.Setting;
+
+import io.cdcsink.config.Section;
+
+import io.cdcsink.config.ConfigKey;
 
 import static io.cdcsink.config.ConfigType.Scalar.PATH;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
