@@ -34,6 +34,7 @@ final class JavaBlocks {
           import java.time.*;
           import java.util.*;
           import java.util.regex.*;
+          import reactor.core.publisher.*;
           import static java.nio.charset.StandardCharsets.*;
           import static org.assertj.core.api.Assertions.*;
           """;
