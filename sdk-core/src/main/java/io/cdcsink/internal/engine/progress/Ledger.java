@@ -189,7 +189,8 @@ public final class Ledger {
 
   /** Whether every sink has finished all the records before this offset. */
   public boolean hasFinished(long endOffset) {
-    return Math.max(finishedOffset, start.partition().earliest()) >= endOffset;
+    long earliest = start.partition().isReplayable() ? start.partition().earliest() : 0;
+    return Math.max(finishedOffset, earliest) >= endOffset;
   }
 
   /** The offset before which one sink has finished every record; -1 until that is known. */
