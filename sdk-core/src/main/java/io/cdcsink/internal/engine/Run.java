@@ -65,19 +65,8 @@ public final class Run implements Running {
 
   private final Plan plan;
   private final Loop loop;
-  private final Outages outages;
-  private final Retrier retrier;
-  private final Notices notices;
-  private final RecordCounts records;
-  private final Connections connections;
-  private final Lease lease;
-  private final DeadLetters deadLetters;
-  private final List<SinkBuffer> sinks = new ArrayList<>();
-  private final Partitions partitions;
-  private final Monitor monitor;
+  private final RunParts parts;
   private final Rewind rewind;
-  private final NoticeClearer noticeClearer;
-  private final @Nullable StateWatch stateWatch;
   private final Sinks.One<RunSummary> completion = Sinks.one();
   private final Instant startedAt;
 
@@ -94,29 +83,8 @@ public final class Run implements Running {
   private Run(Plan plan, Environment environment, Gauges.Shared gauges) {
     this.plan = plan;
     loop = new Loop(environment, this::advance, this::crash);
-    outages = new Outages(loop::now);
-    retrier = new Retrier(loop, outages);
-    notices = new Notices(loop::now);
-    records = new RecordCounts(plan);
-    connections = new Connections(plan, loop);
-    lease = new Lease(plan, loop);
-    deadLetters = new DeadLetters(plan, loop, retrier, this::fail);
-    Revision revision = Revisions.of(plan);
-    var largeWrites = new LargeWrites();
-    for (int i = 0; i < plan.routes().size(); i++) {
-      MarkKeeper marks = MarkKeeper.of(plan, i, revision, loop, outages, this::fail);
-      sinks.add(
-          new SinkBuffer(plan, i, marks, deadLetters, largeWrites, loop, outages, this::fail));
-    }
-    partitions = new Partitions(plan, revision, sinks, notices, loop);
-    monitor = new Monitor(partitions, sinks, this::endOffsets, loop, outages, gauges);
-    rewind = new Rewind(loop, partitions, connections::closeReader, this::openReader, this::abort);
-    noticeClearer = new NoticeClearer(notices, partitions.markKeepers(), loop);
-    // The state is the last route.
-    stateWatch =
-        plan.documents() == null
-            ? null
-            : new StateWatch(partitions, sinks.get(sinks.size() - 1), loop, retrier, this::fail);
+    parts = new RunParts(plan, loop, gauges, this::endOffsets, this::fail);
+    rewind = new Rewind(loop, parts.partitions, parts.connections::closeReader, this::openReader, this::abort);
     startedAt = loop.now();
   }
 
@@ -148,7 +116,7 @@ public final class Run implements Running {
   }
 
   public FirstStage asFirstStage() {
-    return requireNonNull(stateWatch);
+    return requireNonNull(parts.stateWatch);
   }
 
   public String randomId() {
@@ -157,7 +125,7 @@ public final class Run implements Running {
 
   /** Whether every sink has finished the records before this offset, in every owned partition. */
   public boolean hasFinished(long offset) {
-    return partitions.ledgers().stream().allMatch(ledger -> ledger.hasFinished(offset));
+    return parts.partitions.ledgers().stream().allMatch(ledger -> ledger.hasFinished(offset));
   }
 
   public boolean hasReadAll() {
@@ -166,8 +134,8 @@ public final class Run implements Running {
 
   /** A change's whole way: read, write, commit. */
   private void advance() {
-    publishCounts();
-    partitions.advance();
+    parts.publishCounts();
+    parts.partitions.advance();
     Reading current = reading;
     if (current == null || closing || rewind.isReplacingReader()) {
       return;
@@ -176,52 +144,48 @@ public final class Run implements Running {
       current.intake.advance();
     }
     watchSource(current);
-    if (stateWatch != null && sourceIsUp) {
-      stateWatch.advance(current, !paused && outages.isEmpty() && current.intake.wantsRecords());
+    if (parts.stateWatch != null && sourceIsUp) {
+      parts.stateWatch.advance(current, !paused && parts.outages.isEmpty() && current.intake.wantsRecords());
     }
     if (!current.isEnding() && stopping) {
       current.drain(plan.timing().shutdownTimeout());
     }
     current.write();
-    publishCounts();
+    parts.publishCounts();
     if (!current.isEnding() && rewind.isNeeded()) {
       rewind.advance(current);
-    } else if (current.commit() && (stateWatch == null || stopping || !stateWatch.awaitsEnds())) {
+    } else if (current.commit() && (parts.stateWatch == null || stopping || !parts.stateWatch.awaitsEnds())) {
       readAll = current.intake.hasEnded() && !stopping;
       close();
     }
   }
 
-  private void publishCounts() {
-    sinks.forEach(sink -> sink.counts().publish());
-  }
-
   private void watchSource(Reading current) {
-    notices.addFromSource(current.reader.notices());
-    noticeClearer.advance();
+    parts.notices.addFromSource(current.reader.notices());
+    parts.noticeClearer.advance();
     if (!sourceIsUp
-        && (partitions.wereEverAssigned()
+        && (parts.partitions.wereEverAssigned()
             || (current.intake.hasAnswered() && current.reader.isReady()))) {
       sourceIsUp = true;
       if (!(plan.source() instanceof SecondStage.Rendering)) {
         log.info(
             "Pipeline {} is running. Partitions: {}. Sinks: {}",
             plan.name(),
-            partitions.ledgers().size(),
+            parts.partitions.ledgers().size(),
             String.join(", ", plan.allSinkNames()));
       }
     }
   }
 
   private void open() {
-    opening = loop.call(connections::open, done -> opened(), this::abort);
+    opening = loop.call(parts.connections::open, done -> opened(), this::abort);
   }
 
   private void opened() {
     if (!closing) {
       openReader();
-      lease.take();
-      monitor.start(
+      parts.lease.take();
+      parts.monitor.start(
           () -> health().isUp(),
           () -> requireNonNull(reading).intake.lastPoll(),
           () -> requireNonNull(reading).committer.lastCurrent());
@@ -230,15 +194,7 @@ public final class Run implements Running {
 
   private void openReader() {
     if (!closing) {
-      SourceReader reader = plan.source().open(partitions);
-      connections.setReader(reader);
-      var flow = new FlowControl(sinks, loop);
-      var dispatcher = new Dispatcher(plan, sinks, deadLetters, records, loop);
-      var intake = new Intake(reader, partitions, flow, dispatcher, loop, retrier, this::fail);
-      var committer = new Committer(plan, reader, partitions::ledgers, loop, outages, this::fail);
-      reading =
-          new Reading(
-              reader, intake, committer, partitions, sinks, flow, deadLetters, loop, this::abort);
+      reading = parts.openReader(this::abort);
     }
   }
 
@@ -247,25 +203,25 @@ public final class Run implements Running {
       return;
     }
     closing = true;
-    partitions.close();
+    parts.partitions.close();
     Reading current = reading;
     if (current != null) {
       current.abandon();
     }
     loop.call(
         () ->
-            Mono.when(lease.release(), partitions.removeUnreferencedMarks())
-                .then(connections.close()),
+            Mono.when(parts.lease.release(), parts.partitions.removeUnreferencedMarks())
+                .then(parts.connections.close()),
         done -> end(),
         e -> end());
   }
 
   private void end() {
     endedAt = loop.now();
-    publishCounts();
-    monitor.close();
-    if (stateWatch != null) {
-      stateWatch.end(readAll);
+    parts.publishCounts();
+    parts.monitor.close();
+    if (parts.stateWatch != null) {
+      parts.stateWatch.end(readAll);
     }
     CdcException cause = failure;
     (cause == null ? completion.tryEmitValue(summary()) : completion.tryEmitError(cause)).orThrow();
@@ -341,7 +297,7 @@ public final class Run implements Running {
         Mono.defer(
             () ->
                 new CatchUp(
-                        partitions::ledgers,
+                        parts.partitions::ledgers,
                         this::endOffsets,
                         () -> health().isUp(),
                         lastRecords,
@@ -359,17 +315,14 @@ public final class Run implements Running {
 
   @Override
   public RunSummary summary() {
-    Map<String, SinkSummary> bySink = new LinkedHashMap<>();
-    sinks.forEach(sink -> bySink.put(sink.route().name(), sink.counts().summary()));
-    Duration elapsed = Duration.between(startedAt, requireNonNullElse(endedAt, loop.now()));
-    return new RunSummary(records.read(), records.skipped(), bySink, elapsed);
+    return parts.summary(Duration.between(startedAt, requireNonNullElse(endedAt, loop.now())));
   }
 
   @Override
   public Health health() {
     CdcException cause = failure;
     Reading current = reading;
-    String down = outages.describe();
+    String down = parts.outages.describe();
     if (cause != null) {
       return new Health(Health.State.FAILED, String.valueOf(cause.getMessage()));
     } else if (closing || (current != null && current.isEnding())) {
@@ -383,26 +336,26 @@ public final class Run implements Running {
 
   @Override
   public Map<String, Long> lag() {
-    return monitor.lag();
+    return parts.monitor.lag();
   }
 
   @Override
   public Map<String, SinkStatus> sinks() {
-    return monitor.sinks();
+    return parts.monitor.sinks();
   }
 
   public Monitor monitor() {
-    return monitor;
+    return parts.monitor;
   }
 
   @Override
   public List<DeadLetterNote> recentDeadLetters() {
-    return deadLetters.recent();
+    return parts.deadLetters.recent();
   }
 
   @Override
   public List<Notice> notices() {
-    return notices.recent();
+    return parts.notices.recent();
   }
 
   private Map<String, Long> endOffsets() {
