@@ -1,7 +1,5 @@
 package io.cdcsink.stores;
 
-import io.cdcsink.failure.internal.StoredFormats;
-
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.checkpoint.Checkpoint;
@@ -10,6 +8,7 @@ import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.failure.internal.StoredFormats;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;

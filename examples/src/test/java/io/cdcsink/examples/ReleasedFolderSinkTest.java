@@ -18,7 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The sink class from the first release's manual still compiles, and passes today's contract. */
 class ReleasedFolderSinkTest extends SinkContract {
-  private static final Path SOURCE = Path.of("src/test/resources/released/0.1.0/FolderSink.java.txt");
+  private static final Path SOURCE =
+      Path.of("src/test/resources/released/0.1.0/FolderSink.java.txt");
   private static URLClassLoader compiled;
 
   @TempDir Path folder;
@@ -29,7 +30,17 @@ class ReleasedFolderSinkTest extends SinkContract {
     String source = Files.readString(SOURCE).replace("package io.cdcsink.examples;", "");
     Path file = Files.writeString(classes.resolve("FolderSink.java"), source);
 
-    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-cp", System.getProperty("java.class.path"), file.toString())).isZero();
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(
+                    null,
+                    null,
+                    null,
+                    "-proc:none",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    file.toString()))
+        .isZero();
     compiled = new URLClassLoader(new URL[] {classes.toUri().toURL()}, Sink.class.getClassLoader());
   }
 
@@ -41,7 +52,11 @@ class ReleasedFolderSinkTest extends SinkContract {
   @Override
   protected Sink newSink() {
     try {
-      return compiled.loadClass("FolderSink").asSubclass(Sink.class).getConstructor(Path.class).newInstance(folder);
+      return compiled
+          .loadClass("FolderSink")
+          .asSubclass(Sink.class)
+          .getConstructor(Path.class)
+          .newInstance(folder);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

@@ -8,7 +8,6 @@ import java.util.function.Predicate;
 /** A {@link FileSource}'s log. */
 record RecordFileLog(RecordFile file) implements SourceLog {
 
-
   @Override
   public List<Extent> extents() {
     try {

@@ -1,10 +1,9 @@
 package io.cdcsink.source;
 
-import io.cdcsink.failure.internal.StoredFormats;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.internal.StoredFormats;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;

@@ -18,7 +18,9 @@ class TargetsTest {
   private final Targets targets = new Targets(Naming.template("{table}"), Naming.template("{id}"));
 
   private static Change deleteFrom(Table table) {
-    return Change.builder(table, Operation.DELETE, Version.of("test", 1)).key(Key.of("id", 1L)).build();
+    return Change.builder(table, Operation.DELETE, Version.of("test", 1))
+        .key(Key.of("id", 1L))
+        .build();
   }
 
   @Test

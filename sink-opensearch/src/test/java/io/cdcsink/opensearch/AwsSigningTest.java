@@ -1,7 +1,5 @@
 package io.cdcsink.opensearch;
 
-import io.cdcsink.internal.shared.Sha256;
-
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.update;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -11,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import io.cdcsink.CdcPipeline;
-import io.cdcsink.search.internal.guard.StoredGuards;
+import io.cdcsink.internal.shared.Sha256;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.OpenSearchServer;

@@ -1,13 +1,8 @@
 package io.cdcsink.pipeline;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.ByteArrayOutputStream;
-
-import java.io.PrintStream;
-
 import static io.cdcsink.pipeline.Pipelines.order;
 import static io.cdcsink.pipeline.Pipelines.orders;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -25,7 +20,9 @@ import io.cdcsink.status.Health;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayDeque;

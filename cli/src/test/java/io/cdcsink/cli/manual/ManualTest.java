@@ -1,11 +1,6 @@
 package io.cdcsink.cli.manual;
 
-import java.util.HashSet;
-
-import java.util.Set;
-
 import static java.util.stream.Collectors.joining;
-
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -15,8 +10,10 @@ import io.cdcsink.pipelinefile.PipelineFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

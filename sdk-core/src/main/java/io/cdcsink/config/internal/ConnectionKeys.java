@@ -1,14 +1,11 @@
 package io.cdcsink.config.internal;
 
-import io.cdcsink.config.Setting;
-
-import io.cdcsink.config.Section;
-
-import io.cdcsink.config.ConfigKey;
-
 import static io.cdcsink.config.ConfigType.Scalar.PATH;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
 
+import io.cdcsink.config.ConfigKey;
+import io.cdcsink.config.Section;
+import io.cdcsink.config.Setting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

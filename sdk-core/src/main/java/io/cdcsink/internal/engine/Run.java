@@ -6,43 +6,22 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
-import io.cdcsink.internal.engine.delivery.DeadLetters;
-import io.cdcsink.internal.engine.delivery.LargeWrites;
-import io.cdcsink.internal.engine.delivery.SinkBuffer;
-import io.cdcsink.internal.engine.intake.Dispatcher;
-import io.cdcsink.internal.engine.intake.FlowControl;
-import io.cdcsink.internal.engine.intake.Intake;
-import io.cdcsink.internal.engine.intake.Partitions;
 import io.cdcsink.internal.engine.metrics.Gauges;
-import io.cdcsink.internal.engine.metrics.RecordCounts;
 import io.cdcsink.internal.engine.monitor.CatchUp;
 import io.cdcsink.internal.engine.monitor.Monitor;
 import io.cdcsink.internal.engine.plan.FirstStage;
 import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.internal.engine.plan.Revisions;
 import io.cdcsink.internal.engine.plan.SecondStage;
-import io.cdcsink.internal.engine.progress.Committer;
-import io.cdcsink.internal.engine.progress.Lease;
-import io.cdcsink.internal.engine.progress.MarkKeeper;
-import io.cdcsink.internal.engine.progress.NoticeClearer;
 import io.cdcsink.internal.engine.runtime.Environment;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
-import io.cdcsink.internal.engine.runtime.Outages;
-import io.cdcsink.internal.engine.runtime.Retrier;
-import io.cdcsink.internal.migration.Notices;
-import io.cdcsink.internal.revision.Revision;
-import io.cdcsink.source.SourceReader;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
-import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -84,7 +63,9 @@ public final class Run implements Running {
     this.plan = plan;
     loop = new Loop(environment, this::advance, this::crash);
     parts = new RunParts(plan, loop, gauges, this::endOffsets, this::fail);
-    rewind = new Rewind(loop, parts.partitions, parts.connections::closeReader, this::openReader, this::abort);
+    rewind =
+        new Rewind(
+            loop, parts.partitions, parts.connections::closeReader, this::openReader, this::abort);
     startedAt = loop.now();
   }
 
@@ -145,7 +126,8 @@ public final class Run implements Running {
     }
     watchSource(current);
     if (parts.stateWatch != null && sourceIsUp) {
-      parts.stateWatch.advance(current, !paused && parts.outages.isEmpty() && current.intake.wantsRecords());
+      parts.stateWatch.advance(
+          current, !paused && parts.outages.isEmpty() && current.intake.wantsRecords());
     }
     if (!current.isEnding() && stopping) {
       current.drain(plan.timing().shutdownTimeout());
@@ -154,7 +136,8 @@ public final class Run implements Running {
     parts.publishCounts();
     if (!current.isEnding() && rewind.isNeeded()) {
       rewind.advance(current);
-    } else if (current.commit() && (parts.stateWatch == null || stopping || !parts.stateWatch.awaitsEnds())) {
+    } else if (current.commit()
+        && (parts.stateWatch == null || stopping || !parts.stateWatch.awaitsEnds())) {
       readAll = current.intake.hasEnded() && !stopping;
       close();
     }

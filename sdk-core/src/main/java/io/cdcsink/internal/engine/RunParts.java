@@ -1,11 +1,6 @@
 package io.cdcsink.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.cdcsink.failure.CdcException;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.engine.delivery.DeadLetters;
 import io.cdcsink.internal.engine.delivery.LargeWrites;
 import io.cdcsink.internal.engine.delivery.SinkBuffer;
@@ -15,47 +10,29 @@ import io.cdcsink.internal.engine.intake.Intake;
 import io.cdcsink.internal.engine.intake.Partitions;
 import io.cdcsink.internal.engine.metrics.Gauges;
 import io.cdcsink.internal.engine.metrics.RecordCounts;
-import io.cdcsink.internal.engine.monitor.CatchUp;
 import io.cdcsink.internal.engine.monitor.Monitor;
-import io.cdcsink.internal.engine.plan.FirstStage;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Revisions;
-import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.progress.Committer;
 import io.cdcsink.internal.engine.progress.Lease;
 import io.cdcsink.internal.engine.progress.MarkKeeper;
 import io.cdcsink.internal.engine.progress.NoticeClearer;
-import io.cdcsink.internal.engine.runtime.Environment;
-import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.internal.engine.runtime.Retrier;
 import io.cdcsink.internal.migration.Notices;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.SourceReader;
-import io.cdcsink.status.DeadLetterNote;
-import io.cdcsink.status.Health;
-import io.cdcsink.status.Notice;
 import io.cdcsink.status.RunSummary;
-import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import reactor.core.Disposable;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
-import reactor.core.scheduler.Scheduler;
-import reactor.core.scheduler.Schedulers;
 
 /** Builds the parts of one run and connects them. {@link Run} decides when each part acts. */
 final class RunParts {
@@ -77,7 +54,12 @@ final class RunParts {
   private final List<SinkBuffer> sinks = new ArrayList<>();
 
   /** {@code fail} stops the run after draining. */
-  RunParts(Plan plan, Loop loop, Gauges.Shared gauges, Supplier<Map<String, Long>> endOffsets, Consumer<CdcException> fail) {
+  RunParts(
+      Plan plan,
+      Loop loop,
+      Gauges.Shared gauges,
+      Supplier<Map<String, Long>> endOffsets,
+      Consumer<CdcException> fail) {
     this.plan = plan;
     this.loop = loop;
     this.fail = fail;
@@ -92,8 +74,7 @@ final class RunParts {
     var largeWrites = new LargeWrites();
     for (int i = 0; i < plan.routes().size(); i++) {
       MarkKeeper marks = MarkKeeper.of(plan, i, revision, loop, outages, fail);
-      sinks.add(
-          new SinkBuffer(plan, i, marks, deadLetters, largeWrites, loop, outages, fail));
+      sinks.add(new SinkBuffer(plan, i, marks, deadLetters, largeWrites, loop, outages, fail));
     }
     partitions = new Partitions(plan, revision, sinks, notices, loop);
     monitor = new Monitor(partitions, sinks, endOffsets, loop, outages, gauges);
@@ -107,15 +88,14 @@ final class RunParts {
 
   /** Opens a reader of the source, with the parts that last as long as that reader. */
   Reading openReader(Consumer<CdcException> abort) {
-      SourceReader reader = plan.source().open(partitions);
-      connections.setReader(reader);
-      var flow = new FlowControl(sinks, loop);
-      var dispatcher = new Dispatcher(plan, sinks, deadLetters, records, loop);
-      var intake = new Intake(reader, partitions, flow, dispatcher, loop, retrier, fail);
-      var committer = new Committer(plan, reader, partitions::ledgers, loop, outages, fail);
-      return
-          new Reading(
-              reader, intake, committer, partitions, sinks, flow, deadLetters, loop, abort);
+    SourceReader reader = plan.source().open(partitions);
+    connections.setReader(reader);
+    var flow = new FlowControl(sinks, loop);
+    var dispatcher = new Dispatcher(plan, sinks, deadLetters, records, loop);
+    var intake = new Intake(reader, partitions, flow, dispatcher, loop, retrier, fail);
+    var committer = new Committer(plan, reader, partitions::ledgers, loop, outages, fail);
+    return new Reading(
+        reader, intake, committer, partitions, sinks, flow, deadLetters, loop, abort);
   }
 
   void publishCounts() {

@@ -1,8 +1,7 @@
 package io.cdcsink.internal.json;
 
-import io.cdcsink.failure.internal.StoredFormats;
-
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.internal.StoredFormats;
 
 /**
  * Reads the stored forms of checkpoints and dead letters. A missing member is damage. Every start

@@ -1,7 +1,6 @@
 package io.cdcsink.internal.marks;
 
 import static io.cdcsink.internal.shared.Versions.isBefore;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;

@@ -51,5 +51,4 @@ final class ColumnHistory {
       goneSince = version;
     }
   }
-
 }

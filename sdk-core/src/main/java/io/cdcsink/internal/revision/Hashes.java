@@ -1,11 +1,9 @@
 package io.cdcsink.internal.revision;
 
-import io.cdcsink.internal.shared.Sha256;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcsink.internal.shared.Sha256;
 import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.Map;
 import javax.crypto.SecretKeyFactory;

@@ -6,12 +6,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which full names stand for one table, since a topic prefix or a database has been renamed. */
-public final class Renames  {
+public final class Renames {
   /** No table has had another name. */
   public static final Renames NONE = new Renames(List.of());
 
@@ -38,7 +37,6 @@ public final class Renames  {
   public List<Table> namesOf(Table table) {
     return names.get(table);
   }
-
 
   private List<Table> findNames(Table table) {
     List<Table> found = new ArrayList<>(List.of(table));

@@ -7,9 +7,9 @@ import static io.cdcsink.config.ConfigType.sectionOf;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.config.CheckpointStoreFactory;
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.stores.PostgresCheckpoints;
 
 /** The {@code postgres} checkpoint store. */

@@ -1,8 +1,5 @@
 package io.cdcsink.stores.internal.config;
 
-import io.cdcsink.config.internal.CommonKeys;
-
-import static io.cdcsink.config.ConfigType.Scalar.FLAG;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
 import static io.cdcsink.config.ConfigType.either;
 import static io.cdcsink.config.ConfigType.sectionOf;
@@ -10,9 +7,10 @@ import static io.cdcsink.config.ConfigType.sectionOf;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.config.CheckpointStoreFactory;
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
+import io.cdcsink.config.internal.CommonKeys;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.stores.RedisCheckpoints;
 
 /** The {@code redis} checkpoint store. */
@@ -20,11 +18,7 @@ public final class RedisCheckpointsFactory implements CheckpointStoreFactory {
   private static final ConfigKey KEY =
       new ConfigKey(
           "redis",
-          either(
-              TEXT,
-              sectionOf(
-                  ConnectionKeys.ALL,
-                  CommonKeys.ACCEPT_EVICTION)),
+          either(TEXT, sectionOf(ConnectionKeys.ALL, CommonKeys.ACCEPT_EVICTION)),
           "Keeps checkpoints in Redis.");
 
   @Override

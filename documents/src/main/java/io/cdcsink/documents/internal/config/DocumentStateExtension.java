@@ -8,9 +8,9 @@ import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.PipelineExtension;
 import io.cdcsink.config.Setting;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.documents.internal.definition.Limits;
 import io.cdcsink.documents.internal.store.FileStore;
 import io.cdcsink.documents.internal.store.PostgresStore;

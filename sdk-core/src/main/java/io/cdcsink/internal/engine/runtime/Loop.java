@@ -95,7 +95,8 @@ public final class Loop {
     return safely(io)
         .timeout(
             limit,
-            Mono.error(() -> new UnavailableException("no answer within " + Failures.inWords(limit))),
+            Mono.error(
+                () -> new UnavailableException("no answer within " + Failures.inWords(limit))),
             scheduler);
   }
 

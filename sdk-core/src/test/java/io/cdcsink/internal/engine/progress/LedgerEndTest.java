@@ -14,7 +14,11 @@ import org.junit.jupiter.api.Test;
 /** The test by which {@code caughtUp()} decides that a partition has reached its end. */
 class LedgerEndTest {
   private static Ledger ledgerOf(Partition partition) {
-    return new Ledger(new Start(partition, null, Map.of(), -1), Set.of("sink"), new Revision(Map.of(), Map.of()), Instant.EPOCH);
+    return new Ledger(
+        new Start(partition, null, Map.of(), -1),
+        Set.of("sink"),
+        new Revision(Map.of(), Map.of()),
+        Instant.EPOCH);
   }
 
   @Test

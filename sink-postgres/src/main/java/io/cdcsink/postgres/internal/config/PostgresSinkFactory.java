@@ -1,8 +1,5 @@
 package io.cdcsink.postgres.internal.config;
 
-import io.cdcsink.config.internal.CommonKeys;
-
-import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.FLAG;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
 import static io.cdcsink.config.ConfigType.choice;
@@ -11,10 +8,11 @@ import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SinkFactory;
+import io.cdcsink.config.internal.CommonKeys;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.postgres.NewColumns;
 import io.cdcsink.postgres.PostgresSink;
 import io.cdcsink.sink.Sink;

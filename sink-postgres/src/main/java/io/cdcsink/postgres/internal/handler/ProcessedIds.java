@@ -1,17 +1,13 @@
 package io.cdcsink.postgres.internal.handler;
 
-import io.cdcsink.internal.shared.Sha256;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.internal.shared.Sha256;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.state.OwnTables;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -71,7 +67,7 @@ public record ProcessedIds(int handler) {
   /** Records the changes, and gives the indices of the changes that were not recorded before. */
   public Mono<BitSet> record(Session session, List<Change> changes) {
     Map<UUID, Integer> firstPlaces = new HashMap<>();
-    
+
     for (int i = 0; i < changes.size(); i++) {
       // A digest, since an id holds the key, which can be long or personal.
       var digest = ByteBuffer.wrap(Sha256.of(changes.get(i).id()));
@@ -94,5 +90,4 @@ public record ProcessedIds(int handler) {
   public Mono<Long> purge(Session session, Duration retention) {
     return session.count(PURGE, handler, retention.toMillis() + " ms");
   }
-
 }

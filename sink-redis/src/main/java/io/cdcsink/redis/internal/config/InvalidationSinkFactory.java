@@ -6,10 +6,10 @@ import static io.cdcsink.config.ConfigType.listOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SinkFactory;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.redis.RedisInvalidationSink;
 import io.cdcsink.sink.Sink;
 import java.util.List;

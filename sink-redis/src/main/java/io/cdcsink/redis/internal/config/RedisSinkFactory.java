@@ -1,20 +1,17 @@
 package io.cdcsink.redis.internal.config;
 
-import io.cdcsink.config.internal.CommonKeys;
-
 import static io.cdcsink.config.ConfigType.Scalar.COUNT;
 import static io.cdcsink.config.ConfigType.Scalar.DURATION;
-import static io.cdcsink.config.ConfigType.Scalar.FLAG;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
 import static io.cdcsink.config.ConfigType.choice;
-import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SinkFactory;
+import io.cdcsink.config.internal.CommonKeys;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.redis.RedisSink;
 import io.cdcsink.sink.Sink;
 import java.util.List;

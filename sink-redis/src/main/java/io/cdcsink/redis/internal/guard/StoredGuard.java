@@ -1,13 +1,12 @@
 package io.cdcsink.redis.internal.guard;
 
-import io.cdcsink.failure.internal.StoredFormats;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.internal.StoredFormats;
 import io.cdcsink.sink.Guard;
 import java.time.Instant;
 import java.util.List;
@@ -63,7 +62,10 @@ public final class StoredGuard {
       throw damaged(table);
     }
     Matcher format = ANY_FORMAT.matcher(text);
-    if (format.lookingAt()) { StoredFormats.requireKnown("A guard of " + table + " in Redis", Integer.parseInt(format.group(1)), FORMAT); }
+    if (format.lookingAt()) {
+      StoredFormats.requireKnown(
+          "A guard of " + table + " in Redis", Integer.parseInt(format.group(1)), FORMAT);
+    }
     throw damaged(table);
   }
 

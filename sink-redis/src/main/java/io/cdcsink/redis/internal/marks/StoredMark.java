@@ -1,11 +1,9 @@
 package io.cdcsink.redis.internal.marks;
 
-import io.cdcsink.failure.internal.StoredFormats;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.internal.StoredFormats;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.List;
 import java.util.Optional;
@@ -22,8 +20,11 @@ record StoredMark(List<Integer> slots, String text) {
   static Optional<StoredMark> read(byte[] stored) {
     String text = new String(stored, UTF_8);
     Matcher head = HEAD.matcher(text);
-    if (!head.lookingAt()) { return Optional.empty(); }
-StoredFormats.requireKnown("A mark in Redis", Integer.parseInt(head.group(1)), FORMAT); if (head.group(2) == null) {
+    if (!head.lookingAt()) {
+      return Optional.empty();
+    }
+    StoredFormats.requireKnown("A mark in Redis", Integer.parseInt(head.group(1)), FORMAT);
+    if (head.group(2) == null) {
       return Optional.empty();
     }
     List<Integer> slots =

@@ -6,10 +6,10 @@ import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.PipelineExtension;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.database.DebeziumDatabase;
 
 /** The top-level key {@code sourceDatabase}. */

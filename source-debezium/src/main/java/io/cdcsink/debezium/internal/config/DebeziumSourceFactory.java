@@ -8,10 +8,10 @@ import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
-import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SourceFactory;
+import io.cdcsink.config.internal.ConnectionKeys;
 import io.cdcsink.debezium.DebeziumSource;
 import io.cdcsink.source.Source;
 

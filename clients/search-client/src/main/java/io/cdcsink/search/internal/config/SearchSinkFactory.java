@@ -1,18 +1,15 @@
 package io.cdcsink.search.internal.config;
 
-import io.cdcsink.config.internal.CommonKeys;
-
-import static io.cdcsink.config.ConfigType.Scalar.DURATION;
 import static io.cdcsink.config.ConfigType.Scalar.PATH;
 import static io.cdcsink.config.ConfigType.Scalar.TEXT;
 import static io.cdcsink.config.ConfigType.listOf;
-import static io.cdcsink.config.ConfigType.mapOf;
 import static io.cdcsink.config.ConfigType.sectionOf;
 
 import io.cdcsink.config.ConfigKey;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SinkFactory;
+import io.cdcsink.config.internal.CommonKeys;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.search.internal.SearchSink;
 import io.cdcsink.search.internal.SinkOptions;

@@ -1,15 +1,13 @@
 package io.cdcsink.search.internal.document;
 
-import io.cdcsink.internal.shared.Sha256;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.shared.Renames;
+import io.cdcsink.internal.shared.Sha256;
 import io.cdcsink.search.internal.guard.Documents.Address;
-import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Targets;
 import java.util.HexFormat;

@@ -20,8 +20,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** {@link Documents} as {@code mget} and {@code bulk}. Each item is judged by itself. */
-public record BulkDocuments(Connection connection, Consumer<String> onMissingIndex) implements Documents {
-
+public record BulkDocuments(Connection connection, Consumer<String> onMissingIndex)
+    implements Documents {
 
   @Override
   public Mono<List<Stored>> read(List<Lookup> lookups) {

@@ -36,8 +36,6 @@ import reactor.core.publisher.Mono;
  */
 public record Cleanup(Connection connection, Documents documents, Renames renames) {
 
-
-
   /** Raises the floor first, so that nothing older is written behind the sweep. */
   public Mono<Void> truncate(String target, Change truncate) {
     return raiseFloor(target, truncate)

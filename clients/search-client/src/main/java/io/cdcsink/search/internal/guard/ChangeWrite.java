@@ -1,7 +1,6 @@
 package io.cdcsink.search.internal.guard;
 
 import static io.cdcsink.internal.shared.Versions.isBefore;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;

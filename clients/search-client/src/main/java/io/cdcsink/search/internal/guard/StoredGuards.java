@@ -1,7 +1,5 @@
 package io.cdcsink.search.internal.guard;
 
-import io.cdcsink.internal.shared.Sha256;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,14 +11,13 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.shared.PerTable;
 import io.cdcsink.internal.shared.Renames;
+import io.cdcsink.internal.shared.Sha256;
 import io.cdcsink.search.internal.guard.Documents.Address;
 import io.cdcsink.search.internal.mapping.InfiniteDates;
 import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.sink.Guard;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
@@ -39,7 +36,6 @@ public final class StoredGuards {
 
   private static final PerTable<String> QUOTED_TABLES =
       new PerTable<>(table -> Json.of(table.toString()).text());
-
 
   private StoredGuards() {}
 

@@ -1,7 +1,5 @@
 package io.cdcsink.search.internal.http;
 
-import java.util.function.Predicate;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.failure.BadChangeException;
@@ -12,6 +10,7 @@ import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.search.internal.server.Product;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

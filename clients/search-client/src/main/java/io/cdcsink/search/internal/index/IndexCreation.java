@@ -57,8 +57,7 @@ record IndexCreation(Connection connection) {
     return mayBeFlat && new Mapping(index, JsonPath.at(template, "mappings")).canBeFlat()
         ? create(index, Map.of("settings", settings, "mappings", Mapping.flat()))
             // A template that could not be seen has fields that cannot be flat.
-            .onErrorResume(
-                ServerError.withStatus(400), e -> withObjects)
+            .onErrorResume(ServerError.withStatus(400), e -> withObjects)
         : withObjects;
   }
 

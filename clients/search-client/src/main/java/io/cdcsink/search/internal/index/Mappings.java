@@ -100,7 +100,6 @@ public final class Mappings {
     return connection
         .json("GET", List.of(index, "_mapping"), Map.of(), null)
         .map(answer -> new Mapping(index, new IndexDescription(index, answer).at("mappings")))
-        .doOnNext(
-            mapping -> known.put(index, mapping));
+        .doOnNext(mapping -> known.put(index, mapping));
   }
 }

@@ -1,8 +1,6 @@
 package io.cdcsink.search.internal.index;
 
 import io.cdcsink.internal.shared.Sha256;
-
-import io.cdcsink.search.internal.guard.StoredGuards;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -67,8 +65,6 @@ public final class UserIndices {
   }
 
   private static String digest(String target) {
-    return Base64.getUrlEncoder()
-        .encodeToString(Sha256.of(target))
-        .substring(0, DIGEST_CHARACTERS);
+    return Base64.getUrlEncoder().encodeToString(Sha256.of(target)).substring(0, DIGEST_CHARACTERS);
   }
 }

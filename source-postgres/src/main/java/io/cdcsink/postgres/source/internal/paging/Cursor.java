@@ -1,10 +1,9 @@
 package io.cdcsink.postgres.source.internal.paging;
 
-import io.cdcsink.failure.internal.StoredFormats;
-
 import io.cdcsink.change.Json;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.internal.StoredFormats;
 import io.cdcsink.postgres.source.internal.table.PolledRow;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,9 @@ record Cursor(String column, List<String> place, long version) {
       return new Cursor(column, List.of(), 0);
     }
     Map<?, ?> json = objectOrEmpty(text);
-    if (json.get("format") instanceof Long format) { StoredFormats.requireKnown("The checkpoint's cursor", format, FORMAT); }
+    if (json.get("format") instanceof Long format) {
+      StoredFormats.requireKnown("The checkpoint's cursor", format, FORMAT);
+    }
     if (column.equals(json.get("column"))
         && json.get("place") instanceof List<?> place
         && json.get("version") instanceof Long version) {
