@@ -89,6 +89,7 @@ class ArchitectureTest {
   void eachPartOfTheEngineUsesOnlyThePartsBelowIt() {
     List<String> topDown =
         Stream.of(
+                ".stages",
                 "",
                 ".monitor",
                 ".intake",
