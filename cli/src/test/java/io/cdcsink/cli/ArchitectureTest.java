@@ -87,6 +87,7 @@ class ArchitectureTest {
 
   @Test
   void eachPartOfTheEngineUsesOnlyThePartsBelowIt() {
+    String engine = "io.cdcsink.internal.engine";
     List<String> topDown =
         Stream.of(
                 ".stages",
@@ -98,11 +99,11 @@ class ArchitectureTest {
                 ".metrics",
                 ".plan",
                 ".runtime")
-            .map(part -> "io.cdcsink.internal.engine" + part)
+            .map(part -> engine + part)
             .toList();
 
     assertThat(uses)
-        .filteredOn(use -> use.from.startsWith(topDown.get(0)) && use.to.startsWith(topDown.get(0)))
+        .filteredOn(use -> use.from.startsWith(engine) && use.to.startsWith(engine))
         .isNotEmpty()
         .allMatch(use -> topDown.contains(use.fromPackage()))
         .allMatch(use -> topDown.indexOf(use.fromPackage()) < topDown.indexOf(use.toPackage()));
