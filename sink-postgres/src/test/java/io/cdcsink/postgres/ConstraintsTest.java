@@ -64,6 +64,21 @@ class ConstraintsTest extends DatabaseTest {
   }
 
   @Test
+  void aRowThatIsItsOwnParentAndItsChildrenAreWrittenBesideAnOrphan() {
+    db.execute("CREATE TABLE tree (id int PRIMARY KEY, parent int NOT NULL REFERENCES tree)");
+
+    List<Outcome> outcomes =
+        write(
+            insert("tree", 2).with("parent", 1),
+            insert("tree", 1).with("parent", 1),
+            insert("tree", 3).with("parent", 77));
+
+    assertThat(outcomes)
+        .extracting(outcome -> outcome.getClass().getSimpleName())
+        .containsExactly("Applied", "Applied", "Failed");
+  }
+
+  @Test
   void aStaleOrphanIsStaleAndAChildThatMovesFreesItsParent() {
     db.execute(FAMILY.formatted(""));
     write(

@@ -1,5 +1,7 @@
 package io.cdcsink.postgres.internal.write;
 
+import static java.util.stream.Collectors.joining;
+
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
@@ -66,16 +68,22 @@ record ForeignKey(
   private Mono<List<RowWrite>> blocked(Session session, RowStatement group) {
     TargetTable table = group.table();
     if (table.name().equals(child) && group.sets(childColumns)) {
-      List<String> values = table.named(childColumns).stream().map(RowStatement::value).toList();
+      String values = values(table, childColumns);
+      // A row that is its own parent waits for no other row.
+      String isOwnParent =
+          child.equals(parent) && group.sets(parentColumns)
+              ? "(%s) IS NOT DISTINCT FROM (%s)".formatted(values, values(table, parentColumns))
+              : "false";
       return group.select(
           session,
-          "SELECT i.n::int FROM %s WHERE num_nulls(%s) = 0 AND NOT EXISTS (SELECT FROM %s p WHERE (%s) = (%s))"
+          "SELECT i.n::int FROM %s WHERE num_nulls(%s) = 0 AND NOT (%s) AND NOT EXISTS (SELECT FROM %s p WHERE (%s) = (%s))"
               .formatted(
                   group.input(),
-                  String.join(", ", values),
+                  values,
+                  isOwnParent,
                   parent,
                   Sql.columns("p", parentColumns),
-                  String.join(", ", values)));
+                  values));
     }
     if (table.name().equals(parent) && group.deletes()) {
       return group.select(
@@ -90,5 +98,9 @@ record ForeignKey(
                   Sql.columns("t", parentColumns)));
     }
     return Mono.empty();
+  }
+
+  private static String values(TargetTable table, List<String> columns) {
+    return table.named(columns).stream().map(RowStatement::value).collect(joining(", "));
   }
 }
