@@ -195,4 +195,31 @@ class EmbeddedDayTwoTest {
     assertExits(0, "verify", file, "--remove-extra");
     assertThat(rows(copy)).isEqualTo(rows(shop));
   }
+
+  @Test
+  void documentsFollowAChildAndABackfillRefillsTheirLostState() throws IOException {
+    shop.execute("CREATE TABLE boxes (id int PRIMARY KEY); INSERT INTO boxes VALUES (1), (2)");
+    copy.execute("CREATE TABLE packed (id int PRIMARY KEY, items jsonb)");
+    Path file = Path.of(file("end"));
+    Files.writeString(
+        file,
+        Files.readString(file).replace("}}]", "}, tables: [packed]}]")
+            + "documentState: {file: state.db}\n"
+            + "documents: {packed: {root: boxes, with: {items: {table: items, join: {id: n}, many: true}}}}\n");
+    String packed = "SELECT id, md5(items::text) AS items FROM %s ORDER BY id";
+    String join =
+        "(SELECT id, (SELECT coalesce(jsonb_agg(i ORDER BY i.id), '[]') FROM items i WHERE n = b.id) AS items FROM boxes b) j";
+    assertExits(0, "run", file.toString());
+    shop.execute("UPDATE items SET n = 1 WHERE id IN (2, 10, 700)");
+    assertExits(0, "run", file.toString());
+    assertThat(copy.query(packed.formatted("packed"))).hasSize(2).isEqualTo(shop.query(packed.formatted(join)));
+
+    Files.delete(folder.resolve("state.db"));
+    shop.execute("UPDATE items SET n = 2 WHERE id = 10");
+    assertExits(1, "run", file.toString());
+    assertThat(out.toString()).contains("backfill", "--sink document-state");
+    assertExits(0, "backfill", file.toString(), "--sink", "document-state");
+    assertExits(0, "run", file.toString());
+    assertThat(copy.query(packed.formatted("packed"))).isEqualTo(shop.query(packed.formatted(join)));
+  }
 }

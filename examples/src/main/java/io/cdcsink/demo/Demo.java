@@ -62,8 +62,10 @@ public final class Demo {
     boolean right = copies.stream().noneMatch(Copy::failsTheDemo);
     out.println(right ? "cdcsink left no wrong row." : "FAILED: cdcsink left wrong rows.");
     out.println("Its pipeline is examples/src/main/java/io/cdcsink/examples/ThreeCopies.java");
+    boolean followed = JoinedOrder.show(servers, out);
+    out.println(followed ? "" : "FAILED: the document did not follow its customer.");
     out.println("To watch a pipeline at work, run bin/demo --live");
-    return right;
+    return right && followed;
   }
 
   private static void consume(Servers servers) {

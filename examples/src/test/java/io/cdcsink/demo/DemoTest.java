@@ -20,7 +20,7 @@ class DemoTest {
     assertThat(out.toString(UTF_8))
         .containsPattern("arrival order +Elasticsearch +[1-9]\\d* \\(\\d+ rolled back")
         .containsPattern("cdcsink +Elasticsearch +0\\s+cdcsink +PostgreSQL +0\\s+cdcsink +Redis +0")
-        .contains("One row that arrival order rolled back");
+        .contains("One row that arrival order rolled back", "\"full_name\":\"Anonymised\"");
     assertThat(right).isTrue();
   }
 

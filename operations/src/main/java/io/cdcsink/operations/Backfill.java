@@ -91,7 +91,7 @@ public final class Backfill {
    */
   public Backfill sink(String name) {
     SinkView sink = pipeline.sink(name);
-    if (sink.sink().wantsEveryChange()) {
+    if (sink.isOnceOnly()) {
       throw new IllegalArgumentException(whyNotFilled(sink));
     }
     chosen.add(sink);
@@ -158,7 +158,7 @@ public final class Backfill {
   private List<SinkView> sinks(List<String> caveats) {
     List<SinkView> sinks = new ArrayList<>();
     for (SinkView sink : pipeline.sinks()) {
-      if (chosen.isEmpty() && sink.sink().wantsEveryChange()) {
+      if (chosen.isEmpty() && sink.isOnceOnly()) {
         caveats.add(whyNotFilled(sink));
       } else if (chosen.isEmpty() || chosen.contains(sink)) {
         sinks.add(sink);

@@ -86,6 +86,7 @@ public final class Benchmark {
     boolean applies =
         switch (wanted) {
           case WARM, GROWTH, SHAPES -> true;
+          case DOCUMENTS -> rig.scenario == Scenario.REDIS || rig.scenario == Scenario.ELASTICSEARCH;
           case DELAY -> rig.destination.hasOneAddress();
           case COLD, LATENCY, REPLAY, STORAGE -> rig.destination.keepsRows();
         };
@@ -102,6 +103,7 @@ public final class Benchmark {
       case STORAGE -> throughput.storage();
       case GROWTH -> throughput.growth();
       case SHAPES -> throughput.shapes();
+      case DOCUMENTS -> new DocumentsCase(rig, report).run();
     }
   }
 }

@@ -29,7 +29,8 @@ final class Options {
     REPLAY,
     STORAGE,
     GROWTH,
-    SHAPES
+    SHAPES,
+    DOCUMENTS
   }
 
   enum Peer {
@@ -94,6 +95,9 @@ final class Options {
           "The size of a workload. Default: 600000 for none and redis, and 300000 elsewhere.")
   @Nullable Integer changes;
 
+  @Option(names = "--orders", description = "The size of the documents case.")
+  int orders = 100_000;
+
   @Option(
       names = "--seconds",
       description = "The measured part of a latency run, which follows as long a part to settle.")
@@ -141,6 +145,7 @@ final class Options {
   }
 
   void check() {
+    require(orders >= 1_000 && orders <= 10_000_000, "--orders must be from 1000 to 10000000");
     require(
         runs > 0 && seconds > 0 && warmUps >= 0,
         "--runs and --seconds must be above 0, and --warm-ups not below");

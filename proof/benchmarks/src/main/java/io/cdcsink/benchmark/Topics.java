@@ -1,5 +1,8 @@
 package io.cdcsink.benchmark;
 
+import java.util.List;
+import io.cdcsink.benchmark.documents.OrderLog;
+import java.util.UUID;
 import io.cdcsink.benchmark.workload.ChangeLog;
 import io.cdcsink.benchmark.workload.Workload;
 import io.cdcsink.source.SourceRecord;
@@ -41,6 +44,25 @@ final class Topics implements AutoCloseable {
   /** Publishes the workload, unless the broker already has it. */
   ChangeLog filled(Workload workload) {
     return published.computeIfAbsent(workload, this::publish);
+  }
+
+  /** Publishes the orders, unless the broker already has their topics. */
+  void fill(OrderLog log) throws Exception {
+    try (var admin = kafka.admin()) {
+      if (admin.listTopics().names().get().containsAll(log.topics())) {
+        return;
+      }
+    }
+    kafka.createTopics(PARTITIONS, log.topics());
+    try (var producer = producer(Duration.ofMillis(100))) {
+      log.publish(producer);
+    }
+  }
+
+  String newTopic() {
+    String name = "live-" + UUID.randomUUID();
+    kafka.createTopics(1, List.of(name));
+    return name;
   }
 
   ChangeLog empty(Workload workload) {

@@ -1,5 +1,6 @@
 package io.cdcsink.simulation;
 
+import io.cdcsink.simulation.documents.Cluster;
 import io.cdcsink.elasticsearch.GuardWorld;
 import io.cdcsink.simulation.engine.World;
 
@@ -10,7 +11,7 @@ public final class FirstFailure {
   public static void main(String[] arguments) {
     String module = arguments[0];
     try {
-      Seeds.run(module, module.equals("clients") ? GuardWorld::run : World::run);
+      Seeds.run(module, switch (module) { case "clients" -> GuardWorld::run; case "documents" -> Cluster::run; default -> World::run; });
     } catch (AssertionError failure) {
       System.out.println(failure.getMessage());
     }

@@ -13,15 +13,21 @@ import java.util.function.Consumer;
 /** Runs a scenario for many seeds, or traces it for one. */
 public final class Seeds {
   private static final long FIRST = Long.getLong("simulation.first", 1);
-  private static final long COUNT = Long.getLong("simulation.seeds", 2_000);
+  private static final long USUAL_COUNT = 2_000;
 
   private Seeds() {}
 
   /** Fails at the first seed that breaks a guarantee, or if one of {@code expected} never came. */
   public static void run(String name, Consumer<Simulation> scenario, String... expected) {
+    run(name, USUAL_COUNT, scenario, expected);
+  }
+
+  /** The same, with another number of seeds unless the property simulation.seeds gives one. */
+  public static void run(String name, long usualCount, Consumer<Simulation> scenario, String... expected) {
+    long seeds = Long.getLong("simulation.seeds", usualCount);
     Map<String, Long> counts = new HashMap<>();
     long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    for (long seed = FIRST; seed < FIRST + COUNT; seed++) {
+    for (long seed = FIRST; seed < FIRST + seeds; seed++) {
       var simulation = new Simulation(seed, counts, null);
       try {
         scenario.accept(simulation);
@@ -36,9 +42,9 @@ public final class Seeds {
       counts.merge("steps", (long) simulation.steps(), Long::sum);
     }
     double seconds = (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start) / 1e9;
-    System.out.printf("%s: %d seeds from %d in %.1f s of CPU%n", name, COUNT, FIRST, seconds);
+    System.out.printf("%s: %d seeds from %d in %.1f s of CPU%n", name, seeds, FIRST, seconds);
     new TreeMap<>(counts).forEach((what, count) -> System.out.printf("%,14d %s%n", count, what));
-    if (COUNT >= 1_000) {
+    if (seeds >= Math.min(usualCount, 1_000)) {
       assertThat(counts).containsKeys(expected);
     }
   }

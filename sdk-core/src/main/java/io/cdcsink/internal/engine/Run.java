@@ -186,6 +186,10 @@ public final class Run implements Running {
       return;
     }
     closing = true;
+    // Before the reader closes and gives its partitions up.
+    if (parts.stateWatch != null) {
+      parts.stateWatch.end(readAll);
+    }
     parts.partitions.close();
     Reading current = reading;
     if (current != null) {
@@ -203,9 +207,6 @@ public final class Run implements Running {
     endedAt = loop.now();
     parts.publishCounts();
     parts.monitor.close();
-    if (parts.stateWatch != null) {
-      parts.stateWatch.end(readAll);
-    }
     CdcException cause = failure;
     (cause == null ? completion.tryEmitValue(summary()) : completion.tryEmitError(cause)).orThrow();
     loop.dispose();

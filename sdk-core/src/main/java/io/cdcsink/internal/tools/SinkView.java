@@ -1,5 +1,6 @@
 package io.cdcsink.internal.tools;
 
+import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
@@ -42,6 +43,11 @@ public final class SinkView {
   /** The sink as a run calls it, with its look-ups. */
   public Sink sink() {
     return route.sink();
+  }
+
+  /** Whether sending a change twice could repeat an effect. The documents' state has guards. */
+  public boolean isOnceOnly() {
+    return sink().wantsEveryChange() && !name().equals(SecondStage.STATE);
   }
 
   public Delivery delivery() {

@@ -88,8 +88,7 @@ public final class Stops {
     // refilled, since that could repeat its effects.
     Map<String, String> marks = new HashMap<>(checkpoint.marks());
     for (SinkView sink : sinks) {
-      boolean isOnceOnly = sink.sink().wantsEveryChange() && !sink.name().equals(SecondStage.STATE);
-      if ((!canRefill || isOnceOnly) && marks.remove(sink.name()) != null) {
+      if ((!canRefill || sink.isOnceOnly()) && marks.remove(sink.name()) != null) {
         accepted.accept(sink.name(), "any rows that it has lost");
       }
     }

@@ -1,7 +1,7 @@
 package io.cdcsink.documents.internal.render;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
@@ -54,7 +54,8 @@ final class DocumentRow extends Row implements Measured {
     }
     Map<String, JsonSlice> kept = new LinkedHashMap<>();
     for (String column : part.columns == null ? json.names() : part.columns) {
-      kept.compute(column, (name, none) -> json.get(name));
+      // A row from before a column was added shows the column as the source does.
+      kept.put(column, requireNonNullElse(json.get(column), JsonSlice.NULL));
     }
     part.fields().forEach(field -> kept.remove(field.name));
     return new JsonRow(JsonSlice.object(kept), whole.schema());
