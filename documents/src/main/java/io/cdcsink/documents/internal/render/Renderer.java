@@ -1,7 +1,7 @@
 package io.cdcsink.documents.internal.render;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
@@ -25,15 +25,18 @@ public final class Renderer {
 
   private static final int MAX_AMBIGUOUS = 100;
 
-  /** While dirty roots fill the pages, more are looked for only in one step of this many. */
-  private static final int EXPANDING_STEP = 4;
+  /**
+   * While dirty roots fill the pages, more are looked for only after this many pages. That is more
+   * than one look can find, so a large fan-out cannot keep ahead of the roots that wait behind it.
+   */
+  private static final int PAGES_BETWEEN_EXPANSIONS = 8;
 
   private final Limits limits;
   private final Expander expander;
   private final Rotation dirty = new Rotation();
   private final Map<String, Long> ambiguousSince = new HashMap<>();
   private int pageSize;
-  private int steps;
+  private int takenSinceExpansion;
 
   /**
    * What a step did.
@@ -66,10 +69,13 @@ public final class Renderer {
   public Step render(View view, long now, boolean isFinal) {
     boolean isBusy = Sweeps.removeOutdated(view, 4 * limits.page());
     List<String> keys = dirty.peek(view, view.keys.dirty(), pageSize);
-    if (keys.size() < pageSize || ++steps % EXPANDING_STEP == 0) {
+    takenSinceExpansion += keys.size();
+    if (keys.size() < pageSize || takenSinceExpansion >= PAGES_BETWEEN_EXPANSIONS * limits.page()) {
+      takenSinceExpansion = 0;
       isBusy |= Sweeps.markRoots(view, Math.max(pageSize - keys.size(), 1 + pageSize / 2));
       isBusy |= expander.expand(view);
-      keys = dirty.peek(view, view.keys.dirty(), pageSize);
+      // Those that were dirty before keep their turn.
+      keys = Stream.concat(keys.stream(), dirty.peek(view, view.keys.dirty(), pageSize).stream()).distinct().limit(pageSize).toList();
     }
     int prefix = view.keys.dirty().length();
     List<Loader.Loaded> loaded =
