@@ -1,37 +1,38 @@
 package io.cdcsink.cli;
 
-import io.cdcsink.status.RunSummary;
-import org.junit.jupiter.api.BeforeAll;
-import io.cdcsink.testkit.internal.Capture;
-import io.cdcsink.CdcPipeline;
-import java.time.Duration;
-import io.cdcsink.testkit.server.ElasticsearchServer;
-import java.nio.file.Files;
-import io.cdcsink.status.Health;
-import java.io.IOException;
-import io.cdcsink.change.Json;
-import io.cdcsink.testkit.server.KafkaServer;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.testkit.server.OpenSearchServer;
-import java.nio.file.Path;
-import io.cdcsink.pipelinefile.PipelineFile;
-import io.cdcsink.testkit.server.PostgresDatabase;
-import io.cdcsink.testkit.server.PostgresServer;
-import io.cdcsink.testkit.Redelivery;
-import io.cdcsink.testkit.server.RedisServer;
-import io.cdcsink.change.Row;
-import io.cdcsink.RunningPipeline;
-import io.cdcsink.source.SourceRecord;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.RunningPipeline;
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Row;
 import io.cdcsink.operations.Checkpoints;
 import io.cdcsink.operations.DeadLetters;
 import io.cdcsink.operations.Verify;
+import io.cdcsink.pipelinefile.PipelineFile;
+import io.cdcsink.source.SourceRecord;
+import io.cdcsink.status.Health;
+import io.cdcsink.status.RunSummary;
+import io.cdcsink.testkit.Redelivery;
+import io.cdcsink.testkit.internal.Capture;
+import io.cdcsink.testkit.server.ElasticsearchServer;
+import io.cdcsink.testkit.server.KafkaServer;
+import io.cdcsink.testkit.server.OpenSearchServer;
+import io.cdcsink.testkit.server.PostgresDatabase;
+import io.cdcsink.testkit.server.PostgresServer;
+import io.cdcsink.testkit.server.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Joined documents from a pipeline file, on real servers, against a SQL join of the same rows. */
 class DocumentsTest {
@@ -80,7 +81,9 @@ class DocumentsTest {
     source.execute(SHOP.schemaSql());
     for (String table : List.of("customers", "products", "orders", "order_items")) {
       String rows = Json.of(SHOP.expected(table).values().stream().map(Row::toMap).toList()).text();
-      source.execute("INSERT INTO %s SELECT * FROM jsonb_populate_recordset(NULL::%1$s, $rows$%s$rows$)".formatted(table, rows));
+      source.execute(
+          "INSERT INTO %s SELECT * FROM jsonb_populate_recordset(NULL::%1$s, $rows$%s$rows$)"
+              .formatted(table, rows));
     }
     source.execute("CREATE TABLE joined AS " + JOIN);
     expected = source.rows("joined", List.of("id"));
@@ -88,11 +91,13 @@ class DocumentsTest {
   }
 
   private CdcPipeline load(String yaml) throws IOException {
-    return PipelineFile.load(Files.writeString(folder.resolve("p.yaml"), yaml.replace("NAME", name)), Map.of());
+    return PipelineFile.load(
+        Files.writeString(folder.resolve("p.yaml"), yaml.replace("NAME", name)), Map.of());
   }
 
   private String fromFile(String sinks) {
-    return "name: NAME\nsource: {file: '%s'}\n%scheckpoints: {file: checkpoints.json}\nsinks:\n%s\n".formatted(SHOP.file().toAbsolutePath(), DEFINITION, sinks);
+    return "name: NAME\nsource: {file: '%s'}\n%scheckpoints: {file: checkpoints.json}\nsinks:\n%s\n"
+        .formatted(SHOP.file().toAbsolutePath(), DEFINITION, sinks);
   }
 
   private String toRedis() {
@@ -102,19 +107,28 @@ class DocumentsTest {
   @Test
   void everySinkGetsTheJoinAndALostCopyIsRefilledFromTheState() throws IOException {
     PostgresDatabase copy = PostgresServer.shared().newDatabase();
-    String yaml = fromFile(toRedis() + "\n  - {postgres: {url: '%s', createTables: true}, tables: [NAME]}".formatted(copy.url()));
+    String yaml =
+        fromFile(
+            toRedis()
+                + "\n  - {postgres: {url: '%s', createTables: true}, tables: [NAME]}"
+                    .formatted(copy.url()));
 
     load(yaml).run().block();
 
     assertThat(redis.rows(name)).isEqualTo(expected);
     assertThat(copy.rows(name, List.of("id"))).isEqualTo(expected);
-    assertThat(copy.query("SELECT DISTINCT pg_typeof(lines)::text AS l, pg_typeof(customer)::text AS c FROM " + name)).containsExactly(Row.of(Map.of("l", "jsonb", "c", "jsonb")));
+    assertThat(
+            copy.query(
+                "SELECT DISTINCT pg_typeof(lines)::text AS l, pg_typeof(customer)::text AS c FROM "
+                    + name))
+        .containsExactly(Row.of(Map.of("l", "jsonb", "c", "jsonb")));
     assertThat(folder.resolve(name + "-documents.db")).exists();
 
     copy.execute("TRUNCATE " + name);
     assertThat(load(yaml).run().block().records()).isZero();
     assertThat(copy.rows(name, List.of("id"))).isEqualTo(expected);
-    assertThatThrownBy(() -> Verify.of(load(yaml)).run()).hasMessageContaining("only joined documents");
+    assertThatThrownBy(() -> Verify.of(load(yaml)).run())
+        .hasMessageContaining("only joined documents");
   }
 
   private interface Search {
@@ -137,19 +151,37 @@ class DocumentsTest {
 
   private void checkIndices(String kind, String url, Search search) throws IOException {
     load(fromFile(
-                "  - {%s: {url: '%s'}, tables: {NAME: {nested: [lines]}}}\n  - {%1$s: {url: '%2$s'}, name: plain, tables: {NAME: {target: NAME-plain}}}".formatted(kind, url)))
+            "  - {%s: {url: '%s'}, tables: {NAME: {nested: [lines]}}}\n  - {%1$s: {url: '%2$s'}, name: plain, tables: {NAME: {target: NAME-plain}}}"
+                .formatted(kind, url)))
         .run()
         .block();
     for (String index : List.of(name, name + "-plain")) {
       search.call("POST", "/" + index + "/_refresh", "");
-      String types = Json.of(search.call("GET", "/" + index + "/_field_caps?fields=lines.unit_price", "").get("fields")).text();
+      String types =
+          Json.of(
+                  search
+                      .call("GET", "/" + index + "/_field_caps?fields=lines.unit_price", "")
+                      .get("fields"))
+              .text();
       assertThat(types).contains("\"type\":\"double\"");
     }
-    Map<?, ?> line = (Map<?, ?>) expected.values().stream().flatMap(order -> ((List<?>) order.get("lines")).stream()).findFirst().orElseThrow();
+    Map<?, ?> line =
+        (Map<?, ?>)
+            expected.values().stream()
+                .flatMap(order -> ((List<?>) order.get("lines")).stream())
+                .findFirst()
+                .orElseThrow();
     long matching =
         expected.values().stream()
-            .filter(order -> ((List<?>) order.get("lines")).stream().map(each -> (Map<?, ?>) each)
-                .anyMatch(each -> each.get("line_no").equals(line.get("line_no")) && each.get("unit_price").equals(line.get("unit_price"))))
+            .filter(
+                order ->
+                    ((List<?>) order.get("lines"))
+                        .stream()
+                            .map(each -> (Map<?, ?>) each)
+                            .anyMatch(
+                                each ->
+                                    each.get("line_no").equals(line.get("line_no"))
+                                        && each.get("unit_price").equals(line.get("unit_price"))))
             .count();
     String query =
         "{\"query\":{\"nested\":{\"path\":\"lines\",\"query\":{\"bool\":{\"filter\":[{\"term\":{\"lines.line_no\":%s}},{\"term\":{\"lines.unit_price\":%s}}]}}}}}"
@@ -158,17 +190,30 @@ class DocumentsTest {
   }
 
   private List<SourceRecord> redelivered() {
-    return Redelivery.of(SHOP.records().stream().filter(record -> record.topic().startsWith("shop.public.")).toList(), 1).stream()
-            .map(record -> new SourceRecord(name + "." + record.topic(), 0, record.key(), record.value(), record.headers()))
-            .toList();
+    return Redelivery.of(
+            SHOP.records().stream()
+                .filter(record -> record.topic().startsWith("shop.public."))
+                .toList(),
+            1)
+        .stream()
+        .map(
+            record ->
+                new SourceRecord(
+                    name + "." + record.topic(), 0, record.key(), record.value(), record.headers()))
+        .toList();
   }
 
   @Test
   void aRunFromKafkaEndsWhenBothStagesHave() throws IOException {
     KafkaServer kafka = KafkaServer.shared();
     kafka.publish(redelivered());
-    String source = "kafka: {bootstrapServers: '%s', topicPattern: 'NAME\\..*', stopAt: end}".formatted(kafka.bootstrapServers());
-    RunSummary summary = load("name: NAME\nsource: {%s}\n%ssinks:\n%s\n".formatted(source, DEFINITION, toRedis())).run().block();
+    String source =
+        "kafka: {bootstrapServers: '%s', topicPattern: 'NAME\\..*', stopAt: end}"
+            .formatted(kafka.bootstrapServers());
+    RunSummary summary =
+        load("name: NAME\nsource: {%s}\n%ssinks:\n%s\n".formatted(source, DEFINITION, toRedis()))
+            .run()
+            .block();
     assertThat(redis.rows(name)).isEqualTo(expected);
     assertThat(summary.sink("redis").superseded()).isZero();
   }
@@ -180,13 +225,21 @@ class DocumentsTest {
     kafka.publish(records.subList(0, records.size() / 2));
     String yaml =
         "name: NAME\nsource: {kafka: {bootstrapServers: '%s', topicPattern: 'NAME\\..*'}}\n%sdocumentState: {postgres: '%s'}\nsinks:\n%s\n"
-            .formatted(kafka.bootstrapServers(), DEFINITION, PostgresServer.shared().newDatabase().url(), toRedis());
+            .formatted(
+                kafka.bootstrapServers(),
+                DEFINITION,
+                PostgresServer.shared().newDatabase().url(),
+                toRedis());
     try (RunningPipeline one = load(yaml).start()) {
       try (RunningPipeline other = load(yaml).start()) {
-        await().atMost(Duration.ofMinutes(2)).until(() -> other.health().isUp() && !redis.keys(name).isEmpty());
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .until(() -> other.health().isUp() && !redis.keys(name).isEmpty());
         kafka.publish(records.subList(records.size() / 2, records.size()));
       }
-      await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> assertThat(redis.rows(name)).isEqualTo(expected));
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .untilAsserted(() -> assertThat(redis.rows(name)).isEqualTo(expected));
       assertThat(one.health().state()).isNotEqualTo(Health.State.FAILED);
     }
   }
@@ -211,8 +264,12 @@ class DocumentsTest {
     Path state = folder.resolve(name + "-documents.db");
     load(yaml).run().block();
     assertThat(Files.readString(state, ISO_8859_1).contains("@example.com")).isTrue();
-    String redacting = yaml.replace("\ntables:\n", "\nredactSecret: a secret of enough length\ntables:\n  customers: {redact: [email]}\n");
-    assertThatThrownBy(() -> load(redacting).run().block()).hasMessageContaining("In sink document-state, redact was added");
+    String redacting =
+        yaml.replace(
+            "\ntables:\n",
+            "\nredactSecret: a secret of enough length\ntables:\n  customers: {redact: [email]}\n");
+    assertThatThrownBy(() -> load(redacting).run().block())
+        .hasMessageContaining("In sink document-state, redact was added");
 
     Checkpoints.of(load(redacting)).resetToBeginning().run();
     load(redacting).run().block();
@@ -225,7 +282,8 @@ class DocumentsTest {
   void aNewTargetStopsUntilItIsAccepted() throws IOException {
     load(fromFile(toRedis())).run().block();
     String moved = fromFile(toRedis().replace("[NAME]", "{NAME: {target: other-NAME}}"));
-    assertThatThrownBy(() -> load(moved).run().block()).hasMessageContaining("target changed for table " + name);
+    assertThatThrownBy(() -> load(moved).run().block())
+        .hasMessageContaining("target changed for table " + name);
     assertThat(Checkpoints.of(load(moved)).accept("redis").run()).hasSize(1);
     assertThat(load(moved).run().block().sink("redis").read()).isZero();
   }
@@ -236,13 +294,25 @@ class DocumentsTest {
     Map<String, List<String>> mistakes =
         Map.of(
             yaml.replace("many:", "mani:"), List.of("line 19", "Did you mean \"many\""),
-            yaml.replace("{product_id: id}, columns", "{product_id: id}, colums"), List.of("line 22", "Did you mean \"columns\""),
-            yaml.replace("        join: {id: order_id}\n", ""), List.of("line 16", "lines needs \"join\""),
-            yaml.replace("{id: order_id}", "{id: orderid}"), List.of("line 18", "nearest name is \"order_id\""),
-            yaml.replace("full_name", "fullname"), List.of("line 15", "nearest name is \"full_name\""),
-            yaml.replace("table: customers", "table: customer"), List.of("line 13", "nearest name is \"public.customers\""),
-            yaml.replace("  orders: {types", "  orders: {drop: [customer_id], types"), List.of("line 14", "join names column \"customer_id\""),
-            yaml.replace("    with:\n      customer:", "    with: &w\n      loop: {table: orders, join: {id: id}, with: *w}\n      customer:"), List.of("at most 8 deep"));
-    mistakes.forEach((wrong, words) -> assertThatThrownBy(() -> load(wrong).run().block()).hasMessageContainingAll(words.toArray(String[]::new)));
+            yaml.replace("{product_id: id}, columns", "{product_id: id}, colums"),
+                List.of("line 22", "Did you mean \"columns\""),
+            yaml.replace("        join: {id: order_id}\n", ""),
+                List.of("line 16", "lines needs \"join\""),
+            yaml.replace("{id: order_id}", "{id: orderid}"),
+                List.of("line 18", "nearest name is \"order_id\""),
+            yaml.replace("full_name", "fullname"),
+                List.of("line 15", "nearest name is \"full_name\""),
+            yaml.replace("table: customers", "table: customer"),
+                List.of("line 13", "nearest name is \"public.customers\""),
+            yaml.replace("  orders: {types", "  orders: {drop: [customer_id], types"),
+                List.of("line 14", "join names column \"customer_id\""),
+            yaml.replace(
+                    "    with:\n      customer:",
+                    "    with: &w\n      loop: {table: orders, join: {id: id}, with: *w}\n      customer:"),
+                List.of("at most 8 deep"));
+    mistakes.forEach(
+        (wrong, words) ->
+            assertThatThrownBy(() -> load(wrong).run().block())
+                .hasMessageContainingAll(words.toArray(String[]::new)));
   }
 }

@@ -212,7 +212,9 @@ class EmbeddedDayTwoTest {
     assertExits(0, "run", file.toString());
     shop.execute("UPDATE items SET n = 1 WHERE id IN (2, 10, 700)");
     assertExits(0, "run", file.toString());
-    assertThat(copy.query(packed.formatted("packed"))).hasSize(2).isEqualTo(shop.query(packed.formatted(join)));
+    assertThat(copy.query(packed.formatted("packed")))
+        .hasSize(2)
+        .isEqualTo(shop.query(packed.formatted(join)));
 
     Files.delete(folder.resolve("state.db"));
     shop.execute("UPDATE items SET n = 2 WHERE id = 10");
@@ -220,6 +222,7 @@ class EmbeddedDayTwoTest {
     assertThat(out.toString()).contains("backfill", "--sink document-state");
     assertExits(0, "backfill", file.toString(), "--sink", "document-state");
     assertExits(0, "run", file.toString());
-    assertThat(copy.query(packed.formatted("packed"))).isEqualTo(shop.query(packed.formatted(join)));
+    assertThat(copy.query(packed.formatted("packed")))
+        .isEqualTo(shop.query(packed.formatted(join)));
   }
 }

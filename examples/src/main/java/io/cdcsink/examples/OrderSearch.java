@@ -5,12 +5,12 @@ import io.cdcsink.CdcPipeline;
 import io.cdcsink.documents.Document;
 import io.cdcsink.documents.DocumentState;
 import io.cdcsink.documents.Documents;
-import io.cdcsink.elasticsearch.ElasticsearchSink;
 import io.cdcsink.documents.Join;
+import io.cdcsink.elasticsearch.ElasticsearchSink;
 import io.cdcsink.kafka.KafkaSource;
-import java.nio.file.Path;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
+import java.nio.file.Path;
 
 /**
  * Keeps an index of orders, each with its customer, its lines and their products.
@@ -21,7 +21,12 @@ public final class OrderSearch {
   private OrderSearch() {}
 
   public static void main(String[] args) {
-    var source = KafkaSource.builder().bootstrapServers(args[0]).groupId("order-search").topicPattern("shop\\.public\\..*").build();
+    var source =
+        KafkaSource.builder()
+            .bootstrapServers(args[0])
+            .groupId("order-search")
+            .topicPattern("shop\\.public\\..*")
+            .build();
 
     pipeline(source, args[1], Path.of("order-search-documents.db")).run().block();
   }
@@ -31,8 +36,15 @@ public final class OrderSearch {
     Document orders =
         Document.of("order_search", "orders")
             .columns("id", "status")
-            .with("customer", Join.one("customers").on("customer_id", "id").columns("id", "full_name"))
-            .with("lines", Join.many("order_items").on("id", "order_id").columns("quantity").with("product", product));
+            .with(
+                "customer",
+                Join.one("customers").on("customer_id", "id").columns("id", "full_name"))
+            .with(
+                "lines",
+                Join.many("order_items")
+                    .on("id", "order_id")
+                    .columns("quantity")
+                    .with("product", product));
     Sink index = ElasticsearchSink.builder(elasticsearch).nested("order_search", "lines").build();
     return CdcPipeline.from(source)
         .documents(Documents.builder().add(orders).state(DocumentState.file(state)).build())

@@ -86,7 +86,8 @@ public final class Benchmark {
     boolean applies =
         switch (wanted) {
           case WARM, GROWTH, SHAPES -> true;
-          case DOCUMENTS -> rig.scenario == Scenario.REDIS || rig.scenario == Scenario.ELASTICSEARCH;
+          case DOCUMENTS ->
+              rig.scenario == Scenario.REDIS || rig.scenario == Scenario.ELASTICSEARCH;
           case DELAY -> rig.destination.hasOneAddress();
           case COLD, LATENCY, REPLAY, STORAGE -> rig.destination.keepsRows();
         };

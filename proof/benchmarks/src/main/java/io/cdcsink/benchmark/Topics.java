@@ -1,15 +1,15 @@
 package io.cdcsink.benchmark;
 
-import java.util.List;
 import io.cdcsink.benchmark.documents.OrderLog;
-import java.util.UUID;
 import io.cdcsink.benchmark.workload.ChangeLog;
 import io.cdcsink.benchmark.workload.Workload;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.testkit.server.KafkaServer;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;

@@ -23,7 +23,8 @@ public final class Seeds {
   }
 
   /** The same, with another number of seeds unless the property simulation.seeds gives one. */
-  public static void run(String name, long usualCount, Consumer<Simulation> scenario, String... expected) {
+  public static void run(
+      String name, long usualCount, Consumer<Simulation> scenario, String... expected) {
     long seeds = Long.getLong("simulation.seeds", usualCount);
     Map<String, Long> counts = new HashMap<>();
     long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();

@@ -1,10 +1,10 @@
 package io.cdcsink.internal.tools;
 
-import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.lookup.EnrichingSink;

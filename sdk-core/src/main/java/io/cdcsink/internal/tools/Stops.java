@@ -6,7 +6,6 @@ import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.progress.Continuity;
 import io.cdcsink.internal.names.CheckedFormat;
 import io.cdcsink.internal.revision.Difference;

@@ -1,7 +1,8 @@
 package io.cdcsink.documents.internal.render;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;

@@ -1,7 +1,7 @@
 package io.cdcsink.documents.internal.render;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One owner's rendering. Each step is one transaction, so a higher version has newer rows. */
@@ -75,7 +76,11 @@ public final class Renderer {
       isBusy |= Sweeps.markRoots(view, Math.max(pageSize - keys.size(), 1 + pageSize / 2));
       isBusy |= expander.expand(view);
       // Those that were dirty before keep their turn.
-      keys = Stream.concat(keys.stream(), dirty.peek(view, view.keys.dirty(), pageSize).stream()).distinct().limit(pageSize).toList();
+      keys =
+          Stream.concat(keys.stream(), dirty.peek(view, view.keys.dirty(), pageSize).stream())
+              .distinct()
+              .limit(pageSize)
+              .toList();
     }
     int prefix = view.keys.dirty().length();
     List<Loader.Loaded> loaded =

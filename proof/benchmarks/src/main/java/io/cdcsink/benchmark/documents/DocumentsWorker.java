@@ -1,35 +1,35 @@
 package io.cdcsink.benchmark.documents;
 
-import java.util.concurrent.atomic.AtomicLong;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.sun.management.OperatingSystemMXBean;
 import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
-import java.util.concurrent.ConcurrentHashMap;
+import io.cdcsink.RunningPipeline;
+import io.cdcsink.benchmark.destination.Scenario;
 import io.cdcsink.documents.Document;
 import io.cdcsink.documents.DocumentState;
 import io.cdcsink.documents.Documents;
-import java.nio.file.Files;
-import io.cdcsink.status.Health;
-import java.io.IOException;
 import io.cdcsink.documents.Join;
-import io.cdcsink.kafka.KafkaSource;
-import java.util.List;
-import java.util.Map;
 import io.cdcsink.internal.lookup.ObservedSink;
-import java.nio.file.Path;
-import io.cdcsink.status.RunSummary;
-import io.cdcsink.RunningPipeline;
+import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.sun.management.OperatingSystemMXBean;
-import io.cdcsink.benchmark.destination.Scenario;
+import io.cdcsink.status.Health;
+import io.cdcsink.status.RunSummary;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -43,8 +43,14 @@ public final class DocumentsWorker {
 
   private static final Document ORDERS =
       Document.of(DOCUMENT, "purchases")
-          .with("customer", Join.one("customers").on("customer_id", "id").columns("full_name", "tier"))
-          .with("lines", Join.many("lines").on("id", "order_id").with("product", Join.one("products").on("product_id", "id").columns("title")));
+          .with(
+              "customer",
+              Join.one("customers").on("customer_id", "id").columns("full_name", "tier"))
+          .with(
+              "lines",
+              Join.many("lines")
+                  .on("id", "order_id")
+                  .with("product", Join.one("products").on("product_id", "id").columns("title")));
 
   private final String kafka;
   private final Scenario scenario;
@@ -65,12 +71,18 @@ public final class DocumentsWorker {
     for (String line; (line = commands.readLine()) != null; ) {
       String[] words = line.split(" ", -1);
       var log = new OrderLog(Integer.parseInt(words[1]));
-      System.out.println(words[0].equals("rename") ? worker.rename(log, words[2]) : worker.load(log, words[0].equals("documents")));
+      System.out.println(
+          words[0].equals("rename")
+              ? worker.rename(log, words[2])
+              : worker.load(log, words[0].equals("documents")));
     }
   }
 
   private KafkaSource.Builder source(List<String> topics) {
-    return KafkaSource.builder().bootstrapServers(kafka).groupId(group).topics(topics.toArray(String[]::new));
+    return KafkaSource.builder()
+        .bootstrapServers(kafka)
+        .groupId(group)
+        .topics(topics.toArray(String[]::new));
   }
 
   private CdcPipeline joined(Source source, Sink sink) {
@@ -85,7 +97,8 @@ public final class DocumentsWorker {
     Files.deleteIfExists(state);
     Source source = source(log.topics()).stopAtEnd().build();
     Sink sink = scenario.sink(url);
-    try (RunningPipeline running = (asDocuments ? joined(source, sink) : CdcPipeline.from(source).dedupe().to(sink)).start()) {
+    try (RunningPipeline running =
+        (asDocuments ? joined(source, sink) : CdcPipeline.from(source).dedupe().to(sink)).start()) {
       while (running.summary().records() == 0 && running.health().state() != Health.State.FAILED) {
         Thread.sleep(2);
       }
@@ -93,8 +106,10 @@ public final class DocumentsWorker {
       long cpu = cpuNanos();
       RunSummary summary = requireNonNull(running.completion().block());
       return log.changes() * 1e9 / (System.nanoTime() - began)
-          + " " + (cpuNanos() - cpu) / 1e3 / log.changes()
-          + " " + (double) summary.sink(sink.name()).applied() / log.orders();
+          + " "
+          + (cpuNanos() - cpu) / 1e3 / log.changes()
+          + " "
+          + (double) summary.sink(sink.name()).applied() / log.orders();
     }
   }
 
@@ -120,11 +135,18 @@ public final class DocumentsWorker {
             });
     List<String> topics = Stream.concat(log.topics().stream(), Stream.of(liveTopic)).toList();
     try (RunningPipeline running = joined(source(topics).build(), sink).start();
-        var producer = new KafkaProducer<>(Map.<String, Object>of("bootstrap.servers", kafka), new ByteArraySerializer(), new ByteArraySerializer())) {
+        var producer =
+            new KafkaProducer<>(
+                Map.<String, Object>of("bootstrap.servers", kafka),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
       running.caughtUp().block();
       long began = System.nanoTime();
-      OrderLog.send(producer, liveTopic, "products", 1, OrderLog.product(NEW_TITLE), Integer.MAX_VALUE);
-      for (int id = log.orders() + 1; written.get() < log.orders() && running.health().state() != Health.State.FAILED; id++) {
+      OrderLog.send(
+          producer, liveTopic, "products", 1, OrderLog.product(NEW_TITLE), Integer.MAX_VALUE);
+      for (int id = log.orders() + 1;
+          written.get() < log.orders() && running.health().state() != Health.State.FAILED;
+          id++) {
         sentAt.put(Integer.toString(id), System.nanoTime());
         OrderLog.send(producer, liveTopic, "purchases", id, OrderLog.order("new", 1), id);
         Thread.sleep(50);

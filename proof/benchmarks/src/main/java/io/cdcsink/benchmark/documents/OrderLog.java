@@ -1,9 +1,10 @@
 package io.cdcsink.benchmark.documents;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -36,14 +37,40 @@ public record OrderLog(int orders) {
   public void publish(KafkaProducer<byte[], byte[]> producer) {
     var random = new SplittableRandom(1);
     for (int id = 1; id <= parents(); id++) {
-      send(producer, topic("customers"), "customers", id, "\"full_name\":\"Customer " + id + "\",\"email\":\"user" + id + "@example.com\",\"tier\":\"basic\"", id);
+      send(
+          producer,
+          topic("customers"),
+          "customers",
+          id,
+          "\"full_name\":\"Customer "
+              + id
+              + "\",\"email\":\"user"
+              + id
+              + "@example.com\",\"tier\":\"basic\"",
+          id);
       send(producer, topic("products"), "products", id, product("Product " + id), id);
     }
     for (int id = 1; id <= orders; id++) {
-      send(producer, topic("purchases"), "purchases", id, order("paid", 1 + random.nextInt(parents())), id);
+      send(
+          producer,
+          topic("purchases"),
+          "purchases",
+          id,
+          order("paid", 1 + random.nextInt(parents())),
+          id);
       for (int line = 0; line < LINES; line++) {
         int product = line == 0 ? 1 : 1 + random.nextInt(parents());
-        send(producer, topic("lines"), "lines", id * LINES + line, "\"order_id\":" + id + ",\"product_id\":" + product + ",\"quantity\":2,\"unit_price\":19.99", id);
+        send(
+            producer,
+            topic("lines"),
+            "lines",
+            id * LINES + line,
+            "\"order_id\":"
+                + id
+                + ",\"product_id\":"
+                + product
+                + ",\"quantity\":2,\"unit_price\":19.99",
+            id);
       }
     }
   }
@@ -53,12 +80,24 @@ public record OrderLog(int orders) {
   }
 
   static String order(String status, int customer) {
-    return "\"status\":\"" + status + "\",\"customer_id\":" + customer + ",\"total\":199.9,\"placed_at\":\"2025-11-08T15:40:42.494905Z\"";
+    return "\"status\":\""
+        + status
+        + "\",\"customer_id\":"
+        + customer
+        + ",\"total\":199.9,\"placed_at\":\"2025-11-08T15:40:42.494905Z\"";
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // a lost record shows as a wrong document
-  static void send(KafkaProducer<byte[], byte[]> producer, String topic, String table, int id, String columns, long lsn) {
+  static void send(
+      KafkaProducer<byte[], byte[]> producer,
+      String topic,
+      String table,
+      int id,
+      String columns,
+      long lsn) {
     String value = ENVELOPE.formatted("{\"id\":" + id + "," + columns + "}", lsn, table);
-    producer.send(new ProducerRecord<>(topic, ("{\"id\":" + id + "}").getBytes(UTF_8), value.getBytes(UTF_8)));
+    producer.send(
+        new ProducerRecord<>(
+            topic, ("{\"id\":" + id + "}").getBytes(UTF_8), value.getBytes(UTF_8)));
   }
 }

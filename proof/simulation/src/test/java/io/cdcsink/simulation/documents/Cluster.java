@@ -1,17 +1,18 @@
 package io.cdcsink.simulation.documents;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.cdcsink.checkpoint.Checkpoint;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.cdcsink.change.Row;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcsink.change.Row;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.simulation.Chance;
 import io.cdcsink.simulation.Simulation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** One seed: random documents over a changing database, through faults, and then a quiet end. */
 public final class Cluster {
@@ -49,7 +50,10 @@ public final class Cluster {
   }
 
   private List<Tree> randomTrees(int count) {
-    List<Tree> random = IntStream.range(0, count).mapToObj(i -> Tree.random("d" + i, Tables.name(i), 0, chance)).toList();
+    List<Tree> random =
+        IntStream.range(0, count)
+            .mapToObj(i -> Tree.random("d" + i, Tables.name(i), 0, chance))
+            .toList();
     simulation.note(random::toString);
     return random;
   }
@@ -68,7 +72,11 @@ public final class Cluster {
     simulation.runUntil(FAULTY_MILLIS, () -> false);
     Map<String, Row> expected = new TreeMap<>();
     for (Tree tree : trees) {
-      tables.rows(tree.table()).forEach(row -> expected.put(tree.name() + "/" + row.get("id"), Row.of(tree.join(row, tables))));
+      tables
+          .rows(tree.table())
+          .forEach(
+              row ->
+                  expected.put(tree.name() + "/" + row.get("id"), Row.of(tree.join(row, tables))));
     }
     // Long enough for every late request to land, and then the copy must stay right.
     lastWrong = FAULTY_MILLIS;
@@ -76,17 +84,24 @@ public final class Cluster {
       simulation.runUntil(500, () -> false);
       lastWrong = index.documents.equals(expected) ? lastWrong : simulation.clock.now();
     }
-    simulation.check(new EqualsTheJoin(), index.documents.equals(expected), () -> "the copy has " + show(index.documents) + " and not " + show(expected));
+    simulation.check(
+        new EqualsTheJoin(),
+        index.documents.equals(expected),
+        () -> "the copy has " + show(index.documents) + " and not " + show(expected));
   }
 
   private static final class EqualsTheJoin {}
 
   private static String show(Map<String, Row> documents) {
-    return documents.entrySet().stream().map(e -> e.getKey() + "=" + new String(e.getValue().toJson(), UTF_8)).toList().toString();
+    return documents.entrySet().stream()
+        .map(e -> e.getKey() + "=" + new String(e.getValue().toJson(), UTF_8))
+        .toList()
+        .toString();
   }
 
   private void atRandomTimes(int times, Runnable action) {
-    IntStream.range(0, times).forEach(i -> simulation.clock.after(chance.between(0, FAULTY_MILLIS - 1), action));
+    IntStream.range(0, times)
+        .forEach(i -> simulation.clock.after(chance.between(0, FAULTY_MILLIS - 1), action));
   }
 
   private void fault() {
@@ -94,7 +109,17 @@ public final class Cluster {
       return;
     }
     Pod pod = chance.oneOf(pods);
-    String fault = chance.oneOf(List.of("crash", "stop", "freeze", "rebalance", "flush", "lost state", "restored state", "changed definition"));
+    String fault =
+        chance.oneOf(
+            List.of(
+                "crash",
+                "stop",
+                "freeze",
+                "rebalance",
+                "flush",
+                "lost state",
+                "restored state",
+                "changed definition"));
     simulation.count(fault);
     simulation.note(() -> fault + " at " + pod);
     switch (fault) {

@@ -1,16 +1,16 @@
 package io.cdcsink.simulation.documents;
 
+import io.cdcsink.documents.internal.store.Range;
+import io.cdcsink.documents.internal.store.Store;
+import io.cdcsink.documents.internal.store.Transaction;
 import java.util.ArrayList;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import reactor.core.publisher.Mono;
-import io.cdcsink.documents.internal.store.Range;
 import java.util.SortedMap;
-import io.cdcsink.documents.internal.store.Store;
-import io.cdcsink.documents.internal.store.Transaction;
 import java.util.TreeMap;
+import java.util.function.Function;
+import reactor.core.publisher.Mono;
 
 /** The entries of a state, which can be backed up, restored and lost while no instance runs. */
 final class Disk {
@@ -94,7 +94,9 @@ final class Disk {
       int left = limit;
       for (Range range : ranges) {
         List<String> keys = new ArrayList<>();
-        for (var next = entries.subMap(range.from(), range.to()).keySet().iterator(); left > 0 && next.hasNext(); left--) {
+        for (var next = entries.subMap(range.from(), range.to()).keySet().iterator();
+            left > 0 && next.hasNext();
+            left--) {
           keys.add(next.next());
         }
         found.add(keys);

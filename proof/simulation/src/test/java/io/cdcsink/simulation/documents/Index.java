@@ -1,20 +1,21 @@
 package io.cdcsink.simulation.documents;
 
-import io.cdcsink.sink.Batch;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
+import io.cdcsink.simulation.Simulation;
+import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Marks;
+import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Sink;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.sink.Marks;
-import reactor.core.publisher.Mono;
-import io.cdcsink.sink.Outcome;
-import io.cdcsink.change.Row;
 import java.util.Set;
-import io.cdcsink.sink.Sink;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.cdcsink.simulation.Simulation;
+import reactor.core.publisher.Mono;
 
 /** The guarded destination of the documents, with marks. It can be flushed. */
 final class Index {
@@ -43,7 +44,13 @@ final class Index {
       simulation.count("document refused by its guard");
       return Outcome.stale(guard);
     }
-    simulation.note(() -> id + " at " + change.version() + " is " + (change.after() == null ? "deleted" : new String(change.row().toJson(), UTF_8)));
+    simulation.note(
+        () ->
+            id
+                + " at "
+                + change.version()
+                + " is "
+                + (change.after() == null ? "deleted" : new String(change.row().toJson(), UTF_8)));
     guards.put(id, Guard.of(change));
     documents.compute(id, (same, old) -> change.after());
     checker.written(id, change.after());

@@ -1,22 +1,24 @@
 package io.cdcsink.simulation.documents;
 
-import io.cdcsink.source.Assignments;
 import io.cdcsink.checkpoint.Checkpoint;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import reactor.core.publisher.Mono;
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.Partition;
-import io.cdcsink.checkpoint.Position;
-import java.util.Set;
 import io.cdcsink.source.SourceReader;
 import io.cdcsink.source.SourceRecord;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import reactor.core.publisher.Mono;
 
-/** One instance's member of the group. It reads a lost partition for a while before it finds out. */
+/**
+ * One instance's member of the group. It reads a lost partition for a while before it finds out.
+ */
 final class LogReader implements SourceReader {
   private final Cluster cluster;
   private final Pod pod;
@@ -36,12 +38,18 @@ final class LogReader implements SourceReader {
 
   @Override
   public Mono<List<Page>> read(Set<String> paused) {
-    int wait = readable().isEmpty() ? cluster.chance.between(50, 400) : cluster.chance.between(0, cluster.readTime);
-    return Mono.delay(Duration.ofMillis(wait), pod.host).flatMap(tick -> isClosed ? Mono.never() : fetch());
+    int wait =
+        readable().isEmpty()
+            ? cluster.chance.between(50, 400)
+            : cluster.chance.between(0, cluster.readTime);
+    return Mono.delay(Duration.ofMillis(wait), pod.host)
+        .flatMap(tick -> isClosed ? Mono.never() : fetch());
   }
 
   private List<Integer> readable() {
-    return positions.keySet().stream().filter(p -> positions.get(p) < cluster.tables.log.get(p).size()).toList();
+    return positions.keySet().stream()
+        .filter(p -> positions.get(p) < cluster.tables.log.get(p).size())
+        .toList();
   }
 
   private Mono<List<Page>> fetch() {
@@ -52,11 +60,21 @@ final class LogReader implements SourceReader {
       }
     }
     List<Integer> gained =
-        IntStream.range(0, Tables.PARTITIONS).filter(p -> pod.equals(cluster.owners[p]) && !positions.containsKey(p)).boxed().toList();
+        IntStream.range(0, Tables.PARTITIONS)
+            .filter(p -> pod.equals(cluster.owners[p]) && !positions.containsKey(p))
+            .boxed()
+            .toList();
     if (!gained.isEmpty()) {
       return assignments
-          .assign(gained.stream().map(p -> new Partition(name(p), "", cluster.checkpoints.get(name(p)), 0)).toList())
-          .map(starts -> gained.stream().map(p -> start(p, starts.getOrDefault(name(p), Position.at(0)))).toList());
+          .assign(
+              gained.stream()
+                  .map(p -> new Partition(name(p), "", cluster.checkpoints.get(name(p)), 0))
+                  .toList())
+          .map(
+              starts ->
+                  gained.stream()
+                      .map(p -> start(p, starts.getOrDefault(name(p), Position.at(0))))
+                      .toList());
     } else if (readable().isEmpty()) {
       return Mono.just(List.of());
     }
@@ -65,7 +83,9 @@ final class LogReader implements SourceReader {
     int from = positions.get(partition);
     int to = Math.min(records.size(), from + cluster.chance.between(1, 5));
     positions.put(partition, to);
-    return Mono.just(List.of(new Page(name(partition), List.copyOf(records.subList(from, to)), Position.at(to))));
+    return Mono.just(
+        List.of(
+            new Page(name(partition), List.copyOf(records.subList(from, to)), Position.at(to))));
   }
 
   private Page start(int partition, Position position) {
@@ -86,7 +106,8 @@ final class LogReader implements SourceReader {
   @Override
   public Map<String, Long> endOffsets() {
     Map<String, Long> ends = new HashMap<>();
-    IntStream.range(0, Tables.PARTITIONS).forEach(p -> ends.put(name(p), (long) cluster.tables.log.get(p).size()));
+    IntStream.range(0, Tables.PARTITIONS)
+        .forEach(p -> ends.put(name(p), (long) cluster.tables.log.get(p).size()));
     return ends;
   }
 

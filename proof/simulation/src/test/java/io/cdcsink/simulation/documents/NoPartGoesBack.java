@@ -1,12 +1,12 @@
 package io.cdcsink.simulation.documents;
 
+import io.cdcsink.change.Row;
+import io.cdcsink.simulation.Simulation;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.change.Row;
 import java.util.Set;
-import io.cdcsink.simulation.Simulation;
 
 /** No document shows an older version of a row than it has shown, or a root that it has lost. */
 final class NoPartGoesBack {
@@ -25,7 +25,10 @@ final class NoPartGoesBack {
     if (row == null && before != null) {
       deletedRoots.add(List.of(document, before));
     } else if (row != null) {
-      simulation.check(this, root == null || !deletedRoots.contains(List.of(document, root)), () -> document + " came back as " + root);
+      simulation.check(
+          this,
+          root == null || !deletedRoots.contains(List.of(document, root)),
+          () -> document + " came back as " + root);
       visit(document, row.toMap());
     }
   }
@@ -35,7 +38,10 @@ final class NoPartGoesBack {
       int slash = row.lastIndexOf('/');
       long version = Long.parseLong(row.substring(slash + 1));
       long shown = newest.merge(document + " " + row.substring(0, slash), version, Math::max);
-      simulation.check(this, shown == version, () -> document + " went back from version " + shown + " to " + row);
+      simulation.check(
+          this,
+          shown == version,
+          () -> document + " went back from version " + shown + " to " + row);
     } else if (value instanceof Map<?, ?> members) {
       members.values().forEach(member -> visit(document, member));
     } else if (value instanceof List<?> items) {

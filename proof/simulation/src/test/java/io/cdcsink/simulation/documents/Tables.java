@@ -1,31 +1,33 @@
 package io.cdcsink.simulation.documents;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cdcsink.change.Change;
-import java.util.Collection;
-import io.cdcsink.format.Format;
-import java.util.HashMap;
 import io.cdcsink.change.Key;
-import java.util.List;
-import java.util.Map;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
-import java.util.Set;
-import io.cdcsink.source.SourceRecord;
-import java.util.stream.Stream;
 import io.cdcsink.change.Table;
-import java.util.TreeMap;
 import io.cdcsink.change.Version;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.cdcsink.format.Format;
 import io.cdcsink.simulation.Chance;
+import io.cdcsink.source.SourceRecord;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A source database whose history is known, and the partitioned log of that history. */
 final class Tables {
   static final int COUNT = 3;
   static final int PARTITIONS = 2 * COUNT;
 
-  final List<List<SourceRecord>> log = Stream.<List<SourceRecord>>generate(ArrayList::new).limit(PARTITIONS).toList();
+  final List<List<SourceRecord>> log =
+      Stream.<List<SourceRecord>>generate(ArrayList::new).limit(PARTITIONS).toList();
   private final Chance chance;
   private final int keys;
   private final List<Change> history = new ArrayList<>();
@@ -51,7 +53,9 @@ final class Tables {
     long version = history.size() + 1L;
     TreeMap<Long, Row> own = rows.computeIfAbsent(name(table), name -> new TreeMap<>());
     Row old = own.get(id);
-    var change = Change.builder(Table.named(name(table)), Operation.UPDATE, Version.of("sim", version)).key(Key.of("id", id));
+    var change =
+        Change.builder(Table.named(name(table)), Operation.UPDATE, Version.of("sim", version))
+            .key(Key.of("id", id));
     if (chance.percent(2)) {
       own.clear();
       change.operation(Operation.TRUNCATE).key(Key.none());
@@ -73,7 +77,9 @@ final class Tables {
 
   private Object joinValue() {
     long value = chance.between(1, keys);
-    return chance.percent(15) ? null : chance.percent(20) ? BigDecimal.valueOf(value * 10, 1) : (Object) value;
+    return chance.percent(15)
+        ? null
+        : chance.percent(20) ? BigDecimal.valueOf(value * 10, 1) : (Object) value;
   }
 
   /** Publishes a partition's last records again, as a connector does after its restart. */
@@ -85,10 +91,12 @@ final class Tables {
   }
 
   private void append(int partition, byte[] value) {
-    log.get(partition).add(new SourceRecord("log", log.get(partition).size(), null, value, List.of()));
+    log.get(partition)
+        .add(new SourceRecord("log", log.get(partition).size(), null, value, List.of()));
   }
 
   Format format() {
-    return (topic, state) -> record -> List.of(history.get(Integer.parseInt(new String(record.value(), UTF_8)) - 1));
+    return (topic, state) ->
+        record -> List.of(history.get(Integer.parseInt(new String(record.value(), UTF_8)) - 1));
   }
 }
