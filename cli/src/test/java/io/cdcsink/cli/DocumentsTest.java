@@ -239,6 +239,8 @@ class DocumentsTest {
       }
       await()
           .atMost(Duration.ofMinutes(2))
+          .ignoreExceptionsInstanceOf(
+              NullPointerException.class) // a key was deleted while being read
           .untilAsserted(() -> assertThat(redis.rows(name)).isEqualTo(expected));
       assertThat(one.health().state()).isNotEqualTo(Health.State.FAILED);
     }
