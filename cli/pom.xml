@@ -15,6 +15,7 @@
     <module.name>io.cdcsink.cli</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <assembly.skipAssembly>false</assembly.skipAssembly>
   </properties>
 
   <dependencies>
@@ -136,6 +137,31 @@
             </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <!-- After the class path is written, and before the archive is made. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>third-party-notices</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${assembly.skipAssembly}</skip>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>src/archive/Notices.java</argument>
+                <argument>${project.build.directory}/class-path</argument>
+                <argument>${settings.localRepository}</argument>
+                <argument>${project.build.directory}/THIRD-PARTY-NOTICES.txt</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

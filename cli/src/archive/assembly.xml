@@ -26,7 +26,18 @@
       <outputDirectory>plugins</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>${project.build.directory}/THIRD-PARTY-NOTICES.txt</source>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.basedir}/../deploy</directory>
+      <outputDirectory>deploy</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
