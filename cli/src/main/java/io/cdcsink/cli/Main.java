@@ -1,5 +1,8 @@
 package io.cdcsink.cli;
 
+import io.cdcsink.cli.internal.maintenance.RebuildCommand;
+import io.cdcsink.cli.internal.maintenance.SweepCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -23,6 +26,8 @@ import picocli.CommandLine.Command;
       InspectCommand.class,
       VerifyCommand.class,
       BackfillCommand.class,
+ RebuildCommand.class,
+ SweepCommand.class,
       DeadLettersCommand.class,
       CheckpointsCommand.class,
       GuardsCommand.class

@@ -1,5 +1,7 @@
 package io.cdcsink.cli;
 
+import java.util.ArrayList;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -159,6 +161,45 @@ class EmbeddedDayTwoTest {
       writer.join();
       running.caughtUp().block(LONG);
       assertThat(rows(copy)).containsExactlyElementsOf(rows(shop));
+    }
+  }
+
+  @Test
+  void aKilledRebuildGoesOnWhileAReaderSeesNoGap() throws Exception {
+    String file = file("never");
+    String[] rebuild = {"rebuild", file, "--sink", "postgres", "--into", "items_v2"};
+    try (RunningPipeline running = PipelineFile.read(Path.of(file)).build().start()) {
+      await().atMost(LONG).until(() -> rows(copy).size() == 1000);
+      running.caughtUp().block(LONG);
+      copy.execute("UPDATE items SET body = 'wrong' WHERE id <= 20");
+      CompletableFuture<Void> writer = keepWriting();
+      CompletableFuture<Void> reader = CompletableFuture.runAsync(() ->
+          await().atMost(LONG.multipliedBy(2)).until(() -> {
+            assertThat(copy.query("SELECT id FROM items WHERE id <= 40 OR id BETWEEN 901 AND 1000")).hasSize(140);
+            return !writing.get();
+          }), task -> new Thread(task).start());
+
+      List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+          "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Main.class.getName()));
+      command.addAll(List.of(rebuild));
+      command.add("--rows-per-second=100");
+      Process killed = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(folder.resolve("killed.log").toFile()).start();
+      try {
+        await().atMost(LONG).until(() -> !killed.isAlive() || !copy.query("SELECT FROM cdcsink.marks WHERE mark LIKE '%\"cursor %after%'").isEmpty());
+        assertThat(killed.isAlive()).as(Files.readString(folder.resolve("killed.log"))).isTrue();
+      } finally {
+        killed.destroyForcibly().waitFor();
+      }
+      assertExits(0, rebuild);
+      assertExits(1, "sweep", file);
+      assertThat(out.toString()).contains("cdcsink verify " + file + " --against source");
+
+      writing.set(false);
+      writer.join();
+      reader.join();
+      running.caughtUp().block(LONG);
+      assertThat(rows(copy)).containsExactlyElementsOf(rows(shop));
+      assertThat(copy.query("SELECT id FROM items_old WHERE body = 'wrong'")).hasSize(20);
     }
   }
 

@@ -53,6 +53,14 @@ public interface Copy {
   /** Removes the table's guards, its tombstones and the floor of its last truncate. Rows stay. */
   Mono<Void> clearGuards(Table table);
 
+  /**
+   * New targets, named by a {@link Naming#template}, for a rebuild. Null, the default, if the sink
+   * cannot swap its targets.
+   */
+  default @Nullable Replacement replacement(String template) {
+    return null;
+  }
+
   /** Whether a row may be absent by design, as from a cache. */
   default boolean expires() {
     return false;

@@ -1,5 +1,8 @@
 package io.cdcsink.postgres;
 
+import io.cdcsink.sink.Replacement;
+import io.cdcsink.postgres.internal.swap.TableReplacement;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -50,7 +53,8 @@ import reactor.core.publisher.Mono;
  */
 public final class PostgresSink implements Sink {
   private final String name;
-  private final Database database;
+  private final Endpoint endpoint;
+ private final Database database;
   private final Naming target;
   private final Sharing sharing;
   private final SchemaChanges schemaChanges;
@@ -60,7 +64,8 @@ public final class PostgresSink implements Sink {
 
   private PostgresSink(Builder builder) {
     name = builder.name;
-    database = new Database(builder.endpoint);
+    endpoint = builder.endpoint;
+ database = new Database(endpoint);
     target = builder.qualifiedTarget().except(builder.exceptions);
     sharing =
         new Sharing(
@@ -75,6 +80,17 @@ public final class PostgresSink implements Sink {
             builder.createTables);
     sameTypes = builder.sameTypes;
     retention = builder.retention;
+  }
+
+  private PostgresSink(PostgresSink live, String template) {
+    name = live.name;
+    endpoint = live.endpoint;
+    database = new Database(endpoint);
+    target = new Builder(endpoint).target(template).qualifiedTarget();
+    sharing = live.sharing;
+schemaChanges = live.schemaChanges;
+    sameTypes = live.sameTypes;
+    retention = live.retention;
   }
 
   /**
@@ -147,7 +163,12 @@ public final class PostgresSink implements Sink {
 
   @Override
   public Copy copy() {
-    return new PostgresCopy(database, newRouter());
+    return new PostgresCopy(database, newRouter(), this::replacement);
+  }
+
+  private Replacement replacement(String template) {
+    var next = new PostgresSink(this, template);
+    return new TableReplacement(database, newRouter(), next, next.newRouter());
   }
 
   @Override

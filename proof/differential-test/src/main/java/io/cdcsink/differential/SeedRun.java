@@ -98,6 +98,7 @@ final class SeedRun implements AutoCloseable {
     try (Feed feed = feed()) {
       var work = new Workload(source, random, transactions, operator, stream, feed, causes);
       var migrations = new Migrations(work, chance.split());
+ var backfills = new Chance(~seed);
       feed.start();
       for (int round = 0; round < ROUNDS; round++) {
         transactions.run(TRANSACTIONS_PER_ROUND);
@@ -110,6 +111,16 @@ final class SeedRun implements AutoCloseable {
         if (chance.percent(50)) {
           feed.start();
         }
+      }
+      if (feed instanceof EmbeddedFeed embedded && backfills.percent(50)) {
+        Table table = backfills.oneOf(tables);
+        if (table.takesUpdates() && backfills.percent(50)) {
+          migrations.addUnloggedDefault(table);
+        }
+        operator.note("backfill");
+        embedded.backfillDuring(() -> transactions.run(TRANSACTIONS_PER_ROUND));
+        feed.catchUp();
+        return;
       }
       transactions.run(TRANSACTIONS_PER_ROUND);
       end(work, migrations, chance.oneOf(tables));

@@ -91,7 +91,7 @@ final class RunParts {
     SourceReader reader = plan.source().open(partitions);
     connections.setReader(reader);
     var flow = new FlowControl(sinks, loop);
-    var dispatcher = new Dispatcher(plan, sinks, deadLetters, records, loop);
+    var dispatcher = new Dispatcher(plan, sinks, deadLetters, records, loop, partitions::sweeps);
     var intake = new Intake(reader, partitions, flow, dispatcher, loop, retrier, fail);
     var committer = new Committer(plan, reader, partitions::ledgers, loop, outages, fail);
     return new Reading(

@@ -31,7 +31,11 @@ public final class CompletingSink extends ForwardingSink {
     this.shape = shape;
   }
 
-  @Override
+  Sink around(Sink other) {
+ return new CompletingSink(other, lookup, shape);
+ }
+
+ @Override
   public Mono<List<Outcome>> write(Batch batch) {
     return sink.write(batch)
         .filter(outcomes -> outcomes.size() == batch.changes().size())

@@ -20,7 +20,11 @@ public final class EnrichingSink extends ForwardingSink {
     this.lookup = lookup;
   }
 
-  @Override
+  Sink around(Sink other) {
+ return new EnrichingSink(other, lookup);
+ }
+
+ @Override
   public Mono<List<Outcome>> write(Batch batch) {
     return Flux.fromIterable(batch.changes())
         .flatMapSequential(this::enrich, lookup.concurrency())

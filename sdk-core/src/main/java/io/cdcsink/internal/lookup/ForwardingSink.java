@@ -27,6 +27,16 @@ public abstract class ForwardingSink implements Sink {
     this.sink = sink;
   }
 
+  /** The look-ups that {@code wrapped} has, around another sink. */
+  public static Sink rewrap(Sink wrapped, Sink other) {
+    if (wrapped instanceof EnrichingSink enriching) {
+      return enriching.around(rewrap(enriching.sink, other));
+    }
+    return wrapped instanceof CompletingSink completing
+        ? completing.around(rewrap(completing.sink, other))
+        : other;
+  }
+
   /** A change to write, or why there is none. */
   record Prepared(Change change, @Nullable CdcException failure) {}
 

@@ -1,5 +1,8 @@
 package io.cdcsink.internal.softdelete;
 
+import io.cdcsink.internal.shared.RefillAdvice;
+import io.cdcsink.sink.Replacement;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -204,6 +207,13 @@ final class SoftDeleteCopy implements Copy {
   @Override
   public Mono<Void> clearGuards(Table table) {
     return copy.clearGuards(table);
+  }
+
+  @Override
+  public Replacement replacement(String template) {
+    throw new SetupException(
+        "Sink %s keeps soft-deleted rows, which a new target would lack. Fill it in place: %s"
+            .formatted(sink.name(), RefillAdvice.backfill(List.of(sink.name()))));
   }
 
   @Override

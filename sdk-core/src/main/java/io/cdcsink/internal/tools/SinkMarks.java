@@ -1,5 +1,7 @@
 package io.cdcsink.internal.tools;
 
+import io.cdcsink.internal.marks.Sweeps;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
@@ -45,6 +47,14 @@ public final class SinkMarks {
   /** The tables of which the sink holds rows that were read from the source database. */
   public Mono<Set<Table>> tablesFromSource() {
     return store.backfills().tables().map(Map::keySet);
+  }
+
+  public Mono<SweptRows> sweptRows() {
+    return Sweeps.Place.in(store).read().map(SweptRows::new);
+  }
+
+  public Mono<SweptRows> add(SweptRows swept) {
+    return swept.sweeps.shareWith(List.of(Sweeps.Place.in(store))).map(SweptRows::new);
   }
 
   /** Call it before writing rows that the log may never have had. */

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.tools;
 
+import io.cdcsink.internal.lookup.ForwardingSink;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
@@ -48,6 +50,17 @@ public final class SinkView {
   /** Whether sending a change twice could repeat an effect. The documents' state has guards. */
   public boolean isOnceOnly() {
     return sink().wantsEveryChange() && !name().equals(SecondStage.STATE);
+  }
+
+  /** This sink's shaping and look-ups in front of another sink. */
+  public SinkView writingTo(Sink other) {
+    Sink wrapped = ForwardingSink.rewrap(sink(), other);
+    return new SinkView(plan, revision, new Plan.Route(wrapped, route.steps(), route.dedupe(), delivery(), route.rules()));
+  }
+
+  /** Goes on from {@link PipelineView#shape}, with a delete in place of a swept row's change. */
+  public Shaped shape(Change change, SweptRows swept) {
+    return shape(swept.sweeps.apply(change, route::shape));
   }
 
   public Delivery delivery() {

@@ -1,5 +1,8 @@
 package io.cdcsink.search.internal;
 
+import java.util.function.Function;
+import io.cdcsink.sink.Replacement;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -39,7 +42,14 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Reads back the documents of a {@link SearchSink}. A target is an index or an alias. */
-record SearchCopy(Supplier<Session> session, Naming id) implements Copy {
+record SearchCopy(Supplier<Session> session, Naming id, Function<Naming, SearchSink> sinkInto) implements Copy {
+
+  @Override
+  public Replacement replacement(String template) {
+    SearchSink sink = sinkInto.apply(Naming.template(template));
+    return new SearchReplacement(session.get(), sink, sink.addresses());
+  }
+
 
   @Override
   public Mono<List<Found>> read(Batch batch) {

@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal;
 
+import io.cdcsink.sink.Naming;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
@@ -64,6 +66,19 @@ public final class SearchSink implements Sink {
                     Optional.ofNullable(table.findIn(pipelines)).orElse(pipeline)));
   }
 
+  private SearchSink(SearchSink live, Naming target) {
+    name = live.name;
+    product = live.product;
+    connector = live.connector;
+    tables = live.tables;
+    tombstoneRetention = live.tombstoneRetention;
+    naming = new Addresses.Settings(target, live.naming.id(), live.naming.routing(), live.naming.renames());
+  }
+
+  Addresses addresses() {
+    return new Addresses(naming);
+  }
+
   @Override
   public String name() {
     return name;
@@ -107,7 +122,7 @@ public final class SearchSink implements Sink {
 
   @Override
   public Copy copy() {
-    return new SearchCopy(this::opened, naming.id());
+    return new SearchCopy(this::opened, naming.id(), target -> new SearchSink(this, target));
   }
 
   @Override

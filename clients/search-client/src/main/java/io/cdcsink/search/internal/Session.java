@@ -237,6 +237,11 @@ final class Session {
         });
   }
 
+  /** Creates a missing index as the table's first write would. */
+  Mono<Void> prepare(String index, Table table) {
+    return indices.prepare(index, tables.get(table));
+  }
+
   Connection connection() {
     return connection;
   }

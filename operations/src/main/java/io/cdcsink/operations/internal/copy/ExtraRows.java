@@ -143,6 +143,11 @@ public final class ExtraRows {
             upTo.encode()));
   }
 
+  /** Dismisses the rows that were written at this version or later. */
+  public void dismissFrom(Version version) {
+    dismissed(scratch.update("DELETE FROM extras WHERE version >= ?", version.encode()));
+  }
+
   /** Dismisses the rows with no guard, which another program wrote. */
   public void dismissUnguarded() {
     dismissed(scratch.update("DELETE FROM extras WHERE version IS NULL"));

@@ -1,5 +1,7 @@
 package io.cdcsink.operations.internal.copy;
 
+import io.cdcsink.internal.tools.SweptRows;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -212,6 +214,15 @@ public final class OpenCopy implements AutoCloseable {
 
   public void remove(String target, List<Copy.Entry> entries) {
     await(copy().remove(target, entries).thenReturn(true));
+  }
+
+  public void truncate(Change truncate) {
+    named(sink.truncate(truncate)).block();
+  }
+
+  /** The pipeline's record of sweeps, as this sink's marks have it. */
+  public SweptRows sweptRows() {
+    return withMarks(SinkMarks::sweptRows).orElse(SweptRows.NONE);
   }
 
   public void clearGuards(Table table) {

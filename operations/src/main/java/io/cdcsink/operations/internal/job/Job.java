@@ -96,6 +96,11 @@ public final class Job {
     return state.get(key);
   }
 
+  /** Forgets the state that was taken up, for work whose results are gone. */
+  public void startAnew() {
+    state.clear();
+  }
+
   public void put(String key, String value) {
     state.put(key, value);
   }

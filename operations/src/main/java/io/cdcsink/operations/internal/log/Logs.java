@@ -1,5 +1,8 @@
 package io.cdcsink.operations.internal.log;
 
+import java.util.function.Consumer;
+import io.cdcsink.source.Page;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -37,6 +40,17 @@ public final class Logs {
       List<SourceLog.Extent> extents, ToLongFunction<SourceLog.Extent> offset) {
     return extents.stream()
         .collect(Collectors.toMap(SourceLog.Extent::partition, offset::applyAsLong));
+  }
+
+  /** Reads on from these offsets to the log's present end, and moves the offsets there. */
+  public static void readOn(SourceLog log, Map<String, Long> offsets, Consumer<Page> pages) {
+    List<SourceLog.Extent> extents = log.extents();
+    Map<String, Long> ends = offsets(extents, SourceLog.Extent::end);
+    log.read(offsets(extents, each -> offsets.getOrDefault(each.partition(), each.first())), ends, page -> {
+      pages.accept(page);
+      return true;
+    });
+    offsets.putAll(ends);
   }
 
   /** Where a run would start from; null if the pipeline keeps no checkpoints. */

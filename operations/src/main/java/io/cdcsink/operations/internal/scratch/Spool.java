@@ -121,6 +121,11 @@ public final class Spool {
     forEachNewest("true", visitor);
   }
 
+  /** Like {@link #forEachNewest}, for the keys of the changes above this number. Index (tbl, key). */
+  public void forEachNewestSince(long number, Consumer<Spooled> visitor) {
+    forEachNewest("(tbl, key) IN (SELECT tbl, key FROM " + name + " WHERE number > ?)", visitor, number);
+  }
+
   /** The change's row as it stood at its version, merged as in {@link #forEachNewest}. */
   public Optional<Change> asOf(Change change) {
     var found = new AtomicReference<@Nullable Change>();

@@ -38,7 +38,7 @@ public final class SourceSession implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final List<OpenCopy> copies = new ArrayList<>();
   private final @Nullable SourceCheckpoints source;
-  private final List<SourceTable> tables;
+  private List<SourceTable> tables;
   private final List<Table> streamed;
 
   /** With no table names, it has every table that the stream carries to one of the sinks. */
@@ -124,6 +124,11 @@ public final class SourceSession implements AutoCloseable {
 
   public List<SourceTable> tables() {
     return tables;
+  }
+
+  /** Leaves the other tables out from now on. */
+  public void keepOnly(List<Table> kept) {
+    tables = tables.stream().filter(table -> kept.contains(table.table())).toList();
   }
 
   public Set<Table> tablesOf(OpenCopy copy) {

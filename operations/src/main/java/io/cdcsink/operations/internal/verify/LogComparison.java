@@ -1,5 +1,7 @@
 package io.cdcsink.operations.internal.verify;
 
+import io.cdcsink.internal.tools.SweptRows;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
@@ -34,6 +36,7 @@ final class LogComparison implements AutoCloseable {
   private boolean wholeLog;
   private final Pace pace;
   private final OpenCopy copy;
+ private final SweptRows swept;
   private final Scratch scratch = new Scratch();
   private final Spool log = new Spool(scratch, "log");
   private final Spool unmapped = new Spool(scratch, "unmapped");
@@ -62,7 +65,8 @@ final class LogComparison implements AutoCloseable {
       scratch.close();
       throw e;
     }
-    extras = new ExtraRows(scratch, copy, done -> pace.progress().at("scanning " + sink(), done));
+    swept = copy.sweptRows();
+ extras = new ExtraRows(scratch, copy, done -> pace.progress().at("scanning " + sink(), done));
     equivalents = new EquivalentKeys(scratch, log, copy, mismatches);
     dismissing = new Batches<>(changes -> inFlight += extras.dismiss(changes));
   }
@@ -72,7 +76,7 @@ final class LogComparison implements AutoCloseable {
   }
 
   void expect(Change change) {
-    Shaped shaped = sink.shape(change);
+    Shaped shaped = sink.shape(change, swept);
     if (shaped.failure() != null) {
       failed++;
       leaveUnjudged(change);

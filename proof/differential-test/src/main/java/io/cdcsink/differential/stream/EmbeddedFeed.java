@@ -1,5 +1,7 @@
 package io.cdcsink.differential.stream;
 
+import java.util.concurrent.CompletableFuture;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.debezium.DebeziumSource;
@@ -81,6 +83,18 @@ public final class EmbeddedFeed implements Feed {
   public void catchUp() {
     interrupt();
     pipelines.finish(pipelines.start(CdcPipeline.from(source().stopAtEnd().build())));
+  }
+
+  /** Backfills all tables beside the running pipeline, while the work goes on. */
+  public void backfillDuring(Runnable work) {
+    catchUp();
+    start();
+    var working = CompletableFuture.runAsync(work, task -> new Thread(task).start());
+    try {
+      pipelines.backfill(CdcPipeline.from(source().build()));
+    } finally {
+      working.join();
+    }
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.cdcsink.differential.stream;
 
+import io.cdcsink.operations.Backfill;
+import io.cdcsink.failure.SetupException;
+
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcsink.CdcPipeline;
@@ -66,6 +69,22 @@ public final class Pipelines {
   }
 
   RunningPipeline start(CdcPipeline.Builder pipeline) {
+    return build(pipeline).start();
+  }
+
+  void backfill(CdcPipeline.Builder pipeline) {
+    Backfill.Report report;
+    try {
+      report = Backfill.of(build(pipeline)).run();
+    } catch (CdcException e) {
+      throw new Stopped(e);
+    }
+    if (!report.isComplete()) {
+      throw new Stopped(new SetupException(String.join(" ", report.caveats())));
+    }
+  }
+
+  private CdcPipeline build(CdcPipeline.Builder pipeline) {
     pipeline.deadLetters(deadLetters).checkpointInterval(Duration.ofMillis(100));
     if (dedupe) {
       pipeline.dedupe();
@@ -81,15 +100,14 @@ public final class Pipelines {
     }
     PostgresSink.Builder postgres = PostgresSink.builder(destinations.postgres());
     if (stream == StreamKind.SAME_TYPES) {
-      return pipeline.to(postgres.sameTypesAsSource().build()).start();
+      return pipeline.to(postgres.sameTypesAsSource().build());
     }
     String target = destinations.prefix() + "{table}";
     return pipeline
         .to(
             postgres.build(),
             ElasticsearchSink.builder(destinations.elasticsearch()).target(target).build(),
-            RedisSink.builder(destinations.redis()).target(target).build())
-        .start();
+            RedisSink.builder(destinations.redis()).target(target).build());
   }
 
   /**

@@ -59,6 +59,13 @@ public final class Migrations {
                 .formatted(work.source().quote(table.name()), lastOldRevision));
   }
 
+  /** Adds a column whose default the old rows get unseen, and leaves those rows to a backfill. */
+  public void addUnloggedDefault(Table table) {
+    work.feed().catchUp();
+    work.operator().add(table, new Column("defaulted", Column.REVISION.type(), true, "7", false));
+    work.transactions().run(3);
+  }
+
   private void add(Table table, Column column) {
     work.operator().add(table, column);
     if (!column.defaultValue().isEmpty()) {

@@ -25,6 +25,11 @@ public final class Operator {
     return List.copyOf(history);
   }
 
+  /** Adds to the history a step that is no DDL. */
+  public void note(String step) {
+    history.add("-- " + step);
+  }
+
   public void create(Table table) {
     source.create(table).forEach(this::inSource);
     copy.execute(

@@ -1,5 +1,8 @@
 package io.cdcsink.internal.engine.intake;
 
+import java.util.function.Supplier;
+import io.cdcsink.internal.marks.Sweeps;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.deadletter.DeadLetter;
@@ -28,9 +31,11 @@ public final class Dispatcher {
   private final DeadLetters deadLetters;
   private final RecordCounts counts;
   private final Loop loop;
+ private final Supplier<Sweeps> sweeps;
 
   public Dispatcher(
-      Plan plan, List<SinkBuffer> sinks, DeadLetters deadLetters, RecordCounts counts, Loop loop) {
+      Plan plan, List<SinkBuffer> sinks, DeadLetters deadLetters, RecordCounts counts, Loop loop, Supplier<Sweeps> sweeps) {
+ this.sweeps = sweeps;
     this.plan = plan;
     this.sinks = sinks;
     this.deadLetters = deadLetters;
@@ -101,11 +106,19 @@ public final class Dispatcher {
         receipt.addFiltered(change);
       } else if (!sinks
           .get(sink)
-          .offer(receipt.add(ready.id(), change, ready.record(), ready.bytes()), shaped)) {
+          .offer(receipt.add(ready.id(), change, ready.record(), ready.bytes()), unlessSwept(shaped, sink))) {
         return false;
       }
     }
     return true;
+  }
+
+  private Change unlessSwept(Change shaped, int sink) {
+    if (!sweeps.get().covers(shaped)) {
+      return shaped;
+    }
+    Plan.Route route = plan.routes().get(sink);
+    return route.sink().wantsEveryChange() ? shaped : sweeps.get().apply(shaped, route::shape);
   }
 
   /** A failure before the sinks is one dead letter, which each sink counts. */

@@ -1,5 +1,7 @@
 package io.cdcsink.internal.engine.intake;
 
+import io.cdcsink.internal.marks.Sweeps;
+
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
@@ -73,7 +75,11 @@ public final class Partitions implements Assignments {
     return owned.values().stream().map(Owned::ledger).toList();
   }
 
-  public boolean wereEverAssigned() {
+  public Sweeps sweeps() {
+ return starts.sweeps();
+ }
+
+ public boolean wereEverAssigned() {
     return assignmentCount > 0;
   }
 

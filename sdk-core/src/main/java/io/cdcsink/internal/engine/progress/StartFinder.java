@@ -1,5 +1,8 @@
 package io.cdcsink.internal.engine.progress;
 
+import java.util.ArrayList;
+import io.cdcsink.internal.marks.Sweeps;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.checkpoint.Checkpoint;
@@ -37,6 +40,7 @@ public final class StartFinder {
   private final List<MarkKeeper> keepers;
   private final Loop loop;
   private final Map<String, Remembered> remembered = new ConcurrentHashMap<>();
+  private volatile Sweeps sweeps = Sweeps.NONE;
 
   /** This run's progress in a partition that the run gave up in order to read it again. */
   private record Remembered(String logId, @Nullable Checkpoint committed, long delivered) {}
@@ -59,7 +63,27 @@ public final class StartFinder {
                         SetupException.class,
                         stop -> afterBackfill(starts).switchIfEmpty(Mono.error(stop))))
         .delayUntil(
-            starts -> Flux.fromIterable(keepers).flatMap(keeper -> addMarks(keeper, starts)));
+            starts -> Flux.fromIterable(keepers).flatMap(keeper -> addMarks(keeper, starts)))
+        .delayUntil(starts -> loadSweeps());
+  }
+
+  /** As of the last start. A sweep during the run leaves its tombstones in every sink. */
+  public Sweeps sweeps() {
+    return sweeps;
+  }
+
+  private Mono<Sweeps> loadSweeps() {
+    List<Sweeps.Place> places = new ArrayList<>();
+    keepers.forEach(keeper -> places.add(Sweeps.Place.in(keeper.store())));
+    CheckpointStore store = plan.checkpoints();
+    if (store != null) {
+      places.add(Sweeps.Place.in(store, plan.name()));
+    }
+    return places.isEmpty()
+        ? Mono.empty()
+        : loop.within(STORE_TIMEOUT.multipliedBy(places.size()), () -> sweeps.shareWith(places))
+            .doOnNext(all -> sweeps = all)
+            .onErrorMap(StartFinder::asStoreFailure);
   }
 
   private Mono<List<Start>> checked(List<Start> starts) {

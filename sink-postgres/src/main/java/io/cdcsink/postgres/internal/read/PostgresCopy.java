@@ -1,5 +1,8 @@
 package io.cdcsink.postgres.internal.read;
 
+import java.util.function.Function;
+import io.cdcsink.sink.Replacement;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
@@ -42,7 +45,10 @@ public final class PostgresCopy implements Copy {
   private final Database database;
   private final Router router;
 
-  public PostgresCopy(Database database, Router router) {
+  private final Function<String, Replacement> replacements;
+
+  public PostgresCopy(Database database, Router router, Function<String, Replacement> replacements) {
+    this.replacements = replacements;
     this.database = database;
     this.router = router;
   }
@@ -111,6 +117,11 @@ public final class PostgresCopy implements Copy {
     return database
         .use(session -> scanOf(session, target))
         .map(scan -> scan.keysOf(entries, source));
+  }
+
+  @Override
+  public Replacement replacement(String template) {
+    return replacements.apply(template);
   }
 
   @Override

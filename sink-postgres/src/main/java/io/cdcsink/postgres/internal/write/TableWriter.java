@@ -1,5 +1,7 @@
 package io.cdcsink.postgres.internal.write;
 
+import java.util.concurrent.ConcurrentHashMap;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
@@ -106,7 +108,9 @@ public final class TableWriter {
   }
 
   private Mono<List<Outcome>> writeAfterLookUp(Session session, List<Change> changes) {
-    var isolation = new FailureIsolation(session, Definitions.NONE, load);
+    // A rebuild can swap a table while this write waits for its lock, so these too are confirmed.
+    Map<String, TargetTable> used = new ConcurrentHashMap<>();
+    var isolation = new FailureIsolation(session, catalog.definitions(used), load);
     Map<Router.Route, List<Change>> routes = router.group(changes, isolation::fail);
     return catalog
         .find(session, routes.keySet().stream().map(Router.Route::table).distinct().toList())
@@ -117,10 +121,12 @@ public final class TableWriter {
                     .concatMap(
                         fitting -> fit(fitting, tables.get(fitting.route.table()), isolation)))
         .flatMapIterable(writes -> writes)
-        .collectList()
+.doOnNext(write -> used.put(write.target().table().name(), write.target().table()))
+.collectList()
         .flatMap(writes -> GuardKeys.assign(session, writes))
         .publishOn(Schedulers.parallel())
-        .flatMap(writes -> commit(session, changes, writes, isolation));
+        .flatMap(writes -> commit(session, changes, writes, isolation))
+.onErrorResume(Outdated.class, outdated -> writeAfterLookUp(session, changes));
   }
 
   private record Fitting(Session session, Router.Route route, List<Change> changes) {}

@@ -1,5 +1,7 @@
 package io.cdcsink.postgres.internal.write;
 
+import io.cdcsink.failure.UnavailableException;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
@@ -116,13 +118,20 @@ final class Truncation {
                         + "SET LOCAL statement_timeout = 0;"
                         + Guards.lockTarget(id),
                     () ->
-                        ownGuards(id, name)
-                            .flatMap(
+                        requireNotSwapped(session, id, name).then(ownGuards(id, name)).flatMap(
                                 guards ->
                                     refuseIncomparable(guards, name)
                                         .then(raiseFloor(guards))
                                         .then(remove.apply(guards)))))
         .onErrorMap(error -> explain(error, name));
+  }
+
+  /** A rebuild can give the name to another table while a truncate waits for its lock. */
+  private static Mono<Void> requireNotSwapped(Session session, int id, String name) {
+    return session
+        .count("SELECT FROM cdcsink.targets WHERE id = $1 AND name = $2", id, name)
+        .filter(found -> found == 0)
+        .flatMap(none -> Mono.error(new UnavailableException("Table " + name + " has just been rebuilt")));
   }
 
   private Mono<OwnGuards> ownGuards(int id, String name) {

@@ -51,7 +51,7 @@ public record Cleanup(Connection connection, Documents documents, Renames rename
                 }));
   }
 
-  private Mono<Void> raiseFloor(String target, Change truncate) {
+  public Mono<Void> raiseFloor(String target, Change truncate) {
     Address address = StoredGuards.floorOf(target, truncate.table());
     return documents
         .read(List.of(new Lookup(address, false)))
@@ -103,6 +103,11 @@ public record Cleanup(Connection connection, Documents documents, Renames rename
                         .toList()),
             0)
         .then(sweep(StoredGuards.SIDE_INDEX, Map.of("term", Map.of("target", target)), ofTable));
+  }
+
+  /** Removes all of a target's tombstones and floors. */
+  public Mono<Void> clearTombstones(String target) {
+    return sweep(StoredGuards.SIDE_INDEX, Map.of("term", Map.of("target", target)), source -> true);
   }
 
   private boolean isFrom(Object source, Table table) {

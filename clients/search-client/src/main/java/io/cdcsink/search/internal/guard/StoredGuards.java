@@ -66,10 +66,9 @@ public final class StoredGuards {
 
   /** The fence is the {@code _version} that the delete is about to get. */
   public static ByteBuffer tombstone(Address document, Table table, Guard guard, long fence) {
+    Row place = Row.empty().with("target", document.index()).with("id", document.id());
     return document(
-        Row.empty()
-            .with("target", document.index())
-            .with("id", document.id())
+        (document.routing() == null ? place : place.with("routing", document.routing()))
             .with(FENCE, fence)
             .with("deletedAt", Instant.now().toEpochMilli()),
         table,

@@ -1,0 +1,198 @@
+package io.cdcsink.operations;
+
+import io.cdcsink.internal.shared.Arguments;
+import java.util.ArrayList;
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.operations.internal.rebuild.CheckedWrites;
+import io.cdcsink.checkpoint.Checkpoint;
+import java.util.Collection;
+import java.util.Collections;
+import java.time.Duration;
+import io.cdcsink.operations.internal.rebuild.FromDatabase;
+import io.cdcsink.operations.internal.rebuild.FromLog;
+import java.time.Instant;
+import io.cdcsink.operations.internal.job.Job;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.cdcsink.operations.internal.log.Logs;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.job.Pace;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.operations.internal.rebuild.Refill;
+import io.cdcsink.internal.shared.RefillAdvice;
+import io.cdcsink.sink.Replacement;
+import reactor.util.retry.Retry;
+import io.cdcsink.failure.RetryLaterException;
+import reactor.core.scheduler.Schedulers;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.source.SourceCheckpoints;
+import io.cdcsink.change.Table;
+import io.cdcsink.operations.internal.rebuild.TableChoice;
+import io.cdcsink.failure.UnavailableException;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * Fills a new index or table beside a sink's live one, catches up, verifies it, and swaps the alias
+ * or the name, whether the pipeline is running elsewhere or stopped. Readers never see a missing or
+ * half-filled copy, and the old copy is kept. Rows come from the source database, or else from a
+ * whole log. After a kill or an interrupt, the same rebuild goes on where it was. Not thread-safe.
+ *
+ * <pre>{@code
+ * Rebuild.of(pipeline, "search", "orders-v2").table("orders").run();
+ * }</pre>
+ */
+public final class Rebuild {
+  private static final int SWAP_RETRIES = 4;
+
+  private final PipelineView pipeline;
+  private final SinkView sink;
+  private final String into;
+  private final List<String> names = new ArrayList<>();
+  private long rowsPerSecond = Pace.UNLIMITED;
+  private Progress progress = (step, done) -> {};
+
+  /**
+   * A finished rebuild.
+   *
+   * @param rows how many the fill read
+   * @param notes where the old rows are kept, and what is left to do
+   */
+  public record Report(long rows, List<String> notes) {}
+
+  private Rebuild(PipelineView pipeline, String sink, String into) {
+    this.pipeline = pipeline;
+    this.sink = pipeline.sink(sink);
+    this.into = Arguments.text("The new target", into);
+  }
+
+  /**
+   * For a pipeline that is not running in this process.
+   *
+   * @param into the new index or table, or a template such as "{table}_v2"
+   */
+  public static Rebuild of(CdcPipeline pipeline, String sink, String into) {
+    return new Rebuild(PipelineView.of(pipeline), sink, into);
+  }
+
+  /** Adds a table to rebuild, as "orders" or "public.orders". Default: all that the sink gets. */
+  public Rebuild table(String name) {
+    names.add(name);
+    return this;
+  }
+
+  /** Fills at most so many rows a second. Default: no limit. */
+  public Rebuild rowsPerSecond(long limit) {
+    Arguments.positive("The rows a second", limit);
+    rowsPerSecond = limit;
+    return this;
+  }
+
+  /** Tells a listener how far it is. Default: none. */
+  public Rebuild progress(Progress listener) {
+    progress = listener;
+    return this;
+  }
+
+  /**
+   * Blocks until the new targets are live.
+   *
+   * @throws SetupException if the sink cannot swap, or if the new targets are wrong
+   */
+  public Report run() {
+    Logs.resumeNames(pipeline);
+    var pace = new Pace(progress, rowsPerSecond);
+    try (var live = new OpenCopy(sink)) {
+      Replacement replacement = live.isReadable() ? live.copy().replacement(into) : null;
+      if (replacement == null) {
+        throw new SetupException("Sink %s cannot swap one target for another. Fill it in place: %s"
+            .formatted(sink.name(), RefillAdvice.backfill(List.of(sink.name()))));
+      }
+      SinkView next = sink.writingTo(replacement.sink());
+      if (!pipeline.hasDatabase()) {
+        try (var log = new FromLog(pipeline, live, pace); var copy = new OpenCopy(next)) {
+          return run(log, choose(log, replacement), replacement, live, copy);
+        }
+      }
+      try (var database = new FromDatabase(pipeline, next, replacement, pace)) {
+        List<Table> tables = choose(database, replacement);
+        return run(database, tables, replacement, live, database.copy());
+      }
+    }
+  }
+
+  private List<Table> choose(Refill refill, Replacement replacement) {
+    return TableChoice.of(refill.tables(), names, replacement);
+  }
+
+  private Report run(Refill refill, List<Table> tables, Replacement replacement, OpenCopy live, OpenCopy next) {
+    List<String> notes = new ArrayList<>(changedSettings(tables));
+    var scope = tables.stream().map(table -> replacement.newTarget(table) + " " + sink.settings(table)).sorted().toList();
+    var job = new Job(pipeline.name(), "rebuild", sink.name() + scope, List.of(live));
+    Map<Table, Replacement.State> states = new LinkedHashMap<>();
+    tables.forEach(table -> states.put(table, requireNonNull(replacement.prepare(table).block())));
+    if (job.get("began") != null && states.values().stream().allMatch(Replacement.State.LIVE::equals)) {
+      job.finish();
+      return new Report(job.count("rows"), List.of("An earlier run had made the swap."));
+    }
+    states.forEach((table, state) -> {
+      if (state == Replacement.State.LIVE || (state == Replacement.State.HAS_ROWS && job.get("began") == null)) {
+        throw new SetupException(
+            (state == Replacement.State.LIVE ? "%s is the live target already. Rebuild into a new name." : "%s already holds rows. Empty or remove it, or rebuild into another name.")
+                .formatted(replacement.newTarget(table)));
+      }
+    });
+    if (states.containsValue(Replacement.State.EMPTY) && !states.containsValue(Replacement.State.HAS_ROWS)) {
+      job.startAnew();
+    }
+    Instant now = refill instanceof FromDatabase database ? database.now() : Instant.now();
+    Instant began = Instant.parse(requireNonNullElse(job.get("began"), now.toString()));
+    job.put("began", began.toString());
+    job.save();
+
+    var writes = new CheckedWrites(live, next);
+    long rows = refill.fill(tables, job, writes);
+    // The second round takes only what came during the first, so writes are held for less.
+    refill.catchUp(writes, false);
+    refill.catchUp(writes, false);
+    writes.requireRight();
+    notes.addAll(0, swap(refill, tables, replacement, writes));
+    if (pipeline.hasDatabase()) {
+      live.withMarks(marks -> marks.noteBackfilled(tables, began));
+    }
+    job.finish();
+    notes.addAll(writes.caveats());
+    return new Report(rows, List.copyOf(notes));
+  }
+
+  private List<String> swap(Refill refill, List<Table> tables, Replacement replacement, CheckedWrites writes) {
+    progress.at("swapping", 0);
+    Mono<Void> catchUp = Mono.<Void>fromRunnable(() -> {
+      refill.catchUp(writes, true);
+      writes.requireRight();
+    }).subscribeOn(Schedulers.boundedElastic());
+    // A reader that holds the table for long is no reason to fail, nor to keep the others waiting.
+    return requireNonNull(Mono.defer(() -> replacement.swap(tables, catchUp))
+        .retryWhen(Retry.backoff(SWAP_RETRIES, Duration.ofSeconds(1))
+            .filter(e -> e instanceof UnavailableException || e instanceof RetryLaterException)
+            .onRetryExhaustedThrow((spec, last) -> last.failure()))
+        .block());
+  }
+
+  private List<String> changedSettings(List<Table> tables) {
+    try (SourceCheckpoints source = Logs.openCheckpoints(pipeline)) {
+      Collection<Checkpoint> checkpoints = Logs.checkpointsOrNone(pipeline, source).values();
+      if (Collections.disjoint(pipeline.stops().changedTables(checkpoints, sink), tables)) {
+        return List.of();
+      }
+      if (Logs.isRunning(pipeline, source)) {
+        throw new SetupException(
+            "The pipeline is running with older settings for sink %s, and would write wrong rows to the new target. Stop the pipeline first.".formatted(sink.name()));
+      }
+      return List.of("The sink's settings have changed. Once all its changed tables are rebuilt, run: cdcsink checkpoints accept PIPELINE.yaml --sink %s --yes".formatted(sink.name()));
+    }
+  }
+}
