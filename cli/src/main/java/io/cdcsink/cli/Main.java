@@ -1,8 +1,5 @@
 package io.cdcsink.cli;
 
-import io.cdcsink.cli.internal.maintenance.RebuildCommand;
-import io.cdcsink.cli.internal.maintenance.SweepCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +8,8 @@ import io.cdcsink.cli.internal.maintenance.BackfillCommand;
 import io.cdcsink.cli.internal.maintenance.CheckpointsCommand;
 import io.cdcsink.cli.internal.maintenance.DeadLettersCommand;
 import io.cdcsink.cli.internal.maintenance.GuardsCommand;
+import io.cdcsink.cli.internal.maintenance.RebuildCommand;
+import io.cdcsink.cli.internal.maintenance.SweepCommand;
 import io.cdcsink.cli.internal.maintenance.VerifyCommand;
 import io.cdcsink.cli.internal.run.RunCommand;
 import java.io.PrintWriter;
@@ -26,8 +25,8 @@ import picocli.CommandLine.Command;
       InspectCommand.class,
       VerifyCommand.class,
       BackfillCommand.class,
- RebuildCommand.class,
- SweepCommand.class,
+      RebuildCommand.class,
+      SweepCommand.class,
       DeadLettersCommand.class,
       CheckpointsCommand.class,
       GuardsCommand.class

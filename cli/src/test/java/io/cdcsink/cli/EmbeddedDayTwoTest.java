@@ -1,7 +1,5 @@
 package io.cdcsink.cli;
 
-import java.util.ArrayList;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,6 +15,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -173,19 +172,45 @@ class EmbeddedDayTwoTest {
       running.caughtUp().block(LONG);
       copy.execute("UPDATE items SET body = 'wrong' WHERE id <= 20");
       CompletableFuture<Void> writer = keepWriting();
-      CompletableFuture<Void> reader = CompletableFuture.runAsync(() ->
-          await().atMost(LONG.multipliedBy(2)).until(() -> {
-            assertThat(copy.query("SELECT id FROM items WHERE id <= 40 OR id BETWEEN 901 AND 1000")).hasSize(140);
-            return !writing.get();
-          }), task -> new Thread(task).start());
+      CompletableFuture<Void> reader =
+          CompletableFuture.runAsync(
+              () ->
+                  await()
+                      .atMost(LONG.multipliedBy(2))
+                      .until(
+                          () -> {
+                            assertThat(
+                                    copy.query(
+                                        "SELECT id FROM items WHERE id <= 40 OR id BETWEEN 901 AND 1000"))
+                                .hasSize(140);
+                            return !writing.get();
+                          }),
+              task -> new Thread(task).start());
 
-      List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-          "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Main.class.getName()));
+      List<String> command =
+          new ArrayList<>(
+              List.of(
+                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                  "-XX:TieredStopAtLevel=1",
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  Main.class.getName()));
       command.addAll(List.of(rebuild));
       command.add("--rows-per-second=100");
-      Process killed = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(folder.resolve("killed.log").toFile()).start();
+      Process killed =
+          new ProcessBuilder(command)
+              .redirectErrorStream(true)
+              .redirectOutput(folder.resolve("killed.log").toFile())
+              .start();
       try {
-        await().atMost(LONG).until(() -> !killed.isAlive() || !copy.query("SELECT FROM cdcsink.marks WHERE mark LIKE '%\"cursor %after%'").isEmpty());
+        await()
+            .atMost(LONG)
+            .until(
+                () ->
+                    !killed.isAlive()
+                        || !copy.query(
+                                "SELECT FROM cdcsink.marks WHERE mark LIKE '%\"cursor %after%'")
+                            .isEmpty());
         assertThat(killed.isAlive()).as(Files.readString(folder.resolve("killed.log"))).isTrue();
       } finally {
         killed.destroyForcibly().waitFor();

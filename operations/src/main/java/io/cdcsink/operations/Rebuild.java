@@ -1,39 +1,40 @@
 package io.cdcsink.operations;
 
-import io.cdcsink.internal.shared.Arguments;
-import java.util.ArrayList;
-import io.cdcsink.CdcPipeline;
-import io.cdcsink.operations.internal.rebuild.CheckedWrites;
-import io.cdcsink.checkpoint.Checkpoint;
-import java.util.Collection;
-import java.util.Collections;
-import java.time.Duration;
-import io.cdcsink.operations.internal.rebuild.FromDatabase;
-import io.cdcsink.operations.internal.rebuild.FromLog;
-import java.time.Instant;
-import io.cdcsink.operations.internal.job.Job;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.cdcsink.operations.internal.log.Logs;
-import java.util.Map;
-import reactor.core.publisher.Mono;
-import io.cdcsink.operations.internal.copy.OpenCopy;
-import io.cdcsink.operations.internal.job.Pace;
-import io.cdcsink.internal.tools.PipelineView;
-import io.cdcsink.operations.internal.rebuild.Refill;
-import io.cdcsink.internal.shared.RefillAdvice;
-import io.cdcsink.sink.Replacement;
-import reactor.util.retry.Retry;
-import io.cdcsink.failure.RetryLaterException;
-import reactor.core.scheduler.Schedulers;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.tools.SinkView;
-import io.cdcsink.source.SourceCheckpoints;
-import io.cdcsink.change.Table;
-import io.cdcsink.operations.internal.rebuild.TableChoice;
-import io.cdcsink.failure.UnavailableException;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Table;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.shared.RefillAdvice;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.job.Job;
+import io.cdcsink.operations.internal.job.Pace;
+import io.cdcsink.operations.internal.log.Logs;
+import io.cdcsink.operations.internal.rebuild.CheckedWrites;
+import io.cdcsink.operations.internal.rebuild.FromDatabase;
+import io.cdcsink.operations.internal.rebuild.FromLog;
+import io.cdcsink.operations.internal.rebuild.Refill;
+import io.cdcsink.operations.internal.rebuild.TableChoice;
+import io.cdcsink.sink.Replacement;
+import io.cdcsink.source.SourceCheckpoints;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.retry.Retry;
 
 /**
  * Fills a new index or table beside a sink's live one, catches up, verifies it, and swaps the alias
@@ -108,12 +109,14 @@ public final class Rebuild {
     try (var live = new OpenCopy(sink)) {
       Replacement replacement = live.isReadable() ? live.copy().replacement(into) : null;
       if (replacement == null) {
-        throw new SetupException("Sink %s cannot swap one target for another. Fill it in place: %s"
-            .formatted(sink.name(), RefillAdvice.backfill(List.of(sink.name()))));
+        throw new SetupException(
+            "Sink %s cannot swap one target for another. Fill it in place: %s"
+                .formatted(sink.name(), RefillAdvice.backfill(List.of(sink.name()))));
       }
       SinkView next = sink.writingTo(replacement.sink());
       if (!pipeline.hasDatabase()) {
-        try (var log = new FromLog(pipeline, live, pace); var copy = new OpenCopy(next)) {
+        try (var log = new FromLog(pipeline, live, pace);
+            var copy = new OpenCopy(next)) {
           return run(log, choose(log, replacement), replacement, live, copy);
         }
       }
@@ -128,24 +131,35 @@ public final class Rebuild {
     return TableChoice.of(refill.tables(), names, replacement);
   }
 
-  private Report run(Refill refill, List<Table> tables, Replacement replacement, OpenCopy live, OpenCopy next) {
+  private Report run(
+      Refill refill, List<Table> tables, Replacement replacement, OpenCopy live, OpenCopy next) {
     List<String> notes = new ArrayList<>(changedSettings(tables));
-    var scope = tables.stream().map(table -> replacement.newTarget(table) + " " + sink.settings(table)).sorted().toList();
+    var scope =
+        tables.stream()
+            .map(table -> replacement.newTarget(table) + " " + sink.settings(table))
+            .sorted()
+            .toList();
     var job = new Job(pipeline.name(), "rebuild", sink.name() + scope, List.of(live));
     Map<Table, Replacement.State> states = new LinkedHashMap<>();
     tables.forEach(table -> states.put(table, requireNonNull(replacement.prepare(table).block())));
-    if (job.get("began") != null && states.values().stream().allMatch(Replacement.State.LIVE::equals)) {
+    if (job.get("began") != null
+        && states.values().stream().allMatch(Replacement.State.LIVE::equals)) {
       job.finish();
       return new Report(job.count("rows"), List.of("An earlier run had made the swap."));
     }
-    states.forEach((table, state) -> {
-      if (state == Replacement.State.LIVE || (state == Replacement.State.HAS_ROWS && job.get("began") == null)) {
-        throw new SetupException(
-            (state == Replacement.State.LIVE ? "%s is the live target already. Rebuild into a new name." : "%s already holds rows. Empty or remove it, or rebuild into another name.")
-                .formatted(replacement.newTarget(table)));
-      }
-    });
-    if (states.containsValue(Replacement.State.EMPTY) && !states.containsValue(Replacement.State.HAS_ROWS)) {
+    states.forEach(
+        (table, state) -> {
+          if (state == Replacement.State.LIVE
+              || (state == Replacement.State.HAS_ROWS && job.get("began") == null)) {
+            throw new SetupException(
+                (state == Replacement.State.LIVE
+                        ? "%s is the live target already. Rebuild into a new name."
+                        : "%s already holds rows. Empty or remove it, or rebuild into another name.")
+                    .formatted(replacement.newTarget(table)));
+          }
+        });
+    if (states.containsValue(Replacement.State.EMPTY)
+        && !states.containsValue(Replacement.State.HAS_ROWS)) {
       job.startAnew();
     }
     Instant now = refill instanceof FromDatabase database ? database.now() : Instant.now();
@@ -168,18 +182,25 @@ public final class Rebuild {
     return new Report(rows, List.copyOf(notes));
   }
 
-  private List<String> swap(Refill refill, List<Table> tables, Replacement replacement, CheckedWrites writes) {
+  private List<String> swap(
+      Refill refill, List<Table> tables, Replacement replacement, CheckedWrites writes) {
     progress.at("swapping", 0);
-    Mono<Void> catchUp = Mono.<Void>fromRunnable(() -> {
-      refill.catchUp(writes, true);
-      writes.requireRight();
-    }).subscribeOn(Schedulers.boundedElastic());
+    Mono<Void> catchUp =
+        Mono.<Void>fromRunnable(
+                () -> {
+                  refill.catchUp(writes, true);
+                  writes.requireRight();
+                })
+            .subscribeOn(Schedulers.boundedElastic());
     // A reader that holds the table for long is no reason to fail, nor to keep the others waiting.
-    return requireNonNull(Mono.defer(() -> replacement.swap(tables, catchUp))
-        .retryWhen(Retry.backoff(SWAP_RETRIES, Duration.ofSeconds(1))
-            .filter(e -> e instanceof UnavailableException || e instanceof RetryLaterException)
-            .onRetryExhaustedThrow((spec, last) -> last.failure()))
-        .block());
+    return requireNonNull(
+        Mono.defer(() -> replacement.swap(tables, catchUp))
+            .retryWhen(
+                Retry.backoff(SWAP_RETRIES, Duration.ofSeconds(1))
+                    .filter(
+                        e -> e instanceof UnavailableException || e instanceof RetryLaterException)
+                    .onRetryExhaustedThrow((spec, last) -> last.failure()))
+            .block());
   }
 
   private List<String> changedSettings(List<Table> tables) {
@@ -190,9 +211,12 @@ public final class Rebuild {
       }
       if (Logs.isRunning(pipeline, source)) {
         throw new SetupException(
-            "The pipeline is running with older settings for sink %s, and would write wrong rows to the new target. Stop the pipeline first.".formatted(sink.name()));
+            "The pipeline is running with older settings for sink %s, and would write wrong rows to the new target. Stop the pipeline first."
+                .formatted(sink.name()));
       }
-      return List.of("The sink's settings have changed. Once all its changed tables are rebuilt, run: cdcsink checkpoints accept PIPELINE.yaml --sink %s --yes".formatted(sink.name()));
+      return List.of(
+          "The sink's settings have changed. Once all its changed tables are rebuilt, run: cdcsink checkpoints accept PIPELINE.yaml --sink %s --yes"
+              .formatted(sink.name()));
     }
   }
 }

@@ -1,25 +1,24 @@
 package io.cdcsink.operations;
 
-import io.cdcsink.internal.shared.Arguments;
-import java.util.ArrayList;
 import io.cdcsink.CdcPipeline;
-import java.util.Collections;
-import io.cdcsink.operations.internal.sweep.Ghosts;
-import java.util.List;
-import io.cdcsink.operations.internal.log.Logs;
-import java.util.Map;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.database.SourceTables;
+import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.internal.tools.SweptRows;
 import io.cdcsink.operations.internal.copy.OpenCopy;
 import io.cdcsink.operations.internal.job.Pace;
-import io.cdcsink.internal.tools.PipelineView;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.tools.SinkView;
-import io.cdcsink.source.SourceLog;
-import io.cdcsink.internal.tools.SweptRows;
-import io.cdcsink.change.Table;
+import io.cdcsink.operations.internal.log.Logs;
+import io.cdcsink.operations.internal.sweep.Ghosts;
 import io.cdcsink.operations.internal.sweep.TableSweep;
+import io.cdcsink.source.SourceLog;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-
-import io.cdcsink.internal.database.SourceTables;
 
 /**
  * Finds the rows that were deleted while no connector was reading, as a later snapshot in the log
@@ -62,7 +61,8 @@ public final class Sweep {
    * One table's rows.
    *
    * @param inSnapshot those that its newest complete snapshot has
-   * @param rows those that the snapshot lacks. A row that the log no longer has counts once for each copy
+   * @param rows those that the snapshot lacks. A row that the log no longer has counts once for
+   *     each copy
    * @param failed the removals that a sink refused
    * @param keys the first 100
    */
@@ -119,14 +119,18 @@ public final class Sweep {
       List<String> caveats = new ArrayList<>();
       for (SinkView sink : pipeline.sinks()) {
         if (sink.sink().wantsEveryChange()) {
-          caveats.add("Sink %s takes every change of the log and nothing else, so it is not swept.".formatted(sink.name()));
+          caveats.add(
+              "Sink %s takes every change of the log and nothing else, so it is not swept."
+                  .formatted(sink.name()));
         } else {
           copies.add(new OpenCopy(sink));
         }
       }
       ghosts.read(pipeline, log, progress);
       caveats.addAll(ghosts.caveats());
-      var setting = new TableSweep.Setting(pipeline, ghosts, copies, database, removes, new Pace(progress, rowsPerSecond));
+      var setting =
+          new TableSweep.Setting(
+              pipeline, ghosts, copies, database, removes, new Pace(progress, rowsPerSecond));
       return sweep(setting, !log.gaps(Logs.checkpointsOrNone(pipeline, log)).isEmpty(), caveats);
     } finally {
       copies.forEach(OpenCopy::close);
@@ -137,10 +141,15 @@ public final class Sweep {
     var snapshots = setting.ghosts().snapshots();
     for (String name : names) {
       if (snapshots.keySet().stream().noneMatch(table -> table.isCalled(name))) {
-        throw new IllegalArgumentException("The log has no complete snapshot of %s, only of %s".formatted(name, snapshots.keySet()));
+        throw new IllegalArgumentException(
+            "The log has no complete snapshot of %s, only of %s"
+                .formatted(name, snapshots.keySet()));
       }
     }
-    SweptRows swept = setting.copies().stream().map(OpenCopy::sweptRows).reduce(SweptRows.inStore(pipeline), SweptRows::plus);
+    SweptRows swept =
+        setting.copies().stream()
+            .map(OpenCopy::sweptRows)
+            .reduce(SweptRows.inStore(pipeline), SweptRows::plus);
     Map<String, Found> tables = new TreeMap<>();
     for (var each : snapshots.entrySet()) {
       Table table = each.getKey();
@@ -148,16 +157,22 @@ public final class Sweep {
           && setting.copies().stream().anyMatch(copy -> copy.view().takes(table))) {
         var sweep = new TableSweep(setting, table, each.getValue());
         swept = sweep.run(swept, logHasGaps);
-        tables.put(table.toString(), new Found(each.getValue().rows(), sweep.found(), sweep.failed(), sweep.examples()));
+        tables.put(
+            table.toString(),
+            new Found(each.getValue().rows(), sweep.found(), sweep.failed(), sweep.examples()));
         if (sweep.hasOverflowed()) {
-          caveats.add("The record of sweeps holds %d keys, so some rows of %s have only their tombstones. Fill new sinks with backfill.".formatted(SweptRows.MAX_KEYS, table));
+          caveats.add(
+              "The record of sweeps holds %d keys, so some rows of %s have only their tombstones. Fill new sinks with backfill."
+                  .formatted(SweptRows.MAX_KEYS, table));
         }
       }
     }
     if (setting.removes() && swept.size() > 0 && !record(swept, setting.copies())) {
-      caveats.add("No sink keeps marks and no checkpoint store is free, so the tombstones are this sweep's only record.");
+      caveats.add(
+          "No sink keeps marks and no checkpoint store is free, so the tombstones are this sweep's only record.");
     }
-    return new Report(setting.ghosts().records(), Collections.unmodifiableMap(tables), List.copyOf(caveats));
+    return new Report(
+        setting.ghosts().records(), Collections.unmodifiableMap(tables), List.copyOf(caveats));
   }
 
   private boolean record(SweptRows swept, List<OpenCopy> copies) {

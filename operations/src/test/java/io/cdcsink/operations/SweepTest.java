@@ -1,36 +1,40 @@
 package io.cdcsink.operations;
 
-import java.util.ArrayList;
-import io.cdcsink.CdcPipeline;
-import io.cdcsink.source.FileSource;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.cdcsink.change.Json;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.cdcsink.testkit.server.PostgresDatabase;
-import io.cdcsink.testkit.server.PostgresServer;
-import io.cdcsink.postgres.PostgresSink;
-import io.cdcsink.testkit.server.RedisServer;
-import io.cdcsink.redis.RedisSink;
-import java.util.Set;
-import io.cdcsink.sink.Sink;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.change.Json;
+import io.cdcsink.postgres.PostgresSink;
+import io.cdcsink.redis.RedisSink;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.source.FileSource;
 import io.cdcsink.stores.FileCheckpoints;
+import io.cdcsink.testkit.server.PostgresDatabase;
+import io.cdcsink.testkit.server.PostgresServer;
+import io.cdcsink.testkit.server.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Logs with a second snapshot, and without the deletes from before that snapshot. */
 class SweepTest {
+  private static final Pattern CUSTOMER_DELETE =
+      Pattern.compile("^\\{\"topic\":\"[\\w.]*customers\".*(\"value\":null|\"op\\\\\":\\\\\"d)");
+
   private final PostgresDatabase copy = newCopy();
   private final List<String> lines = new ArrayList<>();
   @TempDir Path folder;
@@ -42,10 +46,14 @@ class SweepTest {
   }
 
   private void log(String op, int id, int lsn, String snapshot) {
-    String value = """
+    String value =
+        """
         {"after":{"id":%d,"n":%d},"op":"%s","source":{"connector":"postgresql","name":"shop","db":"shop",\
-        "schema":"public","table":"items","lsn":%d,"ts_ms":1000,"snapshot":"%s"}}""".formatted(id, lsn, op, lsn, snapshot);
-    lines.add(Json.of(Map.of("topic", "shop.public.items", "key", "{\"id\":" + id + "}", "value", value)).text());
+        "schema":"public","table":"items","lsn":%d,"ts_ms":1000,"snapshot":"%s"}}"""
+            .formatted(id, lsn, op, lsn, snapshot);
+    lines.add(
+        Json.of(Map.of("topic", "shop.public.items", "key", "{\"id\":" + id + "}", "value", value))
+            .text());
   }
 
   private void snapshot(int lsn, int... ids) {
@@ -78,7 +86,9 @@ class SweepTest {
     log("c", 5, 40, "false");
     pipeline().run().block();
 
-    assertThat(Sweep.of(pipeline()).list().tables().values()).singleElement().satisfies(found -> assertThat(found.keys()).containsExactly("2", "4"));
+    assertThat(Sweep.of(pipeline()).list().tables().values())
+        .singleElement()
+        .satisfies(found -> assertThat(found.keys()).containsExactly("2", "4"));
     assertThat(ids(copy)).hasSize(5);
     assertThat(Sweep.of(pipeline()).remove().rows()).isEqualTo(2);
     assertThat(Sweep.of(pipeline()).list().rows()).isZero();
@@ -93,7 +103,8 @@ class SweepTest {
     log("c", 2, 50, "false");
     pipeline().run().block();
     assertThat(ids(copy)).contains("2");
-    assertThat(Verify.of(from().to(sink(added, "added"))).run().copies().get("added").missing()).isOne();
+    assertThat(Verify.of(from().to(sink(added, "added"))).run().copies().get("added").missing())
+        .isOne();
   }
 
   @Test
@@ -116,7 +127,10 @@ class SweepTest {
     snapshot(20, 1, 2, 3);
     log("r", 1, 30, "incremental");
     log("r", 1, 40, "first");
-    CdcPipeline pipeline = from().filter(change -> change.after() == null || !change.row().get("n").equals(20L)).to(sink(copy, "pg"));
+    CdcPipeline pipeline =
+        from()
+            .filter(change -> change.after() == null || !change.row().get("n").equals(20L))
+            .to(sink(copy, "pg"));
     pipeline.run().block();
 
     Sweep.Report report = Sweep.of(pipeline).remove();
@@ -144,8 +158,13 @@ class SweepTest {
   void aRealStreamEqualsItsSourceOnceItsLostDeletesAreSwept(String name) throws IOException {
     Path capture = Path.of("../proof/captures", name, "records.jsonl.gz");
     String prefix = UUID.randomUUID() + ":";
-    Function<Path, CdcPipeline> pipeline = file -> CdcPipeline.from(FileSource.of(file))
-        .to(RedisSink.builder(RedisServer.shared().url()).target(prefix + file.getFileName() + ":{table}").build());
+    Function<Path, CdcPipeline> pipeline =
+        file ->
+            CdcPipeline.from(FileSource.of(file))
+                .to(
+                    RedisSink.builder(RedisServer.shared().url())
+                        .target(prefix + file.getFileName() + ":{table}")
+                        .build());
     pipeline.apply(capture).run().block();
     assertThat(Sweep.of(pipeline.apply(capture)).list().rows()).isZero();
 
@@ -153,15 +172,25 @@ class SweepTest {
     try (var in = new GZIPInputStream(Files.newInputStream(capture))) {
       all = new String(in.readAllBytes(), UTF_8).lines().toList();
     }
-    int lastSnapshot = IntStream.range(0, all.size()).filter(i -> all.get(i).contains("\\\"snapshot\\\":\\\"first\\\"")).max().orElseThrow();
-    Path lossy = Files.write(folder.resolve(name + ".jsonl"), IntStream.range(0, all.size())
-        .filter(i -> i > lastSnapshot || !(all.get(i).contains("public.customers") || all.get(i).contains("shop.customers")) || !all.get(i).contains("\\\"op\\\":\\\"d\\\""))
-        .mapToObj(all::get).toList());
+    int lastSnapshot =
+        IntStream.range(0, all.size())
+            .filter(i -> all.get(i).contains("\\\"snapshot\\\":\\\"first\\\""))
+            .max()
+            .orElseThrow();
+    Path lossy =
+        Files.write(
+            folder.resolve(name + ".jsonl"),
+            IntStream.range(0, all.size())
+                .filter(i -> i > lastSnapshot || !CUSTOMER_DELETE.matcher(all.get(i)).find())
+                .mapToObj(all::get)
+                .toList());
     pipeline.apply(lossy).run().block();
 
-    assertThat(Sweep.of(pipeline.apply(lossy)).remove().rows()).isPositive();
+    Sweep.Report report = Sweep.of(pipeline.apply(lossy)).remove();
+    assertThat(report.rows()).as("%s", report).isPositive();
     assertThat(RedisServer.shared().rows(prefix + lossy.getFileName() + ":customers"))
-        .isNotEmpty().isEqualTo(RedisServer.shared().rows(prefix + capture.getFileName() + ":customers"));
+        .isNotEmpty()
+        .isEqualTo(RedisServer.shared().rows(prefix + capture.getFileName() + ":customers"));
     assertThat(Verify.of(pipeline.apply(lossy)).run().isClean()).isTrue();
   }
 }

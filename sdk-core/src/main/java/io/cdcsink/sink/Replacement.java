@@ -1,10 +1,10 @@
 package io.cdcsink.sink;
 
-import reactor.core.publisher.Flux;
+import io.cdcsink.change.Table;
 import java.util.List;
 import java.util.Map;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import io.cdcsink.change.Table;
 
 /**
  * New targets that are filled beside an open sink's live ones, and then take their place. No method

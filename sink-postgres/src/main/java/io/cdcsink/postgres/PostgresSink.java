@@ -1,8 +1,5 @@
 package io.cdcsink.postgres;
 
-import io.cdcsink.sink.Replacement;
-import io.cdcsink.postgres.internal.swap.TableReplacement;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -21,6 +18,7 @@ import io.cdcsink.postgres.internal.row.Sharing;
 import io.cdcsink.postgres.internal.row.SourceColumn;
 import io.cdcsink.postgres.internal.state.Guards;
 import io.cdcsink.postgres.internal.state.OwnTables;
+import io.cdcsink.postgres.internal.swap.TableReplacement;
 import io.cdcsink.postgres.internal.write.SchemaChanges;
 import io.cdcsink.postgres.internal.write.TableWriter;
 import io.cdcsink.sink.Batch;
@@ -28,6 +26,7 @@ import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
+import io.cdcsink.sink.Replacement;
 import io.cdcsink.sink.Sink;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Path;
@@ -54,7 +53,7 @@ import reactor.core.publisher.Mono;
 public final class PostgresSink implements Sink {
   private final String name;
   private final Endpoint endpoint;
- private final Database database;
+  private final Database database;
   private final Naming target;
   private final Sharing sharing;
   private final SchemaChanges schemaChanges;
@@ -65,7 +64,7 @@ public final class PostgresSink implements Sink {
   private PostgresSink(Builder builder) {
     name = builder.name;
     endpoint = builder.endpoint;
- database = new Database(endpoint);
+    database = new Database(endpoint);
     target = builder.qualifiedTarget().except(builder.exceptions);
     sharing =
         new Sharing(
@@ -88,7 +87,7 @@ public final class PostgresSink implements Sink {
     database = new Database(endpoint);
     target = new Builder(endpoint).target(template).qualifiedTarget();
     sharing = live.sharing;
-schemaChanges = live.schemaChanges;
+    schemaChanges = live.schemaChanges;
     sameTypes = live.sameTypes;
     retention = live.retention;
   }

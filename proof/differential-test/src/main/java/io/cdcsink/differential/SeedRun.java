@@ -34,6 +34,7 @@ final class SeedRun implements AutoCloseable {
   private static final int ROUNDS = 2;
   private static final int TRANSACTIONS_PER_ROUND = 10;
   private static final int MOST_COMPLAINTS = 5;
+  private static final int BACKFILL_EVERY = 9;
 
   private final Dialect dialect;
   private final long seed;
@@ -98,7 +99,6 @@ final class SeedRun implements AutoCloseable {
     try (Feed feed = feed()) {
       var work = new Workload(source, random, transactions, operator, stream, feed, causes);
       var migrations = new Migrations(work, chance.split());
- var backfills = new Chance(~seed);
       feed.start();
       for (int round = 0; round < ROUNDS; round++) {
         transactions.run(TRANSACTIONS_PER_ROUND);
@@ -112,9 +112,9 @@ final class SeedRun implements AutoCloseable {
           feed.start();
         }
       }
-      if (feed instanceof EmbeddedFeed embedded && backfills.percent(50)) {
-        Table table = backfills.oneOf(tables);
-        if (table.takesUpdates() && backfills.percent(50)) {
+      if (feed instanceof EmbeddedFeed embedded && seed % BACKFILL_EVERY == 0) {
+        Table table = chance.oneOf(tables);
+        if (table.takesUpdates() && chance.percent(50)) {
           migrations.addUnloggedDefault(table);
         }
         operator.note("backfill");

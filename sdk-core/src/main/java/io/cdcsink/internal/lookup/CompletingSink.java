@@ -32,10 +32,10 @@ public final class CompletingSink extends ForwardingSink {
   }
 
   Sink around(Sink other) {
- return new CompletingSink(other, lookup, shape);
- }
+    return new CompletingSink(other, lookup, shape);
+  }
 
- @Override
+  @Override
   public Mono<List<Outcome>> write(Batch batch) {
     return sink.write(batch)
         .filter(outcomes -> outcomes.size() == batch.changes().size())

@@ -21,10 +21,10 @@ public final class EnrichingSink extends ForwardingSink {
   }
 
   Sink around(Sink other) {
- return new EnrichingSink(other, lookup);
- }
+    return new EnrichingSink(other, lookup);
+  }
 
- @Override
+  @Override
   public Mono<List<Outcome>> write(Batch batch) {
     return Flux.fromIterable(batch.changes())
         .flatMapSequential(this::enrich, lookup.concurrency())

@@ -1,39 +1,40 @@
 package io.cdcsink.internal.marks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Json;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.checkpoint.Position;
+import io.cdcsink.internal.json.JsonSlice;
+import io.cdcsink.internal.json.StoredJson;
+import io.cdcsink.internal.shared.FullNames;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
-import java.nio.ByteBuffer;
-import io.cdcsink.change.Change;
-import io.cdcsink.checkpoint.Checkpoint;
-import io.cdcsink.checkpoint.CheckpointStore;
-import reactor.core.publisher.Flux;
-import io.cdcsink.internal.shared.FullNames;
-import java.util.function.Function;
 import java.util.HashMap;
-import io.cdcsink.change.Json;
-import io.cdcsink.internal.json.JsonSlice;
-import io.cdcsink.change.Key;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.change.Operation;
-import io.cdcsink.checkpoint.Position;
 import java.util.Set;
-import io.cdcsink.internal.json.StoredJson;
-import io.cdcsink.change.Table;
 import java.util.TreeMap;
 import java.util.UUID;
-import io.cdcsink.change.Version;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * The rows that sweeps have removed, as hashes of their keys. The log has no delete for such a row,
- * so whatever reads the log takes the row's changes from before the snapshot for deletes. The record
- * is kept among every sink's marks and in the checkpoint store, and so outlives any one of them.
- * Immutable.
+ * so whatever reads the log takes the row's changes from before the snapshot for deletes. The
+ * record is kept among every sink's marks and in the checkpoint store, and so outlives any one of
+ * them. Immutable.
  */
 public final class Sweeps {
   public static final Sweeps NONE = new Sweeps(Map.of());
@@ -69,7 +70,10 @@ public final class Sweeps {
   }
 
   private static long[] union(long[] one, long[] other) {
-    return LongStream.concat(Arrays.stream(one), Arrays.stream(other)).sorted().distinct().toArray();
+    return LongStream.concat(Arrays.stream(one), Arrays.stream(other))
+        .sorted()
+        .distinct()
+        .toArray();
   }
 
   public long size() {
@@ -80,11 +84,13 @@ public final class Sweeps {
   public boolean covers(Change change) {
     return !hashes.isEmpty()
         && change.after() != null
-        && hashes.entrySet().stream().anyMatch(each ->
-            each.getKey().table.equals(change.table())
-                && change.version().isComparableTo(each.getKey().version)
-                && change.version().compareTo(each.getKey().version) < 0
-                && Arrays.binarySearch(each.getValue(), hash(change.key())) >= 0);
+        && hashes.entrySet().stream()
+            .anyMatch(
+                each ->
+                    each.getKey().table.equals(change.table())
+                        && change.version().isComparableTo(each.getKey().version)
+                        && change.version().compareTo(each.getKey().version) < 0
+                        && Arrays.binarySearch(each.getValue(), hash(change.key())) >= 0);
   }
 
   /** The delete of the row that the change wrote, at the change's version. */
@@ -92,7 +98,9 @@ public final class Sweeps {
     return change.toBuilder().operation(Operation.DELETE).before(change.row()).build();
   }
 
-  /** The change, or a delete if its row was swept. A sink whose filter drops deletes keeps the row. */
+  /**
+   * The change, or a delete if its row was swept. A sink whose filter drops deletes keeps the row.
+   */
   public Change apply(Change change, Function<Change, @Nullable Change> sinkShaping) {
     if (!covers(change)) {
       return change;
@@ -123,8 +131,16 @@ public final class Sweeps {
       String name = pipeline + "." + NAME;
       return new Place(
           Mono.defer(() -> store.load(name)).map(Sweeps::from).defaultIfEmpty(NONE),
-          sweeps -> store.save(name, Map.of(NAME,
-              new Checkpoint(Position.at(sweeps.size()), "", Map.of(NAME, sweeps.toJson()), Set.of()))));
+          sweeps ->
+              store.save(
+                  name,
+                  Map.of(
+                      NAME,
+                      new Checkpoint(
+                          Position.at(sweeps.size()),
+                          "",
+                          Map.of(NAME, sweeps.toJson()),
+                          Set.of()))));
     }
   }
 
@@ -140,22 +156,31 @@ public final class Sweeps {
 
   /** These sweeps with all that the places know, once each place has them all. */
   public Mono<Sweeps> shareWith(List<Place> places) {
-    return Flux.fromIterable(places).concatMap(Place::read).collectList().flatMap(known -> {
-      Sweeps all = known.stream().reduce(this, Sweeps::plus);
-      return Flux.range(0, places.size())
-          .filter(i -> known.get(i).size() < all.size())
-          .concatMap(i -> places.get(i).write.apply(all))
-          .then(Mono.just(all));
-    });
+    return Flux.fromIterable(places)
+        .concatMap(Place::read)
+        .collectList()
+        .flatMap(
+            known -> {
+              Sweeps all = known.stream().reduce(this, Sweeps::plus);
+              return Flux.range(0, places.size())
+                  .filter(i -> known.get(i).size() < all.size())
+                  .concatMap(i -> places.get(i).write.apply(all))
+                  .then(Mono.just(all));
+            });
   }
 
   private String toJson() {
     List<Object> entries = new ArrayList<>();
-    hashes.forEach((snapshot, keys) -> {
-      ByteBuffer bytes = ByteBuffer.allocate(keys.length * Long.BYTES);
-      bytes.asLongBuffer().put(keys);
-      entries.add(List.of(FullNames.parts(snapshot.table), snapshot.version.encode(), Base64.getEncoder().encodeToString(bytes.array())));
-    });
+    hashes.forEach(
+        (snapshot, keys) -> {
+          ByteBuffer bytes = ByteBuffer.allocate(keys.length * Long.BYTES);
+          bytes.asLongBuffer().put(keys);
+          entries.add(
+              List.of(
+                  FullNames.parts(snapshot.table),
+                  snapshot.version.encode(),
+                  Base64.getEncoder().encodeToString(bytes.array())));
+        });
     return Json.of(new TreeMap<>(Map.of("format", FORMAT, NAME, entries))).text();
   }
 
@@ -166,8 +191,10 @@ public final class Sweeps {
     Map<Snapshot, long[]> hashes = new HashMap<>();
     JsonSlice json = StoredJson.parse(text, FORMAT, "The record of sweeps");
     for (JsonSlice entry : StoredJson.member(json, NAME).values()) {
-      Table table = FullNames.fromParts(entry.value(0).values().stream().map(JsonSlice::text).toList());
-      var stored = ByteBuffer.wrap(Base64.getDecoder().decode(entry.value(2).text())).asLongBuffer();
+      Table table =
+          FullNames.fromParts(entry.value(0).values().stream().map(JsonSlice::text).toList());
+      var stored =
+          ByteBuffer.wrap(Base64.getDecoder().decode(entry.value(2).text())).asLongBuffer();
       long[] keys = new long[stored.remaining()];
       stored.get(keys);
       hashes.put(new Snapshot(table, Version.decode(entry.value(1).text())), keys);

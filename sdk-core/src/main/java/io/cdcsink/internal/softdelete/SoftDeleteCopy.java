@@ -1,8 +1,5 @@
 package io.cdcsink.internal.softdelete;
 
-import io.cdcsink.internal.shared.RefillAdvice;
-import io.cdcsink.sink.Replacement;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -13,9 +10,11 @@ import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.RefillAdvice;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Replacement;
 import io.cdcsink.sink.Sink;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,5 @@
 package io.cdcsink.internal.tools;
 
-import io.cdcsink.internal.marks.Sweeps;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
@@ -11,6 +9,7 @@ import io.cdcsink.internal.marks.MarkIndex;
 import io.cdcsink.internal.marks.MarkRecovery;
 import io.cdcsink.internal.marks.MarkStore;
 import io.cdcsink.internal.marks.PartitionMark;
+import io.cdcsink.internal.marks.Sweeps;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.source.Partition;
 import java.time.Instant;

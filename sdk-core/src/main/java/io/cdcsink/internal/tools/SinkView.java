@@ -1,7 +1,5 @@
 package io.cdcsink.internal.tools;
 
-import io.cdcsink.internal.lookup.ForwardingSink;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
@@ -10,6 +8,7 @@ import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.lookup.EnrichingSink;
+import io.cdcsink.internal.lookup.ForwardingSink;
 import io.cdcsink.internal.marks.MarkStore;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.sink.Batch;
@@ -55,7 +54,10 @@ public final class SinkView {
   /** This sink's shaping and look-ups in front of another sink. */
   public SinkView writingTo(Sink other) {
     Sink wrapped = ForwardingSink.rewrap(sink(), other);
-    return new SinkView(plan, revision, new Plan.Route(wrapped, route.steps(), route.dedupe(), delivery(), route.rules()));
+    return new SinkView(
+        plan,
+        revision,
+        new Plan.Route(wrapped, route.steps(), route.dedupe(), delivery(), route.rules()));
   }
 
   /** Goes on from {@link PipelineView#shape}, with a delete in place of a swept row's change. */

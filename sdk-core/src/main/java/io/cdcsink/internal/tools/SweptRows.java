@@ -1,15 +1,16 @@
 package io.cdcsink.internal.tools;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
-import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.change.Key;
-import java.util.List;
-import java.util.stream.LongStream;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.marks.Sweeps;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
-import static java.util.Objects.requireNonNull;
+import io.cdcsink.checkpoint.CheckpointStore;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.marks.Sweeps;
+import java.util.List;
+import java.util.stream.LongStream;
 
 /** A pipeline's record of the rows that sweeps have removed. Its methods block. Immutable. */
 public final class SweptRows {
@@ -25,7 +26,9 @@ public final class SweptRows {
   /** The record in the pipeline's checkpoint store, if it has a store. */
   public static SweptRows inStore(PipelineView pipeline) {
     CheckpointStore store = pipeline.checkpointStore();
-    return store == null ? NONE : new SweptRows(requireNonNull(Sweeps.peek(store, pipeline.name()).block()));
+    return store == null
+        ? NONE
+        : new SweptRows(requireNonNull(Sweeps.peek(store, pipeline.name()).block()));
   }
 
   /** The keys are given as their {@link #hash}es. */
@@ -49,7 +52,10 @@ public final class SweptRows {
     return sweeps.covers(change);
   }
 
-  /** False if a running pipeline has locked the store. Its next start fills the store from the sinks. */
+  /**
+   * False if a running pipeline has locked the store. Its next start fills the store from the
+   * sinks.
+   */
   public boolean addToStore(PipelineView pipeline) {
     CheckpointStore store = pipeline.checkpointStore();
     if (store == null) {

@@ -1,8 +1,5 @@
 package io.cdcsink.search.internal;
 
-import java.util.function.Function;
-import io.cdcsink.sink.Replacement;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -26,6 +23,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Naming;
+import io.cdcsink.sink.Replacement;
 import io.cdcsink.sink.Targets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -42,14 +41,14 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Reads back the documents of a {@link SearchSink}. A target is an index or an alias. */
-record SearchCopy(Supplier<Session> session, Naming id, Function<Naming, SearchSink> sinkInto) implements Copy {
+record SearchCopy(Supplier<Session> session, Naming id, Function<Naming, SearchSink> sinkInto)
+    implements Copy {
 
   @Override
   public Replacement replacement(String template) {
     SearchSink sink = sinkInto.apply(Naming.template(template));
     return new SearchReplacement(session.get(), sink, sink.addresses());
   }
-
 
   @Override
   public Mono<List<Found>> read(Batch batch) {

@@ -1,37 +1,36 @@
 package io.cdcsink.search.internal;
 
-import io.cdcsink.search.internal.document.Addresses;
-import io.cdcsink.search.internal.index.Aliases;
-import java.util.ArrayList;
-import io.cdcsink.search.internal.document.BulkDocuments;
-import io.cdcsink.search.internal.index.Catalog;
 import io.cdcsink.change.Change;
-import io.cdcsink.search.internal.guard.ChangeWrite;
-import io.cdcsink.search.internal.document.Cleanup;
-import java.util.concurrent.ConcurrentHashMap;
-import io.cdcsink.search.internal.guard.Documents;
-import reactor.core.publisher.Flux;
-import java.util.function.Function;
-import io.cdcsink.sink.Guard;
-import java.util.stream.IntStream;
-import io.cdcsink.search.internal.server.JsonPath;
-import java.util.List;
-import java.util.Map;
-import reactor.core.publisher.Mono;
 import io.cdcsink.change.Operation;
-import io.cdcsink.sink.Replacement;
-import io.cdcsink.search.internal.document.Scroll;
-import io.cdcsink.search.internal.http.ServerError;
-import io.cdcsink.sink.Sink;
-import io.cdcsink.search.internal.guard.StoredGuards;
-import java.util.stream.Stream;
 import io.cdcsink.change.Table;
-import java.util.TreeMap;
-
+import io.cdcsink.search.internal.document.Addresses;
+import io.cdcsink.search.internal.document.BulkDocuments;
+import io.cdcsink.search.internal.document.Cleanup;
+import io.cdcsink.search.internal.document.Scroll;
+import io.cdcsink.search.internal.guard.ChangeWrite;
+import io.cdcsink.search.internal.guard.Documents;
 import io.cdcsink.search.internal.guard.Documents.Absent;
 import io.cdcsink.search.internal.guard.Documents.Address;
 import io.cdcsink.search.internal.guard.Documents.Lookup;
 import io.cdcsink.search.internal.guard.Documents.Write;
+import io.cdcsink.search.internal.guard.StoredGuards;
+import io.cdcsink.search.internal.http.ServerError;
+import io.cdcsink.search.internal.index.Aliases;
+import io.cdcsink.search.internal.index.Catalog;
+import io.cdcsink.search.internal.server.JsonPath;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Replacement;
+import io.cdcsink.sink.Sink;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** New indices, and the aliases that put them in the live ones' place. */
 final class SearchReplacement implements Replacement {
@@ -74,18 +73,26 @@ final class SearchReplacement implements Replacement {
   @Override
   public Mono<State> prepare(Table table) {
     String next = newTarget(table);
-    return aliases.require(liveTarget(table))
-        .flatMap(old -> old.indices().has(next)
-            ? aliases.allowWrites(next).thenReturn(State.LIVE)
-            // A rebuild that was killed during its swap has left the indices blocked.
-            : aliases.allowWrites(old.target())
-                .then(catalog.describe(next).map(Aliases::requireConcrete).hasElement())
-                .flatMap(exists -> exists ? aliases.allowWrites(next) : aliases.createLike(old, next))
-                .then(live.prepare(next, table))
-                .then(new Scroll(live.connection(), next).someGuards())
-                .flatMap(hits -> hits.isEmpty()
-                    ? live.cleanup().clearTombstones(next).thenReturn(State.EMPTY)
-                    : Mono.just(State.HAS_ROWS)))
+    return aliases
+        .require(liveTarget(table))
+        .flatMap(
+            old ->
+                old.indices().has(next)
+                    ? aliases.allowWrites(next).thenReturn(State.LIVE)
+                    // A rebuild that was killed during its swap has left the indices blocked.
+                    : aliases
+                        .allowWrites(old.target())
+                        .then(catalog.describe(next).map(Aliases::requireConcrete).hasElement())
+                        .flatMap(
+                            exists ->
+                                exists ? aliases.allowWrites(next) : aliases.createLike(old, next))
+                        .then(live.prepare(next, table))
+                        .then(new Scroll(live.connection(), next).someGuards())
+                        .flatMap(
+                            hits ->
+                                hits.isEmpty()
+                                    ? live.cleanup().clearTombstones(next).thenReturn(State.EMPTY)
+                                    : Mono.just(State.HAS_ROWS)))
         .onErrorMap(ServerError.class, error -> error.toSetupFailure(next));
   }
 
@@ -97,7 +104,9 @@ final class SearchReplacement implements Replacement {
     }
 
     boolean isAbove(Documents.Stored other) {
-      return !(other instanceof Documents.Found found) || found.guard() == null || ChangeWrite.isBelow(found.guard(), guard);
+      return !(other instanceof Documents.Found found)
+          || found.guard() == null
+          || ChangeWrite.isBelow(found.guard(), guard);
     }
   }
 
@@ -106,27 +115,54 @@ final class SearchReplacement implements Replacement {
     String old = liveTarget(table);
     String next = newTarget(table);
     Flux<List<Guarded>> rows =
-        unscanned(table, old, Scroll.ALL, query -> new Scroll(live.connection(), old).guards(query).map(hits -> rowsOf(hits, table)));
-    return Flux.concat(rows, unscanned(table, StoredGuards.SIDE_INDEX, of(old), query -> tombstones(query, table)))
-        .concatMap(page -> live.readWhatExists(page.stream()
-                    .flatMap(each -> Stream.of(each.in(next), StoredGuards.tombstoneOf(each.in(next))))
-                    .map(address -> new Lookup(address, false)).toList())
-                .map(read -> IntStream.range(0, page.size())
-                    .filter(i -> page.get(i).isAbove(read.get(2 * i))
-                        && (page.get(i).guard.deleted() ? read.get(2 * i) instanceof Documents.Found : page.get(i).isAbove(read.get(2 * i + 1))))
-                    .mapToObj(page::get).toList()), 0)
+        unscanned(
+            table,
+            old,
+            Scroll.ALL,
+            query ->
+                new Scroll(live.connection(), old).guards(query).map(hits -> rowsOf(hits, table)));
+    return Flux.concat(
+            rows,
+            unscanned(table, StoredGuards.SIDE_INDEX, of(old), query -> tombstones(query, table)))
+        .concatMap(
+            page ->
+                live.readWhatExists(
+                        page.stream()
+                            .flatMap(
+                                each ->
+                                    Stream.of(
+                                        each.in(next), StoredGuards.tombstoneOf(each.in(next))))
+                            .map(address -> new Lookup(address, false))
+                            .toList())
+                    .map(
+                        read ->
+                            IntStream.range(0, page.size())
+                                .filter(
+                                    i ->
+                                        page.get(i).isAbove(read.get(2 * i))
+                                            && (page.get(i).guard.deleted()
+                                                ? read.get(2 * i) instanceof Documents.Found
+                                                : page.get(i).isAbove(read.get(2 * i + 1))))
+                                .mapToObj(page::get)
+                                .toList()),
+            0)
         .concatMapIterable(page -> page, 1)
         .map(each -> Map.entry(each.document.id(), each.guard));
   }
 
   /** Narrows a scan to the documents that have been written since the same scan last began. */
-  private Flux<List<Guarded>> unscanned(Table table, String index, Object query, Function<Object, Flux<List<Guarded>>> scan) {
+  private Flux<List<Guarded>> unscanned(
+      Table table, String index, Object query, Function<Object, Flux<List<Guarded>>> scan) {
     List<Object> key = List.of(table, index);
-    return aliases.settledSeqNo(index).flatMapMany(settled -> {
-      var newer = Map.of("range", Map.of("_seq_no", Map.of("gt", scanned.getOrDefault(key, -1L))));
-      return scan.apply(Map.of("bool", Map.of("filter", List.of(query, newer))))
-          .doOnComplete(() -> scanned.put(key, settled));
-    });
+    return aliases
+        .settledSeqNo(index)
+        .flatMapMany(
+            settled -> {
+              var newer =
+                  Map.of("range", Map.of("_seq_no", Map.of("gt", scanned.getOrDefault(key, -1L))));
+              return scan.apply(Map.of("bool", Map.of("filter", List.of(query, newer))))
+                  .doOnComplete(() -> scanned.put(key, settled));
+            });
   }
 
   private static Object of(String target) {
@@ -137,7 +173,9 @@ final class SearchReplacement implements Replacement {
     List<Guarded> rows = new ArrayList<>();
     for (Scroll.Hit hit : hits) {
       Guard guard = StoredGuards.read(hit.source(), hit.address().index());
-      if (guard != null && live.addresses().renames().namesOf(table).stream().anyMatch(name -> StoredGuards.isFrom(hit.source(), name))) {
+      if (guard != null
+          && live.addresses().renames().namesOf(table).stream()
+              .anyMatch(name -> StoredGuards.isFrom(hit.source(), name))) {
         rows.add(new Guarded(hit.address(), guard));
       }
     }
@@ -145,28 +183,35 @@ final class SearchReplacement implements Replacement {
   }
 
   private Flux<List<Guarded>> tombstones(Object query, Table table) {
-    return new Scroll(live.connection(), StoredGuards.SIDE_INDEX).wholeDocuments(query).map(hits -> {
-      List<Scroll.Hit> placed = new ArrayList<>();
-      for (Scroll.Hit hit : hits) {
-        var document = new Address(
-            String.valueOf(JsonPath.at(hit.source(), "target")),
-            String.valueOf(JsonPath.at(hit.source(), "id")),
-            (String) JsonPath.at(hit.source(), "routing"));
-        // Leaves out floors, and the routed tombstones of release 0.1.0, which are older than any rebuild.
-        if (StoredGuards.tombstoneOf(document).id().equals(hit.address().id())) {
-          placed.add(new Scroll.Hit(document, hit.revision(), hit.source()));
-        }
-      }
-      return rowsOf(placed, table);
-    });
+    return new Scroll(live.connection(), StoredGuards.SIDE_INDEX)
+        .wholeDocuments(query)
+        .map(
+            hits -> {
+              List<Scroll.Hit> placed = new ArrayList<>();
+              for (Scroll.Hit hit : hits) {
+                var document =
+                    new Address(
+                        String.valueOf(JsonPath.at(hit.source(), "target")),
+                        String.valueOf(JsonPath.at(hit.source(), "id")),
+                        (String) JsonPath.at(hit.source(), "routing"));
+                // Leaves out floors, and the routed tombstones of release 0.1.0, which are older
+                // than any rebuild.
+                if (StoredGuards.tombstoneOf(document).id().equals(hit.address().id())) {
+                  placed.add(new Scroll.Hit(document, hit.revision(), hit.source()));
+                }
+              }
+              return rowsOf(placed, table);
+            });
   }
 
   @Override
   public Mono<List<String>> swap(List<Table> tables, Mono<Void> catchUp) {
     Map<String, String> names = new TreeMap<>();
     tables.forEach(table -> names.put(liveTarget(table), newTarget(table)));
-    return aliases.swap(names, catchUp, Flux.fromIterable(tables).concatMap(this::carryTombstones).then())
-        .onErrorMap(ServerError.class, error -> error.toSetupFailure(String.join(",", names.keySet())));
+    return aliases
+        .swap(names, catchUp, Flux.fromIterable(tables).concatMap(this::carryTombstones).then())
+        .onErrorMap(
+            ServerError.class, error -> error.toSetupFailure(String.join(",", names.keySet())));
   }
 
   /** Tombstones and floors go by the target's name, which the new index is about to get. */
@@ -174,28 +219,51 @@ final class SearchReplacement implements Replacement {
     String old = liveTarget(table);
     return tombstones(of(newTarget(table)), table)
         .concatMap(page -> raise(page, old, table), 0)
-        .then(live.readWhatExists(List.of(new Lookup(StoredGuards.floorOf(newTarget(table), table), false))))
+        .then(
+            live.readWhatExists(
+                List.of(new Lookup(StoredGuards.floorOf(newTarget(table), table), false))))
         .mapNotNull(read -> read.get(0) instanceof Documents.Found found ? found.guard() : null)
-        .flatMap(floor -> live.cleanup().raiseFloor(old,
-            Change.builder(table, Operation.TRUNCATE, floor.version()).sourceTime(floor.sourceTime()).build()));
+        .flatMap(
+            floor ->
+                live.cleanup()
+                    .raiseFloor(
+                        old,
+                        Change.builder(table, Operation.TRUNCATE, floor.version())
+                            .sourceTime(floor.sourceTime())
+                            .build()));
   }
 
   private Mono<Void> raise(List<Guarded> page, String target, Table table) {
-    return live.readWhatExists(page.stream().map(each -> new Lookup(StoredGuards.tombstoneOf(each.in(target)), true)).toList())
-        .flatMap(read -> {
-          List<Write> writes = new ArrayList<>();
-          for (int i = 0; i < page.size(); i++) {
-            Address document = page.get(i).in(target);
-            if (page.get(i).isAbove(read.get(i))) {
-              writes.add(new Write(
-                  StoredGuards.tombstoneOf(document),
-                  StoredGuards.tombstone(document, table, page.get(i).guard, StoredGuards.fenceOf(read.get(i))),
-                  read.get(i) instanceof Documents.Found found ? found.revision() : new Absent()));
-            }
-          }
-          return documents.write(writes);
-        })
+    return live.readWhatExists(
+            page.stream()
+                .map(each -> new Lookup(StoredGuards.tombstoneOf(each.in(target)), true))
+                .toList())
+        .flatMap(
+            read -> {
+              List<Write> writes = new ArrayList<>();
+              for (int i = 0; i < page.size(); i++) {
+                Address document = page.get(i).in(target);
+                if (page.get(i).isAbove(read.get(i))) {
+                  writes.add(
+                      new Write(
+                          StoredGuards.tombstoneOf(document),
+                          StoredGuards.tombstone(
+                              document,
+                              table,
+                              page.get(i).guard,
+                              StoredGuards.fenceOf(read.get(i))),
+                          read.get(i) instanceof Documents.Found found
+                              ? found.revision()
+                              : new Absent()));
+                }
+              }
+              return documents.write(writes);
+            })
         .doOnNext(results -> results.forEach(Cleanup::throwIfFailed))
-        .flatMap(results -> results.stream().anyMatch(Documents.Conflict.class::isInstance) ? raise(page, target, table) : Mono.empty());
+        .flatMap(
+            results ->
+                results.stream().anyMatch(Documents.Conflict.class::isInstance)
+                    ? raise(page, target, table)
+                    : Mono.empty());
   }
 }

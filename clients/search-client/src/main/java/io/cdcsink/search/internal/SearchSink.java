@@ -1,7 +1,5 @@
 package io.cdcsink.search.internal;
 
-import io.cdcsink.sink.Naming;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
@@ -17,6 +15,7 @@ import io.cdcsink.search.internal.server.Product;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
+import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import java.time.Duration;
@@ -72,7 +71,9 @@ public final class SearchSink implements Sink {
     connector = live.connector;
     tables = live.tables;
     tombstoneRetention = live.tombstoneRetention;
-    naming = new Addresses.Settings(target, live.naming.id(), live.naming.routing(), live.naming.renames());
+    naming =
+        new Addresses.Settings(
+            target, live.naming.id(), live.naming.routing(), live.naming.renames());
   }
 
   Addresses addresses() {

@@ -1,7 +1,5 @@
 package io.cdcsink.operations.internal.copy;
 
-import io.cdcsink.internal.tools.SweptRows;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -18,6 +16,7 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.shared.Bisection;
 import io.cdcsink.internal.tools.SinkMarks;
 import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.internal.tools.SweptRows;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Outcome;

@@ -1,8 +1,5 @@
 package io.cdcsink.operations.internal.log;
 
-import java.util.function.Consumer;
-import io.cdcsink.source.Page;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,12 +9,14 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.database.SourceTables;
 import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.source.Page;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +45,13 @@ public final class Logs {
   public static void readOn(SourceLog log, Map<String, Long> offsets, Consumer<Page> pages) {
     List<SourceLog.Extent> extents = log.extents();
     Map<String, Long> ends = offsets(extents, SourceLog.Extent::end);
-    log.read(offsets(extents, each -> offsets.getOrDefault(each.partition(), each.first())), ends, page -> {
-      pages.accept(page);
-      return true;
-    });
+    log.read(
+        offsets(extents, each -> offsets.getOrDefault(each.partition(), each.first())),
+        ends,
+        page -> {
+          pages.accept(page);
+          return true;
+        });
     offsets.putAll(ends);
   }
 

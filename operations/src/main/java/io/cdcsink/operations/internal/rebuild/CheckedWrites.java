@@ -1,15 +1,15 @@
 package io.cdcsink.operations.internal.rebuild;
 
 import io.cdcsink.change.Change;
-import io.cdcsink.sink.Copy;
-import java.util.LinkedHashSet;
-import java.util.List;
-import io.cdcsink.operations.internal.copy.OpenCopy;
-import java.util.Optional;
-import io.cdcsink.sink.Outcome;
-import java.util.Set;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Outcome;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** Writes shaped changes to the new targets, and reads each one back. */
 public final class CheckedWrites {
@@ -49,8 +49,13 @@ public final class CheckedWrites {
     for (int i = 0; i < changes.size(); i++) {
       if (outcomes.get(i) instanceof Outcome.Failed failed) {
         reject(changes.get(i), SinkView.reason(failed.cause()));
-      } else if (outcomes.get(i) instanceof Outcome.Applied && changes.get(i).after() != null && !isRight(changes.get(i), found.get(i))) {
-        reject(changes.get(i), "it does not read back as it was written, in " + found.get(i).map(Copy.Found::differing).orElse(List.of()));
+      } else if (outcomes.get(i) instanceof Outcome.Applied
+          && changes.get(i).after() != null
+          && !isRight(changes.get(i), found.get(i))) {
+        reject(
+            changes.get(i),
+            "it does not read back as it was written, in "
+                + found.get(i).map(Copy.Found::differing).orElse(List.of()));
       }
     }
   }
@@ -76,6 +81,9 @@ public final class CheckedWrites {
   }
 
   public List<String> caveats() {
-    return lackingInBoth == 0 ? List.of() : List.of("Some rows could not be written, and the old target lacked them too. See the dead letters.");
+    return lackingInBoth == 0
+        ? List.of()
+        : List.of(
+            "Some rows could not be written, and the old target lacked them too. See the dead letters.");
   }
 }

@@ -1,39 +1,39 @@
 package io.cdcsink.operations.internal.rebuild;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.operations.internal.scratch.Batches;
 import io.cdcsink.change.Change;
-import io.cdcsink.sink.Copy;
-import io.cdcsink.operations.internal.source.ExactRows;
-import io.cdcsink.operations.internal.copy.ExtraRows;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Operation;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.BadChangeException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.database.SourceTable;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.Shaped;
+import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.internal.backfill.Fill;
+import io.cdcsink.operations.internal.copy.ExtraRows;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.job.Job;
+import io.cdcsink.operations.internal.job.Pace;
+import io.cdcsink.operations.internal.scratch.Batches;
+import io.cdcsink.operations.internal.scratch.Scratch;
+import io.cdcsink.operations.internal.source.ExactRows;
+import io.cdcsink.operations.internal.source.SourceSession;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Replacement;
+import io.cdcsink.source.database.RowPage;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import io.cdcsink.operations.internal.job.Job;
-import io.cdcsink.change.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.operations.internal.copy.OpenCopy;
-import io.cdcsink.change.Operation;
 import java.util.Optional;
-import io.cdcsink.operations.internal.job.Pace;
-import io.cdcsink.internal.tools.PipelineView;
-import io.cdcsink.sink.Replacement;
-import io.cdcsink.source.database.RowPage;
-import io.cdcsink.operations.internal.scratch.Scratch;
 import java.util.Set;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.tools.Shaped;
-import io.cdcsink.internal.tools.SinkView;
-import io.cdcsink.operations.internal.source.SourceSession;
-import io.cdcsink.internal.database.SourceTable;
-import io.cdcsink.change.Table;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 
 /**
  * Rows from the source database. The live target's guards show which keys have changed since, so
@@ -85,9 +85,11 @@ public final class FromDatabase implements Refill {
       RowPage page = session.read(table, cursor);
       List<Change> shaped = shape(page.rows(), writes);
       List<Optional<Copy.Found>> found = shaped.isEmpty() ? List.of() : copy().read(shaped);
-      List<Key> differing = IntStream.range(0, shaped.size())
-          .filter(i -> !CheckedWrites.isRight(shaped.get(i), found.get(i)))
-          .mapToObj(i -> shaped.get(i).key()).toList();
+      List<Key> differing =
+          IntStream.range(0, shaped.size())
+              .filter(i -> !CheckedWrites.isRight(shaped.get(i), found.get(i)))
+              .mapToObj(i -> shaped.get(i).key())
+              .toList();
       if (!differing.isEmpty()) {
         write(table.lookUp(differing), writes);
       }
@@ -112,10 +114,14 @@ public final class FromDatabase implements Refill {
         kept.add(shaped.change());
       }
     }
-    kept.stream().filter(change -> change.after() != null).findFirst().ifPresent(change -> {
-      samples.putIfAbsent(change.table(), OpenCopy.probe(change));
-      copy().rememberEnvelope(change);
-    });
+    kept.stream()
+        .filter(change -> change.after() != null)
+        .findFirst()
+        .ifPresent(
+            change -> {
+              samples.putIfAbsent(change.table(), OpenCopy.probe(change));
+              copy().rememberEnvelope(change);
+            });
     return kept;
   }
 
@@ -129,14 +135,19 @@ public final class FromDatabase implements Refill {
     for (SourceTable table : session.tables()) {
       carryTruncate(table.table(), writes);
       var done = new AtomicLong();
-      try (var batches = new Batches<Map.Entry<String, Guard>>(keys -> {
-        if (!withUnknownKeys.contains(table.table()) && !rewrite(table, keys, writes)) {
-          withUnknownKeys.add(table.table());
-        }
-        pace.progress().at("catching up", done.addAndGet(keys.size()));
-      })) {
+      try (var batches =
+          new Batches<Map.Entry<String, Guard>>(
+              keys -> {
+                if (!withUnknownKeys.contains(table.table()) && !rewrite(table, keys, writes)) {
+                  withUnknownKeys.add(table.table());
+                }
+                pace.progress().at("catching up", done.addAndGet(keys.size()));
+              })) {
         // Small batches, since the rows' sizes are unknown until they are read.
-        replacement.behind(table.table()).toIterable(1_000).forEach(key -> batches.add(key, 32 << 10));
+        replacement
+            .behind(table.table())
+            .toIterable(1_000)
+            .forEach(key -> batches.add(key, 32 << 10));
       }
       if (writesAreHeld && withUnknownKeys.contains(table.table())) {
         rewriteAll(table, writes);
@@ -148,46 +159,67 @@ public final class FromDatabase implements Refill {
     Change sample = samples.get(table);
     Guard floor = sample == null ? null : writes.live().read(sample).floor();
     if (sample != null && floor != null && !floor.equals(copy().read(sample).floor())) {
-      copy().truncate(Change.builder(table, Operation.TRUNCATE, floor.version()).sourceTime(floor.sourceTime()).build());
+      copy()
+          .truncate(
+              Change.builder(table, Operation.TRUNCATE, floor.version())
+                  .sourceTime(floor.sourceTime())
+                  .build());
     }
   }
 
-  /** False if the live target's names for these rows are not their keys, as with ids of the user's. */
-  private boolean rewrite(SourceTable table, List<Map.Entry<String, Guard>> behind, CheckedWrites writes) {
+  /**
+   * False if the live target's names for these rows are not their keys, as with ids of the user's.
+   */
+  private boolean rewrite(
+      SourceTable table, List<Map.Entry<String, Guard>> behind, CheckedWrites writes) {
     Map<Key, Guard> guards = new LinkedHashMap<>();
     behind.forEach(each -> guards.put(Key.ofText(each.getKey()), each.getValue()));
     SourceTable.Found found;
     try {
       found = table.lookUp(guards.keySet());
       List<Change> rows = ExactRows.changesOf(found);
-      List<Optional<Copy.Found>> stored = writes.live().read(rows.stream().map(OpenCopy::probe).toList());
+      List<Optional<Copy.Found>> stored =
+          writes.live().read(rows.stream().map(OpenCopy::probe).toList());
       for (int i = 0; i < rows.size(); i++) {
         Guard listed = guards.get(rows.get(i).key());
         Guard now = stored.get(i).map(Copy.Found::guard).orElse(null);
-        if (listed == null || now == null || listed.refuses(rows.get(i).toBuilder().version(now.version()).build())) {
+        if (listed == null
+            || now == null
+            || listed.refuses(rows.get(i).toBuilder().version(now.version()).build())) {
           return false;
         }
       }
     } catch (BadChangeException | SetupException | IllegalArgumentException notAKey) {
       return false;
     }
+    found.deletes().stream()
+        .filter(delete -> session.shape(copy(), delete).change() == null)
+        .forEach(
+            delete ->
+                writes.reject(
+                    delete,
+                    "a filter has kept a deleted row, which the source database cannot give back"));
     write(found, writes);
     return true;
   }
 
-  /** One pass over the table, which also removes the rows that the source has lost since the fill. */
+  /**
+   * One pass over the table, which also removes the rows that the source has lost since the fill.
+   */
   private void rewriteAll(SourceTable table, CheckedWrites writes) {
     try (var scratch = new Scratch()) {
       var extras = new ExtraRows(scratch, copy(), done -> pace.progress().at("scanning", done));
       RowPage began = session.now();
-      Optional.ofNullable(samples.get(table.table())).ifPresent(sample -> extras.note(copy().read(sample).target(), null));
+      Optional.ofNullable(samples.get(table.table()))
+          .ifPresent(sample -> extras.note(copy().read(sample).target(), null));
       String cursor = null;
       do {
         RowPage page = session.read(table, cursor);
         List<Change> shaped = shape(page.rows(), writes);
         if (!shaped.isEmpty()) {
           writes.write(shaped);
-          copy().read(shaped.stream().map(OpenCopy::probe).toList()).stream().flatMap(Optional::stream)
+          copy().read(shaped.stream().map(OpenCopy::probe).toList()).stream()
+              .flatMap(Optional::stream)
               .forEach(found -> extras.note(found.target(), found.id()));
         }
         cursor = page.next();

@@ -1,8 +1,8 @@
 package io.cdcsink.operations.internal.rebuild;
 
+import io.cdcsink.change.Table;
 import io.cdcsink.operations.internal.job.Job;
 import java.util.List;
-import io.cdcsink.change.Table;
 
 /** Where a rebuild's rows come from. Only the rebuild writes to the new targets until the swap. */
 public interface Refill extends AutoCloseable {

@@ -1,4 +1,6 @@
-/** Fills new targets from the source database or the log, and swaps them in for a sink's live ones. */
+/**
+ * Fills new targets from the source database or the log, and swaps them in for a sink's live ones.
+ */
 @NullMarked
 package io.cdcsink.operations.internal.rebuild;
 

@@ -121,9 +121,12 @@ public final class Spool {
     forEachNewest("true", visitor);
   }
 
-  /** Like {@link #forEachNewest}, for the keys of the changes above this number. Index (tbl, key). */
+  /**
+   * Like {@link #forEachNewest}, for the keys of the changes above this number. Index (tbl, key).
+   */
   public void forEachNewestSince(long number, Consumer<Spooled> visitor) {
-    forEachNewest("(tbl, key) IN (SELECT tbl, key FROM " + name + " WHERE number > ?)", visitor, number);
+    forEachNewest(
+        "(tbl, key) IN (SELECT tbl, key FROM " + name + " WHERE number > ?)", visitor, number);
   }
 
   /** The change's row as it stood at its version, merged as in {@link #forEachNewest}. */

@@ -1,26 +1,27 @@
 package io.cdcsink.operations.internal.sweep;
 
-import java.util.ArrayList;
-import io.cdcsink.failure.BadChangeException;
-import io.cdcsink.operations.internal.scratch.Batches;
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.change.Change;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
+import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
+import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.internal.tools.LogDecoder;
-import io.cdcsink.operations.internal.log.Logs;
-import java.util.Map;
-import io.cdcsink.operations.internal.job.Pace;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.operations.Progress;
+import io.cdcsink.operations.internal.job.Pace;
+import io.cdcsink.operations.internal.log.Logs;
+import io.cdcsink.operations.internal.scratch.Batches;
 import io.cdcsink.operations.internal.scratch.Scratch;
-import io.cdcsink.source.SourceLog;
 import io.cdcsink.operations.internal.scratch.Spool;
-import io.cdcsink.change.Table;
+import io.cdcsink.source.SourceLog;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
-import io.cdcsink.change.Version;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
 
 /**
  * The keys of a log whose newest change is below a complete snapshot of their table. Changes count
@@ -46,18 +47,22 @@ public final class Ghosts implements AutoCloseable {
     for (long before = -1; before < snapshots.seen(); ) {
       Pace.pause(before < 0 ? Duration.ZERO : PARTITION_SKEW);
       before = snapshots.seen();
-      Logs.readOn(log, offsets, page -> {
-        decoder.decode(page, this::add);
-        records += page.records().size();
-        progress.at("reading the log", records, total);
-      });
+      Logs.readOn(
+          log,
+          offsets,
+          page -> {
+            decoder.decode(page, this::add);
+            records += page.records().size();
+            progress.at("reading the log", records, total);
+          });
       before = offsets.size() > 1 ? before : snapshots.seen();
     }
   }
 
   private void add(LogDecoder.Decoded decoded) {
     byte[] key = decoded.record().key();
-    String position = key == null ? "" : decoded.record().topic() + " " + UUID.nameUUIDFromBytes(key);
+    String position =
+        key == null ? "" : decoded.record().topic() + " " + UUID.nameUUIDFromBytes(key);
     if (decoded.failure() != null) {
       undecodable++;
       scratch.update("INSERT OR IGNORE INTO undecodable VALUES (?)", position);
@@ -68,7 +73,12 @@ public final class Ghosts implements AutoCloseable {
       try {
         spool.add(change, position);
       } catch (BadChangeException undecodableRow) {
-        spool.add(change.toBuilder().before(null).after(change.after() == null ? null : change.key().columns()).build(), position);
+        spool.add(
+            change.toBuilder()
+                .before(null)
+                .after(change.after() == null ? null : change.key().columns())
+                .build(),
+            position);
       }
     }
   }
@@ -94,16 +104,20 @@ public final class Ghosts implements AutoCloseable {
   /** Visits each ghost's newest change, in batches. */
   public void forEach(Table table, Version snapshot, Consumer<List<Change>> visitor) {
     try (var batches = new Batches<>(visitor)) {
-      spool.forEachNewest(table, newest -> {
-        Change change = newest.change();
-        if (change.after() != null
-            && !spool.isTruncated(change)
-            && change.version().isComparableTo(snapshot)
-            && change.version().compareTo(snapshot) < 0
-            && scratch.count("SELECT count(*) FROM undecodable WHERE position = ?", newest.position()) == 0) {
-          batches.add(change, newest.bytes());
-        }
-      });
+      spool.forEachNewest(
+          table,
+          newest -> {
+            Change change = newest.change();
+            if (change.after() != null
+                && !spool.isTruncated(change)
+                && change.version().isComparableTo(snapshot)
+                && change.version().compareTo(snapshot) < 0
+                && scratch.count(
+                        "SELECT count(*) FROM undecodable WHERE position = ?", newest.position())
+                    == 0) {
+              batches.add(change, newest.bytes());
+            }
+          });
     }
   }
 
@@ -117,11 +131,20 @@ public final class Ghosts implements AutoCloseable {
   public List<String> caveats() {
     List<String> caveats = new ArrayList<>();
     if (snapshots().isEmpty()) {
-      caveats.add("The log has no complete snapshot. An incremental snapshot does not count, since the log does not show where it ends.");
+      caveats.add(
+          "The log has no complete snapshot at one log position. An incremental snapshot does not count, since the log does not show where it ends.");
     }
-    snapshots.cutShort().forEach(table -> caveats.add("The newest snapshot of %s has no end in the log, and does not count.".formatted(table)));
+    snapshots
+        .cutShort()
+        .forEach(
+            table ->
+                caveats.add(
+                    "The newest snapshot of %s has no end in the log, and does not count."
+                        .formatted(table)));
     if (undecodable > 0) {
-      caveats.add("%d records could not be decoded. Rows with their keys, and rows that the log no longer has, are left alone.".formatted(undecodable));
+      caveats.add(
+          "%d records could not be decoded. Rows with their keys, and rows that the log no longer has, are left alone."
+              .formatted(undecodable));
     }
     return caveats;
   }

@@ -1,29 +1,29 @@
 package io.cdcsink.operations.internal.sweep;
 
-import java.util.ArrayList;
-import io.cdcsink.change.Change;
-import io.cdcsink.sink.Copy;
-import io.cdcsink.operations.internal.copy.ExtraRows;
-import io.cdcsink.sink.Guard;
-import java.util.Iterator;
-import io.cdcsink.change.Key;
-import java.util.List;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.operations.internal.copy.OpenCopy;
-import java.util.Optional;
-import io.cdcsink.sink.Outcome;
-import io.cdcsink.operations.internal.job.Pace;
-import io.cdcsink.internal.tools.PipelineView;
-import io.cdcsink.operations.internal.scratch.Scratch;
-import java.util.Set;
-import io.cdcsink.internal.tools.Shaped;
-import io.cdcsink.internal.tools.SweptRows;
-import io.cdcsink.change.Table;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import io.cdcsink.change.Change;
+import io.cdcsink.change.Key;
+import io.cdcsink.change.Table;
 import io.cdcsink.internal.database.SourceTables;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.internal.tools.Shaped;
+import io.cdcsink.internal.tools.SweptRows;
+import io.cdcsink.operations.internal.copy.ExtraRows;
+import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.job.Pace;
+import io.cdcsink.operations.internal.scratch.Scratch;
+import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Outcome;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Lists one table's ghosts, and removes them from the copies if asked to. */
 public final class TableSweep {
@@ -43,7 +43,13 @@ public final class TableSweep {
    *
    * @param database spares the rows that it still has; null if the pipeline names none
    */
-  public record Setting(PipelineView pipeline, Ghosts ghosts, List<OpenCopy> copies, @Nullable SourceTables database, boolean removes, Pace pace) {}
+  public record Setting(
+      PipelineView pipeline,
+      Ghosts ghosts,
+      List<OpenCopy> copies,
+      @Nullable SourceTables database,
+      boolean removes,
+      Pace pace) {}
 
   public TableSweep(Setting setting, Table table, Snapshots.Snapshot snapshot) {
     this.setting = setting;
@@ -55,24 +61,35 @@ public final class TableSweep {
   public SweptRows run(SweptRows earlier, boolean logHasGaps) {
     room = SweptRows.MAX_KEYS - earlier.size();
     setting.copies.forEach(copy -> copy.rememberEnvelope(setting.ghosts.sample(table)));
-    setting.ghosts.forEach(table, snapshot.version(), batch -> {
-      List<Change> ghosts = absentFromDatabase(batch.stream().filter(change -> !earlier.covers(change)).toList());
-      for (Change ghost : ghosts) {
-        note(ghost.key().id());
-        if (room-- > 0) {
-          hashes.add(SweptRows.hash(ghost.key()));
-        }
-      }
-      for (int from = 0, size = setting.pace.rowsPerStep(batch.size()); setting.removes && from < ghosts.size(); from += size) {
-        List<Change> part = ghosts.subList(from, Math.min(ghosts.size(), from + size));
-        setting.pace.spend(setting.copies.stream().mapToInt(copy -> remove(part, copy)).max().orElse(0));
-      }
-      setting.pace.progress().at("sweeping " + table, found);
-    });
+    setting.ghosts.forEach(
+        table,
+        snapshot.version(),
+        batch -> {
+          List<Change> ghosts =
+              absentFromDatabase(batch.stream().filter(change -> !earlier.covers(change)).toList());
+          for (Change ghost : ghosts) {
+            note(ghost.key().id());
+            if (room-- > 0) {
+              hashes.add(SweptRows.hash(ghost.key()));
+            }
+          }
+          for (int from = 0, size = setting.pace.rowsPerStep(batch.size());
+              setting.removes && from < ghosts.size();
+              from += size) {
+            List<Change> part = ghosts.subList(from, Math.min(ghosts.size(), from + size));
+            setting.pace.spend(
+                setting.copies.stream().mapToInt(copy -> remove(part, copy)).max().orElse(0));
+          }
+          setting.pace.progress().at("sweeping " + table, found);
+        });
     if (setting.ghosts.knowsAllKeys() && !logHasGaps) {
-      setting.copies.stream().filter(copy -> copy.isReadable() && copy.view().takes(table)).forEach(this::sweepExpiredRows);
+      setting.copies.stream()
+          .filter(copy -> copy.isReadable() && copy.view().takes(table))
+          .forEach(this::sweepExpiredRows);
     }
-    return failed > 0 ? earlier : earlier.plus(SweptRows.of(table, snapshot.version(), hashes.build()));
+    return failed > 0
+        ? earlier
+        : earlier.plus(SweptRows.of(table, snapshot.version(), hashes.build()));
   }
 
   private void note(String key) {
@@ -85,7 +102,15 @@ public final class TableSweep {
     if (setting.database == null || ghosts.isEmpty()) {
       return ghosts;
     }
-    Set<Key> absent = setting.database.table(table).lookUp(ghosts.stream().map(Change::key).toList()).deletes().stream().map(Change::key).collect(toSet());
+    Set<Key> absent =
+        setting
+            .database
+            .table(table)
+            .lookUp(ghosts.stream().map(Change::key).toList())
+            .deletes()
+            .stream()
+            .map(Change::key)
+            .collect(toSet());
     return ghosts.stream().filter(ghost -> absent.contains(ghost.key())).toList();
   }
 
@@ -93,11 +118,15 @@ public final class TableSweep {
     return setting.pipeline.shape(change).then(copy.view()::shape).change();
   }
 
-  /** Each tombstone is just above its key's newest change, so any later change wins. Gives the writes. */
+  /**
+   * Each tombstone is just above its key's newest change, so any later change wins. Gives the
+   * writes.
+   */
   private int remove(List<Change> ghosts, OpenCopy copy) {
     List<Change> deletes = new ArrayList<>();
     for (Change ghost : ghosts) {
-      Change delete = OpenCopy.probe(ghost).toBuilder().version(ghost.version().followedBy(0)).build();
+      Change delete =
+          OpenCopy.probe(ghost).toBuilder().version(ghost.version().followedBy(0)).build();
       Shaped shaped = setting.pipeline.shape(delete).then(copy.view()::shape);
       failed += shaped.failure() == null ? 0 : 1;
       Optional.ofNullable(shaped.change()).ifPresent(deletes::add);
@@ -105,7 +134,16 @@ public final class TableSweep {
     if (copy.isReadable() && !deletes.isEmpty()) {
       // A sweep that was killed has left some of the tombstones already.
       Iterator<Optional<Copy.Found>> stored = copy.read(deletes).iterator();
-      deletes = deletes.stream().filter(delete -> stored.next().filter(each -> each.id() == null && Guard.of(delete).equals(each.guard())).isEmpty()).toList();
+      deletes =
+          deletes.stream()
+              .filter(
+                  delete ->
+                      stored
+                          .next()
+                          .filter(
+                              each -> each.id() == null && Guard.of(delete).equals(each.guard()))
+                          .isEmpty())
+              .toList();
     }
     failed += copy.write(deletes).stream().filter(Outcome.Failed.class::isInstance).count();
     return deletes.size();
@@ -118,13 +156,28 @@ public final class TableSweep {
       return;
     }
     try (var scratch = new Scratch()) {
-      var extras = new ExtraRows(scratch, copy, done -> setting.pace.progress().at("scanning " + copy.name(), done));
-      setting.ghosts.forEachKey(table, batch -> copy.read(batch.stream().map(change -> OpenCopy.probe(requireNonNullElse(shape(change, copy), change))).toList())
-          .stream().flatMap(Optional::stream).forEach(each -> extras.note(each.target(), each.id())));
+      var extras =
+          new ExtraRows(
+              scratch, copy, done -> setting.pace.progress().at("scanning " + copy.name(), done));
+      setting.ghosts.forEachKey(
+          table,
+          batch ->
+              copy
+                  .read(
+                      batch.stream()
+                          .map(
+                              change ->
+                                  OpenCopy.probe(requireNonNullElse(shape(change, copy), change)))
+                          .toList())
+                  .stream()
+                  .flatMap(Optional::stream)
+                  .forEach(each -> extras.note(each.target(), each.id())));
       extras.find(Set.of(table));
       extras.dismissUnguarded();
       extras.dismissFrom(snapshot.version());
-      extras.examples().stream().limit(Math.max(0, EXAMPLES - examples.size())).forEach(each -> examples.add(copy.name() + ": " + each.key()));
+      extras.examples().stream()
+          .limit(Math.max(0, EXAMPLES - examples.size()))
+          .forEach(each -> examples.add(copy.name() + ": " + each.key()));
       found += extras.count();
       if (setting.removes && extras.count() > 0) {
         extras.remove(null);

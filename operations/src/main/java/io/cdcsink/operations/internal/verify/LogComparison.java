@@ -1,13 +1,12 @@
 package io.cdcsink.operations.internal.verify;
 
-import io.cdcsink.internal.tools.SweptRows;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.tools.Shaped;
 import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.internal.tools.SweptRows;
 import io.cdcsink.operations.Verification;
 import io.cdcsink.operations.Verification.Kind;
 import io.cdcsink.operations.internal.copy.ExtraRows;
@@ -36,7 +35,7 @@ final class LogComparison implements AutoCloseable {
   private boolean wholeLog;
   private final Pace pace;
   private final OpenCopy copy;
- private final SweptRows swept;
+  private final SweptRows swept;
   private final Scratch scratch = new Scratch();
   private final Spool log = new Spool(scratch, "log");
   private final Spool unmapped = new Spool(scratch, "unmapped");
@@ -66,7 +65,7 @@ final class LogComparison implements AutoCloseable {
       throw e;
     }
     swept = copy.sweptRows();
- extras = new ExtraRows(scratch, copy, done -> pace.progress().at("scanning " + sink(), done));
+    extras = new ExtraRows(scratch, copy, done -> pace.progress().at("scanning " + sink(), done));
     equivalents = new EquivalentKeys(scratch, log, copy, mismatches);
     dismissing = new Batches<>(changes -> inFlight += extras.dismiss(changes));
   }

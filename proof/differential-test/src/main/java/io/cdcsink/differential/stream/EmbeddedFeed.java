@@ -1,7 +1,5 @@
 package io.cdcsink.differential.stream;
 
-import java.util.concurrent.CompletableFuture;
-
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.debezium.DebeziumSource;
@@ -10,6 +8,7 @@ import io.cdcsink.differential.schema.Chance;
 import io.cdcsink.differential.schema.Table;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 

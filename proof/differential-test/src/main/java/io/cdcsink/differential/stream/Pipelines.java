@@ -1,8 +1,5 @@
 package io.cdcsink.differential.stream;
 
-import io.cdcsink.operations.Backfill;
-import io.cdcsink.failure.SetupException;
-
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcsink.CdcPipeline;
@@ -12,6 +9,8 @@ import io.cdcsink.differential.schema.Identity;
 import io.cdcsink.differential.schema.Table;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.operations.Backfill;
 import io.cdcsink.postgres.PostgresSink;
 import io.cdcsink.redis.RedisSink;
 import io.cdcsink.testkit.MemoryDeadLetters;
@@ -103,11 +102,10 @@ public final class Pipelines {
       return pipeline.to(postgres.sameTypesAsSource().build());
     }
     String target = destinations.prefix() + "{table}";
-    return pipeline
-        .to(
-            postgres.build(),
-            ElasticsearchSink.builder(destinations.elasticsearch()).target(target).build(),
-            RedisSink.builder(destinations.redis()).target(target).build());
+    return pipeline.to(
+        postgres.build(),
+        ElasticsearchSink.builder(destinations.elasticsearch()).target(target).build(),
+        RedisSink.builder(destinations.redis()).target(target).build());
   }
 
   /**

@@ -1,8 +1,5 @@
 package io.cdcsink.internal.engine.intake;
 
-import java.util.function.Supplier;
-import io.cdcsink.internal.marks.Sweeps;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.deadletter.DeadLetter;
@@ -16,11 +13,13 @@ import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.progress.Segment;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.marks.Sweeps;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +30,16 @@ public final class Dispatcher {
   private final DeadLetters deadLetters;
   private final RecordCounts counts;
   private final Loop loop;
- private final Supplier<Sweeps> sweeps;
+  private final Supplier<Sweeps> sweeps;
 
   public Dispatcher(
-      Plan plan, List<SinkBuffer> sinks, DeadLetters deadLetters, RecordCounts counts, Loop loop, Supplier<Sweeps> sweeps) {
- this.sweeps = sweeps;
+      Plan plan,
+      List<SinkBuffer> sinks,
+      DeadLetters deadLetters,
+      RecordCounts counts,
+      Loop loop,
+      Supplier<Sweeps> sweeps) {
+    this.sweeps = sweeps;
     this.plan = plan;
     this.sinks = sinks;
     this.deadLetters = deadLetters;
@@ -106,7 +110,9 @@ public final class Dispatcher {
         receipt.addFiltered(change);
       } else if (!sinks
           .get(sink)
-          .offer(receipt.add(ready.id(), change, ready.record(), ready.bytes()), unlessSwept(shaped, sink))) {
+          .offer(
+              receipt.add(ready.id(), change, ready.record(), ready.bytes()),
+              unlessSwept(shaped, sink))) {
         return false;
       }
     }

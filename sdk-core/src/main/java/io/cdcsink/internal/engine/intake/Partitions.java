@@ -1,7 +1,5 @@
 package io.cdcsink.internal.engine.intake;
 
-import io.cdcsink.internal.marks.Sweeps;
-
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.checkpoint.Position;
@@ -14,6 +12,7 @@ import io.cdcsink.internal.engine.progress.MarkKeeper;
 import io.cdcsink.internal.engine.progress.Start;
 import io.cdcsink.internal.engine.progress.StartFinder;
 import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.marks.Sweeps;
 import io.cdcsink.internal.migration.Notices;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.Assignments;
@@ -76,10 +75,10 @@ public final class Partitions implements Assignments {
   }
 
   public Sweeps sweeps() {
- return starts.sweeps();
- }
+    return starts.sweeps();
+  }
 
- public boolean wereEverAssigned() {
+  public boolean wereEverAssigned() {
     return assignmentCount > 0;
   }
 

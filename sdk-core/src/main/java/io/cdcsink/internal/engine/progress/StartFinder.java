@@ -1,8 +1,5 @@
 package io.cdcsink.internal.engine.progress;
 
-import java.util.ArrayList;
-import io.cdcsink.internal.marks.Sweeps;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.checkpoint.Checkpoint;
@@ -15,9 +12,11 @@ import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.marks.MarkRecovery;
 import io.cdcsink.internal.marks.PartitionMark;
+import io.cdcsink.internal.marks.Sweeps;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.source.Partition;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,5 @@
 package io.cdcsink.postgres.internal.read;
 
-import java.util.function.Function;
-import io.cdcsink.sink.Replacement;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
@@ -17,10 +14,12 @@ import io.cdcsink.postgres.internal.state.SourceTables;
 import io.cdcsink.postgres.internal.write.SchemaChanges;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Replacement;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -47,7 +46,8 @@ public final class PostgresCopy implements Copy {
 
   private final Function<String, Replacement> replacements;
 
-  public PostgresCopy(Database database, Router router, Function<String, Replacement> replacements) {
+  public PostgresCopy(
+      Database database, Router router, Function<String, Replacement> replacements) {
     this.replacements = replacements;
     this.database = database;
     this.router = router;

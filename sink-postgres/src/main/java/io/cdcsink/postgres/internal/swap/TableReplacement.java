@@ -1,26 +1,26 @@
 package io.cdcsink.postgres.internal.swap;
 
-import io.cdcsink.postgres.internal.state.SourceTables;
-
-import java.util.ArrayList;
+import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Database;
-import reactor.core.publisher.Flux;
-import io.cdcsink.sink.Guard;
+import io.cdcsink.postgres.internal.Session;
+import io.cdcsink.postgres.internal.Sql;
+import io.cdcsink.postgres.internal.catalog.TargetTable;
+import io.cdcsink.postgres.internal.row.Router;
 import io.cdcsink.postgres.internal.state.Guards;
+import io.cdcsink.postgres.internal.state.SourceTables;
+import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Replacement;
+import io.cdcsink.sink.Sink;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import io.cdcsink.sink.Replacement;
-import io.cdcsink.postgres.internal.row.Router;
-import io.cdcsink.postgres.internal.Session;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.sink.Sink;
-import io.cdcsink.postgres.internal.Sql;
-import io.cdcsink.change.Table;
-import io.cdcsink.postgres.internal.catalog.TargetTable;
 
 /** New tables, which take the live tables' names and guards in one transaction. */
-public record TableReplacement(Database database, Router live, Sink sink, Router next) implements Replacement {
+public record TableReplacement(Database database, Router live, Sink sink, Router next)
+    implements Replacement {
   private static final String NO_TIME_LIMITS =
       "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0;";
   private static final int PAGE = 10_000;
@@ -42,7 +42,8 @@ public record TableReplacement(Database database, Router live, Sink sink, Router
         AND CASE WHEN o.deleted_at IS NULL THEN n.key IS NULL OR n.version < o.version
                  ELSE n.deleted_at IS NULL AND n.version < o.version END
       ORDER BY o.key LIMIT %d
-      """.formatted(PAGE);
+      """
+          .formatted(PAGE);
 
   /** Tables that share the live table keep their numbers, so its tombstones mean the same. */
   private static final String REGISTER_LIKE =
@@ -81,28 +82,60 @@ public record TableReplacement(Database database, Router live, Sink sink, Router
   }
 
   private Mono<String> oldName(Session session, Table table) {
-    return nameOf(session, live, table).switchIfEmpty(Mono.error(() -> new SetupException(
-        "Table %s does not exist, so there is nothing to swap. Create it, and run: cdcsink backfill PIPELINE.yaml".formatted(liveTarget(table)))));
+    return nameOf(session, live, table)
+        .switchIfEmpty(
+            Mono.error(
+                () ->
+                    new SetupException(
+                        "Table %s does not exist, so there is nothing to swap. Create it, and run: cdcsink backfill PIPELINE.yaml"
+                            .formatted(liveTarget(table)))));
   }
 
   private Mono<TableSwap> swapOf(Session session, Table table) {
-    return oldName(session, table).zipWhen(
-        old -> nameOf(session, next, table).switchIfEmpty(Mono.error(() -> new SetupException("Table " + newTarget(table) + " has been dropped. Run the rebuild again."))),
-        (old, fresh) -> new TableSwap(session, old, fresh));
+    return oldName(session, table)
+        .zipWhen(
+            old ->
+                nameOf(session, next, table)
+                    .switchIfEmpty(
+                        Mono.error(
+                            () ->
+                                new SetupException(
+                                    "Table "
+                                        + newTarget(table)
+                                        + " has been dropped. Run the rebuild again."))),
+            (old, fresh) -> new TableSwap(session, old, fresh));
   }
 
   @Override
   public Mono<State> prepare(Table table) {
-    return database.transact(NO_TIME_LIMITS, session ->
-        oldName(session, table)
-            .delayUntil(old -> TableSwap.requireMovableDependents(session, old))
-            .flatMap(old -> nameOf(session, next, table).switchIfEmpty(TableSwap.createLike(session, old, newTarget(table)).then(Mono.empty())))
-            .then(swapOf(session, table))
-            .flatMap(swap -> swap.old().equals(swap.next())
-                ? Mono.just(State.LIVE)
-                : session.count("SELECT FROM " + swap.next() + " LIMIT 1").flatMap(rows -> rows > 0
-                    ? Mono.just(State.HAS_ROWS)
-                    : session.execute(FORGET, swap.next()).then(session.execute(REGISTER_LIKE, swap.old(), swap.next())).thenReturn(State.EMPTY))));
+    return database.transact(
+        NO_TIME_LIMITS,
+        session ->
+            oldName(session, table)
+                .delayUntil(old -> TableSwap.requireMovableDependents(session, old))
+                .flatMap(
+                    old ->
+                        nameOf(session, next, table)
+                            .switchIfEmpty(
+                                TableSwap.createLike(session, old, newTarget(table))
+                                    .then(Mono.empty())))
+                .then(swapOf(session, table))
+                .flatMap(
+                    swap ->
+                        swap.old().equals(swap.next())
+                            ? Mono.just(State.LIVE)
+                            : session
+                                .count("SELECT FROM " + swap.next() + " LIMIT 1")
+                                .flatMap(
+                                    rows ->
+                                        rows > 0
+                                            ? Mono.just(State.HAS_ROWS)
+                                            : session
+                                                .execute(FORGET, swap.next())
+                                                .then(
+                                                    session.execute(
+                                                        REGISTER_LIKE, swap.old(), swap.next()))
+                                                .thenReturn(State.EMPTY))));
   }
 
   private record Ahead(String key, String spelling, Guard guard) {}
@@ -116,28 +149,71 @@ public record TableReplacement(Database database, Router live, Sink sink, Router
   }
 
   private Mono<List<Ahead>> behind(Table table, String after) {
-    return database.transact(NO_TIME_LIMITS, session -> swapOf(session, table).flatMap(swap ->
-        SourceTables.of(session, swap.old()).flatMap(sources -> session.query(BEHIND, row -> new Ahead(Sql.text(row, "key"), Sql.text(row, "spelling"), Guards.readKnownFormat(row)), swap.old(), swap.next(), after, sources.numberOf(table).table()))));
+    return database.transact(
+        NO_TIME_LIMITS,
+        session ->
+            swapOf(session, table)
+                .flatMap(
+                    swap ->
+                        SourceTables.of(session, swap.old())
+                            .flatMap(
+                                sources ->
+                                    session.query(
+                                        BEHIND,
+                                        row ->
+                                            new Ahead(
+                                                Sql.text(row, "key"),
+                                                Sql.text(row, "spelling"),
+                                                Guards.readKnownFormat(row)),
+                                        swap.old(),
+                                        swap.next(),
+                                        after,
+                                        sources.numberOf(table).table()))));
   }
 
   @Override
   public Mono<List<String>> swap(List<Table> tables, Mono<Void> catchUp) {
     List<String> validations = new ArrayList<>();
-    return database.transact(NO_TIME_LIMITS, session ->
-            Flux.fromIterable(tables).concatMap(table -> swapOf(session, table)).distinct().collectList()
-                .delayUntil(swaps -> holdWrites(session, swaps).then(catchUp))
-                .delayUntil(swaps -> Flux.fromIterable(swaps).concatMap(TableReplacement::carryGuards))
-                .delayUntil(swaps -> session.execute(Session.SHORT_WAITS).thenMany(Flux.fromIterable(swaps)).concatMap(TableSwap::lock))
-                .flatMapIterable(swaps -> swaps)
-                .concatMap(swap -> swap.run(validations).delayUntil(kept -> renameGuards(swap, kept))
-                    .map(kept -> "%s is now the rebuilt table. The old rows are kept in %s.".formatted(swap.old(), kept)))
-                .collectList())
-        .flatMap(notes -> Flux.fromIterable(notes).concatWith(Flux.fromIterable(validations).concatMap(this::validate)).collectList());
+    return database
+        .transact(
+            NO_TIME_LIMITS,
+            session ->
+                Flux.fromIterable(tables)
+                    .concatMap(table -> swapOf(session, table))
+                    .distinct()
+                    .collectList()
+                    .delayUntil(swaps -> holdWrites(session, swaps).then(catchUp))
+                    .delayUntil(
+                        swaps -> Flux.fromIterable(swaps).concatMap(TableReplacement::carryGuards))
+                    .delayUntil(
+                        swaps ->
+                            session
+                                .execute(Session.SHORT_WAITS)
+                                .thenMany(Flux.fromIterable(swaps))
+                                .concatMap(TableSwap::lock))
+                    .flatMapIterable(swaps -> swaps)
+                    .concatMap(
+                        swap ->
+                            swap.run(validations)
+                                .delayUntil(kept -> renameGuards(swap, kept))
+                                .map(
+                                    kept ->
+                                        "%s is now the rebuilt table. The old rows are kept in %s."
+                                            .formatted(swap.old(), kept)))
+                    .collectList())
+        .flatMap(
+            notes ->
+                Flux.fromIterable(notes)
+                    .concatWith(Flux.fromIterable(validations).concatMap(this::validate))
+                    .collectList());
   }
 
   /** In the order in which writers take these locks. The locks end with the connection. */
   private static Mono<Void> holdWrites(Session session, List<TableSwap> swaps) {
-    return session.query("SELECT id FROM cdcsink.targets WHERE name = ANY ($1) ORDER BY id", row -> Sql.integer(row, "id"),
+    return session
+        .query(
+            "SELECT id FROM cdcsink.targets WHERE name = ANY ($1) ORDER BY id",
+            row -> Sql.integer(row, "id"),
             (Object) swaps.stream().map(TableSwap::old).toArray(String[]::new))
         .flatMapIterable(ids -> ids)
         .concatMap(id -> session.execute(Guards.lockTarget(id)))
@@ -150,13 +226,21 @@ public record TableReplacement(Database database, Router live, Sink sink, Router
 
   private static Mono<Void> renameGuards(TableSwap swap, String kept) {
     Session session = swap.session();
-    return session.execute(FORGET, kept).then(session.execute(RENAME, swap.old(), kept)).then(session.execute(RENAME, swap.next(), swap.old()));
+    return session
+        .execute(FORGET, kept)
+        .then(session.execute(RENAME, swap.old(), kept))
+        .then(session.execute(RENAME, swap.next(), swap.old()));
   }
 
-  /** After the swap, since it scans a table. The new table can be ahead of the tables it refers to. */
+  /**
+   * After the swap, since it scans a table. The new table can be ahead of the tables it refers to.
+   */
   private Mono<String> validate(String statement) {
-    return database.transact(NO_TIME_LIMITS, session -> session.execute(statement))
+    return database
+        .transact(NO_TIME_LIMITS, session -> session.execute(statement))
         .then(Mono.<String>empty())
-        .onErrorReturn("A foreign key is enforced, but not yet validated. Once the pipeline has caught up, run: " + statement);
+        .onErrorReturn(
+            "A foreign key is enforced, but not yet validated. Once the pipeline has caught up, run: "
+                + statement);
   }
 }

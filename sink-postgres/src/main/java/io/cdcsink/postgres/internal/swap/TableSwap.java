@@ -1,18 +1,17 @@
 package io.cdcsink.postgres.internal.swap;
 
-import reactor.core.publisher.Flux;
-import java.util.List;
-import reactor.core.publisher.Mono;
-import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
-
 import io.r2dbc.spi.R2dbcException;
+import java.util.List;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
- * Gives one table another's name, and whatever depends on that table. PostgreSQL ties views, keys and
- * grants to a table and not to its name, so their definitions are read before the rename and applied
- * after it. Names are as SQL spells them.
+ * Gives one table another's name, and whatever depends on that table. PostgreSQL ties views, keys
+ * and grants to a table and not to its name, so their definitions are read before the rename and
+ * applied after it. Names are as SQL spells them.
  */
 record TableSwap(Session session, String old, String next) {
 
@@ -59,7 +58,9 @@ record TableSwap(Session session, String old, String next) {
       WHERE to_regclass(format('%I.%I', nspname, name)) IS NULL ORDER BY i LIMIT 1
       """;
 
-  /** The old table loses its foreign keys, which would hold up deletes in the tables it refers to. */
+  /**
+   * The old table loses its foreign keys, which would hold up deletes in the tables it refers to.
+   */
   private static final String STATEMENTS =
       """
       SELECT text FROM (
@@ -98,17 +99,27 @@ record TableSwap(Session session, String old, String next) {
       "SELECT format('ALTER TABLE %s VALIDATE CONSTRAINT %I', owner, conname) AS text FROM missing_keys WHERE convalidated";
 
   static Mono<Void> requireMovableDependents(Session session, String table) {
-    return session.query(UNMOVABLE, row -> Sql.text(row, "text"), table)
+    return session
+        .query(UNMOVABLE, row -> Sql.text(row, "text"), table)
         .filter(found -> !found.isEmpty())
-        .flatMap(found -> Mono.error(new SetupException(
-            ("These would stay with the old table %s after a swap: %s. Drop them and create them again after the rebuild,"
-                + " or fill the table in place: cdcsink backfill PIPELINE.yaml").formatted(table, String.join("; ", found)))));
+        .flatMap(
+            found ->
+                Mono.error(
+                    new SetupException(
+                        ("These would stay with the old table %s after a swap: %s. Drop them and create them again after the rebuild,"
+                                + " or fill the table in place: cdcsink backfill PIPELINE.yaml")
+                            .formatted(table, String.join("; ", found)))));
   }
 
   static Mono<Void> createLike(Session session, String old, String next) {
-    return session.refuseIfAny(
-            () -> new SetupException("Table %s has partitions or child tables. Create %s with the ones that it should have, and run the rebuild again.".formatted(old, next)),
-            "SELECT FROM pg_class WHERE oid = $1::text::regclass AND (relkind = 'p' OR relhassubclass)", old)
+    return session
+        .refuseIfAny(
+            () ->
+                new SetupException(
+                    "Table %s has partitions or child tables. Create %s with the ones that it should have, and run the rebuild again."
+                        .formatted(old, next)),
+            "SELECT FROM pg_class WHERE oid = $1::text::regclass AND (relkind = 'p' OR relhassubclass)",
+            old)
         .then(session.execute("CREATE TABLE %s (LIKE %s INCLUDING ALL)".formatted(next, old)));
   }
 
@@ -126,13 +137,21 @@ record TableSwap(Session session, String old, String next) {
   }
 
   private Mono<Void> apply(String statement) {
-    return session.execute(statement).onErrorMap(
-        error -> error instanceof R2dbcException failure && String.valueOf(failure.getSqlState()).matches("(42|0A|2B|23).*"),
-        error -> new SetupException("%s cannot take the place of %s, and nothing was changed. This failed: %s. PostgreSQL says: %s"
-            .formatted(next, old, statement.strip(), error.getMessage())));
+    return session
+        .execute(statement)
+        .onErrorMap(
+            error ->
+                error instanceof R2dbcException failure
+                    && String.valueOf(failure.getSqlState()).matches("(42|0A|2B|23).*"),
+            error ->
+                new SetupException(
+                    "%s cannot take the place of %s, and nothing was changed. This failed: %s. PostgreSQL says: %s"
+                        .formatted(next, old, statement.strip(), error.getMessage())));
   }
 
   private Flux<String> texts(String query, Object... parameters) {
-    return session.query(TABLES + query, row -> Sql.text(row, "text"), parameters).flatMapIterable(all -> all);
+    return session
+        .query(TABLES + query, row -> Sql.text(row, "text"), parameters)
+        .flatMapIterable(all -> all);
   }
 }

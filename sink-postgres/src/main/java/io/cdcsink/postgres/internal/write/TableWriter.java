@@ -1,7 +1,5 @@
 package io.cdcsink.postgres.internal.write;
 
-import java.util.concurrent.ConcurrentHashMap;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.BadChangeException;
@@ -10,7 +8,6 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.shared.Cache;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.catalog.Catalog;
-import io.cdcsink.postgres.internal.catalog.Definitions;
 import io.cdcsink.postgres.internal.catalog.TargetTable;
 import io.cdcsink.postgres.internal.row.CarriedColumns;
 import io.cdcsink.postgres.internal.row.GuardKeys;
@@ -25,6 +22,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -121,12 +119,12 @@ public final class TableWriter {
                     .concatMap(
                         fitting -> fit(fitting, tables.get(fitting.route.table()), isolation)))
         .flatMapIterable(writes -> writes)
-.doOnNext(write -> used.put(write.target().table().name(), write.target().table()))
-.collectList()
+        .doOnNext(write -> used.put(write.target().table().name(), write.target().table()))
+        .collectList()
         .flatMap(writes -> GuardKeys.assign(session, writes))
         .publishOn(Schedulers.parallel())
         .flatMap(writes -> commit(session, changes, writes, isolation))
-.onErrorResume(Outdated.class, outdated -> writeAfterLookUp(session, changes));
+        .onErrorResume(Outdated.class, outdated -> writeAfterLookUp(session, changes));
   }
 
   private record Fitting(Session session, Router.Route route, List<Change> changes) {}

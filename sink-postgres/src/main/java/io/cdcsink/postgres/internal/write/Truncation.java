@@ -1,10 +1,9 @@
 package io.cdcsink.postgres.internal.write;
 
-import io.cdcsink.failure.UnavailableException;
-
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.SqlFailures;
@@ -118,7 +117,9 @@ final class Truncation {
                         + "SET LOCAL statement_timeout = 0;"
                         + Guards.lockTarget(id),
                     () ->
-                        requireNotSwapped(session, id, name).then(ownGuards(id, name)).flatMap(
+                        requireNotSwapped(session, id, name)
+                            .then(ownGuards(id, name))
+                            .flatMap(
                                 guards ->
                                     refuseIncomparable(guards, name)
                                         .then(raiseFloor(guards))
@@ -131,7 +132,9 @@ final class Truncation {
     return session
         .count("SELECT FROM cdcsink.targets WHERE id = $1 AND name = $2", id, name)
         .filter(found -> found == 0)
-        .flatMap(none -> Mono.error(new UnavailableException("Table " + name + " has just been rebuilt")));
+        .flatMap(
+            none ->
+                Mono.error(new UnavailableException("Table " + name + " has just been rebuilt")));
   }
 
   private Mono<OwnGuards> ownGuards(int id, String name) {

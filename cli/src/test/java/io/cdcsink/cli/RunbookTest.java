@@ -1,43 +1,44 @@
-package io.cdcsink.cli.manual;
+package io.cdcsink.cli;
 
-import io.cdcsink.deadletter.DeadLetter;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cdcsink.change.Json;
+import io.cdcsink.change.Row;
+import io.cdcsink.deadletter.DeadLetter;
+import io.cdcsink.operations.DeadLetters;
+import io.cdcsink.source.SourceRecord;
 import io.cdcsink.testkit.server.KafkaServer;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
+import java.io.IOException;
 import java.io.PrintWriter;
-import io.cdcsink.change.Row;
-import io.cdcsink.source.SourceRecord;
-import java.util.stream.Stream;
 import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.toMap;
-
-import io.cdcsink.cli.Main;
-import io.cdcsink.operations.DeadLetters;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the runbook's own commands on Kafka and PostgreSQL, and compares the copy with the source. */
+/**
+ * Runs the runbook's own commands on Kafka and PostgreSQL, and compares the copy with the source.
+ */
 class RunbookTest {
-  private static final Pattern RECIPE = Pattern.compile("(?ms)^### ([^\\n]*)\\n(?:(?!^#).)*?^```\\n(.*?)^```");
-  private static final Map<String, String> RECIPES =
-      RECIPE.matcher(Page.read(Page.ROOT.resolve("docs/runbook.md")).text()).results().collect(toMap(found -> found.group(1), found -> found.group(2)));
+  private static final Pattern RECIPE =
+      Pattern.compile("(?ms)^### ([^\\n]*)\\n(?:(?!^#).)*?^```\\n(.*?)^```");
 
   private final PostgresDatabase shop = newDatabase();
   private final PostgresDatabase copy = newDatabase();
   private final String topic = shop.name() + ".public.items";
-  private final Map<String, String> words = new HashMap<>(Map.of("NAME", "postgres", "TABLE", "items", "TARGET", "items_v2"));
+  private final Map<String, String> words =
+      new HashMap<>(Map.of("NAME", "postgres", "TABLE", "items", "TARGET", "items_v2"));
   @TempDir Path folder;
 
   private static PostgresDatabase newDatabase() {
@@ -54,33 +55,64 @@ class RunbookTest {
   }
 
   private long lsn() {
-    return Long.parseLong(shop.query("SELECT (pg_current_wal_insert_lsn() - '0/0')::text AS lsn").get(0).text("lsn"));
+    return Long.parseLong(
+        shop.query("SELECT (pg_current_wal_insert_lsn() - '0/0')::text AS lsn").get(0).text("lsn"));
   }
 
   /** As a connector that starts over. */
   private void snapshot(long lsn) {
     List<Row> rows = shop.query("SELECT * FROM items ORDER BY id");
-    KafkaServer.shared().publish(IntStream.range(0, rows.size()).mapToObj(i -> SourceRecord.of(topic,
-        "{\"id\":%s}".formatted(rows.get(i).get("id")),
-        """
+    KafkaServer.shared()
+        .publish(
+            IntStream.range(0, rows.size())
+                .mapToObj(
+                    i ->
+                        SourceRecord.of(
+                            topic,
+                            "{\"id\":%s}".formatted(rows.get(i).get("id")),
+                            """
         {"after":%s,"op":"r","source":{"connector":"postgresql","name":"shop","db":"%s","schema":"public",\
         "table":"items","lsn":%d,"ts_ms":%d,"snapshot":"%s"}}"""
-            .formatted(Json.of(rows.get(i).toMap()).text(), shop.name(), lsn, System.currentTimeMillis(), i == rows.size() - 1 ? "last" : "true"))).toList());
+                                .formatted(
+                                    Json.of(rows.get(i).toMap()).text(),
+                                    shop.name(),
+                                    lsn,
+                                    System.currentTimeMillis(),
+                                    i == rows.size() - 1 ? "last" : "true")))
+                .toList());
   }
 
   private void write(String settings, String moreSinks) throws IOException {
-    words.put("p.yaml", Files.writeString(folder.resolve("p.yaml"), """
+    words.put(
+        "p.yaml",
+        Files.writeString(
+                folder.resolve("p.yaml"),
+                """
         source: {kafka: {bootstrapServers: "%s", groupId: %s, topics: [%s], stopAt: end}}
         sinks: [{postgres: {url: "%s"}}%s]
         %s
-        """.formatted(KafkaServer.shared().bootstrapServers(), shop.name(), topic, copy.url(), moreSinks, settings)).toString());
+        """
+                    .formatted(
+                        KafkaServer.shared().bootstrapServers(),
+                        shop.name(),
+                        topic,
+                        copy.url(),
+                        moreSinks,
+                        settings))
+            .toString());
   }
 
   private String run(int status, String line) {
     var out = new StringWriter();
     var writer = new PrintWriter(out);
-    String[] args = Stream.of(line.split(" ")).skip(1).map(word -> words.getOrDefault(word, word)).toArray(String[]::new);
-    assertThat(Main.commandLine().setOut(writer).setErr(writer).execute(args)).as("%s: %s", line, out).isEqualTo(status);
+    String[] args =
+        Stream.of(line.split(" "))
+            .skip(1)
+            .map(word -> words.getOrDefault(word, word))
+            .toArray(String[]::new);
+    assertThat(Main.commandLine().setOut(writer).setErr(writer).execute(args))
+        .as("%s: %s", line, out)
+        .isEqualTo(status);
     return out.toString();
   }
 
@@ -88,30 +120,43 @@ class RunbookTest {
     run(0, "cdcsink run p.yaml");
   }
 
-  private static List<String> recipe(String title) {
-    assertThat(RECIPES).containsKey(title);
-    return RECIPES.get(title).lines().toList();
+  /** The block of commands under each heading that has one. */
+  private static Map<String, String> recipes() throws IOException {
+    return RECIPE
+        .matcher(Files.readString(Path.of("../docs/runbook.md")))
+        .results()
+        .collect(toMap(found -> found.group(1), found -> found.group(2)));
   }
 
-  private void follow(String title) {
+  private static List<String> recipe(String title) throws IOException {
+    assertThat(recipes()).containsKey(title);
+    return recipes().get(title).lines().toList();
+  }
+
+  private void follow(String title) throws IOException {
     recipe(title).forEach(line -> run(0, line));
   }
 
   private void assertEqualsSource(PostgresDatabase database) {
-    assertThat(database.rows("items", List.of("id"))).isNotEmpty().isEqualTo(shop.rows("items", List.of("id")));
+    assertThat(database.rows("items", List.of("id")))
+        .isNotEmpty()
+        .isEqualTo(shop.rows("items", List.of("id")));
   }
 
   @Test
   void everyRecipeHasATestHere() throws IOException {
-    String tests = Files.readString(Path.of("src/test/java/io/cdcsink/cli/manual/RunbookTest.java"));
-    assertThat(RECIPES.keySet()).isNotEmpty().allSatisfy(title -> assertThat(tests).contains("(\"" + title + "\")"));
+    String tests = Files.readString(Path.of("src/test/java/io/cdcsink/cli/RunbookTest.java"));
+    assertThat(recipes().keySet())
+        .isNotEmpty()
+        .allSatisfy(title -> assertThat(tests).contains("(\"" + title + "\")"));
   }
 
   @Test
   void mendsAndRebuildsACopy() throws IOException {
     createShop();
     runPipeline();
-    String damage = "UPDATE items SET n = 0; DELETE FROM items WHERE id = 1; INSERT INTO items VALUES (99, 0)";
+    String damage =
+        "UPDATE items SET n = 0; DELETE FROM items WHERE id = 1; INSERT INTO items VALUES (99, 0)";
     copy.execute(damage);
     follow("Mend a copy");
     assertEqualsSource(copy);
@@ -128,13 +173,15 @@ class RunbookTest {
     runPipeline();
     PostgresDatabase second = newDatabase();
     PostgresDatabase third = newDatabase();
-    String sink = ", {postgres: {name: %s, url: \"%s\"}}";
+    String sink = ", {name: %s, postgres: {url: \"%s\"}}";
     write("", sink.formatted("second", second.url()));
     follow("Add a sink from the log");
     runPipeline();
     assertEqualsSource(second);
 
-    write("sourceDatabase: {url: \"%s\"}".formatted(shop.url()), sink.formatted("second", second.url()) + sink.formatted("third", third.url()));
+    write(
+        "sourceDatabase: {url: \"%s\"}".formatted(shop.url()),
+        sink.formatted("second", second.url()) + sink.formatted("third", third.url()));
     words.put("NAME", "third");
     follow("Add a sink");
     runPipeline();
@@ -166,7 +213,8 @@ class RunbookTest {
     createShop();
     Path letters = folder.resolve("dead.jsonl");
     write("deadLetters: {file: \"%s\"}".formatted(letters), "");
-    copy.execute("ALTER TABLE items ADD CONSTRAINT four CHECK (n <> 4), ADD CONSTRAINT five CHECK (n <> 5)");
+    copy.execute(
+        "ALTER TABLE items ADD CONSTRAINT four CHECK (n <> 4), ADD CONSTRAINT five CHECK (n <> 5)");
     runPipeline();
     copy.execute("ALTER TABLE items DROP CONSTRAINT four");
 
