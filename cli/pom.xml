@@ -92,7 +92,6 @@
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>source-database</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>

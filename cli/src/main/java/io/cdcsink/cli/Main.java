@@ -1,5 +1,6 @@
 package io.cdcsink.cli;
 
+import io.cdcsink.cli.internal.init.InitCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,6 +22,7 @@ import picocli.CommandLine.Command;
     name = "cdcsink",
     description = "Keeps copies of a database correct from its change stream.",
     subcommands = {
+      InitCommand.class,
       RunCommand.class,
       InspectCommand.class,
       VerifyCommand.class,

@@ -1,5 +1,8 @@
 package io.cdcsink.shape;
 
+import io.cdcsink.change.ColumnType;
+import java.util.Map;
+import io.cdcsink.change.Schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
@@ -92,12 +95,19 @@ final class Redaction implements ColumnMapping, Redacting {
     Row redacted = row;
     for (String column : columns) {
       String text = row.text(column);
-      redacted = text == null ? redacted : redacted.with(column, token(text));
+      redacted = text == null ? redacted : withToken(redacted, column, token(text));
     }
     return redacted;
   }
 
-  private synchronized String token(String text) {
+  /** A typed column stays typed, so that a sink can still create it. */
+private static Row withToken(Row row, String column, String token) {
+ return row.schema().types().containsKey(column)
+  ? Row.of(Map.of(column, token)).withTypes(Schema.of(Map.of(column, ColumnType.of(ColumnType.Kind.TEXT)))).mergedOver(row)
+  : row.with(column, token);
+}
+
+private synchronized String token(String text) {
     return HexFormat.of().formatHex(mac.doFinal(text.getBytes(UTF_8)), 0, TOKEN_BYTES);
   }
 

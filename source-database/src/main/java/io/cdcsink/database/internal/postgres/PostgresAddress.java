@@ -1,5 +1,8 @@
 package io.cdcsink.database.internal.postgres;
 
+import java.sql.Connection;
+import java.net.URLEncoder;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.database.internal.server.Address;
@@ -48,7 +51,15 @@ public record PostgresAddress(PostgresUrl url) implements Address {
     return login;
   }
 
-  @Override
+  /** A plain connection, for a short look at the catalog. */
+public Connection open() throws SQLException {
+ Properties login = login();
+ login.put("connectTimeout", "5");
+ login.put("socketTimeout", "60");
+ return new org.postgresql.Driver().connect("jdbc:postgresql://%s:%d/%s".formatted(url.host(), url.port(), URLEncoder.encode(database(), UTF_8)), login);
+}
+
+@Override
   public Server connect(Connector connector) throws SQLException {
     return PostgresServer.connect(this, connector);
   }
