@@ -1,9 +1,9 @@
 package io.cdcsink.cli;
 
-import io.cdcsink.cli.internal.init.InitCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.cli.internal.init.InitCommand;
 import io.cdcsink.cli.internal.inspect.InspectCommand;
 import io.cdcsink.cli.internal.maintenance.BackfillCommand;
 import io.cdcsink.cli.internal.maintenance.CheckpointsCommand;

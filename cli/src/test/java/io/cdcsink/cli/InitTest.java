@@ -1,27 +1,28 @@
 package io.cdcsink.cli;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.cdcsink.CdcPipeline;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import io.cdcsink.change.Row;
+import io.cdcsink.operations.Verify;
 import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.testkit.server.PostgresDatabase;
-import java.io.PrintWriter;
-import io.cdcsink.change.Row;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.cdcsink.operations.Verify;
-import static org.assertj.core.api.Assertions.assertThat;
 import io.cdcsink.testkit.server.PostgresServer;
 import io.cdcsink.testkit.server.Server;
-import static org.awaitility.Awaitility.await;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What {@code init} prints, run against real servers. */
 class InitTest {
@@ -61,7 +62,11 @@ class InitTest {
   private String init(int status, String... args) {
     var out = new StringWriter();
     String[] all = Stream.concat(Stream.of("init"), Stream.of(args)).toArray(String[]::new);
-    assertThat(Main.commandLine().setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(all))
+    assertThat(
+            Main.commandLine()
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(all))
         .as("%s", err)
         .isEqualTo(status);
     return out.toString();
@@ -69,7 +74,8 @@ class InitTest {
 
   private CdcPipeline load(String yaml) throws IOException {
     String password = shop.url().replaceFirst(".*?//[^:/@]*(?::([^@]*))?@.*", "$1");
-    Map<String, String> environment = new HashMap<>(Map.of("REDACT_SECRET", "long-enough-for-a-secret"));
+    Map<String, String> environment =
+        new HashMap<>(Map.of("REDACT_SECRET", "long-enough-for-a-secret"));
     List.of("SOURCE", "POSTGRES", "POSTGRES_2", "REDIS", "OPENSEARCH")
         .forEach(server -> environment.put(server + "_PASSWORD", password));
     return PipelineFile.load(Files.writeString(folder.resolve("p.yaml"), yaml), environment);
@@ -101,9 +107,10 @@ class InitTest {
   @Test
   void theSuggestionsWorkOnceUncommented() throws IOException {
     shop.execute(
-        SHOP + "; CREATE SCHEMA old; CREATE TABLE old.orders (id int PRIMARY KEY); INSERT INTO old.orders VALUES (7)");
+        SHOP
+            + "; CREATE SCHEMA old; CREATE TABLE old.orders (id int PRIMARY KEY); INSERT INTO old.orders VALUES (7)");
     String[] halves = init(0, "--from", shop.url(), "--to", copy.url()).split("\n\n", 2);
-assertThat(load(halves[0])).isNotNull();
+    assertThat(load(halves[0])).isNotNull();
 
     runToTheEnd(halves[0] + "\n" + halves[1].replaceAll("(?m)^# ?", ""));
 
@@ -131,7 +138,11 @@ assertThat(load(halves[0])).isNotNull();
 
     assertThat(yaml + err)
         .doesNotContain("hunter", "ter2")
-        .contains("- elasticsearch:", "${POSTGRES_2_PASSWORD}", "${REDIS_PASSWORD}", "${OPENSEARCH_PASSWORD}");
+        .contains(
+            "- elasticsearch:",
+            "${POSTGRES_2_PASSWORD}",
+            "${REDIS_PASSWORD}",
+            "${OPENSEARCH_PASSWORD}");
     assertThat(load(yaml)).isNotNull();
   }
 
@@ -155,7 +166,8 @@ assertThat(load(halves[0])).isNotNull();
     init(2, "--from", "postgresql://me:hun/ter2@localhost/a", "--to", copy.url());
 
     assertThat(err.toString())
-        .contains("no table that can be copied", "their own copies", "no table b", "percent-encoded")
+        .contains(
+            "no table that can be copied", "their own copies", "no table b", "percent-encoded")
         .doesNotContain("ter2");
   }
 }

@@ -1,12 +1,11 @@
 package io.cdcsink.shape;
 
-import io.cdcsink.change.ColumnType;
-import java.util.Map;
-import io.cdcsink.change.Schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.ColumnType;
 import io.cdcsink.change.Row;
+import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.names.ColumnNames;
@@ -16,6 +15,7 @@ import io.cdcsink.internal.revision.Rule;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -101,13 +101,15 @@ final class Redaction implements ColumnMapping, Redacting {
   }
 
   /** A typed column stays typed, so that a sink can still create it. */
-private static Row withToken(Row row, String column, String token) {
- return row.schema().types().containsKey(column)
-  ? Row.of(Map.of(column, token)).withTypes(Schema.of(Map.of(column, ColumnType.of(ColumnType.Kind.TEXT)))).mergedOver(row)
-  : row.with(column, token);
-}
+  private static Row withToken(Row row, String column, String token) {
+    return row.schema().types().containsKey(column)
+        ? Row.of(Map.of(column, token))
+            .withTypes(Schema.of(Map.of(column, ColumnType.of(ColumnType.Kind.TEXT))))
+            .mergedOver(row)
+        : row.with(column, token);
+  }
 
-private synchronized String token(String text) {
+  private synchronized String token(String text) {
     return HexFormat.of().formatHex(mac.doFinal(text.getBytes(UTF_8)), 0, TOKEN_BYTES);
   }
 

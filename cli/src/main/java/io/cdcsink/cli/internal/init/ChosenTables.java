@@ -1,16 +1,17 @@
 package io.cdcsink.cli.internal.init;
 
+import static java.util.stream.Collectors.joining;
+
+import io.cdcsink.database.internal.outline.Outline;
+import io.cdcsink.database.internal.outline.Outline.TableOutline;
+import io.cdcsink.failure.SetupException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.cdcsink.database.internal.outline.Outline;
 import java.util.Set;
-import io.cdcsink.failure.SetupException;
-import static java.util.stream.Collectors.joining;
-import io.cdcsink.database.internal.outline.Outline.TableOutline;
 
 /** The tables that the file copies, and those that it has to leave out. */
 final class ChosenTables {
@@ -61,7 +62,8 @@ final class ChosenTables {
   }
 
   private boolean isCalled(TableOutline table, String name) {
-    return table.fullName().equals(name) || table.fullName().equals(source.defaultSchema() + "." + name);
+    return table.fullName().equals(name)
+        || table.fullName().equals(source.defaultSchema() + "." + name);
   }
 
   private static String lower(String name) {
@@ -99,7 +101,12 @@ final class ChosenTables {
               "All %d tables that have a key are read. For fewer, add tables: [NAME, ...]"
                   .formatted(chosen.size())));
     } else {
-      lines.addAll(YamlText.flow(INDENT, "tables: [", chosen.stream().map(this::nameOf).map(YamlText::scalar).toList(), "]"));
+      lines.addAll(
+          YamlText.flow(
+              INDENT,
+              "tables: [",
+              chosen.stream().map(this::nameOf).map(YamlText::scalar).toList(),
+              "]"));
     }
     explanations().forEach(line -> lines.add(YamlText.comment(INDENT, line)));
     String unlogged =
@@ -129,7 +136,8 @@ final class ChosenTables {
   }
 
   private List<String> explanations() {
-    List<String> lines = new ArrayList<>(leftOut.subList(0, Math.min(leftOut.size(), MAX_EXPLAINED)));
+    List<String> lines =
+        new ArrayList<>(leftOut.subList(0, Math.min(leftOut.size(), MAX_EXPLAINED)));
     if (lines.size() < leftOut.size()) {
       lines.add(
           "%d more tables are left out. For a table's reason, run init with --table."

@@ -1,42 +1,46 @@
 package io.cdcsink.cli.internal.init;
 
-import java.util.ArrayList;
-import io.cdcsink.failure.CdcException;
+import static java.util.stream.Collectors.toSet;
+
 import io.cdcsink.config.ConfigKey;
 import io.cdcsink.config.ConfigType;
-import java.time.Duration;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import io.cdcsink.database.internal.outline.Outline;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import java.util.ServiceLoader;
-import java.util.Set;
 import io.cdcsink.config.SinkFactory;
-import java.net.URI;
-import static java.util.stream.Collectors.toSet;
+import io.cdcsink.database.internal.outline.Outline;
 import io.cdcsink.database.internal.outline.Outline.TableOutline;
+import io.cdcsink.failure.CdcException;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** One {@code --to}, as an item of {@code sinks}. */
 record Destination(String kind, String name, ServerUrl url) {
   private static final String INDENT = "      ";
   private static final Duration PATIENCE = Duration.ofSeconds(5);
   private static final Pattern NAMED_KIND = Pattern.compile("(?s)(\\w+)\\+(\\w+://.*)");
-  private static final Pattern OPENSEARCH = Pattern.compile("\"distribution\"\\s*:\\s*\"opensearch\"");
+  private static final Pattern OPENSEARCH =
+      Pattern.compile("\"distribution\"\\s*:\\s*\"opensearch\"");
 
   /** Asks an HTTP server which product it is, and so may block. */
   static Destination of(String given, Predicate<String> isTaken, Map<String, String> environment) {
     Matcher named = NAMED_KIND.matcher(given.strip());
     String url = named.matches() ? named.group(2) : given;
     String kind =
-        named.matches() ? known(named.group(1)) : kindOf(new ServerUrl(url, "opensearch", environment));
+        named.matches()
+            ? known(named.group(1))
+            : kindOf(new ServerUrl(url, "opensearch", environment));
     String name = YamlText.unused(kind, isTaken);
     return new Destination(kind, name, new ServerUrl(url, name, environment));
   }
@@ -102,7 +106,8 @@ record Destination(String kind, String name, ServerUrl url) {
   }
 
   /** {@code document} names the suggested document, if there is one. */
- List<String> lines(ServerUrl from, Outline source, ChosenTables tables, Optional<String> document) {
+  List<String> lines(
+      ServerUrl from, Outline source, ChosenTables tables, Optional<String> document) {
     List<String> lines = new ArrayList<>(List.of("  - " + kind + ":"));
     if (kind.equals("kafka")) {
       if (url.hasLogin()) {
@@ -119,19 +124,19 @@ record Destination(String kind, String name, ServerUrl url) {
       lines.add(targetBySchema());
     }
     if (document.isPresent() && lines.stream().anyMatch(line -> line.contains("\"{schema}"))) {
- List<String> items = new ArrayList<>();
- tables.all().forEach(table -> items.add(YamlText.scalar(tables.nameOf(table)) + ": {}"));
- items.add("\"%s?\": {target: %1$s}".formatted(document.get()));
- lines.add("    # The document that is suggested below has no schema, so it needs its own target.");
- lines.addAll(YamlText.flow("    ", "tables: {", items, "}"));
-}
-if (!name.equals(kind)) {
+      List<String> items = new ArrayList<>();
+      tables.all().forEach(table -> items.add(YamlText.scalar(tables.nameOf(table)) + ": {}"));
+      items.add("\"%s?\": {target: %1$s}".formatted(document.get()));
+      lines.add(
+          "    # The document that is suggested below has no schema, so it needs its own target.");
+      lines.addAll(YamlText.flow("    ", "tables: {", items, "}"));
+    }
+    if (!name.equals(kind)) {
       lines.add("    name: " + name);
     }
     return lines;
   }
 
-  
   private static String targetBySchema() {
     return INDENT + "target: \"{schema}_{table}\"  # Two schemas have tables of one name.";
   }
@@ -142,7 +147,8 @@ if (!name.equals(kind)) {
     try {
       copy = url.outline();
     } catch (CdcException e) {
-      lines.add(YamlText.comment(INDENT, "This database could not be read. cdcsink check says why."));
+      lines.add(
+          YamlText.comment(INDENT, "This database could not be read. cdcsink check says why."));
     }
     if (copy.identity().equals(source.identity())) {
       throw new IllegalArgumentException(
@@ -164,7 +170,8 @@ if (!name.equals(kind)) {
     if (!missing.isEmpty()) {
       lines.add(
           YamlText.comment(
-              INDENT, "The first run creates %s, with only a key.".formatted(YamlText.some(missing))));
+              INDENT,
+              "The first run creates %s, with only a key.".formatted(YamlText.some(missing))));
       if (isPostgres) {
         lines.add(
             YamlText.comment(

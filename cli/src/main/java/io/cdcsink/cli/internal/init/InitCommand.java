@@ -1,10 +1,10 @@
 package io.cdcsink.cli.internal.init;
 
-import java.util.ArrayList;
-import io.cdcsink.cli.internal.command.BaseCommand;
-import java.util.List;
-import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.command.BaseCommand;
+import io.cdcsink.cli.internal.command.Printer;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

@@ -1,5 +1,10 @@
 package io.cdcsink.cli.internal.init;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.cdcsink.database.internal.outline.Outline.Reference;
+import io.cdcsink.database.internal.outline.Outline.TableOutline;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -9,10 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
-import io.cdcsink.database.internal.outline.Outline.Reference;
-import io.cdcsink.database.internal.outline.Outline.TableOutline;
 
 /** Suggests one joined document, around the table that foreign keys tie most to others. */
 final class JoinedDocument {
@@ -39,8 +40,6 @@ final class JoinedDocument {
     }
   }
 
-  
-
   private List<Reference> parents(TableOutline table) {
     return table.references().stream().filter(each -> byName.containsKey(each.parent())).toList();
   }
@@ -52,19 +51,31 @@ final class JoinedDocument {
   private Optional<TableOutline> root() {
     // A table with no parent, such as countries, would gather a large part of the database.
     return tables.all().stream()
-            .filter(table -> !parents(table).isEmpty())
-            .max(
-                Comparator.comparingInt((TableOutline table) -> children(table).size())
-                    .thenComparingInt(table -> parents(table).size()))
-            ; }
+        .filter(table -> !parents(table).isEmpty())
+        .max(
+            Comparator.comparingInt((TableOutline table) -> children(table).size())
+                .thenComparingInt(table -> parents(table).size()));
+  }
 
- /** Empty if no table has a foreign key. */
- Optional<String> name() { return root().map(root -> YamlText.unused(
-            YamlText.slug(root.name()) + "_joined",
-            taken -> tables.all().stream().anyMatch(table -> table.name().equalsIgnoreCase(taken)))); }
+  /** Empty if no table has a foreign key. */
+  Optional<String> name() {
+    return root()
+        .map(
+            root ->
+                YamlText.unused(
+                    YamlText.slug(root.name()) + "_joined",
+                    taken ->
+                        tables.all().stream()
+                            .anyMatch(table -> table.name().equalsIgnoreCase(taken))));
+  }
 
- List<String> suggestion() { TableOutline root = root().orElse(null); if (root == null) { return List.of(); }
- String name = name().orElseThrow(); yaml.clear();
+  List<String> suggestion() {
+    TableOutline root = root().orElse(null);
+    if (root == null) {
+      return List.of();
+    }
+    String name = name().orElseThrow();
+    yaml.clear();
     yaml.addAll(List.of("documents:", "  " + name + ":", "    root: " + nameOf(root), "    with:"));
     Set<String> fields = columnsOf(root);
     addParents("      ", parents(root), fields);
@@ -85,7 +96,9 @@ final class JoinedDocument {
           "%s%s: {table: %s, join: %s}"
               .formatted(
                   indent,
-                  field(namesParent ? column.replaceFirst("(_id|Id|_ID)$", "") : parent.name(), fields),
+                  field(
+                      namesParent ? column.replaceFirst("(_id|Id|_ID)$", "") : parent.name(),
+                      fields),
                   nameOf(parent),
                   join(reference.columns().entrySet().stream())));
     }
@@ -109,7 +122,8 @@ final class JoinedDocument {
   }
 
   private static Set<String> columnsOf(TableOutline table) {
-    return new HashSet<>(table.columns().stream().map(column -> YamlText.slug(column.name())).toList());
+    return new HashSet<>(
+        table.columns().stream().map(column -> YamlText.slug(column.name())).toList());
   }
 
   private static String field(String wanted, Set<String> taken) {

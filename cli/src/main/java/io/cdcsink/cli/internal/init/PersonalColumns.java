@@ -1,18 +1,19 @@
 package io.cdcsink.cli.internal.init;
 
+import static java.util.stream.Collectors.joining;
+
+import io.cdcsink.database.internal.outline.Outline.ColumnOutline;
+import io.cdcsink.database.internal.outline.Outline.Reference;
+import io.cdcsink.database.internal.outline.Outline.TableOutline;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.Set;
 import java.util.TreeMap;
-import static java.util.stream.Collectors.joining;
-import io.cdcsink.database.internal.outline.Outline.ColumnOutline;
-import io.cdcsink.database.internal.outline.Outline.Reference;
-import io.cdcsink.database.internal.outline.Outline.TableOutline;
+import java.util.regex.Pattern;
 
 /** Points out the columns whose names suggest personal data or secrets. */
 final class PersonalColumns {
@@ -80,8 +81,10 @@ final class PersonalColumns {
     List<String> explanation = new ArrayList<>();
     List<String> yaml = new ArrayList<>();
     if (!rules.isEmpty()) {
-      explanation.add("These columns look personal, and are copied as they are. To hash or drop them,");
-      explanation.add("uncomment this before the first run, and set REDACT_SECRET to a long random text.");
+      explanation.add(
+          "These columns look personal, and are copied as they are. To hash or drop them,");
+      explanation.add(
+          "uncomment this before the first run, and set REDACT_SECRET to a long random text.");
       yaml.addAll(List.of("redactSecret: ${REDACT_SECRET}", "tables:"));
       yaml.addAll(rules);
     }

@@ -1,18 +1,20 @@
 package io.cdcsink.cli.internal.init;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cdcsink.database.internal.outline.Outline;
+import io.cdcsink.internal.shared.Urls;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.cdcsink.database.internal.outline.Outline;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.cdcsink.internal.shared.Urls;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /** A URL as the user typed it, with variables in place of its secrets. No message quotes it. */
 final class ServerUrl {
   private static final Pattern SYNTAX =

@@ -1,10 +1,11 @@
 package io.cdcsink.cli.internal.init;
 
+import io.cdcsink.database.internal.outline.Outline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.database.internal.outline.Outline;
 import java.util.stream.Stream;
+
 /** A first pipeline file, from a source's URL and its destinations'. */
 final class StarterFile {
   private final ServerUrl from;
@@ -53,7 +54,7 @@ final class StarterFile {
     lines.add("    slot: " + name);
     lines.addAll(tables.lines());
     var document = new JoinedDocument(tables);
-lines.add("sinks:");
+    lines.add("sinks:");
     sinks.forEach(sink -> lines.addAll(sink.lines(from, source, tables, document.name())));
     lines.add("deadLetters: {file: " + name + "-dead-letters.jsonl}");
     lines.addAll(PersonalColumns.suggestion(tables));

@@ -1,20 +1,22 @@
 package io.cdcsink.cli.internal.init;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.function.Predicate;
-import static java.util.stream.Collectors.joining;
+import java.util.regex.Pattern;
+
 /** Writes names and comments so that a pipeline file reads them back as they are. */
 final class YamlText {
   private static final int WIDTH = 100;
   private static final Pattern PLAIN =
       Pattern.compile("(?!(?i:null|true|false|yes|no|on|off|y|n)$)[A-Za-z_][\\w.-]*");
-  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}&&[\\x00-\\uFFFF]]");
-  private static final Pattern VARIABLE =
-      Pattern.compile("\\$\\{[A-Za-z_]\\w*(:-[^}\\r\\n]*)?}");
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}&&[\\x00-\\uFFFF]]");
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{[A-Za-z_]\\w*(:-[^}\\r\\n]*)?}");
 
   private YamlText() {}
 

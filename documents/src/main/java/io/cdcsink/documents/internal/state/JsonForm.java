@@ -76,7 +76,7 @@ final class JsonForm {
   }
 
   private static boolean readsBack(JsonRow form, String column, @Nullable Object value) {
-    if (!requireNonNull(form.schema().types().get(column)).isEncoded()) {
+    if (value == null || !requireNonNull(form.schema().types().get(column)).isEncoded()) {
       return true;
     }
     try {

@@ -1,10 +1,10 @@
 package io.cdcsink.database.internal.outline;
 
 import io.cdcsink.database.internal.mysql.MysqlUrl;
-import java.sql.SQLException;
-import java.util.Set;
 import io.cdcsink.database.internal.server.Sql;
+import java.sql.SQLException;
 import java.sql.Types;
+import java.util.Set;
 
 /** Reads an {@link Outline} of one database from MySQL or MariaDB. */
 final class MysqlOutline {

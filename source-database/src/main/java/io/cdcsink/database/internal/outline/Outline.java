@@ -1,14 +1,15 @@
 package io.cdcsink.database.internal.outline;
 
-import io.cdcsink.database.internal.server.Address;
 import io.cdcsink.database.internal.Addresses;
+import io.cdcsink.database.internal.mysql.MysqlUrl;
+import io.cdcsink.database.internal.postgres.PostgresAddress;
+import io.cdcsink.database.internal.server.Address;
 import io.cdcsink.database.internal.table.Failures;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.database.internal.mysql.MysqlUrl;
-import org.jspecify.annotations.Nullable;
-import io.cdcsink.database.internal.postgres.PostgresAddress;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a database's catalog says about all its tables.
  *

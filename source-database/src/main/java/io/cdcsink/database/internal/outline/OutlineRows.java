@@ -1,14 +1,14 @@
 package io.cdcsink.database.internal.outline;
 
+import io.cdcsink.database.internal.outline.Outline.ColumnOutline;
+import io.cdcsink.database.internal.outline.Outline.Reference;
+import io.cdcsink.database.internal.outline.Outline.TableOutline;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.cdcsink.database.internal.outline.Outline.ColumnOutline;
-import io.cdcsink.database.internal.outline.Outline.Reference;
-import io.cdcsink.database.internal.outline.Outline.TableOutline;
 
 /** Puts tables together from three queries, whose first column is the table's full name. */
 final class OutlineRows {

@@ -1,7 +1,5 @@
 package io.cdcsink.database.internal.postgres;
 
-import java.sql.Connection;
-import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,7 +9,9 @@ import io.cdcsink.database.internal.server.Server;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.SqlFailures;
+import java.net.URLEncoder;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
@@ -52,14 +52,18 @@ public record PostgresAddress(PostgresUrl url) implements Address {
   }
 
   /** A plain connection, for a short look at the catalog. */
-public Connection open() throws SQLException {
- Properties login = login();
- login.put("connectTimeout", "5");
- login.put("socketTimeout", "60");
- return new org.postgresql.Driver().connect("jdbc:postgresql://%s:%d/%s".formatted(url.host(), url.port(), URLEncoder.encode(database(), UTF_8)), login);
-}
+  public Connection open() throws SQLException {
+    Properties login = login();
+    login.put("connectTimeout", "5");
+    login.put("socketTimeout", "60");
+    return new org.postgresql.Driver()
+        .connect(
+            "jdbc:postgresql://%s:%d/%s"
+                .formatted(url.host(), url.port(), URLEncoder.encode(database(), UTF_8)),
+            login);
+  }
 
-@Override
+  @Override
   public Server connect(Connector connector) throws SQLException {
     return PostgresServer.connect(this, connector);
   }
