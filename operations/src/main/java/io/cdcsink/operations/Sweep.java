@@ -5,6 +5,7 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.database.SourceTables;
 import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.internal.tools.SweptRows;
@@ -118,7 +119,10 @@ public final class Sweep {
         var ghosts = new Ghosts()) {
       List<String> caveats = new ArrayList<>();
       for (SinkView sink : pipeline.sinks()) {
-        if (sink.sink().wantsEveryChange()) {
+        DocumentsView documents = pipeline.documents();
+        if (documents != null && documents.isState(sink)) {
+          caveats.add("Joined documents are not swept, so they keep these rows.");
+        } else if (sink.sink().wantsEveryChange()) {
           caveats.add(
               "Sink %s takes every change of the log and nothing else, so it is not swept."
                   .formatted(sink.name()));
