@@ -32,8 +32,8 @@ final class Main implements Callable<Integer> {
   @Option(names = "--seed", description = "Decides the changes and the faults.")
   long seed = 1;
 
-  @Option(names = "--opensearch", description = "Runs OpenSearch in Elasticsearch's place.")
-  boolean openSearch;
+  @Option(names = "--sinks", description = "Beside PostgreSQL and Redis: ${COMPLETION-CANDIDATES}.")
+  Servers.Sinks sinks = Servers.Sinks.ELASTICSEARCH;
 
   @Option(names = "--logs", description = "The folder for the consumers' logs.")
   Path logs = Path.of("target", "crash-test");
@@ -62,7 +62,7 @@ final class Main implements Callable<Integer> {
     }
     System.err.println("Starting the servers. The consumers' logs go to " + logs);
     try (var servers =
-            new Servers(openSearch ? Servers.Search.OPENSEARCH : Servers.Search.ELASTICSEARCH);
+            new Servers(sinks);
         var run = new CrashRun(servers, new History(changes, seed), consumers, seed, logs)) {
       CrashRun.Result result = run.run(Fault.plan(faults, seed));
       System.out.printf(

@@ -15,7 +15,6 @@ import io.cdcsink.crashtest.check.History;
 import io.cdcsink.crashtest.check.Item;
 import io.cdcsink.crashtest.check.Watcher;
 import io.cdcsink.crashtest.harness.Servers;
-import io.cdcsink.source.SourceRecord;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +40,7 @@ class CrashRunTest {
   @BeforeAll
   @Timeout(value = 20, unit = TimeUnit.MINUTES)
   static void crash() throws Exception {
-    servers = new Servers(Servers.Search.ELASTICSEARCH);
+    servers = new Servers(Servers.Sinks.ELASTICSEARCH);
     try (var run = new CrashRun(servers, HISTORY, 2, SEED, Path.of("target", "crash-test"))) {
       result = run.run(FAULTS);
     }
@@ -51,11 +50,11 @@ class CrashRunTest {
   void noKindOfFaultBreaksAGuarantee() {
     assertThat(FAULTS).containsExactlyInAnyOrder(Fault.values());
     assertThat(result.findings().counts()).as(result.findings().toString()).isEmpty();
-    assertThat(result.watched().values()).hasSize(4).allMatch(reads -> reads > HISTORY.keys());
+    assertThat(result.watched().values()).hasSize(3).allMatch(reads -> reads > HISTORY.keys());
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Elasticsearch", "Kafka", "PostgreSQL", "Redis"})
+  @ValueSource(strings = {"Elasticsearch", "PostgreSQL", "Redis"})
   void theWatcherAndTheCheckerNoticeDamage(String name) throws Exception {
     Copy copy = servers.copies().get(name);
     var watched = new Findings();
@@ -113,7 +112,6 @@ class CrashRunTest {
     remove(copy, item.id());
     switch (copy) {
       case "Elasticsearch" -> servers.elasticsearch.call("PUT", "/items/_doc/" + item.id(), json);
-      case "Kafka" -> publish(item.id(), "{\"after\":" + json + "}");
       case "Redis" -> servers.redis.command("SET", "items:" + item.id(), json);
       default ->
           servers.database.execute(
@@ -122,14 +120,9 @@ class CrashRunTest {
     }
   }
 
-  private static void publish(int key, String value) {
-    servers.kafka.publish(List.of(SourceRecord.of(Item.TABLE, String.valueOf(key), value)));
-  }
-
   private static void remove(String copy, int key) {
     switch (copy) {
       case "Elasticsearch" -> servers.elasticsearch.request("DELETE", "/items/_doc/" + key, "");
-      case "Kafka" -> publish(key, "{}");
       case "Redis" -> servers.redis.command("DEL", "items:" + key);
       default -> servers.database.execute("DELETE FROM items WHERE id = " + key);
     }

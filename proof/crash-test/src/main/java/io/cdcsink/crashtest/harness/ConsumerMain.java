@@ -1,5 +1,7 @@
 package io.cdcsink.crashtest.harness;
 
+import io.cdcsink.sink.Sink;
+import java.util.ArrayList;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
@@ -20,7 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import org.reactivestreams.Publisher;
 
-/** The process under test: one pipeline to the four copies and the counter. */
+/** The process under test: one pipeline to the copies and the counter. */
 final class ConsumerMain {
   /** The only line that it prints on standard output. */
   static final String STARTED = "started";
@@ -39,7 +41,7 @@ final class ConsumerMain {
 
   private ConsumerMain() {}
 
-  /** Takes its number, the four servers' addresses, and the kind of search server. */
+  /** Takes its number, the four servers' addresses, and the choice of sinks. */
   public static void main(String[] args) {
     RunningPipeline run =
         pipeline(Integer.parseInt(args[0]), args[1], args[2], args[3], args[4], args[5]).start();
@@ -72,7 +74,7 @@ final class ConsumerMain {
       String elasticsearch,
       String postgres,
       String redis,
-      String search) {
+      String sinks) {
     // Timeouts are shorter than the defaults, so that a fault takes seconds to be noticed.
     CdcPipeline.Builder pipeline =
         CdcPipeline.from(
@@ -92,23 +94,23 @@ final class ConsumerMain {
                     .withWriteTimeout(Duration.ofSeconds(15)))
             .revision(System.getenv(CHANGED) == null ? "1" : "2")
             .checkpointInterval(Duration.ofMillis(300));
+    List<Sink> all = new ArrayList<>();
+    if (Servers.Sinks.valueOf(sinks) == Servers.Sinks.ELASTICSEARCH) {
+      all.add(ElasticsearchSink.builder(elasticsearch).build());
+    } else {
+      all.add(OpenSearchSink.builder(elasticsearch).build());
+      all.add(
+          KafkaSink.builder(kafka)
+              .partitions(2)
+              .property("request.timeout.ms", 4_000)
+              .property("transaction.timeout.ms", 4_000)
+              .build());
+    }
+    all.add(PostgresSink.builder(postgres).build());
+    all.add(RedisSink.builder(redis).build());
+    all.add(PostgresHandlerSink.builder(postgres).name("counter").handler(ConsumerMain::count).build());
     // Without dedupe, every stale copy reaches the guards.
-    return (number % 2 == 0 ? pipeline : pipeline.dedupe())
-        .to(
-            Servers.Search.valueOf(search) == Servers.Search.OPENSEARCH
-                ? OpenSearchSink.builder(elasticsearch).build()
-                : ElasticsearchSink.builder(elasticsearch).build(),
-            KafkaSink.builder(kafka)
-                .partitions(2)
-                .property("request.timeout.ms", 4_000)
-                .property("transaction.timeout.ms", 4_000)
-                .build(),
-            PostgresSink.builder(postgres).build(),
-            RedisSink.builder(redis).build(),
-            PostgresHandlerSink.builder(postgres)
-                .name("counter")
-                .handler(ConsumerMain::count)
-                .build());
+    return (number % 2 == 0 ? pipeline : pipeline.dedupe()).to(all);
   }
 
   private static Publisher<?> count(List<Change> changes, Connection transaction) {

@@ -44,7 +44,7 @@ public final class ConsumerProcess implements AutoCloseable {
                 "http://" + elasticsearch.address(),
                 servers.database.url().replace(servers.postgres.address(), postgres.address()),
                 "redis://" + redis.address(),
-                servers.search.name())
+                servers.sinks.name())
             .redirectError(ProcessBuilder.Redirect.appendTo(logs.resolve(name + ".log").toFile()));
     Runtime.getRuntime().addShutdownHook(reaper); // a frozen one would not notice our end
   }

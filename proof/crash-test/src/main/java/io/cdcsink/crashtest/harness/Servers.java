@@ -1,5 +1,6 @@
 package io.cdcsink.crashtest.harness;
 
+import java.util.TreeMap;
 import io.cdcsink.crashtest.check.Copies;
 import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.crashtest.check.Item;
@@ -26,21 +27,22 @@ public final class Servers implements AutoCloseable {
   /** One for all consumers, since a broker tells its clients one address. */
   final Proxy kafkaProxy;
 
-  final Search search;
+  final Sinks sinks;
   private final CompactedTopic published;
 
-  /** Which server stands behind {@link #elasticsearch}. */
-  public enum Search {
+  /** The copies besides PostgreSQL's and Redis's. */
+  public enum Sinks {
     ELASTICSEARCH,
-    OPENSEARCH
+    /** OpenSearch stands behind {@link Servers#elasticsearch}. */
+    OPENSEARCH_AND_KAFKA
   }
 
-  public Servers(Search search) {
-    this.search = search;
+  public Servers(Sinks sinks) {
+    this.sinks = sinks;
     var starting =
         CompletableFuture.supplyAsync(
             () ->
-                search == Search.OPENSEARCH
+                sinks == Sinks.OPENSEARCH_AND_KAFKA
                     ? OpenSearchServer.start(Map.of())
                     : ElasticsearchServer.start(Map.of()));
     int proxied = Server.freePort();
@@ -72,11 +74,14 @@ public final class Servers implements AutoCloseable {
 
   /** By name. */
   public Map<String, Copy> copies() {
-    return Map.of(
-        "Elasticsearch", new Copies.InElasticsearch(elasticsearch),
-        "Kafka", new Copies.InKafka(published),
-        "PostgreSQL", new Copies.InPostgres(database),
-        "Redis", new Copies.InRedis(redis));
+    Map<String, Copy> copies = new TreeMap<>();
+    copies.put("Elasticsearch", new Copies.InElasticsearch(elasticsearch));
+    copies.put("PostgreSQL", new Copies.InPostgres(database));
+    copies.put("Redis", new Copies.InRedis(redis));
+    if (sinks == Sinks.OPENSEARCH_AND_KAFKA) {
+      copies.put("Kafka", new Copies.InKafka(published));
+    }
+    return copies;
   }
 
   @Override
