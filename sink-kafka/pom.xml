@@ -35,5 +35,10 @@
       <artifactId>pipeline-file</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>source-database</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -39,12 +39,16 @@ record Broker(KafkaServer server) {
 
   /** The committed records, partition by partition; none if the topic is missing. */
   List<ConsumerRecord<String, String>> records(String topic) {
+    return records(topic, "read_committed");
+  }
+
+  List<ConsumerRecord<String, String>> records(String topic, String isolation) {
     Map<String, Object> settings =
         Map.of(
             "bootstrap.servers",
             servers(),
             "isolation.level",
-            "read_committed",
+            isolation,
             "fetch.max.wait.ms",
             10);
     List<ConsumerRecord<String, String>> records = new ArrayList<>();

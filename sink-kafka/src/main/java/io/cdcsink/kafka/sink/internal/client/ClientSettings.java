@@ -109,6 +109,9 @@ public record ClientSettings(Map<String, Object> properties) {
   Map<String, Object> connection() {
     Map<String, Object> all = KafkaSettings.adminProperties(properties);
     all.putIfAbsent(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS);
+    // Only the producer's metrics are of use, and these clients start sooner without theirs.
+    all.putIfAbsent(ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
+    all.putIfAbsent(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false);
     return all;
   }
 

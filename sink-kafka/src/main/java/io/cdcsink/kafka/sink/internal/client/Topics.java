@@ -1,5 +1,10 @@
 package io.cdcsink.kafka.sink.internal.client;
 
+import org.apache.kafka.common.errors.UnknownTopicIdException;
+import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Uuid;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.failure.BadChangeException;
@@ -54,6 +59,7 @@ public final class Topics implements AutoCloseable {
   private final ClientSettings settings;
   private final @Nullable Source source;
   private final Cache<String, Boolean> notRead = new Cache<>();
+  private final Cache<String, Uuid> ids = new Cache<>();
   private @Nullable Admin admin;
   private String clusterId = "";
 
@@ -96,19 +102,36 @@ public final class Topics implements AutoCloseable {
 
   /** The topics that exist, by name. */
   public Map<String, Topic> find(Collection<String> names) {
+    var options = new DescribeTopicsOptions().timeoutMs(settings.timeoutMs());
     Map<String, Topic> found = new HashMap<>();
-    admin()
-        .describeTopics(names, new DescribeTopicsOptions().timeoutMs(settings.timeoutMs()))
-        .topicNameValues()
-        .forEach(
-            (name, answer) -> {
-              if (!TopicAdmin.failsWith(answer, UnknownTopicOrPartitionException.class)) {
-                TopicDescription topic = TopicAdmin.await(answer);
-                found.put(
-                    name, new Topic(name, topic.topicId().toString(), topic.partitions().size()));
-              }
-            });
+    // The client needs one request for ids, and two for names.
+    List<Uuid> known = names.stream().map(ids::get).filter(Objects::nonNull).toList();
+    if (!known.isEmpty()) {
+      var answer = admin().describeTopics(TopicCollection.ofTopicIds(known), options);
+      collect(answer.topicIdValues().values(), found);
+    }
+    List<String> others = names.stream().filter(name -> !found.containsKey(name)).toList();
+    if (!others.isEmpty()) {
+      collect(admin().describeTopics(others, options).topicNameValues().values(), found);
+    }
     return found;
+  }
+
+  private void collect(Collection<KafkaFuture<TopicDescription>> answers, Map<String, Topic> found) {
+    for (KafkaFuture<TopicDescription> answer : answers) {
+      try {
+        TopicDescription topic = TopicAdmin.await(answer);
+        ids.put(topic.name(), topic.topicId());
+        found.put(
+            topic.name(),
+            new Topic(topic.name(), topic.topicId().toString(), topic.partitions().size()));
+      } catch (RuntimeException e) {
+        if (!(e.getCause() instanceof UnknownTopicIdException
+            || e.getCause() instanceof UnknownTopicOrPartitionException)) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** The topics to write to, which are created if they are missing. */

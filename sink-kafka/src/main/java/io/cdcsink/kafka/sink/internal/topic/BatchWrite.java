@@ -46,6 +46,7 @@ public final class BatchWrite {
     byte[] key = {};
     byte[] envelope = {};
     @Nullable CdcException flaw;
+    boolean wasSent;
 
     Item(Change change) {
       this.change = change;
@@ -107,18 +108,41 @@ public final class BatchWrite {
         } else if (!failed.isEmpty() && failed.contains(rowOf(item))) {
           throw new RetryLaterException("an earlier change to its key failed");
         }
-        return judge(item, requireNonNull(copies.get(item.topic)));
+        LocalTopic topic = requireNonNull(copies.get(item.topic));
+        Outcome outcome = judge(item, topic);
+        if (item.wasSent && outcome instanceof Outcome.Stale) {
+          repeatStored(item, topic);
+        }
+        return outcome;
       } catch (BadChangeException | RetryLaterException e) {
         failed.add(rowOf(item));
         return Outcome.failed(e);
       }
     }
 
+    /** A consumer with Kafka's default isolation has seen the aborted record, which is older. */
+    private void repeatStored(Item item, LocalTopic topic) {
+      DiskMap.Stored stored = stored(item, topic);
+      Change last = topic.change(stored);
+      int partition = topic.partitionOf(item.key, stored);
+      records.add(
+          stored == null || last == null || topic.isTruncated(last)
+              ? Layout.nullRecord(topic.name, partition, item.key, new byte[0])
+              : layout.record(topic.name, partition, item.key, last, stored.value()));
+    }
+
+    private List<Object> placeOf(Item item) {
+      return mayRepeat ? List.of(item.topic, ByteBuffer.wrap(item.key)) : List.of();
+    }
+
+    private DiskMap.@Nullable Stored stored(Item item, LocalTopic topic) {
+      DiskMap.Stored earlier = chosen.get(placeOf(item));
+      return earlier != null ? earlier : topic.stored(item.key);
+    }
+
     private Outcome judge(Item item, LocalTopic topic) {
       Change change = item.change;
-      List<Object> place = mayRepeat ? List.of(item.topic, ByteBuffer.wrap(item.key)) : List.of();
-      DiskMap.Stored stored =
-          chosen.containsKey(place) ? chosen.get(place) : topic.stored(item.key);
+      DiskMap.Stored stored = stored(item, topic);
       Change last = topic.change(stored);
       if (last != null && !layout.isSameTable(change.table(), last.table())) {
         throw Renames.clash(change.table(), last.table().toString(), "topic " + topic.name);
@@ -143,8 +167,9 @@ public final class BatchWrite {
         var record = layout.record(topic.name, partition, item.key, next, envelope);
         admin.checkSize(record);
         records.add(record);
+        item.wasSent = true;
         if (mayRepeat) {
-          chosen.put(place, new DiskMap.Stored(item.key, partition, envelope));
+          chosen.put(placeOf(item), new DiskMap.Stored(item.key, partition, envelope));
         }
       }
       return Outcome.applied();
