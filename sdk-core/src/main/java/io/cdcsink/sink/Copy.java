@@ -61,6 +61,11 @@ public interface Copy {
     return null;
   }
 
+  /** False if the destination rewrites the table's rows, so that {@link #read} compares nothing. */
+  default boolean comparesColumns(Table table) {
+    return true;
+  }
+
   /** Whether a row may be absent by design, as from a cache. */
   default boolean expires() {
     return false;

@@ -216,6 +216,11 @@ final class SoftDeleteCopy implements Copy {
   }
 
   @Override
+  public boolean comparesColumns(Table table) {
+    return copy.comparesColumns(table);
+  }
+
+  @Override
   public boolean expires() {
     return copy.expires();
   }

@@ -124,6 +124,11 @@ record SearchCopy(Supplier<Session> session, Naming id, Function<Naming, SearchS
         : new Found(address.index(), null, List.of(), guard, guard(floor));
   }
 
+  @Override
+  public boolean comparesColumns(Table table) {
+    return !session.get().hasPipeline(table);
+  }
+
   private static @Nullable Guard guard(Stored stored) {
     Cleanup.throwIfFailed(stored);
     return stored instanceof Documents.Found found ? found.guard() : null;

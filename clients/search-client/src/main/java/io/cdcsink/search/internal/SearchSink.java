@@ -100,10 +100,22 @@ public final class SearchSink implements Sink {
 
   @Override
   public Mono<Void> open() {
-    return Mono.fromSupplier(() -> new Connection(product, connector.get()))
-        .map(connection -> session = new Session(connection, new Addresses(naming), tables))
-        .subscribeOn(Schedulers.boundedElastic())
-        .flatMap(opened -> opened.open(tombstoneRetention));
+    return Mono.defer(this::connect).subscribeOn(Schedulers.boundedElastic());
+  }
+
+  private Mono<Void> connect() {
+    try {
+      var opened =
+          new Session(new Connection(product, connector.get()), new Addresses(naming), tables);
+      session = opened;
+      return opened.open(tombstoneRetention);
+    } catch (LinkageError e) {
+      // Reactor would throw this on its own thread and signal nothing, so the run would wait for ever.
+      throw new SetupException(
+          "a library that the sink needs is missing, or has another version (%s). Check the class path"
+              .formatted(e),
+          e);
+    }
   }
 
   @Override

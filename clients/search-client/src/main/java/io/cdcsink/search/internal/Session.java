@@ -1,5 +1,6 @@
 package io.cdcsink.search.internal;
 
+import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
@@ -146,7 +147,9 @@ final class Session {
               partials.forEach(partial -> requireMergeable(partial.getKey(), partial.getValue()));
               return Flux.fromIterable(incoming.entrySet())
                   .concatMap(rows -> fitMapping(rows.getKey(), rows.getValue()))
-                  .then(guardedWrite.apply(writes));
+                  .collectMap(Map.Entry::getKey, Map.Entry::getValue)
+                  .doOnNext(fitted -> writes.forEach(write -> write.fitTo(fitted)))
+                  .then(Mono.defer(() -> guardedWrite.apply(writes)));
             })
         .map(applied -> fillGaps(outcomes, applied));
   }
@@ -164,9 +167,10 @@ final class Session {
     return tables.get(table).pipeline() != null;
   }
 
-  private Mono<Void> fitMapping(String index, Cells cells) {
+  private Mono<Map.Entry<String, Mapping>> fitMapping(String index, Cells cells) {
     return mappings
         .fit(index, cells)
+        .map(mapping -> Map.entry(index, mapping))
         .doOnError(
             e -> e instanceof ServerError error && error.isMissingIndex(),
             e -> indices.invalidate(index))

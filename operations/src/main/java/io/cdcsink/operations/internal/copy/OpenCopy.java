@@ -45,6 +45,7 @@ public final class OpenCopy implements AutoCloseable {
   private final Sink sink;
   private final @Nullable SinkMarks marks;
   private final Map<Table, Row> envelopes = new ConcurrentHashMap<>();
+  private final Set<Table> tablesRead = ConcurrentHashMap.newKeySet();
 
   public OpenCopy(SinkView view) {
     this.view = view;
@@ -91,6 +92,18 @@ public final class OpenCopy implements AutoCloseable {
     return withMarks(SinkMarks::tablesFromSource).orElse(Set.of());
   }
 
+  /** Names the tables that were read, and whose columns the sink could not compare. */
+  public List<String> caveats() {
+    return tablesRead.stream()
+        .filter(table -> !copy().comparesColumns(table))
+        .map(
+            table ->
+                "Sink %s rewrites the rows of %s, as an ingest pipeline does, so no column was compared. Only missing and extra rows can be found."
+                    .formatted(name(), table))
+        .sorted()
+        .toList();
+  }
+
   public boolean expires() {
     return copy().expires();
   }
@@ -132,6 +145,7 @@ public final class OpenCopy implements AutoCloseable {
 
   /** Compares rows as the sink would write them now. A key that it cannot hold has no answer. */
   public List<Optional<Copy.Found>> read(List<Change> changes) {
+    changes.forEach(change -> tablesRead.add(change.table()));
     List<Change> enriched = await(view.enrich(changes));
     return readInHalves(inEnvelopes(enriched));
   }

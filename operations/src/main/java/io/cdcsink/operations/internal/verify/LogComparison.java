@@ -203,6 +203,7 @@ final class LogComparison implements AutoCloseable {
             + (repairs.removeExtra() ? mismatches.rewrite(copy, complete, Kind.EXTRA) : 0)
             + (repairs.removeExtra() && wholeLog ? extras.remove(null) : 0);
     addCaveats(caveats);
+    caveats.addAll(copy.caveats());
     return new Verification.CopyReport(
         expected,
         mismatches.count(Kind.MISSING),

@@ -239,6 +239,7 @@ final class SourceComparison implements AutoCloseable {
     }
     examples.addAll(extra > 0 ? extras.examples() : List.of());
     caveats.addAll(unclaimed.caveats());
+    caveats.addAll(copy.caveats());
     if (count("unmapped") > 0) {
       caveats.add(
           "%d rows could not be mapped for %s, and are not judged."

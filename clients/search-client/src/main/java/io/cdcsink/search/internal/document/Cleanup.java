@@ -116,9 +116,12 @@ public record Cleanup(Connection connection, Documents documents, Renames rename
 
   private static Write withoutGuard(Scroll.Hit hit) {
     Map<Object, Object> row = new LinkedHashMap<>((Map<?, ?>) hit.source());
-    Object farDates = JsonPath.at(row.remove(StoredGuards.FIELD), InfiniteDates.MEMBER);
-    if (farDates != null) {
-      row.put(StoredGuards.FIELD, Map.of(InfiniteDates.MEMBER, farDates));
+    if (row.remove(StoredGuards.FIELD) instanceof Map<?, ?> own) {
+      Map<Object, Object> kept = new LinkedHashMap<>(own);
+      kept.keySet().retainAll(StoredGuards.FOR_SEARCH);
+      if (!kept.isEmpty()) {
+        row.put(StoredGuards.FIELD, kept);
+      }
     }
     return new Write(
         hit.address(), ByteBuffer.wrap(Json.of(row).text().getBytes(UTF_8)), hit.revision());

@@ -1,6 +1,10 @@
 package io.cdcsink.search.internal.guard;
 
 import static io.cdcsink.internal.shared.Versions.isBefore;
+import io.cdcsink.failure.SetupException;
+import io.cdcsink.search.internal.mapping.Mapping;
+import java.util.function.Predicate;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -69,6 +73,7 @@ public final class ChangeWrite {
   private long reached;
 
   private boolean missedRow;
+  private @Nullable Predicate<String> jsonColumns;
 
   public ChangeWrite(Change change, Address address, List<Table> names, @Nullable String pipeline) {
     this.names = names;
@@ -76,6 +81,19 @@ public final class ChangeWrite {
     this.address = address;
     this.pipeline = pipeline;
     hash = RecentWrites.hash(address, change.table());
+  }
+
+  /** Takes note of what its index's mapping needs in a document, among those of its batch. */
+  public void fitTo(Map<String, Mapping> mappingsByIndex) {
+    Mapping mapping = mappingsByIndex.get(address.index());
+    if (mapping == null || !mapping.hasJsonKeys()) {
+      return;
+    } else if (pipeline != null && !mapping.jsonColumns().isEmpty()) {
+      throw new SetupException(
+          "index %s was created for rows with no ingest pipeline, and would not search what one makes of the JSON in %s. Fill a new index"
+              .formatted(address.index(), mapping.jsonColumns()));
+    }
+    jsonColumns = mapping::copiesKeysOf;
   }
 
   /** Null while the change needs another round. */
@@ -181,7 +199,7 @@ public final class ChangeWrite {
           change.isPartial() && found != null
               ? change.mergedOver(asChange(found)).row()
               : change.row();
-      ByteBuffer source = StoredGuards.document(row, change.table(), guardAfter(found));
+      ByteBuffer source = StoredGuards.document(row, change.table(), guardAfter(found), jsonColumns);
       documentWrite = new Write(address, source, conditionFor(found), pipeline);
     } catch (BadChangeException e) {
       outcome = Outcome.failed(e);

@@ -1,5 +1,7 @@
 package io.cdcsink.search.internal.guard;
 
+import io.cdcsink.search.internal.mapping.JsonKeys;
+import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -31,6 +33,10 @@ import org.jspecify.annotations.Nullable;
 public final class StoredGuards {
   public static final String FIELD = Mapping.OWN_FIELD;
   public static final String SIDE_INDEX = "cdcsink-tombstones";
+
+  /** The members of {@link #FIELD} that serve searches, and are no part of the guard. */
+  public static final Set<String> FOR_SEARCH = Set.of(InfiniteDates.MEMBER, JsonKeys.MEMBER);
+
   private static final String FENCE = "fence";
   private static final int FORMAT = 1;
 
@@ -87,15 +93,19 @@ public final class StoredGuards {
     return document(Row.empty().with("target", target), table, guard);
   }
 
-  /** The row's own bytes with the guard spliced in. */
   public static ByteBuffer document(Row row, Table table, Guard guard) {
+    return document(row, table, guard, null);
+  }
+
+  /** The row's own bytes with the guard spliced in, and the {@link JsonKeys} of these columns. */
+  static ByteBuffer document(
+      Row row, Table table, Guard guard, @Nullable Predicate<String> jsonColumns) {
     byte[] json = StoredRows.toJson(row);
     int end = json.length - 1;
     while (json[end - 1] == ' ' || json[end - 1] == '\t') {
       end--;
     }
     Instant time = guard.sourceTime();
-    Map<String, Object> farDates = InfiniteDates.of(row, json);
     byte[] member =
         ((end == 1 ? "\"" : ",\"")
                 + FIELD
@@ -106,12 +116,15 @@ public final class StoredGuards {
                 + ",\"version\":\""
                 + guard.version().encode() // needs no escaping
                 + (time == null ? "\"" : "\",\"time\":" + time.toEpochMilli())
-                + (farDates.isEmpty()
-                    ? ""
-                    : ",\"" + InfiniteDates.MEMBER + "\":" + Json.of(farDates).text())
+                + member(InfiniteDates.MEMBER, InfiniteDates.of(row, json))
+                + (jsonColumns == null ? "" : member(JsonKeys.MEMBER, JsonKeys.of(json, jsonColumns)))
                 + (guard.deleted() ? ",\"deleted\":true}}" : "}}"))
             .getBytes(UTF_8);
     return ByteBuffer.allocate(end + member.length).put(json, 0, end).put(member);
+  }
+
+  private static String member(String name, Map<String, Object> values) {
+    return values.isEmpty() ? "" : ",\"" + name + "\":" + Json.of(values).text();
   }
 
   /** Whether a document came from this table. A trimmed envelope gives only the end of its name. */
@@ -137,7 +150,7 @@ public final class StoredGuards {
   public static @Nullable Guard read(Object source, String index) {
     Object guard = JsonPath.at(source, FIELD);
     if (guard == null
-        || (guard instanceof Map<?, ?> own && own.keySet().equals(Set.of(InfiniteDates.MEMBER)))) {
+        || (guard instanceof Map<?, ?> own && !own.isEmpty() && FOR_SEARCH.containsAll(own.keySet()))) {
       return null;
     }
     if (JsonPath.at(guard, "format") instanceof Number format && format.longValue() > FORMAT) {

@@ -1,5 +1,6 @@
 package io.cdcsink.search.internal.index;
 
+import java.util.HashMap;
 import io.cdcsink.change.Row;
 import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.search.internal.http.Connection;
@@ -43,17 +44,30 @@ record IndexCreation(Connection connection) {
         .json("POST", List.of("_index_template", "_simulate_index", index), Map.of(), null)
         // This needs a privilege of its own, and does not see legacy templates either.
         .onErrorReturn(ServerError.class, Row.empty())
-        .flatMap(answer -> target(index, answer.get("template"), options.nested(), mayBeFlat));
+        .flatMap(answer -> target(index, answer.get("template"), options, mayBeFlat));
   }
 
   private Mono<Row> target(
-      String index, @Nullable Object template, List<String> nested, boolean mayBeFlat) {
-    Map<String, Object> settings =
-        JsonPath.at(template, "settings", "index", "mapping", "total_fields", "limit") != null
-            ? Map.of()
-            : Map.of("mapping.total_fields.limit", MappingUpdate.TOTAL_FIELDS_LIMIT);
-    Mono<Row> withObjects =
-        create(index, Map.of("settings", settings, "mappings", Mapping.withObjects(nested)));
+      String index, @Nullable Object template, TableOptions options, boolean mayBeFlat) {
+    Object given = JsonPath.at(template, "settings", "index");
+    boolean isOpenSearch = connection.product() == Product.OPENSEARCH;
+    Map<String, Object> settings = new HashMap<>();
+    if (JsonPath.at(given, "mapping", "total_fields", "limit") == null) {
+      settings.put("mapping.total_fields.limit", MappingUpdate.TOTAL_FIELDS_LIMIT);
+    }
+    if (isOpenSearch && JsonPath.at(given, "mapping", "ignore_malformed") == null) {
+      settings.put("mapping.ignore_malformed", true); // so that any field takes an object
+    }
+    // An ingest pipeline would rewrite the JSON, and leave the copies of its keys as they were.
+    boolean hasPipeline =
+        options.pipeline() != null
+            || JsonPath.at(given, "default_pipeline") != null
+            || JsonPath.at(given, "final_pipeline") != null;
+    Map<String, Object> mappings =
+        isOpenSearch && !hasPipeline
+            ? Mapping.withJsonKeys(options.nested())
+            : Mapping.withObjects(options.nested());
+    Mono<Row> withObjects = create(index, Map.of("settings", settings, "mappings", mappings));
     return mayBeFlat && new Mapping(index, JsonPath.at(template, "mappings")).canBeFlat()
         ? create(index, Map.of("settings", settings, "mappings", Mapping.flat()))
             // A template that could not be seen has fields that cannot be flat.

@@ -35,21 +35,21 @@ public final class Mappings {
     known.remove(index);
   }
 
-  /** Makes no call if the mapping that was last read has all that the rows need. */
-  public Mono<Void> fit(String index, Cells cells) {
+  /** The mapping with all that the rows need. Makes no call if the last one read has that. */
+  public Mono<Mapping> fit(String index, Cells cells) {
     return Mono.defer(
         () -> {
           Mapping last = known.get(index);
           return last != null && (!last.isManaged() || !plan(index, last, cells).isNeeded())
-              ? Mono.empty()
+              ? Mono.just(last)
               : read(index).flatMap(mapping -> update(index, mapping, cells, 1));
         });
   }
 
-  private Mono<Void> update(String index, Mapping mapping, Cells cells, int round) {
+  private Mono<Mapping> update(String index, Mapping mapping, Cells cells, int round) {
     MappingUpdate update = mapping.isManaged() ? plan(index, mapping, cells) : null;
     if (update == null || !update.isNeeded()) {
-      return Mono.empty();
+      return Mono.just(mapping);
     } else if (round > MAX_ROUNDS) {
       return Mono.error(new UnavailableException("the mapping of " + index + " keeps changing"));
     }
@@ -73,7 +73,7 @@ public final class Mappings {
     if (!update.partlyIndexedColumns().isEmpty() && warnedOf.get(index) == null) {
       warnedOf.put(index, true);
       log.warn(
-          "Index {} has no room for more keys of {}. They are stored, but a search of them needs a runtime field.",
+          "Index {} has no field for some keys of {}. They are stored, but not indexed.",
           index,
           update.partlyIndexedColumns());
     }

@@ -32,6 +32,7 @@ public final class Mapping {
   private final Map<String, Object> objects = new HashMap<>();
   private final Set<String> names = new HashSet<>();
   private final Map<String, Integer> fieldsByColumn = new HashMap<>();
+  private int size;
 
   /**
    * Reads the "mappings" of an index or a template.
@@ -53,11 +54,13 @@ public final class Mapping {
   }
 
   private void add(String path, Map<?, ?> definition) {
+    size++;
     names.add(path);
     object(definition.get("fields")).keySet().forEach(sub -> names.add(path + "." + sub));
     fieldsByColumn.merge(columnOf(path), 1, Integer::sum);
     Object type = requireNonNullElse(definition.get("type"), "object");
-    if ((type.equals("object") || type.equals("nested")) && !definition.containsKey("enabled")) {
+    if ((type.equals("object") || type.equals("nested"))
+        && (!definition.containsKey("enabled") || isJsonColumn(path))) {
       objects.put(path, type);
       object(definition.get("properties"))
           .forEach((name, inner) -> add(path + "." + name, object(inner)));
@@ -75,7 +78,16 @@ public final class Mapping {
 
   /** The same for an index that has objects, of which these paths are nested. */
   public static Map<String, Object> withObjects(List<String> nested) {
-    Map<String, Object> properties = new HashMap<>();
+    return withObjects(nested, new HashMap<>());
+  }
+
+  /** Like {@link #withObjects(List)}, for an index that searches JSON through {@link JsonKeys}. */
+  public static Map<String, Object> withJsonKeys(List<String> nested) {
+    return withObjects(nested, new HashMap<>(Map.of(OWN_FIELD, Map.of("type", "object", "dynamic", false))));
+  }
+
+  private static Map<String, Object> withObjects(
+      List<String> nested, Map<String, Object> properties) {
     for (String path : nested) {
       int dot = path.lastIndexOf('.');
       String parent = dot < 0 ? "" : path.substring(0, dot);
@@ -102,6 +114,28 @@ public final class Mapping {
   private static Map<String, Object> newObject(boolean nested) {
     return Map.of(
         "type", nested ? "nested" : "object", "properties", new HashMap<String, Object>());
+  }
+
+  /** Whether the index was created {@link #withJsonKeys}. */
+  public boolean hasJsonKeys() {
+    Map<?, ?> own = object(properties().get(OWN_FIELD));
+    return managed && own.containsKey("dynamic") && !own.containsKey("enabled");
+  }
+
+  /** Whether objects in this column are searched through {@link JsonKeys}, or are going to be. */
+  public boolean copiesKeysOf(String column) {
+    return hasJsonKeys()
+        && (isJsonColumn(column) || !(has(column) || column.contains(".")));
+  }
+
+  /** The columns that are mapped for {@link JsonKeys}. */
+  public Set<?> jsonColumns() {
+    return object(JsonPath.at(properties(), OWN_FIELD, "properties", JsonKeys.MEMBER, "properties"))
+        .keySet();
+  }
+
+  private boolean isJsonColumn(String path) {
+    return jsonColumns().contains(path);
   }
 
   boolean isNested(String path) {
@@ -178,7 +212,7 @@ public final class Mapping {
   }
 
   int size() {
-    return properties().size();
+    return size;
   }
 
   int fieldsIn(String column) {

@@ -1,5 +1,6 @@
 package io.cdcsink.search.internal.mapping;
 
+import java.util.stream.IntStream;
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.search.internal.server.Product;
@@ -22,7 +23,7 @@ public final class MappingUpdate {
   // JSON can have new keys without end, and each field costs the whole cluster memory.
   private static final int MAX_FIELDS_IN_COLUMN = 1_000;
   private static final int MAX_UNTYPED_FIELDS = 5_000;
-  private static final int MAX_PATH_LENGTH = 1_000;
+  static final int MAX_PATH_LENGTH = 1_000;
 
   // Keeps the first value of a key in an object from making its field a long or a float.
   private static final List<?> NUMBERS_AS_DOUBLES =
@@ -51,6 +52,8 @@ public final class MappingUpdate {
   private final Map<String, Field> changed = new HashMap<>();
   private final Map<String, Integer> addedByColumn = new HashMap<>();
   private final Set<String> joinedRows = new HashSet<>();
+  private final Set<String> jsonColumns = new HashSet<>();
+  private final Set<String> newObjects = new HashSet<>();
   private final Set<String> partlyIndexed = new TreeSet<>();
 
   public MappingUpdate(Product product, String index, Mapping mapping) {
@@ -70,8 +73,9 @@ public final class MappingUpdate {
         new Contents.Visitor() {
           @Override
           public void visit(String path, Content content, @Nullable ColumnType type) {
-            // In a mapping that is not flat, the keys of JSON are left to the server.
-            if (flat || isColumn(path)) {
+            if (!jsonColumns.isEmpty() && jsonColumns.contains(Mapping.columnOf(path))) {
+              addKey(path, content);
+            } else if (flat || isColumn(path)) { // the keys of other JSON are left to the server
               add(path, content, type);
             }
           }
@@ -84,6 +88,12 @@ public final class MappingUpdate {
           }
         };
     for (Cells.Cell cell : cells.all()) {
+      if (mapping.copiesKeysOf(cell.column())
+          && (mapping.has(cell.column()) || JsonKeys.hasObject(cell.value()))) {
+        jsonColumns.add(cell.column());
+      }
+    }
+    for (Cells.Cell cell : cells.all()) {
       Contents.visit(cell.column(), cell.value(), cell.type(), visitor);
     }
   }
@@ -92,6 +102,36 @@ public final class MappingUpdate {
   private boolean isColumn(String path) {
     int dot = path.lastIndexOf('.');
     return dot < 0 || joinedRows.contains(path.substring(0, dot));
+  }
+
+  /** A path is a field or an object, whichever came first. Other values there are only stored. */
+  private void addKey(String path, Content content) {
+    if (content == Content.OBJECTS) {
+      return;
+    }
+    boolean fits = isField(path) || (JsonKeys.canBeField(path) && isFree(path));
+    if (fits) {
+      add(path, JsonKeys.widened(content), null);
+    } else {
+      partlyIndexed.add(Mapping.columnOf(path));
+    }
+    if (changed.containsKey(path)) {
+      parentsOf(path).forEach(newObjects::add);
+    }
+  }
+
+  private boolean isField(String path) {
+    return changed.containsKey(path) || mapping.field(path) != null;
+  }
+
+  private boolean isFree(String path) {
+    return !mapping.has(path) && !newObjects.contains(path) && parentsOf(path).noneMatch(this::isField);
+  }
+
+  private static Stream<String> parentsOf(String path) {
+    return IntStream.range(0, path.length())
+        .filter(at -> path.charAt(at) == '.')
+        .mapToObj(dot -> path.substring(0, dot));
   }
 
   private void add(String path, Content content, @Nullable ColumnType type) {
@@ -168,7 +208,9 @@ public final class MappingUpdate {
 
   /** A new index always needs one update, which turns its dynamic mapping off. */
   public boolean isNeeded() {
-    return !changed.isEmpty() || mapping.revision() == 0;
+    return !changed.isEmpty()
+        || mapping.revision() == 0
+        || !mapping.jsonColumns().containsAll(jsonColumns);
   }
 
   /** The columns with values for which there is no field, nor room for one. */
@@ -192,6 +234,9 @@ public final class MappingUpdate {
   /** The body of the request. It is refused if another writer has made the same revision first. */
   public Map<String, Object> request() {
     Map<String, Object> properties = new HashMap<>();
+    for (String column : jsonColumns) {
+      properties.put(column, Map.of("enabled", false, "properties", new HashMap<String, Object>()));
+    }
     changed.forEach(
         (path, field) -> {
           Field old = mapping.field(path);
@@ -212,7 +257,10 @@ public final class MappingUpdate {
       request.put("runtime", runtime());
     } else {
       properties.put(
-          Mapping.OWN_FIELD, Map.of("enabled", false, "properties", Map.of(revision, lock)));
+          Mapping.OWN_FIELD,
+          mapping.hasJsonKeys()
+              ? Map.of("properties", Map.of(revision, lock, JsonKeys.MEMBER, keyCopies()))
+              : Map.of("enabled", false, "properties", Map.of(revision, lock)));
       if (mapping.revision() == 0) {
         request.putAll(Map.of("date_detection", false, "dynamic_templates", NUMBERS_AS_DOUBLES));
       }
@@ -222,6 +270,18 @@ public final class MappingUpdate {
       request.putAll(Map.of("subobjects", false, "dynamic", false));
     }
     return request;
+  }
+
+  /** The definition of {@link JsonKeys#MEMBER}, which copies each flat name to its field. */
+  private Map<String, Object> keyCopies() {
+    Map<String, Object> columns = new HashMap<>();
+    for (String column : jsonColumns) {
+      Map<String, Object> copies = Mapping.propertiesAt(column, columns, path -> false);
+      changed.keySet().stream()
+          .filter(path -> Mapping.columnOf(path).equals(column))
+          .forEach(path -> copies.put(JsonKeys.flatName(path), unindexed(Map.of("copy_to", path))));
+    }
+    return Map.of("type", "object", "properties", columns);
   }
 
   /** The runtime fields that change. A null removes one. */

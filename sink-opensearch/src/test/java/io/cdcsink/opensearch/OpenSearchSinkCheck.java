@@ -1,5 +1,6 @@
 package io.cdcsink.opensearch;
 
+import io.cdcsink.operations.Verify;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What differs from Elasticsearch, and ingest pipelines. JSON is written with ` for ". */
-class OpenSearchSinkTest {
+class OpenSearchSinkCheck {
   private static final OpenSearchServer server = OpenSearchServer.shared();
 
   private final String table = "t" + UUID.randomUUID();
@@ -68,6 +69,45 @@ class OpenSearchSinkTest {
         .isInstanceOf(SetupException.class)
         .hasMessageContainingAll("column n", "maps it as long");
     assertThat(server.rows(table).get("1").get("n")).isEqualTo(1L);
+  }
+
+  @Test
+  void storesJsonOfAnyShapeAndSearchesItsKeys() {
+    write(
+        sink(),
+        "{`j`:{},`s`:`text`,`n`:1,`b`:true}",
+        "{`j`:{`a`:1,`o`:{`x`:`red fox`},`ok`:true,`big`:9007199254740993,`nan`:`NaN`}}",
+        "{`j`:{`a`:{`b`:2},`o`:7,`ok`:`maybe`,`big`:1.5,`nan`:0.5},`s`:{`a`:[1]},`n`:{`a`:1},`b`:`no`}",
+        "{`j`:3,`s`:[{`a`:1},2],`b`:{`a`:1}}",
+        "{`j`:[{`a`:10},`x`,{`a`:`ten`,`o.x`:`blue`}]}",
+        "{`j`:{``:1,`.`:2,`a..b`:3,` `:4,`o/x`:5,`p`:1,`p.q`:2,`r.s`:1,`r`:2}}",
+        "{`j`:" + "{`d`:".repeat(30) + "1" + "}".repeat(31));
+
+    assertThat(server.rows(table)).hasSize(7);
+    assertThat(find("range", "j.a", "{`gt`:9}")).containsExactly("5");
+    assertThat(find("match", "j.o.x", "`fox`")).containsExactly("2");
+    assertThat(find("term", "j.o.x.keyword", "`blue`")).containsExactly("5");
+    assertThat(find("term", "j.ok", "true")).containsExactly("2");
+    assertThat(find("range", "j.big", "{`gt`:1,`lt`:2}")).containsExactly("3");
+    assertThat(find("term", "j.big.keyword", "`9007199254740993`")).containsExactly("2");
+    assertThat(find("term", "j.o/x", "5")).containsExactly("6");
+  }
+
+  @Test
+  void jsonStaysSearchableThroughAMergeAndWithoutItsGuard() {
+    Change partial =
+        update(table, 1).at(Long.MAX_VALUE).toChange().toBuilder().after(Row.empty().with("n", 2), Set.of("j")).build();
+    write(sink(), List.of(change(1, "{`n`:1,`j`:{`a`:1}}"), partial));
+    assertThat(find("term", "j.a", "1")).containsExactly("1");
+
+    Sink sink = sink().build();
+    sink.open().then(sink.copy().clearGuards(partial.table())).then(sink.close()).block();
+    assertThat(find("term", "j.a", "1")).containsExactly("1");
+    write(sink(), "{`j`:{`a`:2}}");
+    assertThat(find("term", "j.a", "2")).containsExactly("1");
+
+    assertThatThrownBy(() -> write(sink().pipeline("later"), "{`j`:{`a`:3}}"))
+        .hasMessageContaining("Fill a new index");
   }
 
   @Test
@@ -151,12 +191,14 @@ class OpenSearchSinkTest {
         Files.writeString(
             folder.resolve("pipeline.yaml"),
             json(
-                "source: {file: records.jsonl}\nsinks: [opensearch: {url: `%s`, pipeline: %s, id: `k{key.id}`}]"
+                "source: {file: records.jsonl}\ncheckpoints: {file: checkpoints.json}\nsinks: [opensearch: {url: `%s`, pipeline: %s, id: `k{key.id}`}]"
                     .formatted(server.url(), table)));
 
     PipelineFile.load(file).run().block();
 
     assertThat(server.rows(table)).containsOnlyKeys("k1");
+    assertThat(Verify.of(PipelineFile.load(file)).run().caveats())
+        .anyMatch(caveat -> caveat.contains(table) && caveat.contains("no column was compared"));
   }
 
   @Test

@@ -31,7 +31,7 @@ import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.core.exception.SdkClientException;
 
 /** A proxy recomputes each signature from the request as it arrived, without the AWS SDK. */
-class AwsSigningTest {
+class AwsSigningCheck {
   private static final OpenSearchServer server = OpenSearchServer.shared();
   // The first link of the SDK's chain, so that the chain asks no other.
   private static final Map<String, String> LOGIN =
