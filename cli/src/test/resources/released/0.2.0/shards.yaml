@@ -1,5 +1,6 @@
+name: shards
 source:
-  file: records.jsonl
+  kafka: {bootstrapServers: "localhost:9092", topics: [shop]}
 sinks:
   - postgres: {url: "postgresql://app@localhost/copy", sourceColumn: came_from}
     tables:
