@@ -1,6 +1,5 @@
 package io.cdcsink.opensearch;
 
-import io.cdcsink.operations.Verify;
 import static io.cdcsink.testkit.TestChange.delete;
 import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +12,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.operations.Verify;
 import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.search.internal.server.JsonPath;
@@ -96,7 +96,9 @@ class OpenSearchSinkCheck {
   @Test
   void jsonStaysSearchableThroughAMergeAndWithoutItsGuard() {
     Change partial =
-        update(table, 1).at(Long.MAX_VALUE).toChange().toBuilder().after(Row.empty().with("n", 2), Set.of("j")).build();
+        update(table, 1).at(Long.MAX_VALUE).toChange().toBuilder()
+            .after(Row.empty().with("n", 2), Set.of("j"))
+            .build();
     write(sink(), List.of(change(1, "{`n`:1,`j`:{`a`:1}}"), partial));
     assertThat(find("term", "j.a", "1")).containsExactly("1");
 

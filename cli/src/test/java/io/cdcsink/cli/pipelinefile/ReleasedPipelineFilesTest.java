@@ -62,14 +62,18 @@ class ReleasedPipelineFilesTest {
     for (Path file : files()) {
       Object whole = new Yaml().load(Files.readString(file));
       for (Map<Object, Object> mapping : mappingsIn(whole).toList()) {
-        mapping.put("probe", "1");
-        Path probed = Files.writeString(folder.resolve("probed.yaml"), new Yaml().dump(whole));
-        mapping.remove("probe");
-        Matcher accepted = ACCEPTED.matcher(String.valueOf(catchThrowable(() -> load(probed))));
+        Matcher accepted = ACCEPTED.matcher(refusalOf("probe", mapping, whole));
         if (accepted.find()) {
-          usedByAccepted
-              .computeIfAbsent(accepted.group(1), keys -> new HashSet<>())
-              .addAll(mapping.keySet());
+          Set<Object> used =
+              usedByAccepted.computeIfAbsent(accepted.group(1), keys -> new HashSet<>());
+          used.addAll(mapping.keySet());
+          // Every sink's tables list this key, but a sink that keeps no rows can have no sample of
+          // it.
+          if (accepted.group(1).contains("softDelete")
+              && !used.contains("softDelete")
+              && refusalOf("softDelete", mapping, whole).contains("needs a sink that keeps rows")) {
+            used.add("softDelete");
+          }
         }
       }
     }
@@ -78,6 +82,15 @@ class ReleasedPipelineFilesTest {
         .hasSizeGreaterThan(20)
         .allSatisfy(
             (accepted, used) -> assertThat(used).containsAll(List.of(accepted.split(", "))));
+  }
+
+  /** What the reader says when one of a file's mappings has this key too. */
+  private String refusalOf(String key, Map<Object, Object> mapping, Object whole)
+      throws IOException {
+    mapping.put(key, "1");
+    Path probed = Files.writeString(folder.resolve("probed.yaml"), new Yaml().dump(whole));
+    mapping.remove(key);
+    return String.valueOf(catchThrowable(() -> load(probed)));
   }
 
   @SuppressWarnings("unchecked") // as SnakeYAML makes them

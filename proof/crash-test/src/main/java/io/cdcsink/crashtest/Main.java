@@ -61,8 +61,7 @@ final class Main implements Callable<Integer> {
       return CommandLine.ExitCode.USAGE;
     }
     System.err.println("Starting the servers. The consumers' logs go to " + logs);
-    try (var servers =
-            new Servers(sinks);
+    try (var servers = new Servers(sinks);
         var run = new CrashRun(servers, new History(changes, seed), consumers, seed, logs)) {
       CrashRun.Result result = run.run(Fault.plan(faults, seed));
       System.out.printf(

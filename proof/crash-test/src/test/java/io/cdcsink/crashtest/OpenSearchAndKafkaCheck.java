@@ -1,14 +1,14 @@
 package io.cdcsink.crashtest;
 
-import io.cdcsink.crashtest.check.Violation;
-import io.cdcsink.crashtest.check.Checker;
-import io.cdcsink.crashtest.check.Item;
-import io.cdcsink.source.SourceRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdcsink.crashtest.check.Checker;
 import io.cdcsink.crashtest.check.Findings;
 import io.cdcsink.crashtest.check.History;
+import io.cdcsink.crashtest.check.Item;
+import io.cdcsink.crashtest.check.Violation;
 import io.cdcsink.crashtest.harness.Servers;
+import io.cdcsink.source.SourceRecord;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,10 +24,15 @@ class OpenSearchAndKafkaCheck {
   void noFaultBreaksAGuarantee() throws Exception {
     List<Fault> faults =
         List.of(
-            Fault.KILL_CONSUMER, Fault.FREEZE_CONSUMER, Fault.KILL_KAFKA, Fault.LATE_WRITES, Fault.LOSE_REPLIES, Fault.KILL_ELASTICSEARCH, Fault.DELETE_INDEX);
+            Fault.KILL_CONSUMER,
+            Fault.FREEZE_CONSUMER,
+            Fault.KILL_KAFKA,
+            Fault.LATE_WRITES,
+            Fault.LOSE_REPLIES,
+            Fault.KILL_ELASTICSEARCH,
+            Fault.DELETE_INDEX);
     try (var servers = new Servers(Servers.Sinks.OPENSEARCH_AND_KAFKA);
-        var run =
-            new CrashRun(servers, HISTORY, 2, 1, Path.of("target", "opensearch"))) {
+        var run = new CrashRun(servers, HISTORY, 2, 1, Path.of("target", "opensearch"))) {
       Findings findings = run.run(faults).findings();
       assertThat(findings.counts()).as(findings.toString()).isEmpty();
 

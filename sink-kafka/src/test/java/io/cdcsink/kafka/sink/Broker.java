@@ -45,12 +45,7 @@ record Broker(KafkaServer server) {
   List<ConsumerRecord<String, String>> records(String topic, String isolation) {
     Map<String, Object> settings =
         Map.of(
-            "bootstrap.servers",
-            servers(),
-            "isolation.level",
-            isolation,
-            "fetch.max.wait.ms",
-            10);
+            "bootstrap.servers", servers(), "isolation.level", isolation, "fetch.max.wait.ms", 10);
     List<ConsumerRecord<String, String>> records = new ArrayList<>();
     try (var consumer =
             new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());

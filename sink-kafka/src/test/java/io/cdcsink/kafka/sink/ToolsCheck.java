@@ -30,7 +30,9 @@ class ToolsCheck {
     database.execute(
         "CREATE TABLE %s (id bigint PRIMARY KEY, n text); INSERT INTO %1$s VALUES (1, 'a'), (2, 'b')"
             .formatted(table));
-    kafka.server().publish(List.of(insert(database.name(), 1, "a"), insert(database.name(), 3, "c")));
+    kafka
+        .server()
+        .publish(List.of(insert(database.name(), 1, "a"), insert(database.name(), 3, "c")));
     CdcPipeline pipeline = pipeline("", "sourceDatabase: {url: \"%s\"}".formatted(database.url()));
     pipeline.run().block();
 

@@ -43,7 +43,8 @@ class TwoWritersTest {
             .build();
     beforeNextSend.set(
         () ->
-            deliver(KafkaSink.builder(kafka.servers()).build(), update(table, 1).at(9).with("n", 9)));
+            deliver(
+                KafkaSink.builder(kafka.servers()).build(), update(table, 1).at(9).with("n", 9)));
     try {
       var older = new Batch(List.of(update(table, 1).at(5).with("n", 5).toChange()));
       assertThat(late.open().then(late.write(older)).block())

@@ -110,7 +110,8 @@ public final class SearchSink implements Sink {
       session = opened;
       return opened.open(tombstoneRetention);
     } catch (LinkageError e) {
-      // Reactor would throw this on its own thread and signal nothing, so the run would wait for ever.
+      // Reactor would throw this on its own thread and signal nothing, so the run would wait for
+      // ever.
       throw new SetupException(
           "a library that the sink needs is missing, or has another version (%s). Check the class path"
               .formatted(e),

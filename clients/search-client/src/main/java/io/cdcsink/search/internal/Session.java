@@ -1,6 +1,5 @@
 package io.cdcsink.search.internal;
 
-import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
@@ -25,6 +24,7 @@ import io.cdcsink.search.internal.index.Mappings;
 import io.cdcsink.search.internal.index.TableOptions;
 import io.cdcsink.search.internal.index.UserIndices;
 import io.cdcsink.search.internal.mapping.Cells;
+import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Outcome;
 import java.time.Duration;

@@ -1,7 +1,5 @@
 package io.cdcsink.crashtest.harness;
 
-import io.cdcsink.sink.Sink;
-import java.util.ArrayList;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
@@ -14,11 +12,13 @@ import io.cdcsink.postgres.PostgresHandlerSink;
 import io.cdcsink.postgres.PostgresSink;
 import io.cdcsink.redis.RedisSink;
 import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkSummary;
 import io.r2dbc.spi.Connection;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.reactivestreams.Publisher;
 
@@ -69,12 +69,7 @@ final class ConsumerMain {
   }
 
   private static CdcPipeline pipeline(
-      int number,
-      String kafka,
-      String elasticsearch,
-      String postgres,
-      String redis,
-      String sinks) {
+      int number, String kafka, String elasticsearch, String postgres, String redis, String sinks) {
     // Timeouts are shorter than the defaults, so that a fault takes seconds to be noticed.
     CdcPipeline.Builder pipeline =
         CdcPipeline.from(
@@ -108,7 +103,8 @@ final class ConsumerMain {
     }
     all.add(PostgresSink.builder(postgres).build());
     all.add(RedisSink.builder(redis).build());
-    all.add(PostgresHandlerSink.builder(postgres).name("counter").handler(ConsumerMain::count).build());
+    all.add(
+        PostgresHandlerSink.builder(postgres).name("counter").handler(ConsumerMain::count).build());
     // Without dedupe, every stale copy reaches the guards.
     return (number % 2 == 0 ? pipeline : pipeline.dedupe()).to(all);
   }

@@ -1,6 +1,5 @@
 package io.cdcsink.crashtest.harness;
 
-import java.util.TreeMap;
 import io.cdcsink.crashtest.check.Copies;
 import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.crashtest.check.Item;
@@ -14,6 +13,7 @@ import io.cdcsink.testkit.server.RedisServer;
 import io.cdcsink.testkit.server.Server;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** The four servers, of this run's own and set to lose nothing that they have acknowledged. */

@@ -17,7 +17,6 @@ import io.cdcsink.search.internal.guard.Documents.Stored;
 import io.cdcsink.search.internal.guard.Documents.Write;
 import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.search.internal.http.Connection;
-import io.cdcsink.search.internal.mapping.InfiniteDates;
 import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.sink.Guard;
 import java.nio.ByteBuffer;

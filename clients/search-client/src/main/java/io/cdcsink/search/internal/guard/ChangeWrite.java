@@ -1,10 +1,6 @@
 package io.cdcsink.search.internal.guard;
 
 import static io.cdcsink.internal.shared.Versions.isBefore;
-import io.cdcsink.failure.SetupException;
-import io.cdcsink.search.internal.mapping.Mapping;
-import java.util.function.Predicate;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
@@ -13,6 +9,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.MissingRowException;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.search.internal.guard.Documents.Absent;
 import io.cdcsink.search.internal.guard.Documents.Address;
 import io.cdcsink.search.internal.guard.Documents.Below;
@@ -26,10 +23,13 @@ import io.cdcsink.search.internal.guard.Documents.Result;
 import io.cdcsink.search.internal.guard.Documents.Revision;
 import io.cdcsink.search.internal.guard.Documents.Stored;
 import io.cdcsink.search.internal.guard.Documents.Write;
+import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Outcome;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -199,7 +199,8 @@ public final class ChangeWrite {
           change.isPartial() && found != null
               ? change.mergedOver(asChange(found)).row()
               : change.row();
-      ByteBuffer source = StoredGuards.document(row, change.table(), guardAfter(found), jsonColumns);
+      ByteBuffer source =
+          StoredGuards.document(row, change.table(), guardAfter(found), jsonColumns);
       documentWrite = new Write(address, source, conditionFor(found), pipeline);
     } catch (BadChangeException e) {
       outcome = Outcome.failed(e);

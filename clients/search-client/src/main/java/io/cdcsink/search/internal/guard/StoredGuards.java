@@ -1,7 +1,5 @@
 package io.cdcsink.search.internal.guard;
 
-import io.cdcsink.search.internal.mapping.JsonKeys;
-import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,6 +14,7 @@ import io.cdcsink.internal.shared.Renames;
 import io.cdcsink.internal.shared.Sha256;
 import io.cdcsink.search.internal.guard.Documents.Address;
 import io.cdcsink.search.internal.mapping.InfiniteDates;
+import io.cdcsink.search.internal.mapping.JsonKeys;
 import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.sink.Guard;
@@ -27,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The stored forms: the guard in a document, and the tombstones and floors in the side index. */
@@ -117,7 +117,9 @@ public final class StoredGuards {
                 + guard.version().encode() // needs no escaping
                 + (time == null ? "\"" : "\",\"time\":" + time.toEpochMilli())
                 + member(InfiniteDates.MEMBER, InfiniteDates.of(row, json))
-                + (jsonColumns == null ? "" : member(JsonKeys.MEMBER, JsonKeys.of(json, jsonColumns)))
+                + (jsonColumns == null
+                    ? ""
+                    : member(JsonKeys.MEMBER, JsonKeys.of(json, jsonColumns)))
                 + (guard.deleted() ? ",\"deleted\":true}}" : "}}"))
             .getBytes(UTF_8);
     return ByteBuffer.allocate(end + member.length).put(json, 0, end).put(member);
@@ -150,7 +152,9 @@ public final class StoredGuards {
   public static @Nullable Guard read(Object source, String index) {
     Object guard = JsonPath.at(source, FIELD);
     if (guard == null
-        || (guard instanceof Map<?, ?> own && !own.isEmpty() && FOR_SEARCH.containsAll(own.keySet()))) {
+        || (guard instanceof Map<?, ?> own
+            && !own.isEmpty()
+            && FOR_SEARCH.containsAll(own.keySet()))) {
       return null;
     }
     if (JsonPath.at(guard, "format") instanceof Number format && format.longValue() > FORMAT) {

@@ -1,6 +1,5 @@
 package io.cdcsink.search.internal.index;
 
-import java.util.HashMap;
 import io.cdcsink.change.Row;
 import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.search.internal.http.Connection;
@@ -9,6 +8,7 @@ import io.cdcsink.search.internal.mapping.Mapping;
 import io.cdcsink.search.internal.mapping.MappingUpdate;
 import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.search.internal.server.Product;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

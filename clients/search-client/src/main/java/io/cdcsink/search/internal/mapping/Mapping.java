@@ -83,7 +83,8 @@ public final class Mapping {
 
   /** Like {@link #withObjects(List)}, for an index that searches JSON through {@link JsonKeys}. */
   public static Map<String, Object> withJsonKeys(List<String> nested) {
-    return withObjects(nested, new HashMap<>(Map.of(OWN_FIELD, Map.of("type", "object", "dynamic", false))));
+    return withObjects(
+        nested, new HashMap<>(Map.of(OWN_FIELD, Map.of("type", "object", "dynamic", false))));
   }
 
   private static Map<String, Object> withObjects(
@@ -124,8 +125,7 @@ public final class Mapping {
 
   /** Whether objects in this column are searched through {@link JsonKeys}, or are going to be. */
   public boolean copiesKeysOf(String column) {
-    return hasJsonKeys()
-        && (isJsonColumn(column) || !(has(column) || column.contains(".")));
+    return hasJsonKeys() && (isJsonColumn(column) || !(has(column) || column.contains(".")));
   }
 
   /** The columns that are mapped for {@link JsonKeys}. */

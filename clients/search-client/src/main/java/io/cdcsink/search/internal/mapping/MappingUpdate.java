@@ -1,6 +1,5 @@
 package io.cdcsink.search.internal.mapping;
 
-import java.util.stream.IntStream;
 import io.cdcsink.change.ColumnType;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.search.internal.server.Product;
@@ -12,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -125,7 +125,9 @@ public final class MappingUpdate {
   }
 
   private boolean isFree(String path) {
-    return !mapping.has(path) && !newObjects.contains(path) && parentsOf(path).noneMatch(this::isField);
+    return !mapping.has(path)
+        && !newObjects.contains(path)
+        && parentsOf(path).noneMatch(this::isField);
   }
 
   private static Stream<String> parentsOf(String path) {

@@ -1,10 +1,5 @@
 package io.cdcsink.kafka.sink.internal.client;
 
-import org.apache.kafka.common.errors.UnknownTopicIdException;
-import org.apache.kafka.common.TopicCollection;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.Uuid;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.failure.BadChangeException;
@@ -21,6 +16,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.regex.Pattern;
@@ -37,11 +33,15 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -117,7 +117,8 @@ public final class Topics implements AutoCloseable {
     return found;
   }
 
-  private void collect(Collection<KafkaFuture<TopicDescription>> answers, Map<String, Topic> found) {
+  private void collect(
+      Collection<KafkaFuture<TopicDescription>> answers, Map<String, Topic> found) {
     for (KafkaFuture<TopicDescription> answer : answers) {
       try {
         TopicDescription topic = TopicAdmin.await(answer);
