@@ -20,6 +20,7 @@
     <module>sink-postgres</module>
     <module>sink-redis</module>
     <module>sink-kafka</module>
+    <module>sink-iceberg</module>
     <module>checkpoint-stores</module>
     <module>documents</module>
     <module>format-avro</module>
@@ -120,6 +121,11 @@
       <dependency>
         <groupId>io.cdcsink</groupId>
         <artifactId>sink-opensearch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
+        <artifactId>sink-iceberg</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

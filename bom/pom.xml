@@ -28,6 +28,11 @@
       </dependency>
       <dependency>
         <groupId>io.cdcsink</groupId>
+        <artifactId>sink-iceberg</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdcsink</groupId>
         <artifactId>sink-opensearch</artifactId>
         <version>${project.version}</version>
       </dependency>

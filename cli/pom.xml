@@ -38,6 +38,10 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>sink-iceberg</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>sink-opensearch</artifactId>
     </dependency>
     <dependency>

@@ -35,6 +35,10 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>sink-iceberg</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>sink-redis</artifactId>
     </dependency>
     <dependency>

@@ -291,4 +291,46 @@ class EmbeddedDayTwoTest {
     assertThat(copy.query(packed.formatted("packed")))
         .isEqualTo(shop.query(packed.formatted(join)));
   }
+
+  @Test
+  void aBackfillGivesAHistoryOneFileAndClosesItsGap() throws IOException {
+    shop.execute("INSERT INTO items SELECT g, 0, '' FROM generate_series(1001, 5000) g");
+    String file =
+        Files.writeString(
+                folder.resolve("p.yaml"),
+                """
+        source: {debezium: {url: "%s", slot: %s, stopAt: end}}
+        sinks: [{iceberg: {path: "%s"}}]
+        """
+                    .formatted(shop.url(), shop.name(), folder))
+            .toString();
+    assertExits(0, "run", file);
+    // The new key's change lacks the large column, which is then read from the database.
+    shop.execute("UPDATE items SET id = 9000 WHERE id = 8; UPDATE items SET n = 1 WHERE id = 9");
+    assertExits(0, "run", file);
+    assertExits(0, "verify", file, "--against", "source");
+
+    dropTheSlot();
+    shop.execute("DELETE FROM items WHERE id = 7; UPDATE items SET n = 2 WHERE id = 10");
+    assertExits(1, "run", file);
+    long files = dataFiles();
+    assertExits(0, "backfill", file);
+
+    assertThat(dataFiles()).as("one file of rows, and one for the delete").isEqualTo(files + 2);
+    shop.execute("UPDATE items SET n = 3 WHERE id = 11");
+    assertExits(0, "run", file);
+    assertExits(0, "verify", file, "--against", "source");
+
+    Files.move(folder.resolve("cdc/items"), folder.resolve("dropped"));
+    assertExits(1, "run", file);
+    assertExits(0, "backfill", file, "--sink", "iceberg");
+    assertExits(0, "run", file);
+    assertExits(0, "verify", file, "--against", "source");
+  }
+
+  private long dataFiles() throws IOException {
+    try (var files = Files.list(folder.resolve("cdc/items/data"))) {
+      return files.count();
+    }
+  }
 }

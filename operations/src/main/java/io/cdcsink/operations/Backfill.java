@@ -85,9 +85,10 @@ public final class Backfill {
   }
 
   /**
-   * Adds a sink to fill. Default: all but those that want every change, such as once-only handlers.
+   * Adds a sink to fill. Default: all but those that want every change and cannot be read back,
+   * such as once-only handlers.
    *
-   * @throws IllegalArgumentException if the sink wants every change
+   * @throws IllegalArgumentException if the sink is one of those
    */
   public Backfill sink(String name) {
     SinkView sink = pipeline.sink(name);

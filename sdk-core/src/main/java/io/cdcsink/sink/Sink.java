@@ -121,6 +121,14 @@ public interface Sink extends Output {
   }
 
   /**
+   * Lets the sink answer before changes are durable, and commit many batches at once. Null, the
+   * default, if every answer is durable. It is asked for once, before {@link #open()}.
+   */
+  default @Nullable Staging staging() {
+    return null;
+  }
+
+  /**
    * How long the sink remembers deletes, or the changes that it has handled. Null, the default, is
    * for ever.
    */

@@ -37,6 +37,14 @@ public interface SourceReader {
     return true;
   }
 
+  /**
+   * True while the open read cannot answer until all earlier pages are committed. A sink that
+   * stages changes then commits at once. From any thread.
+   */
+  default boolean waitsForCommit() {
+    return false;
+  }
+
   /** The last known end of each partition, for lag. Called from any thread. */
   default Map<String, Long> endOffsets() {
     return Map.of();

@@ -20,7 +20,7 @@ final class JavaBlocks {
       """
       avro change checkpoint database deadletter debezium elasticsearch failure format kafka operations
       postgres postgres.source redis shape sink source status stores testkit testkit.contract
-      testkit.server config pipelinefile opensearch documents kafka.sink
+      testkit.server config pipelinefile opensearch documents kafka.sink iceberg
       """;
   private static final String IMPORTS =
       Stream.of(PACKAGES.strip().split("\\s+"))

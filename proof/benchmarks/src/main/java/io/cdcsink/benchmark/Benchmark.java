@@ -89,7 +89,8 @@ public final class Benchmark {
           case DOCUMENTS ->
               rig.scenario == Scenario.REDIS || rig.scenario == Scenario.ELASTICSEARCH;
           case DELAY -> rig.destination.hasOneAddress();
-          case COLD, LATENCY, REPLAY, STORAGE -> rig.destination.keepsRows();
+          case LATENCY, REPLAY -> rig.destination.showsEachWrite();
+          case COLD, STORAGE -> rig.destination.keepsRows();
         };
     if (!applies) {
       return;

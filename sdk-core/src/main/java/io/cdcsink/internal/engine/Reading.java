@@ -74,6 +74,9 @@ final class Reading {
     if (phase != Phase.COMMITTING) {
       for (SinkBuffer sink : sinks) {
         sink.flush(flow.shouldSend(sink));
+        boolean noMoreComes =
+            phase == Phase.DRAINING || intake.hasEnded() || reader.waitsForCommit();
+        sink.commitStaged(partitions.isRevoking() || (noMoreComes && !sink.isWriting()));
       }
       deadLetters.flush();
     }
@@ -83,8 +86,7 @@ final class Reading {
   boolean commit() {
     List<MarkKeeper> keepers = partitions.markKeepers();
     List<Ledger> ledgers = keepers.isEmpty() ? List.of() : partitions.ledgers();
-    boolean allWritten =
-        intake.hasEnded() && sinks.stream().allMatch(sink -> sink.use().records() == 0);
+    boolean allWritten = intake.hasEnded() && sinks.stream().allMatch(SinkBuffer::isEmpty);
     if (phase == Phase.DRAINING
         ? sinks.stream().noneMatch(SinkBuffer::isBusy) && !deadLetters.isBusy()
         : phase == Phase.READING

@@ -10,6 +10,7 @@ import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.sink.Staging;
 import io.cdcsink.source.Source;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -123,6 +124,11 @@ public abstract class ForwardingSink implements Sink {
   @Override
   public @Nullable Marks marks() {
     return sink.marks();
+  }
+
+  @Override
+  public final @Nullable Staging staging() {
+    return sink.staging();
   }
 
   @Override

@@ -23,6 +23,14 @@ public record MarkStore(String pipeline, Sink sink, Marks marks, Predicate<Table
   /** The destination's marks, and the generation that the destination had before they were read. */
   record StoredMarks(String generation, List<Map<String, String>> parts) {}
 
+  /**
+   * Whether the sink acts on each change and keeps no rows that can be read back. Such a sink would
+   * take a backfill's rows for new changes.
+   */
+  public static boolean isOnceOnly(Sink sink) {
+    return sink.wantsEveryChange() && sink.copy() == null;
+  }
+
   /** A cache that has lost everything is still "absent or current". */
   boolean expires() {
     Copy copy = sink.copy();

@@ -3,6 +3,7 @@ package io.cdcsink.internal.tools;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.internal.engine.delivery.Staleness;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.runtime.Failures;
@@ -16,6 +17,7 @@ import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.sink.Staging;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,7 @@ public final class SinkView {
 
   /** Whether sending a change twice could repeat an effect. The documents' state has guards. */
   public boolean isOnceOnly() {
-    return sink().wantsEveryChange() && !name().equals(SecondStage.STATE);
+    return MarkStore.isOnceOnly(sink()) && !name().equals(SecondStage.STATE);
   }
 
   /** This sink's shaping and look-ups in front of another sink. */
@@ -67,6 +69,11 @@ public final class SinkView {
 
   public Delivery delivery() {
     return route.delivery();
+  }
+
+  /** For a commit of staged changes, as a run would check them. */
+  public Staging.VersionCheck versionCheck() {
+    return new Staleness(plan.timing().restartTolerance());
   }
 
   /** False if the sink is known to get none of the table's changes. */

@@ -111,7 +111,19 @@ public final class Fill implements AutoCloseable {
         finish(table, inFlight.remove(), policy, waitingBefore);
       }
     }
+    save();
+  }
+
+  /** A cursor must not pass rows that a sink has only staged. */
+  private void save() {
+    session.copies().forEach(OpenCopy::commit);
     job.save();
+  }
+
+  private boolean isSaveDue() {
+    return session.copies().stream().anyMatch(OpenCopy::isFull)
+        || (job.isSaveDue()
+            && session.copies().stream().noneMatch(copy -> copy.wantsMore(job.sinceSave())));
   }
 
   private Sent send(SourceTable table, ExactRows rows) {
@@ -121,7 +133,7 @@ public final class Fill implements AutoCloseable {
           copy,
           Mono.fromSupplier(() -> WriteResult.of(session, copy, rows.exact()))
               .subscribeOn(shaper)
-              .flatMap(write -> write.subscribeOn(Schedulers.parallel()))
+              .flatMap(write -> copy.staged(write).subscribeOn(Schedulers.parallel()))
               .toFuture());
     }
     return new Sent(rows, writes);
@@ -153,8 +165,8 @@ public final class Fill implements AutoCloseable {
       job.put(cursorOf(table), requireNonNullElse(page.rows.page().next(), DONE));
     }
     session.pace().progress().at("backfilling", job.count("rows"), total);
-    if (job.isSaveDue()) {
-      job.save();
+    if (isSaveDue()) {
+      save();
     }
   }
 

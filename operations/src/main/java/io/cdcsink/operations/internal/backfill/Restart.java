@@ -58,8 +58,7 @@ public final class Restart {
   }
 
   private boolean canCloseGaps() {
-    List<SinkView> unfillable =
-        pipeline.sinks().stream().filter(sink -> sink.sink().wantsEveryChange()).toList();
+    List<SinkView> unfillable = pipeline.sinks().stream().filter(SinkView::isOnceOnly).toList();
     if (!unfillable.isEmpty()) {
       caveats.add(
           ("The pipeline still stops for its gap, since no backfill can give %s the missed changes. To go on without those"

@@ -21,6 +21,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.sink.Staging;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +40,13 @@ import reactor.util.retry.Retry;
  */
 public final class OpenCopy implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final Duration COMMIT_TIMEOUT = Duration.ofMinutes(30);
   private static final int RETRIES = 7;
 
   private final SinkView view;
   private final Sink sink;
   private final @Nullable SinkMarks marks;
+  private final @Nullable Staging staging;
   private final Map<Table, Row> envelopes = new ConcurrentHashMap<>();
   private final Set<Table> tablesRead = ConcurrentHashMap.newKeySet();
 
@@ -51,6 +54,7 @@ public final class OpenCopy implements AutoCloseable {
     this.view = view;
     sink = view.sink();
     marks = view.marks();
+    staging = sink.staging();
     try {
       named(limited(sink.open(), TIMEOUT)).block();
     } catch (CdcException e) {
@@ -207,6 +211,32 @@ public final class OpenCopy implements AutoCloseable {
                         .concatMap(this::send)
                         .concatMapIterable(half -> half)
                         .collectList());
+  }
+
+  /**
+   * Lets the sink answer the writes in {@code work} before they are durable. Call {@link #commit}
+   * later.
+   */
+  public <T> Mono<T> staged(Mono<T> work) {
+    Staging own = staging;
+    return own == null ? work : work.contextWrite(context -> context.put(Staging.class, own));
+  }
+
+  /** Whether the sink would rather stage more, so soon after its last commit. */
+  public boolean wantsMore(Duration sinceCommit) {
+    return staging != null && sinceCommit.compareTo(staging.interval()) < 0;
+  }
+
+  public boolean isFull() {
+    return staging != null && staging.fullness() >= 1;
+  }
+
+  /** Makes every write that has been answered durable. */
+  public void commit() {
+    Staging own = staging;
+    if (own != null) {
+      retried(Mono.defer(() -> own.commit(view.versionCheck())), COMMIT_TIMEOUT).block();
+    }
   }
 
   private static void requireSinkIsUp(List<Outcome> outcomes) {

@@ -24,6 +24,11 @@ public interface Destination extends AutoCloseable {
     return true;
   }
 
+  /** Whether a reader sees each write at once, and not only after a paced commit. */
+  default boolean showsEachWrite() {
+    return keepsRows();
+  }
+
   /** Whether clients use no address but {@link #url}, so that one proxy carries every request. */
   default boolean hasOneAddress() {
     return true;

@@ -1,6 +1,7 @@
 package io.cdcsink.benchmark.destination;
 
 import io.cdcsink.benchmark.plain.PlainElasticsearch;
+import io.cdcsink.benchmark.plain.PlainIceberg;
 import io.cdcsink.benchmark.plain.PlainKafka;
 import io.cdcsink.benchmark.plain.PlainPostgres;
 import io.cdcsink.benchmark.plain.PlainRedis;
@@ -24,6 +25,7 @@ public enum Scenario {
   REDIS_SCHEMAS(300_000, true, Redis::new, Redis::sink, PlainRedis::new),
   REDIS_CLUSTER(300_000, false, ClusteredRedis::new, Redis::sink, PlainRedisCluster::new),
   POSTGRES(300_000, true, Postgres::new, Postgres::sink, PlainPostgres::new),
+  ICEBERG(300_000, true, Iceberg::new, Iceberg::sink, PlainIceberg::new),
   ELASTICSEARCH(300_000, false, Elasticsearch::new, Elasticsearch::sink, PlainElasticsearch::new),
   OPENSEARCH(
       300_000,

@@ -25,6 +25,13 @@ public interface PlainWriter extends Closeable {
 
   void write(List<Write> writes) throws Exception;
 
+  /** If not, the changes are durable only after {@link #finish}, and offsets wait for that. */
+  default boolean commitsEachWrite() {
+    return true;
+  }
+
+  default void finish() throws IOException {}
+
   @Override
   default void close() throws IOException {}
 }

@@ -44,11 +44,13 @@ final class PlainLoop {
         if (!writes.isEmpty()) {
           writer.write(writes);
           read += writes.size();
-          if (!job.live()) { // live, a commit for every change or two would be most of the work
+          // Live, a commit for every change or two would be most of the work.
+          if (!job.live() && writer.commitsEachWrite()) {
             consumer.commitAsync();
           }
         }
       }
+      writer.finish();
       consumer.commitSync();
     }
   }

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 
 /** The table's columns, and the row that each change leaves. */
 public final class Rows {
-  static final int COLUMNS = 9;
+  public static final int COLUMNS = 9;
 
   /** Microseconds since 1970 in the stream, which a sink that reads schemas must convert. */
   public static final String TIME = "updated_at";

@@ -33,6 +33,7 @@ import reactor.core.publisher.Mono;
 record BatchWriter(
     Plan.Route route,
     @Nullable MarkKeeper marks,
+    StagedChanges staged,
     LargeWrites largeWrites,
     WriteMeters meters,
     Loop loop) {
@@ -57,14 +58,16 @@ record BatchWriter(
       Consumer<CdcException> onFailure) {
     List<Change> changes = new ArrayList<>(batch.size());
     Set<PartitionMark> merging = new LinkedHashSet<>();
+    // A staged change meets the stored rows only at its commit.
     for (Pending pending : batch) {
       changes.add(pending.change());
-      if (marks != null && pending.change().isPartial()) {
+      if (marks != null && pending.change().isPartial() && !staged.isUsed()) {
         merging.add(requireNonNull(pending.ledger().markOf(marks.sinkIndex())));
       }
     }
     Mono<List<Outcome>> write =
-        Loop.safely(() -> route.sink().write(new Batch(changes)))
+        staged
+            .allowIn(Loop.safely(() -> route.sink().write(new Batch(changes))))
             .onErrorMap(Failures::ofWrite)
             .subscribeOn(loop.workers());
     Mono<List<Outcome>> checked =

@@ -29,6 +29,7 @@ record OutcomeHandler(
     Deduplicator deduplicator,
     DeadLetters deadLetters,
     @Nullable MarkKeeper marks,
+    StagedChanges staged,
     WriteMeters meters,
     Loop loop) {
 
@@ -41,7 +42,7 @@ record OutcomeHandler(
       finish(lane, pending, Disposition.REPLAYED, follower -> false);
       return null;
     }
-    if (marks != null && marks.needsWitnesses()) {
+    if (marks != null && marks.needsWitnesses() && !staged.isUsed()) {
       requireNonNull(pending.ledger().markOf(marks.sinkIndex()))
           .applied(Footprint.withoutLargeValues(pending.change(), pending.bytes()));
     }
@@ -65,6 +66,7 @@ record OutcomeHandler(
       Lane lane, Pending pending, Disposition disposition, Predicate<Change> mayMerge) {
     policy.progressed();
     lane.finish(pending, mayMerge);
+    staged.add(pending);
     pending.settle(disposition);
   }
 

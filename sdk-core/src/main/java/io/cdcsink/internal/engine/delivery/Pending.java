@@ -69,6 +69,10 @@ public final class Pending {
     return bytes;
   }
 
+  Receipt receipt() {
+    return receipt;
+  }
+
   Ledger ledger() {
     return receipt.ledger();
   }

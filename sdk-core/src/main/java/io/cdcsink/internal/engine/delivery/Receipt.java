@@ -65,6 +65,15 @@ public final class Receipt {
     segment.release(sink, changes);
   }
 
+  /** Keeps the checkpoint before this page for changes that are settled, but only staged. */
+  void hold(int changes) {
+    segment.hold(sink, changes);
+  }
+
+  void release(int changes) {
+    segment.release(sink, changes);
+  }
+
   BufferCounter load() {
     return load;
   }

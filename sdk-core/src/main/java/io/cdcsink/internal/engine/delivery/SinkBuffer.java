@@ -32,6 +32,7 @@ public final class SinkBuffer {
   private final ChangeCounts counts;
   private final Deduplicator deduplicator;
   private final FailurePolicy policy;
+  private final StagedChanges staged;
   private final TruncateGate gate;
   private final BufferCounter load = new BufferCounter();
   private final List<LaneWriter> writers = new ArrayList<>();
@@ -52,12 +53,16 @@ public final class SinkBuffer {
     route = plan.routes().get(index);
     everyChange = route.sink().wantsEveryChange();
     counts = new ChangeCounts(plan, route.name());
-    deduplicator = new Deduplicator(route, new Staleness(plan.timing().restartTolerance()));
+    var staleness = new Staleness(plan.timing().restartTolerance());
+    deduplicator = new Deduplicator(route, staleness);
     policy = new FailurePolicy(route, loop, outages);
-    gate = new TruncateGate(route, deduplicator, loop, new Retrier(loop, outages), fail);
+    var retrier = new Retrier(loop, outages);
+    staged = new StagedChanges(route, marks, staleness, loop, retrier, fail);
+    gate = new TruncateGate(route, deduplicator, staged, loop, retrier, fail);
     var meters = new WriteMeters(plan, route.name());
-    var writer = new BatchWriter(route, marks, largeWrites, meters, loop);
-    var handler = new OutcomeHandler(route, policy, deduplicator, deadLetters, marks, meters, loop);
+    var writer = new BatchWriter(route, marks, staged, largeWrites, meters, loop);
+    var handler =
+        new OutcomeHandler(route, policy, deduplicator, deadLetters, marks, staged, meters, loop);
     for (int i = 0; i < route.delivery().lanes(); i++) {
       var outage = new LaneOutage(route, i, outages, meters, loop);
       writers.add(
@@ -128,7 +133,7 @@ public final class SinkBuffer {
       deduplicator.forgetAll();
     }
     gate.letThrough(this::admitOrReject);
-    if (!gate.isTruncating()) {
+    if (!gate.isTruncating() && !staged.isFull()) {
       for (LaneWriter writer : writers) {
         if (maySend.test(writer)) {
           writer.flush();
@@ -136,6 +141,11 @@ public final class SinkBuffer {
       }
       gate.sendTruncate(writers);
     }
+  }
+
+  /** Has the sink commit its staged changes if that is due, or at once in a hurry. */
+  public void commitStaged(boolean hurry) {
+    staged.advance(hurry);
   }
 
   /**
@@ -159,6 +169,7 @@ public final class SinkBuffer {
   public void abandonAll() {
     writers.forEach(LaneWriter::abandonAll);
     gate.abandonAll();
+    staged.abandon();
   }
 
   public Plan.Route route() {
@@ -193,8 +204,17 @@ public final class SinkBuffer {
     return gate.isClosed();
   }
 
+  /** Whether every change that was offered is finished and durable. */
+  public boolean isEmpty() {
+    return use().records() == 0 && staged.isEmpty();
+  }
+
   /** Whether waiting longer could finish more changes. Held keys are not waited for. */
   public boolean isBusy() {
+    return !staged.hasFailed() && (isWriting() || !staged.isEmpty());
+  }
+
+  public boolean isWriting() {
     return gate.isTruncating() ? !gate.hasFailed() : writers.stream().anyMatch(LaneWriter::isBusy);
   }
 }

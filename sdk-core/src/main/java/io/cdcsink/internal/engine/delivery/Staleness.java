@@ -4,11 +4,17 @@ import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.decode.version.Arrival;
 import io.cdcsink.sink.Guard;
+import io.cdcsink.sink.Staging;
 import java.time.Duration;
 import java.time.Instant;
 
 /** Tells an ordinary stale change from signs that versions have lost their meaning (G5). */
-record Staleness(Duration tolerance) {
+public record Staleness(Duration tolerance) implements Staging.VersionCheck {
+
+  @Override
+  public void check(Change change, Guard stored) {
+    compare(change, stored);
+  }
 
   /**
    * Below 0 if the change is older than the guard, and 0 if it is a replay.

@@ -23,6 +23,7 @@ import reactor.core.Disposable;
 final class TruncateGate {
   private final Plan.Route route;
   private final Deduplicator deduplicator;
+  private final StagedChanges staged;
   private final Loop loop;
   private final Retrier retrier;
   private final Consumer<CdcException> fail;
@@ -35,11 +36,13 @@ final class TruncateGate {
   TruncateGate(
       Plan.Route route,
       Deduplicator deduplicator,
+      StagedChanges staged,
       Loop loop,
       Retrier retrier,
       Consumer<CdcException> fail) {
     this.route = route;
     this.deduplicator = deduplicator;
+    this.staged = staged;
     this.loop = loop;
     this.retrier = retrier;
     this.fail = fail;
@@ -97,7 +100,8 @@ final class TruncateGate {
         retrier.retry(
             route.component(),
             () ->
-                Loop.safely(() -> route.sink().truncate(pending.change()))
+                staged
+                    .allowIn(Loop.safely(() -> route.sink().truncate(pending.change())))
                     .subscribeOn(loop.workers())
                     .onErrorMap(
                         BadChangeException.class, e -> new SetupException(Failures.reason(e))),
@@ -107,6 +111,7 @@ final class TruncateGate {
 
   private void finish() {
     if (truncate != null) {
+      staged.add(truncate);
       truncate.settle(Disposition.APPLIED);
       truncate = null;
       // A sink with no guards has lost rows that a replay must be allowed to write again.

@@ -28,7 +28,7 @@ public final class NoticeClearer {
     copies =
         keepers.stream()
             .map(MarkKeeper::store)
-            .filter(store -> !store.sink().wantsEveryChange())
+            .filter(store -> !MarkStore.isOnceOnly(store.sink()))
             .toList();
   }
 

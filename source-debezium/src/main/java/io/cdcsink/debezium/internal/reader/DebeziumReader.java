@@ -48,6 +48,7 @@ public final class DebeziumReader implements SourceReader {
   private volatile boolean everConnected;
   private volatile boolean mayUseSlot;
   private volatile boolean claimed;
+  private volatile boolean waitsForCommit;
   private volatile boolean closed;
 
   private record Found(Optional<Long> slotLsn, Partition partition) {}
@@ -95,13 +96,20 @@ public final class DebeziumReader implements SourceReader {
   /** A phase starts from the checkpoint, so that has to reach the last one's end first. */
   private Mono<Page> start() {
     Position reached = lastRead;
+    waitsForCommit = true;
     return (reached == null ? Mono.empty() : committed.asFlux().any(reached::equals))
+        .doOnTerminate(() -> waitsForCommit = false)
         .then(blocking(this::find))
         .flatMap(
             found ->
                 assignments
                     .assign(List.of(found.partition))
                     .flatMap(starts -> blocking(() -> launch(found, starts.get(settings.slot())))));
+  }
+
+  @Override
+  public boolean waitsForCommit() {
+    return waitsForCommit;
   }
 
   private Found find() {
