@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
@@ -30,6 +31,9 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -110,8 +114,28 @@ class DebeziumDatabaseTest {
         .extracting(row -> row.row().columns())
         .containsExactly(Set.of("id", "name"), Set.of("id", "name"));
     assertThatThrownBy(() -> read(expired(), checkpointAfter("****")))
-        .hasMessageContaining("seems to mask");
+        .hasMessageContaining("may be masking");
     assertThatThrownBy(() -> read(expired())).hasMessageContaining("sourceDatabase.connector");
+  }
+
+  @Test
+  void anExpiredLogsDecimalModeIsRememberedOrAskedFor() throws IOException {
+    Checkpoint withoutTypes = checkpointAfter("1.50");
+    database.execute("ALTER TABLE people ALTER name TYPE numeric(5, 2) USING 1.5");
+    String withTypes =
+        withoutTypes
+            .formatState()
+            .get(ColumnWatch.STATE_KEY)
+            .replace("\"id\":\"\"", "\"id\":\"int32\"")
+            .replace("\"name\":\"\"", "\"name\":\"string\"");
+    var typed =
+        new Checkpoint(Position.at(1), "", Map.of(ColumnWatch.STATE_KEY, withTypes), Set.of());
+
+    assertThat(read(expired(), typed).get(0).row().get("name")).isEqualTo("1.50");
+    assertThatThrownBy(() -> read(expired(), withoutTypes))
+        .hasMessageContaining("decimal.handling.mode");
+    reader.connectorProperty("decimal.handling.mode", "string");
+    assertThat(read(expired(), withoutTypes).get(0).row().get("name")).isEqualTo("1.50");
   }
 
   private CdcPipeline.Builder expired() throws IOException {
@@ -119,14 +143,86 @@ class DebeziumDatabaseTest {
     return CdcPipeline.from(FileSource.of(empty)).sourceDatabase(reader.build());
   }
 
-  private Checkpoint checkpointAfter(String name) throws IOException {
-    streaming(name);
-    Row line = Row.fromJson(Files.readString(log));
+  /** A log of rows 101 and up with these names, oldest first. The table has the same rows. */
+  private CdcPipeline.Builder streamingNames(List<String> streamed, List<String> stored)
+      throws IOException {
+    var lines = new StringBuilder();
+    for (int i = 0; i < streamed.size(); i++) {
+      lines.append(
+          """
+          {"topic":"shop.people","key":{"id":%d},"value":{"op":"c","after":{"id":%1$d,"name":%s},\
+          "source":{"connector":"postgresql","name":"shop","db":"%s","schema":"public",\
+          "table":"people","lsn":%1$d,"ts_ms":1000}}}
+          """
+              .formatted(101 + i, Json.of(streamed.get(i)).text(), database.name()));
+    }
+    database.execute(
+        "DELETE FROM people WHERE id > 100; INSERT INTO people (id, name) SELECT 100 + n, name FROM json_array_elements_text('%s') WITH ORDINALITY t (name, n)"
+            .formatted(Json.of(stored).text()));
+    return CdcPipeline.from(FileSource.of(Files.writeString(log, lines)))
+        .sourceDatabase(reader.build());
+  }
+
+  private static List<String> beforeNulls(String name) {
+    List<String> names = new ArrayList<>(Collections.nCopies(1_200, null));
+    names.set(0, name);
+    return names;
+  }
+
+  @Test
+  void aMaskThatTheNewestRecordsDoNotShowIsNotMissed() throws IOException {
+    assertThatThrownBy(() -> read(streamingNames(beforeNulls(HASH), beforeNulls("Grace"))))
+        .hasMessageContaining("column name of");
+    assertThatThrownBy(() -> read(streamingNames(beforeNulls("Gra"), beforeNulls("Grace"))))
+        .hasMessageContaining("column name of");
+    assertThatThrownBy(() -> read(streamingNames(beforeNulls(null), beforeNulls(null))))
+        .hasMessageContaining("may be masking");
+    assertThatThrownBy(() -> read(streamingNames(List.of(""), List.of("Grace"))))
+        .hasMessageContaining("may be masking");
+    assertThatThrownBy(() -> read(expired(), checkpointAfter(null, HASH)))
+        .hasMessageContaining("may be masking");
+  }
+
+  @Test
+  void aMaskThatIsNewOrAsNarrowAsItsColumnIsNotMissed() {
+    assertThatThrownBy(() -> read(streamingNames(List.of("Grace", HASH), List.of("Grace", "Joan"))))
+        .hasMessageContaining("column name of");
+
+    database.execute("ALTER TABLE people ALTER name TYPE varchar(4) USING left(name, 4)");
+    assertThatThrownBy(() -> read(streamingNames(List.of("9f86"), List.of("Joan"))))
+        .hasMessageContaining("column name of");
+  }
+
+  @Test
+  void aColumnThatIsMostlyNullIsRead() throws IOException {
+    List<String> nulls = beforeNulls(null);
+    Checkpoint sawAValue = checkpointAfter(null, "Ada", null);
+
+    assertThat(read(streamingNames(beforeNulls("Grace"), beforeNulls("Grace")))).hasSize(100);
+    assertThat(read(streamingNames(nulls, nulls), sawAValue)).hasSize(100);
+    assertThat(read(expired(), sawAValue)).hasSize(100);
+    database.execute("UPDATE people SET name = NULL");
+    assertThat(read(streamingNames(nulls, nulls))).hasSize(100);
+  }
+
+  @Test
+  void anOldColumnThatTheStreamLacksIsNotTakenForANewOne() throws IOException {
+    database.execute("GRANT SELECT ON people TO " + database.name());
+    database.execute("ALTER TABLE people ALTER pin SET DEFAULT '0000'");
+
+    assertThat(read(streaming("Ada Lovelace")).get(0).row().columns()).containsOnly("id", "name");
+  }
+
+  private Checkpoint checkpointAfter(String... names) throws IOException {
+    streamingNames(Arrays.asList(names), List.of());
     var watch = ColumnWatch.stored(Map.of());
-    Formats.debezium()
-        .decoder("", null)
-        .decode(SourceRecord.of("", line.text("key"), line.text("value")))
-        .forEach(watch::observe);
+    for (String json : Files.readAllLines(log)) {
+      Row line = Row.fromJson(json);
+      Formats.debezium()
+          .decoder("", null)
+          .decode(SourceRecord.of("", line.text("key"), line.text("value")))
+          .forEach(watch::observe);
+    }
     return new Checkpoint(
         Position.at(1), "", Map.of(ColumnWatch.STATE_KEY, watch.state()), Set.of());
   }

@@ -7,7 +7,9 @@ import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.RetryLaterException;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.intake.Declarations;
+import io.cdcsink.internal.migration.MaskedColumns;
 import io.cdcsink.source.database.RowPage;
 import io.cdcsink.source.database.TableReader;
 import java.time.Duration;
@@ -17,17 +19,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One table's rows, with the pipeline's declared keys, types and epochs, and before its filters and
  * mappings. The methods that read are as in {@link TableReader}, and follow the table's migrations.
  */
 public final class SourceTable {
-  private static final Logger log = LoggerFactory.getLogger(SourceTable.class);
 
   /** A new column is unseen until a row of the stream has it, and must be read from then on. */
   private static final Duration UNSEEN_COLUMNS_RECHECK = Duration.ofSeconds(10);
@@ -35,7 +35,9 @@ public final class SourceTable {
   private final Table table;
   private final SourceTables tables;
   private final Declarations declarations;
+  private final Set<String> leftOut = new TreeSet<>();
   private TableReader reader;
+  private boolean looksClosely;
   private long openedAt = System.nanoTime();
 
   /**
@@ -50,7 +52,7 @@ public final class SourceTable {
     this.table = table;
     this.tables = tables;
     this.declarations = declarations;
-    reader = tables.reader(table);
+    reader = tables.reader(table, false);
   }
 
   public Table table() {
@@ -62,19 +64,24 @@ public final class SourceTable {
   }
 
   public RowPage read(@Nullable String cursor, int maxRows, long maxBytes) {
-    if (cursor == null && !reader.unseenColumns().isEmpty()) {
-      log.warn(
-          "The stream's newest row of {} lacks the columns {}, so they are not read. If they are new,"
-              + " change one row of the table first.",
-          table,
-          reader.unseenColumns());
-    }
-    return declared(withCurrentReader(current -> current.read(cursor, maxRows, maxBytes)));
+    RowPage page = declared(unmasked(current -> current.read(cursor, maxRows, maxBytes)));
+    leftOut.addAll(reader.unseenColumns());
+    return page;
+  }
+
+  /** Names the columns that some page has left out, which may be new; empty if there are none. */
+  public Optional<String> caveat() {
+    return leftOut.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            ("The columns %s of %s were NOT read, since the stream's newest row lacks them. Unless the"
+                    + " connector leaves them out, change one row of the table and run this again.")
+                .formatted(leftOut, table));
   }
 
   /** All the rows are held in memory, so ask for no more keys than fit. */
   public Found lookUp(Collection<Key> keys) {
-    RowPage page = declared(withCurrentReader(current -> current.lookUp(keys)));
+    RowPage page = declared(unmasked(current -> current.lookUp(keys)));
     Set<Key> absent = new LinkedHashSet<>(keys);
     page.rows().forEach(row -> absent.remove(row.key()));
     List<Change> deletes = new ArrayList<>();
@@ -94,6 +101,33 @@ public final class SourceTable {
         .map(row -> declarations.apply(row).get(0).row());
   }
 
+  /**
+   * Refuses a page with a value that the connector may be hiding, once older records are no help.
+   */
+  private RowPage unmasked(Function<TableReader, RowPage> reading) {
+    RowPage page = withCurrentReader(reading);
+    if (!possiblyMasked(page).isEmpty()) {
+      looksClosely = true;
+      reopen();
+      page = withCurrentReader(reading);
+    }
+    List<String> columns = possiblyMasked(page);
+    if (!columns.isEmpty()) {
+      throw new SetupException(
+          ("The stream has no schemas and shows no plain value in the columns %s of %s, so the"
+                  + " connector may be masking them. Give its properties under sourceDatabase.connector:"
+                  + " topic.prefix, and every column.* and *.mode that it has.")
+              .formatted(columns, table));
+    }
+    return page;
+  }
+
+  private List<String> possiblyMasked(RowPage page) {
+    return reader.possiblyMaskedColumns().stream()
+        .filter(column -> page.rows().stream().anyMatch(row -> MaskedColumns.hasValue(row, column)))
+        .toList();
+  }
+
   private <T> T withCurrentReader(Function<TableReader, T> reading) {
     if (!reader.unseenColumns().isEmpty()
         && System.nanoTime() - openedAt > UNSEEN_COLUMNS_RECHECK.toNanos()) {
@@ -109,7 +143,7 @@ public final class SourceTable {
 
   private void reopen() {
     tables.forgetSample();
-    reader = tables.reader(table);
+    reader = tables.reader(table, looksClosely);
     openedAt = System.nanoTime();
   }
 

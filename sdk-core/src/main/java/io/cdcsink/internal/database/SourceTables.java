@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,22 @@ public final class SourceTables implements AutoCloseable {
     return List.copyOf(tables);
   }
 
+  /**
+   * The database's tables that have a topic, but of which neither the log nor a checkpoint shows a
+   * row, by partition. {@link #tables()} lacks them, since the form of their rows is unknown.
+   */
+  public Map<String, Table> tablesWithEmptyTopics() {
+    if (session.definesStream()) {
+      return Map.of();
+    }
+    List<Table> known = tables();
+    Map<String, Table> tables = sample().partitionsOf(session.tables());
+    tables
+        .values()
+        .removeIf(stored -> known.stream().anyMatch(t -> StreamedTable.names(t, stored)));
+    return tables;
+  }
+
   /** The tables that a user's name, such as "orders" or "public.orders", stands for. */
   public List<Table> called(String name) {
     List<Table> all = tables();
@@ -93,13 +110,14 @@ public final class SourceTables implements AutoCloseable {
     return new SourceTable(table, this, new Declarations(declared));
   }
 
-  TableReader reader(Table table) {
+  /** {@code closely} has the reader go by the table's older records too. */
+  TableReader reader(Table table, boolean closely) {
     return session.open(
         new StreamedTable(
             table,
             requireNonNullElse(table.findIn(declared.keys()), List.of()),
             requireNonNullElse(table.findIn(declared.types()), Schema.none()),
-            session.definesStream() ? null : sample().of(table)));
+            session.definesStream() ? null : (closely ? takeSample(table) : sample()).of(table)));
   }
 
   /** The next reader goes by what the log shows then. */
@@ -109,11 +127,15 @@ public final class SourceTables implements AutoCloseable {
 
   private StreamSample sample() {
     if (sample == null) {
-      List<Instant> epochs = declared.epochs();
-      Instant epoch = epochs.isEmpty() ? null : epochs.get(epochs.size() - 1);
-      sample = StreamSample.take(source, format, checkpoints, epoch);
+      sample = takeSample(null);
     }
     return sample;
+  }
+
+  private StreamSample takeSample(@Nullable Table closely) {
+    List<Instant> epochs = declared.epochs();
+    Instant epoch = epochs.isEmpty() ? null : epochs.get(epochs.size() - 1);
+    return StreamSample.take(source, format, checkpoints, epoch, closely);
   }
 
   @Override

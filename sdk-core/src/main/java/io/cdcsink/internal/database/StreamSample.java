@@ -14,12 +14,16 @@ import io.cdcsink.source.SourceLog;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.source.database.StreamedTable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +37,7 @@ final class StreamSample {
 
   private static final int MAX_TABLES = 10_000;
   private static final long MAX_BYTES = 32 << 20;
+  private static final Pattern TOPIC_OF_TABLE = Pattern.compile(".*\\.([^.]+\\.[^.]+)\\W\\d+");
   private static final Set<String> FORMATS = Set.of("debezium", "flattened");
   private static final Set<String> SCHEMES = Set.of("pg", "binlog");
 
@@ -40,6 +45,7 @@ final class StreamSample {
   private final @Nullable Instant epoch;
   private final Map<Table, TableSample> sampled = new HashMap<>();
   private final Map<String, StreamedTable.Shown> remembered = new HashMap<>();
+  private final List<String> partitions = new ArrayList<>();
   private final Set<String> partitionsOfOneTable = new HashSet<>();
   private final Set<String> mixedPartitions = new HashSet<>();
 
@@ -48,28 +54,66 @@ final class StreamSample {
     this.epoch = epoch;
   }
 
-  /** Blocks. {@code epoch} is when the source's log last started over, if ever. */
+  /**
+   * Blocks.
+   *
+   * @param epoch when the source's log last started over, if ever
+   * @param closely a table whose older records are read too
+   */
   static StreamSample take(
-      Source source, Format format, Collection<Checkpoint> checkpoints, @Nullable Instant epoch) {
+      Source source,
+      Format format,
+      Collection<Checkpoint> checkpoints,
+      @Nullable Instant epoch,
+      @Nullable Table closely) {
     var sample = new StreamSample(format, epoch);
     for (Checkpoint checkpoint : checkpoints) {
-      sample.remembered.putAll(ColumnWatch.stored(checkpoint.formatState()).shown(epoch));
+      ColumnWatch.stored(checkpoint.formatState())
+          .shown(epoch)
+          .forEach((table, shown) -> sample.remembered.merge(table, shown, StreamSample::merged));
     }
     SourceLog log = source.openLog();
     if (log != null) {
       try (log) {
         // A pipe has no end, and reading it would take its records from the pipeline.
         var extents = log.extents().stream().filter(e -> e.end() < Long.MAX_VALUE).toList();
+        extents.forEach(extent -> sample.partitions.add(extent.partition()));
         sample.read(log, extents, NEWEST_RECORDS);
-        sample.read(log, extents.stream().filter(sample::mayHoldMore).toList(), MIXED_RECORDS);
+        sample.read(
+            log,
+            extents.stream().filter(e -> sample.mayHoldMore(e, closely)).toList(),
+            MIXED_RECORDS);
       }
     }
     return sample;
   }
 
-  private boolean mayHoldMore(SourceLog.Extent extent) {
+  /** Each partition's checkpoint knows only that partition's rows. */
+  private static StreamedTable.Shown merged(StreamedTable.Shown one, StreamedTable.Shown other) {
+    boolean isOtherNewer =
+        one.newest() != null
+            && other.newest() != null
+            && other.newest().isComparableTo(one.newest())
+            && other.newest().compareTo(one.newest()) > 0;
+    StreamedTable.Shown newer = isOtherNewer ? other : one;
+    StreamedTable.Shown older = isOtherNewer ? one : other;
+    Set<String> masked = new HashSet<>(newer.masked());
+    if (!newer.hasSchemas()) {
+      masked.removeIf(name -> older.columns().contains(name) && !older.masked().contains(name));
+    }
+    return new StreamedTable.Shown(
+        newer.columns(),
+        masked,
+        newer.hasSchemas(),
+        newer.newest(),
+        List.of(),
+        newer.storedTypes());
+  }
+
+  private boolean mayHoldMore(SourceLog.Extent extent, @Nullable Table closely) {
     return extent.end() - extent.first() > NEWEST_RECORDS
         && (mixedPartitions.contains(extent.partition())
+            || (closely != null && extent.partition().contains(closely.name()))
             || !partitionsOfOneTable.contains(extent.partition()));
   }
 
@@ -161,8 +205,26 @@ final class StreamSample {
     return tables;
   }
 
+  /** The partitions whose topics are named after one of these tables, as Debezium names them. */
+  Map<String, Table> partitionsOf(List<Table> stored) {
+    Map<String, Table> byEnding = new HashMap<>();
+    for (Table table : stored) {
+      String owner = table.schema().isEmpty() ? table.database() : table.schema();
+      byEnding.put(owner + "." + table.name(), table);
+    }
+    Map<String, Table> tables = new TreeMap<>();
+    for (String partition : partitions) {
+      Matcher topic = TOPIC_OF_TABLE.matcher(partition);
+      if (topic.matches() && byEnding.containsKey(topic.group(1))) {
+        tables.put(partition, byEnding.get(topic.group(1)));
+      }
+    }
+    return tables;
+  }
+
   StreamedTable.@Nullable Shown of(Table table) {
     TableSample sample = sampled.get(table);
-    return sample != null ? sample.shown() : remembered.get(table.toString());
+    StreamedTable.Shown earlier = remembered.get(table.toString());
+    return sample != null ? sample.shown(earlier) : earlier;
   }
 }

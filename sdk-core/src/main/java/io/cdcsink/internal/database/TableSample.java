@@ -10,10 +10,13 @@ import io.cdcsink.source.database.StreamedTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The newest rows of one table that have been seen, a bounded number. */
@@ -24,15 +27,22 @@ final class TableSample {
   private final TreeSet<Sized> rows;
   private long bytes;
 
+  /** By column. With no schema, only a value shows a mask, and only a long value shows a cut. */
+  private final Map<String, Sized> newestWithValue = new HashMap<>();
+
+  private final Map<String, Longest> longest = new HashMap<>();
+  private final Comparator<Sized> byAge =
+      Comparator.comparing((Sized row) -> isInEpoch(row.change))
+          .thenComparing(row -> row.change.version())
+          .thenComparing(row -> row.change.key().id());
+
+  private record Longest(Sized row, int length) {}
+
   private record Sized(Change change, int bytes) {}
 
   TableSample(@Nullable Instant epoch) {
     this.epoch = epoch;
-    rows =
-        new TreeSet<>(
-            Comparator.comparing((Sized row) -> isInEpoch(row.change))
-                .thenComparing(row -> row.change.version())
-                .thenComparing(row -> row.change.key().id()));
+    rows = new TreeSet<>(byAge);
   }
 
   private boolean isInEpoch(Change change) {
@@ -41,35 +51,70 @@ final class TableSample {
   }
 
   void add(Change change, int size, long maxBytes) {
-    if (rows.add(new Sized(change, size))) {
+    var row = new Sized(change, size);
+    if (rows.add(row)) {
       bytes += size;
+    }
+    try {
+      if (change.row().schema().isConnectWithoutSchema()) {
+        columnsOf(change).forEach(column -> noteValue(row, column));
+      }
+    } catch (BadChangeException undecodable) {
+      // The run reports this record when it reaches it.
     }
     while (rows.size() > MAX_ROWS || (bytes > maxBytes && rows.size() > 1)) {
       bytes -= requireNonNull(rows.pollFirst()).bytes;
     }
   }
 
-  StreamedTable.Shown shown() {
+  private void noteValue(Sized row, String column) {
+    if (MaskedColumns.hasValue(row.change, column)) {
+      newestWithValue.merge(column, row, BinaryOperator.maxBy(byAge));
+    }
+    if (row.change.row().get(column) instanceof String text) {
+      longest.merge(
+          column,
+          new Longest(row, text.length()),
+          (kept, next) -> kept.length > next.length ? kept : next);
+    }
+  }
+
+  /** {@code remembered} is what the checkpoints know of the table, from earlier rows. */
+  StreamedTable.Shown shown(StreamedTable.@Nullable Shown remembered) {
     Change newest = rows.last().change;
     Set<String> columns = columnsOf(newest);
     Set<Key> keys = new HashSet<>();
     List<Change> samples = new ArrayList<>();
-    for (Sized row : rows.descendingSet()) {
+    List<Change> readable = new ArrayList<>();
+    var all = new TreeSet<>(rows);
+    all.addAll(newestWithValue.values());
+    longest.values().forEach(each -> all.add(each.row));
+    for (Sized row : all.descendingSet()) {
       try {
-        if (columnsOf(row.change).equals(columns)
-            && (row.change.key().isNone() || keys.add(row.change.key()))) {
+        boolean hasSameColumns = columnsOf(row.change).equals(columns);
+        readable.add(row.change);
+        if (hasSameColumns && (row.change.key().isNone() || keys.add(row.change.key()))) {
           samples.add(row.change);
         }
       } catch (BadChangeException undecodable) {
         // The run reports this record when it reaches it.
       }
     }
+    Set<String> masked = MaskedColumns.in(readable);
+    if (remembered != null && newest.row().schema().isConnectWithoutSchema()) {
+      masked.removeIf(
+          column ->
+              !newestWithValue.containsKey(column)
+                  && remembered.columns().contains(column)
+                  && !remembered.masked().contains(column));
+    }
     return new StreamedTable.Shown(
         columns,
-        MaskedColumns.in(samples.stream().map(Change::row).toList()),
+        masked,
         !newest.row().schema().isConnectWithoutSchema(),
         isInEpoch(newest) ? newest.version() : null,
-        samples);
+        samples,
+        Map.of());
   }
 
   private static Set<String> columnsOf(Change change) {

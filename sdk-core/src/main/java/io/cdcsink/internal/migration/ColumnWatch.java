@@ -5,6 +5,7 @@ import static io.cdcsink.internal.shared.Versions.isBefore;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Operation;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
@@ -77,6 +78,9 @@ public final class ColumnWatch {
     String table = names.get(change.table());
     Seen seen = tables.get(table);
     JsonSlice schema = row.connectSchema();
+    if (seen != null && schema == null && !seen.masked.isEmpty() && !seen.columns.haveTypes()) {
+      notePlainValues(seen, row, change);
+    }
     // A partial row's names are not all of its table's.
     Object shownBy =
         schema != null ? schema : change.missingColumns().isEmpty() ? row.json().names() : null;
@@ -91,7 +95,15 @@ public final class ColumnWatch {
       return;
     }
     Columns now = schema == null ? Columns.ofNames(row.json(), change) : Columns.ofSchema(schema);
-    Set<String> masked = MaskedColumns.in(List.of(row));
+    Set<String> masked = MaskedColumns.in(List.of(change));
+    if (seen != null && schema == null) {
+      // Earlier rows have shown these columns' values.
+      masked.removeIf(
+          name ->
+              !MaskedColumns.hasValue(change, name)
+                  && seen.columns.byName().containsKey(name)
+                  && !seen.masked.contains(name));
+    }
     if (seen != null && now.equals(seen.columns) && masked.equals(seen.masked)) {
       tables.put(table, new Seen(now, masked, seen.since, shownBy));
       return;
@@ -102,6 +114,16 @@ public final class ColumnWatch {
     }
     tables.put(table, new Seen(now, masked, change.version(), shownBy));
     state = null;
+  }
+
+  /** With no schema, a column counts as masked until some row shows a plain value in it. */
+  private void notePlainValues(Seen seen, JsonRow row, Change change) {
+    if (seen.masked.removeIf(
+        name ->
+            MaskedColumns.isPlain(row.json().get(name))
+                || change.missingColumns().contains(name))) {
+      state = null;
+    }
   }
 
   private void report(Change change, List<String> effects) {
@@ -133,11 +155,18 @@ public final class ColumnWatch {
                 name,
                 new StreamedTable.Shown(
                     seen.columns.byName().keySet(),
-                    seen.masked,
+                    Set.copyOf(seen.masked),
                     seen.columns.haveTypes(),
                     epoch == null ? seen.since : null,
-                    List.of())));
+                    List.of(),
+                    seen.columns.types())));
     return shown;
+  }
+
+  /** The types of a row's columns as a checkpoint would list them; empty if it has no schema. */
+  public static Map<String, String> typesOf(Row row) {
+    JsonSlice schema = row instanceof JsonRow json ? json.connectSchema() : null;
+    return schema == null ? Map.of() : Columns.ofSchema(schema).types();
   }
 
   /** Null if no table is watched. */

@@ -72,6 +72,14 @@ record Columns(Map<String, Column> byName) {
     return after != null && after.has("fields") ? fieldsOf(after) : fields;
   }
 
+  /** By column, those that are known. */
+  Map<String, String> types() {
+    Map<String, String> types = new LinkedHashMap<>();
+    byName.forEach((name, column) -> types.put(name, column.type));
+    types.values().removeIf(UNKNOWN::equals);
+    return types;
+  }
+
   boolean haveTypes() {
     return byName.values().stream().noneMatch(column -> column.type.equals(UNKNOWN));
   }

@@ -5,6 +5,7 @@ import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -29,15 +30,19 @@ public record StreamedTable(
    * What the stream has shown of a table's rows.
    *
    * @param columns those of its newest row
-   * @param masked the columns that a schema marks as masked or cut short, or that look masked
+   * @param masked the columns that a schema marks as masked or cut short. With no schema, those
+   *     that look masked or have shown no value
    * @param newest the highest version in the current epoch, if there is one
    * @param samples the newest changes that have these columns, as the format decoded them, one for
    *     each key. Empty if only a checkpoint remembers the table
+   * @param storedTypes by column, in the checkpoint's words. Empty if there are samples or no
+   *     schemas
    */
   public record Shown(
       Set<String> columns,
       Set<String> masked,
       boolean hasSchemas,
       @Nullable Version newest,
-      List<Change> samples) {}
+      List<Change> samples,
+      Map<String, String> storedTypes) {}
 }

@@ -20,6 +20,13 @@ public interface TableReader {
   Set<String> unseenColumns();
 
   /**
+   * The columns of text that the connector may be masking, since the stream has shown no plain
+   * value in them. The rows have the database's own values there, which the caller must not pass
+   * on.
+   */
+  Set<String> possiblyMaskedColumns();
+
+  /**
    * The next rows in the database's key order. A page that is not the last has at least one row.
    *
    * @param cursor the {@link RowPage#next()} of the page before, perhaps stored by an earlier run;

@@ -204,6 +204,39 @@ final class PostgresServer implements Server {
     return sql.rows(columns.formatted(NAMED), table.schema(), table.table()).toString();
   }
 
+  /**
+   * A change to an old column's settings also renews the column's entry in the catalog, so the
+   * values must be the same in every row too. A grant of columns does not cover xmin.
+   */
+  @Override
+  public @Nullable String writtenSinceAdding(Relation relation, Set<String> columns)
+      throws SQLException {
+    TableId id = relation.table().id();
+    List<?> published = publications.filterOf(id).columns();
+    String oldestFirst =
+        """
+        SELECT attname, xmin FROM pg_attribute
+        WHERE attrelid = (SELECT c.oid%s) AND has_table_privilege(attrelid, 'SELECT')
+        ORDER BY age(xmin) DESC""";
+    String written =
+        sql.rows(oldestFirst.formatted(NAMED), id.schema(), id.table()).stream()
+            .filter(column -> columns.contains(column.get(0)))
+            .findFirst()
+            .map(column -> "age(t.xmin) <= age('" + Long.parseLong(column.get(1)) + "'::xid)")
+            .orElse(null);
+    if (written == null || (published != null && !published.containsAll(columns))) {
+      return null;
+    }
+    String values = columns.stream().map(this::quote).collect(joining(", ", "ROW(", ")::text"));
+    String onlyDefaults =
+        """
+        SELECT EXISTS (SELECT FROM %1$s) AND NOT EXISTS (
+          SELECT FROM %1$s t WHERE %2$s OR %3$s <> (SELECT %3$s FROM %1$s LIMIT 1))""";
+    return sql.texts(onlyDefaults.formatted(relation.from(), written, values)).contains("t")
+        ? written
+        : null;
+  }
+
   @Override
   public long estimatedRows(TableId table) throws SQLException {
     String leaves =

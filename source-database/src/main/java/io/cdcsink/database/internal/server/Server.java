@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,16 @@ public interface Server extends AutoCloseable {
   Relation describe(Table table, StreamedTable streamed) throws SQLException;
 
   String signature(TableId table) throws SQLException;
+
+  /**
+   * If these columns were added after the table's last write, and so hold only their defaults: SQL
+   * for whether a row of {@code t} has been written since. Null if not, or if the server cannot
+   * tell.
+   */
+  default @Nullable String writtenSinceAdding(Relation relation, Set<String> columns)
+      throws SQLException {
+    return null;
+  }
 
   long estimatedRows(TableId table) throws SQLException;
 

@@ -9,11 +9,13 @@ import io.cdcsink.database.internal.server.Stamp;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.database.StreamedTable;
+import io.cdcsink.source.database.TableReader;
 import io.debezium.DebeziumException;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +46,18 @@ final class Calibration {
     this.streamed = streamed;
   }
 
-  RowForm form() throws SQLException {
+  /**
+   * How to read the table.
+   *
+   * @param possiblyMasked as in {@link TableReader#possiblyMaskedColumns()}
+   */
+  record Result(Selects selects, Set<String> possiblyMasked) {}
+
+  Result run() throws SQLException {
     Map<String, String> properties = new HashMap<>(connector.properties());
     StreamedTable.Shown shown = streamed.shown();
     if (shown == null) {
-      return form(properties);
+      return new Result(new Selects(server, relation, form(properties), null), Set.of());
     }
     boolean keysHaveSchemas =
         shown.samples().isEmpty()
@@ -78,18 +87,28 @@ final class Calibration {
       }
     }
     best.requireSameColumnsAndKey();
+    best.requireKnownDecimals();
     properties.putAll(best.masks());
-    return form(properties);
+    RowForm form = form(properties);
+    // The stream cannot have shown a column that was added after the table's last write.
+    String writtenSince =
+        form.unseenColumns().isEmpty()
+            ? null
+            : server.writtenSinceAdding(relation, form.unseenColumns());
+    if (writtenSince != null) {
+      form = new RowForm(server, connector, relation, streamed, properties, true);
+    }
+    return new Result(new Selects(server, relation, form, writtenSince), best.possiblyMasked());
   }
 
   private RowForm form(Map<String, String> properties) {
-    return new RowForm(server, connector, relation, streamed, properties);
+    return new RowForm(server, connector, relation, streamed, properties, false);
   }
 
   private Comparison compare(Map<String, String> properties, StreamedTable.Shown shown, Stamp stamp)
       throws SQLException {
     RowForm form = form(properties);
-    var selects = new Selects(server, relation, form);
+    var selects = new Selects(server, relation, form, null);
     List<Key> keys = shown.samples().stream().map(form::keyOf).filter(k -> !k.isNone()).toList();
     List<Change> rows;
     try {
@@ -98,7 +117,7 @@ final class Calibration {
       rows = List.of();
     }
     return new Comparison(
-        streamed.table(), shown, form, rows, form.writer(stamp).types(), relation.table().id());
+        streamed.table(), shown, form, rows, form.writer(stamp).emptyRow(), relation.table().id());
   }
 
   /** Null if the table's types or values have no form under these properties. */

@@ -1,14 +1,15 @@
 package io.cdcsink.database.internal.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
-import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.source.database.StreamedTable;
 import io.debezium.relational.TableId;
 import java.util.ArrayList;
@@ -35,15 +36,25 @@ final class Comparison {
     boolean agrees() {
       return Objects.equals(streamed, stored);
     }
+
+    boolean agreesOnMaskLikeValue() {
+      return agrees() && stored != null && stored.matches("\\*+|[0-9a-f]+");
+    }
+
+    boolean isCutTo(int length) {
+      return stored != null
+          && stored.length() > length
+          && stored.substring(0, length).equals(streamed);
+    }
   }
 
-  /** {@code types} are those that the form's rows have, whether or not any was found. */
+  /** {@code empty} has the types of the form's rows, whether or not any was found. */
   Comparison(
       Table table,
       StreamedTable.Shown shown,
       RowForm form,
       List<Change> stored,
-      Schema types,
+      Row empty,
       TableId id) {
     this.table = table;
     this.shown = shown;
@@ -52,6 +63,8 @@ final class Comparison {
     List<String> fields = form.fields();
     shown.columns().forEach(column -> count(fields.contains(column)));
     if (shown.samples().isEmpty()) {
+      Map<String, String> types = ColumnWatch.typesOf(empty);
+      shown.storedTypes().forEach((column, type) -> count(type.equals(types.get(column))));
       return;
     }
     shown
@@ -60,7 +73,7 @@ final class Comparison {
         .row()
         .schema()
         .types()
-        .forEach((column, type) -> count(type.equals(types.types().get(column))));
+        .forEach((column, type) -> count(type.equals(empty.schema().types().get(column))));
     Map<Key, Row> rows = new HashMap<>();
     stored.forEach(change -> rows.put(form.keyOf(change), change.row()));
     for (Change sample : shown.samples()) {
@@ -105,6 +118,17 @@ final class Comparison {
     }
   }
 
+  /** With no schemas, few connectors keep the default mode, whose decimals are unreadable bytes. */
+  void requireKnownDecimals() {
+    if (shown.samples().isEmpty() && !shown.hasSchemas() && form.assumesDecimalMode()) {
+      throw new SetupException(
+          ("The log shows no row of %s, so the form of its decimals is unknown. Change one row of the"
+                  + " table, or give the connector's decimal.handling.mode (precise, double or string)"
+                  + " under sourceDatabase.connector.")
+              .formatted(table));
+    }
+  }
+
   /**
    * The properties that repeat the connector's masks of asterisks.
    *
@@ -133,25 +157,37 @@ final class Comparison {
     return masks;
   }
 
+  /** The columns that may be masked, though no value of the stream's says so. */
+  Set<String> possiblyMasked() {
+    return shown.masked().stream()
+        .filter(column -> !shown.hasSchemas() && !form.hasAllProperties())
+        .filter(column -> form.fields().contains(column) && form.isText(column))
+        .filter(column -> !form.masks(column) && longestValue(column) == 0)
+        .collect(toCollection(TreeSet::new));
+  }
+
   private boolean isHidden(String column) {
     boolean marked = shown.masked().contains(column);
     if (shown.hasSchemas()) {
       return marked;
-    } else if (form.hasAllProperties()) {
+    }
+    int longest = longestValue(column);
+    if (form.hasAllProperties() || !form.isText(column) || longest == 0) {
       return false;
     }
-    List<Pair> pairs =
-        cells.getOrDefault(column, List.of()).stream().filter(p -> p.streamed != null).toList();
-    int longest = streamedValues(column).stream().mapToInt(String::length).max().orElse(0);
-    boolean cutShort =
-        form.isText(column)
-            && pairs.stream()
-                .anyMatch(
-                    p ->
-                        p.stored != null
-                            && p.stored.length() > longest
-                            && p.stored.substring(0, longest).equals(p.streamed));
-    return cutShort || (marked && form.isText(column) && pairs.stream().noneMatch(Pair::agrees));
+    List<Pair> pairs = cells.getOrDefault(column, List.of());
+    // A hash is cut to the width of its column.
+    String narrowHash = "[0-9a-f]{" + longest + "}";
+    boolean couldBeNarrowHash =
+        longest == form.column(column).length()
+            && streamedValues(column).stream().allMatch(value -> value.matches(narrowHash));
+    // Rows from before the connector got its mask agree too, but look like no mask.
+    return pairs.stream().anyMatch(pair -> pair.isCutTo(longest))
+        || ((marked || couldBeNarrowHash) && pairs.stream().noneMatch(Pair::agreesOnMaskLikeValue));
+  }
+
+  private int longestValue(String column) {
+    return streamedValues(column).stream().mapToInt(String::length).max().orElse(0);
   }
 
   private Set<String> streamedValues(String column) {

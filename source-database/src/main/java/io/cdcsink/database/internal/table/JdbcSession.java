@@ -75,8 +75,8 @@ public final class JdbcSession implements DatabaseSession {
             server.log().requireSourceOf(shown);
           }
           Relation relation = server.describe(table, streamed);
-          RowForm form = new Calibration(server, connector, relation, streamed).form();
-          return new JdbcTable(address, server, new Selects(server, relation, form));
+          return new JdbcTable(
+              address, server, new Calibration(server, connector, relation, streamed).run());
         });
   }
 

@@ -31,14 +31,16 @@ final class JdbcTable implements TableReader {
   private final Log log;
   private final Server server;
   private final Selects selects;
+  private final Set<String> possiblyMasked;
   private final TableId id;
   private @Nullable Stamp scanned;
   private String changedSinceScanned = "TRUE";
 
-  JdbcTable(Address address, Server server, Selects selects) {
+  JdbcTable(Address address, Server server, Calibration.Result calibrated) {
     this.address = address;
     this.server = server;
-    this.selects = selects;
+    selects = calibrated.selects();
+    possiblyMasked = calibrated.possiblyMasked();
     log = server.log();
     id = selects.relation().table().id();
   }
@@ -51,6 +53,11 @@ final class JdbcTable implements TableReader {
   @Override
   public Set<String> unseenColumns() {
     return selects.form().unseenColumns();
+  }
+
+  @Override
+  public Set<String> possiblyMaskedColumns() {
+    return possiblyMasked;
   }
 
   @Override

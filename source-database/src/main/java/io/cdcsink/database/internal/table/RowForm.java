@@ -37,6 +37,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns, key and encodings that a connector with some properties gives one table's rows. */
 final class RowForm {
+  private static final Set<Integer> TEXT =
+      Set.of(
+          Types.CHAR,
+          Types.VARCHAR,
+          Types.LONGVARCHAR,
+          Types.CLOB,
+          Types.NCHAR,
+          Types.NVARCHAR,
+          Types.LONGNVARCHAR,
+          Types.NCLOB);
+
   private final Server server;
   private final Connector connector;
   private final StreamedTable streamed;
@@ -49,12 +60,14 @@ final class RowForm {
   private final List<String> keyFields;
   private final List<Column> columns;
 
+  /** {@code readsUnseen} adds the columns that the stream has not shown. */
   RowForm(
       Server server,
       Connector connector,
       Relation relation,
       StreamedTable streamed,
-      Map<String, String> properties) {
+      Map<String, String> properties,
+      boolean readsUnseen) {
     this.server = server;
     this.connector = connector;
     this.streamed = streamed;
@@ -62,7 +75,7 @@ final class RowForm {
     table = relation.table();
     RelationalDatabaseConnectorConfig config = server.config(properties);
     table.columns().forEach(c -> byField.put(config.getFieldNamer().fieldNameFor(c), c));
-    Set<String> carried = carriedColumns(config);
+    Set<String> carried = carriedColumns(config, readsUnseen);
     List<Column> recordKey = recordKey(config);
     connector.noteKey(table.id(), table.primaryKeyColumnNames());
     masks = ColumnMappers.create(config);
@@ -93,7 +106,8 @@ final class RowForm {
             .toList();
   }
 
-  private Set<String> carriedColumns(RelationalDatabaseConnectorConfig config) {
+  private Set<String> carriedColumns(
+      RelationalDatabaseConnectorConfig config, boolean readsUnseen) {
     StreamedTable.Shown shown = streamed.shown();
     TableId id = table.id();
     Set<String> carried = new HashSet<>();
@@ -102,7 +116,7 @@ final class RowForm {
           if (config
               .getColumnFilter()
               .matches(id.catalog(), id.schema(), id.table(), column.name())) {
-            (shown == null || shown.columns().contains(field) ? carried : unseen)
+            (shown == null || readsUnseen || shown.columns().contains(field) ? carried : unseen)
                 .add(column.name());
           }
         });
@@ -145,11 +159,20 @@ final class RowForm {
     return masks.mapperFor(table.id(), column(field)) != null;
   }
 
+  /** Whether the connector could mask the column. */
   boolean isText(String field) {
     return requireNonNull(field(field)).schema().type() == Schema.Type.STRING
-        && !Server.isBinary(column(field))
-        && column(field).jdbcType() != Types.NUMERIC
-        && column(field).jdbcType() != Types.DECIMAL;
+        && TEXT.contains(column(field).jdbcType());
+  }
+
+  /** Whether it has a decimal whose form neither a property nor a declared type settles. */
+  boolean assumesDecimalMode() {
+    return !hasAllProperties()
+        && !properties.containsKey("decimal.handling.mode")
+        && fields().stream()
+            .filter(field -> !streamed.declaredTypes().types().containsKey(field))
+            .map(field -> column(field).jdbcType())
+            .anyMatch(type -> type == Types.NUMERIC || type == Types.DECIMAL);
   }
 
   boolean hasDeclaredKey() {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Json;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.database.internal.server.Connector;
 import io.cdcsink.database.internal.server.Stamp;
@@ -115,10 +116,10 @@ final class RowWriter {
     }
   }
 
-  /** The types that the pipeline finds in these rows. */
-  io.cdcsink.change.Schema types() {
+  /** A row with no values, and with the types that the pipeline finds in these rows. */
+  Row emptyRow() {
     String empty = new String(value.head, UTF_8) + "{}" + new String(value.tail, UTF_8);
-    return decoder.decode(SourceRecord.of("", null, empty)).get(0).row().schema();
+    return decoder.decode(SourceRecord.of("", null, empty)).get(0).row();
   }
 
   /** The size of the records so far, without their schemas. */

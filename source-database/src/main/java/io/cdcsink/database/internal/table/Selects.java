@@ -35,6 +35,7 @@ final class Selects {
   private final Server server;
   private final Relation relation;
   private final RowForm form;
+  private final String outdated;
   private final List<Column> order;
   private int fetchSize;
   private long bytesPerRow = 1;
@@ -42,7 +43,12 @@ final class Selects {
   /** {@code mayBeNewer} is false if no row shows a change above the stamp. */
   record Rows(List<Change> changes, @Nullable String next, boolean mayBeNewer) {}
 
-  Selects(Server server, Relation relation, RowForm form) {
+  /**
+   * {@code outdated} is SQL for whether a row shows that the form no longer holds; null if none
+   * can.
+   */
+  Selects(Server server, Relation relation, RowForm form, @Nullable String outdated) {
+    this.outdated = outdated == null ? "FALSE" : outdated;
     this.server = server;
     this.relation = relation;
     this.form = form;
@@ -157,6 +163,9 @@ final class Selects {
     String next = null;
     boolean mayBeNewer = false;
     while (next == null && result.next()) {
+      if (result.getBoolean(columns.size() + order.size() + 2)) {
+        throw migrated();
+      }
       for (int i = 0; i < columns.size(); i++) {
         values[columns.get(i).position() - 1] = server.value(result, i + 1, columns.get(i));
       }
@@ -175,7 +184,7 @@ final class Selects {
     var sql = new StringJoiner(", ", "SELECT ", " FROM " + relation.from() + " t WHERE ");
     form.columns().forEach(column -> sql.add(server.selection(column)));
     order.forEach(column -> sql.add(server.cursorText(column)));
-    sql.add(newer);
+    sql.add(newer).add(outdated);
     var where = new StringJoiner(" AND ");
     // A row with null in its key has no place in a copy.
     form.key().stream()
