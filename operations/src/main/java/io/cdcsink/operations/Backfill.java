@@ -15,6 +15,7 @@ import io.cdcsink.operations.internal.job.Pace;
 import io.cdcsink.operations.internal.source.RowsNotInSource;
 import io.cdcsink.operations.internal.source.SourceSession;
 import io.cdcsink.operations.internal.source.StreamLag;
+import io.cdcsink.operations.internal.verify.SourceVerification;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -133,6 +134,7 @@ public final class Backfill {
       Map<String, Counts> counts = new LinkedHashMap<>();
       try (var fill = new Fill(session, job)) {
         fill.run();
+        caveats.addAll(session.caveats());
         caveats.addAll(fill.reasons());
         for (OpenCopy copy : session.copies()) {
           long removed =
@@ -149,6 +151,7 @@ public final class Backfill {
           copy.withMarks(marks -> marks.noteBackfilled(session.tablesOf(copy), began));
         }
         caveats.addAll(restart.caveats());
+        SourceVerification.forgetUnfinished(session);
         job.finish();
         return new Report(
             fill.rows(), Collections.unmodifiableMap(counts), lifted, List.copyOf(caveats));

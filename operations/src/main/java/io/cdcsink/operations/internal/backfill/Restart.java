@@ -18,6 +18,7 @@ import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceLog;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +68,7 @@ public final class Restart {
       return false;
     }
     if (session.copies().size() < pipeline.sinks().size()
+        || !Collections.disjoint(needs.gaps(), session.partitionsOfUnreadTables())
         || session.copies().stream().anyMatch(copy -> !session.otherTablesOf(copy).isEmpty())) {
       caveats.add(
           "The pipeline still stops for its gap, until every table and sink is filled: "

@@ -51,8 +51,7 @@ public final class Job {
    */
   public Job(String pipeline, String kind, String scope, List<OpenCopy> copies) {
     this.copies = copies;
-    // The ending tells the sink that the mark may never have been written.
-    name = "%s/%s/%s/log".formatted(pipeline, kind, UUID.nameUUIDFromBytes(scope.getBytes(UTF_8)));
+    name = name(pipeline, kind, scope);
     List<Stored> stored = new ArrayList<>();
     for (OpenCopy copy : copies) {
       copy.withMarks(marks -> marks.marks().read(Set.of(name)))
@@ -68,6 +67,17 @@ public final class Job {
               log.info("The {} goes on where it was at {}", kind, oldest.time);
               state.putAll(oldest.state);
             });
+  }
+
+  /** The ending tells the sink that the mark may never have been written. */
+  private static String name(String pipeline, String kind, String scope) {
+    return "%s/%s/%s/log".formatted(pipeline, kind, UUID.nameUUIDFromBytes(scope.getBytes(UTF_8)));
+  }
+
+  /** Removes the state that other work has left behind, so that the work starts anew. */
+  public static void forget(String pipeline, String kind, String scope, List<OpenCopy> copies) {
+    Set<String> names = Set.of(name(pipeline, kind, scope));
+    copies.forEach(copy -> copy.withMarks(marks -> marks.marks().remove(names)));
   }
 
   /** A state that is missing or damaged counts as too old. */

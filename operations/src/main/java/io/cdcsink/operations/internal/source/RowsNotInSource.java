@@ -9,6 +9,7 @@ import io.cdcsink.internal.database.SourceTable;
 import io.cdcsink.internal.tools.Shaped;
 import io.cdcsink.operations.internal.copy.ExtraRows;
 import io.cdcsink.operations.internal.copy.OpenCopy;
+import io.cdcsink.operations.internal.scratch.Batches;
 import io.cdcsink.operations.internal.scratch.Scratch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
@@ -106,6 +107,23 @@ public final class RowsNotInSource implements AutoCloseable {
       }
     }
     return extras;
+  }
+
+  /** After {@link #find}: the rows that a stopped pipeline is going to delete are in flight. */
+  public void dismissWaitingDeletes(WaitingChanges waiting) {
+    if (extras.count() == 0 || keepsDeletedRows || !waiting.areKnown() || session.isRunning()) {
+      return;
+    }
+    Set<Table> tables = session.tablesOf(copy);
+    try (var batches = new Batches<Change>(probes -> inFlight += extras.dismiss(probes))) {
+      waiting.forEachDelete(
+          session.now().readUpTo(),
+          delete -> {
+            if (tables.contains(delete.table())) {
+              batches.add(probe(delete), delete.row().toJson().length);
+            }
+          });
+    }
   }
 
   private void dismissChanged() {

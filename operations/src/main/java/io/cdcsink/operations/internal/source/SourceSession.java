@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,7 @@ public final class SourceSession implements AutoCloseable {
   private final @Nullable SourceCheckpoints source;
   private List<SourceTable> tables;
   private final List<Table> streamed;
+  private final Map<String, Table> withEmptyTopics;
 
   /** With no table names, it has every table that the stream carries to one of the sinks. */
   public SourceSession(PipelineView pipeline, List<SinkView> sinks, List<String> names, Pace pace) {
@@ -52,6 +54,9 @@ public final class SourceSession implements AutoCloseable {
       SourceTables database = pipeline.openDatabase(checkpoints().values());
       closers.push(database::close);
       streamed = database.tables();
+      withEmptyTopics =
+          new TreeMap<>(names.isEmpty() ? database.tablesWithEmptyTopics() : Map.of());
+      withEmptyTopics.values().removeIf(table -> !isTaken(table, sinks));
       tables =
           (names.isEmpty()
                   ? streamed.stream()
@@ -143,8 +148,36 @@ public final class SourceSession implements AutoCloseable {
         .collect(toSet());
   }
 
+  /**
+   * The partitions of the tables that cannot be read, since nothing shows the form of their rows.
+   */
+  public Set<String> partitionsOfUnreadTables() {
+    return withEmptyTopics.keySet();
+  }
+
+  /** The tables and columns that have been left unread, in whole sentences. */
+  public List<String> caveats() {
+    List<String> caveats = new ArrayList<>();
+    tables.forEach(table -> table.caveat().ifPresent(caveats::add));
+    if (!withEmptyTopics.isEmpty()) {
+      caveats.add(
+          ("The tables %s were NOT read, since their topics show no row. Change a row of each, or give"
+                  + " the connector's properties, with topic.prefix, under sourceDatabase.connector.")
+              .formatted(withEmptyTopics.values().stream().distinct().toList()));
+    }
+    return caveats;
+  }
+
   /** The same work after a kill has the same tables, sinks and settings, and the same details. */
   public Job job(String kind, Object details) {
+    return new Job(pipeline.name(), kind, scope(details), copies);
+  }
+
+  public void forgetJob(String kind, Object details) {
+    Job.forget(pipeline.name(), kind, scope(details), copies);
+  }
+
+  private String scope(Object details) {
     var scope = new StringJoiner("\n").add(details.toString());
     for (SourceTable table : tables) {
       copiesOf(table)
@@ -157,7 +190,7 @@ public final class SourceSession implements AutoCloseable {
                           + " "
                           + copy.view().settings(table.table())));
     }
-    return new Job(pipeline.name(), kind, scope.toString(), copies);
+    return scope.toString();
   }
 
   /** From the database's statistics. */

@@ -25,6 +25,12 @@ public final class StreamLag {
   /** A connector that has sent nothing newer for this long is taken to have sent everything. */
   private static final Duration QUIET = Duration.ofSeconds(5);
 
+  /**
+   * In its place once the connector has gone quiet, or a copy with many wrong rows would take
+   * hours.
+   */
+  private static final Duration STILL_QUIET = Duration.ofSeconds(1);
+
   /** The last record of a partition can be a transaction's marker, or a tombstone. */
   private static final int LAST_RECORDS = 4;
 
@@ -32,6 +38,7 @@ public final class StreamLag {
   private Map<String, Long> seenEnds = Map.of();
   private @Nullable Version newestInLog;
   private boolean isStalled;
+  private boolean isIdle;
 
   public StreamLag(SourceSession session) {
     this.session = session;
@@ -83,17 +90,22 @@ public final class StreamLag {
         .collect(toMap(Map.Entry::getKey, e -> e.getValue().offset()));
   }
 
-  private void awaitConnector(SourceLog log, Version version) {
+  /** Waits until the log has the changes up to a version, or the connector has gone quiet. */
+  void awaitConnector(SourceLog log, Version version) {
     for (long movedAt = System.nanoTime();
-        System.nanoTime() - movedAt < QUIET.toNanos();
+        System.nanoTime() - movedAt < (isIdle ? STILL_QUIET : QUIET).toNanos();
         Pace.pause(POLL)) {
       Version before = newestInLog;
       readLastRecords(log, version);
+      if (!Objects.equals(before, newestInLog)) {
+        movedAt = System.nanoTime();
+        isIdle = false;
+      }
       if (newestInLog != null && newestInLog.compareTo(version) >= 0) {
         return;
       }
-      movedAt = Objects.equals(before, newestInLog) ? movedAt : System.nanoTime();
     }
+    isIdle = true;
   }
 
   private void readLastRecords(SourceLog log, Version wanted) {

@@ -1,5 +1,6 @@
 package io.cdcsink.operations.internal.verify;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -21,6 +22,7 @@ import io.cdcsink.operations.internal.source.Rewrite;
 import io.cdcsink.operations.internal.source.RowsNotInSource;
 import io.cdcsink.operations.internal.source.SourceSession;
 import io.cdcsink.operations.internal.source.StreamLag;
+import io.cdcsink.operations.internal.source.WaitingChanges;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.source.database.RowPage;
@@ -28,6 +30,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,15 +49,25 @@ final class SourceComparison implements AutoCloseable {
   private final SourceSession session;
   private final OpenCopy copy;
   private final Job job;
+  private final WaitingChanges waiting;
   private final RowsNotInSource unclaimed;
   private List<Mismatch> pending = new ArrayList<>();
   private long pendingBytes;
   private int round;
 
-  /** {@code row} is the source's, before shaping. {@code guard} is the newest that the copy has. */
+  /**
+   * {@code row} is the source's, before shaping. {@code guard} is the copy's, or its table's floor.
+   */
   private record Mismatch(Change row, Kind kind, List<String> columns, @Nullable Guard guard) {}
 
-  SourceComparison(SourceSession session, OpenCopy copy, Job job, StreamLag lag, RowPage began) {
+  SourceComparison(
+      SourceSession session,
+      OpenCopy copy,
+      Job job,
+      StreamLag lag,
+      WaitingChanges waiting,
+      RowPage began) {
+    this.waiting = waiting;
     this.session = session;
     this.copy = copy;
     this.job = job;
@@ -101,14 +114,14 @@ final class SourceComparison implements AutoCloseable {
       if (kind == Kind.MISSING && copy.expires()) {
         add("expired", 1);
       } else if (kind != null) {
-        Guard newer =
+        Guard guard =
             found == null
                 ? null
                 : Stream.of(found.guard(), found.floor())
-                    .filter(guard -> guard != null && guard.refuses(wanted))
-                    .findFirst()
+                    .filter(Objects::nonNull)
+                    .max(comparing(each -> each.version().encode()))
                     .orElse(null);
-        mismatches.add(new Mismatch(rows.get(i), kind, differing, newer));
+        mismatches.add(new Mismatch(rows.get(i), kind, differing, guard));
       }
     }
     add("expected", isFirstLook ? expected : 0);
@@ -128,11 +141,14 @@ final class SourceComparison implements AutoCloseable {
    * Looks at the mismatches again. Those whose rows have changed stay pending, for a few rounds.
    *
    * @param hasCaughtUp whether a running pipeline has applied all that the rows show. If none runs,
-   *     no mismatch is going to go away
+   *     a row whose change waits in the log is in flight, unless a repair can put it right now
    */
   void settle(SourceTable table, boolean hasCaughtUp, Repairs repairs) {
     List<Mismatch> wrong = new ArrayList<>(hasCaughtUp ? List.of() : pending);
     List<Mismatch> changed = new ArrayList<>();
+    if (!hasCaughtUp && waiting.areKnown()) {
+      wrong.removeIf(each -> !repairs.covers(each.kind) && waiting.hasNewer(each.row, each.guard));
+    }
     if (hasCaughtUp) {
       try (var batches = new Batches<Mismatch>(rows -> lookAgain(table, rows, wrong, changed))) {
         pending.forEach(mismatch -> batches.add(mismatch, mismatch.row.row().toJson().length));
@@ -170,7 +186,9 @@ final class SourceComparison implements AutoCloseable {
     for (Mismatch mismatch : still) {
       Change current = requireNonNull(now.get(mismatch.row.key()));
       boolean isOvertaken =
-          mismatch.guard != null && !Rewrite.isAhead(mismatch.guard, found.page());
+          mismatch.guard != null
+              && mismatch.guard.refuses(mismatch.row)
+              && !Rewrite.isAhead(mismatch.guard, found.page());
       if (ExactRows.haveSameRow(mismatch.row, current) && !isOvertaken) {
         wrong.add(mismatch);
       } else {
@@ -231,6 +249,9 @@ final class SourceComparison implements AutoCloseable {
       unclaimed.claimAll();
     }
     ExtraRows extras = unclaimed.find(false);
+    if (!repairs.covers(Kind.EXTRA)) {
+      unclaimed.dismissWaitingDeletes(waiting);
+    }
     long kept = unclaimed.keepsDeletedRows() ? extras.count() : 0;
     long extra = extras.count() - kept;
     List<Verification.Difference> examples = new ArrayList<>();
