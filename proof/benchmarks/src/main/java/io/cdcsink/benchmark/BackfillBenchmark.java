@@ -1,25 +1,33 @@
 package io.cdcsink.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.testkit.server.PostgresDatabase;
 import io.cdcsink.testkit.server.PostgresServer;
+import io.cdcsink.testkit.server.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /**
- * Sends one table's rows to PostgreSQL by embedded Debezium's snapshot and by a backfill, and
- * verifies them against the source. Each is the real command, in a new process with a small heap.
+ * Sends one table's rows to PostgreSQL or Redis by embedded Debezium's snapshot and by a backfill,
+ * and verifies them against the source. Each is the real command, in a new process with a small
+ * heap.
  */
 @Command(name = "benchmark backfill", mixinStandardHelpOptions = true)
 final class BackfillBenchmark implements Callable<Integer> {
   private static final String TABLE =
-      "CREATE TABLE orders (id bigint PRIMARY KEY, status text, total numeric(12, 2), created timestamptz, note text)";
+      "CREATE TABLE orders (id bigint, status text, total numeric(12, 2), created timestamptz, note text)";
+  private static final String KEY = "ALTER TABLE orders ADD PRIMARY KEY (id)";
+  private static final int KEYS_PER_CHECK = 10_000;
   private static final String SUM = "SELECT count(*) n, sum(hashtext(o::text)) hash FROM orders o";
 
   @Option(names = "--rows", description = "Default 300000.")
@@ -34,42 +42,60 @@ final class BackfillBenchmark implements Callable<Integer> {
   @Option(names = "--steps", split = ",", description = "Default stream,backfill,verify.")
   private List<String> steps = List.of("stream", "backfill", "verify");
 
+  @Option(names = "--to", description = "postgres (the default) or redis.")
+  private Destination to = Destination.POSTGRES;
+
+  private enum Destination {
+    POSTGRES,
+    REDIS
+  }
+
   static int run(String... arguments) {
-    return new CommandLine(new BackfillBenchmark()).execute(arguments);
+    return new CommandLine(new BackfillBenchmark())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .execute(arguments);
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     // On one server the copy's writes move the source's log, as other writers would.
-    try (PostgresServer server = PostgresServer.start(Map.of("max_wal_size", "4GB"))) {
+    try (PostgresServer server = PostgresServer.start(Map.of("max_wal_size", "8GB"));
+        RedisServer redis = RedisServer.start(Map.of())) {
       PostgresDatabase shop = server.newDatabase();
+      // A table that is written in bulk and indexed afterwards takes a fraction of the time.
       shop.execute(
-          TABLE
-              + "; INSERT INTO orders SELECT g, 'paid', g / 100.0, now(), md5(g::text) FROM generate_series(1, "
-              + rows
-              + ") g; ANALYZE");
+          ("CREATE TABLE orders AS SELECT g id, 'paid'::text status, (g * 0.01)::numeric(12, 2) total,"
+                  + " now() created, md5(g::text) note FROM (SELECT generate_series(1, %s::bigint) g) ids; %s; ANALYZE orders")
+              .formatted(rows, KEY));
+      Object sum = to == Destination.POSTGRES ? shop.query(SUM) : "";
       PostgresDatabase copy = shop;
       System.out.printf(
           "| %,d rows, heap %s | Seconds | Rows a second |%n|---|---|---|%n", rows, heap);
       for (String step : steps) {
         if (!step.equals("verify")) {
           copy = server.newDatabase();
-          copy.execute(TABLE);
+          copy.execute(TABLE + "; " + KEY);
+          redis.command("FLUSHALL", "ASYNC");
         }
+        String sink =
+            to == Destination.REDIS
+                ? "redis: {url: \"%s\"}".formatted(redis.url())
+                : "postgres: {url: \"%s\"}".formatted(copy.url());
         if (step.equals("backfill")) {
           // A backfill needs a pipeline that has begun to read the log.
-          time("run", "no_data", shop, copy);
+          time("run", "no_data", shop, copy.name(), sink);
         }
         double seconds =
             time(
                 step.equals("stream") ? "run" : step,
                 step.equals("stream") ? "" : "no_data",
                 shop,
-                copy);
+                copy.name(),
+                sink);
         // The slot would keep the log of every later step.
         shop.execute(
             "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
-        if (!copy.query(SUM).equals(shop.query(SUM))) {
+        if (to == Destination.REDIS ? !hasEveryKey(redis) : !copy.query(SUM).equals(sum)) {
           throw new IllegalStateException(
               "After the step " + step + ", the copy differs from the source");
         }
@@ -79,8 +105,21 @@ final class BackfillBenchmark implements Callable<Integer> {
     return 0;
   }
 
+  private boolean hasEveryKey(RedisServer redis) {
+    long found = 0;
+    for (long first = 1; first <= rows; first += KEYS_PER_CHECK) {
+      Stream<String> keys =
+          LongStream.range(first, first + KEYS_PER_CHECK).mapToObj(id -> "orders:" + id);
+      found +=
+          (Long)
+              requireNonNull(
+                  redis.command(Stream.concat(Stream.of("EXISTS"), keys).toArray(String[]::new)));
+    }
+    return found == rows;
+  }
+
   private double time(
-      String step, String snapshotMode, PostgresDatabase shop, PostgresDatabase copy)
+      String step, String snapshotMode, PostgresDatabase shop, String slot, String sink)
       throws IOException, InterruptedException {
     Path file = Files.createTempFile("backfill", ".yaml");
     try {
@@ -88,13 +127,13 @@ final class BackfillBenchmark implements Callable<Integer> {
           file,
           """
           source: {debezium: {url: "%s", slot: %s, tables: [orders], stopAt: end, properties: {%s}}}
-          sinks: [{postgres: {url: "%s"}}]
+          sinks: [{%s}]
           """
               .formatted(
                   shop.url(),
-                  copy.name(),
+                  slot,
                   snapshotMode.isEmpty() ? "" : "snapshot.mode: " + snapshotMode,
-                  copy.url()));
+                  sink));
       var command =
           new ProcessBuilder(launcher, step, file.toString())
               .redirectOutput(ProcessBuilder.Redirect.DISCARD)
