@@ -3,6 +3,7 @@ package io.cdcsink.debezium.internal.binlog;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.database.internal.mysql.Binlog;
+import io.cdcsink.debezium.internal.engine.Connectors;
 import io.cdcsink.debezium.internal.engine.Records;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
@@ -88,7 +89,7 @@ final class BinlogEngine {
 
   private void run(String id, Properties properties) {
     try {
-      debezium.run();
+      Connectors.runToEnd(debezium);
     } finally {
       SeededHistory.RUNNING.remove(id);
       if (source.address().settings().containsKey("sslrootcert")

@@ -71,7 +71,7 @@ public final class Engine {
 
   private void run() {
     try (values) {
-      debezium.run();
+      Connectors.runToEnd(debezium);
     }
   }
 
