@@ -22,7 +22,7 @@ public class ConnectorsTest {
   private static final AtomicBoolean stopped = new AtomicBoolean();
 
   @Test
-  void aTaskIsStoppedThoughItsLastCommitFails() {
+  void aTaskIsStoppedThoughItsLastCommitIsInterrupted() {
     var properties = new Properties();
     properties.put("name", "failing");
     properties.put("connector.class", FailingConnector.class.getName());
@@ -78,8 +78,8 @@ public class ConnectorsTest {
     }
 
     @Override
-    public void commit() {
-      throw new IllegalStateException("The commit fails");
+    public void commit() throws InterruptedException {
+      throw new InterruptedException();
     }
 
     @Override
