@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.database.internal.mysql.Binlog;
+import io.cdcsink.debezium.internal.engine.BlockingCall;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.source.Assignments;
@@ -58,7 +59,7 @@ final class BinlogReader implements SourceReader {
 
   @Override
   public Mono<List<Page>> read(Set<String> paused) {
-    return Mono.fromCallable(this::next).subscribeOn(Schedulers.boundedElastic());
+    return BlockingCall.of(this::next);
   }
 
   private synchronized @Nullable List<Page> next() throws InterruptedException {

@@ -13,7 +13,8 @@ public final class Connectors {
   private Connectors() {}
 
   /**
-   * Blocks until the engine has ended. An engine whose closing is interrupted leaves its task running, and that task would hold the slot for ever.
+   * Blocks until the engine has ended. An engine whose closing is interrupted leaves its task
+   * running, and that task would hold the slot for ever.
    */
   public static void runToEnd(DebeziumEngine<?> engine) {
     try {

@@ -6,6 +6,7 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.debezium.internal.catalog.Coverage;
 import io.cdcsink.debezium.internal.catalog.Review;
+import io.cdcsink.debezium.internal.engine.BlockingCall;
 import io.cdcsink.debezium.internal.settings.Settings;
 import io.cdcsink.debezium.internal.slot.Progress;
 import io.cdcsink.debezium.internal.slot.Slot;
@@ -27,7 +28,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * Runs one {@link ReadPhase} after another, each from the stored checkpoint and a new review of the
@@ -207,16 +207,15 @@ public final class DebeziumReader implements SourceReader {
 
   /** Work that outlasts the close may have connected again. */
   private <T> Mono<T> blocking(Callable<@Nullable T> work) {
-    return Mono.<T>fromCallable(
-            () -> {
-              try {
-                return work.call();
-              } finally {
-                if (closed) {
-                  database.close();
-                }
-              }
-            })
-        .subscribeOn(Schedulers.boundedElastic());
+    return BlockingCall.of(
+        () -> {
+          try {
+            return work.call();
+          } finally {
+            if (closed) {
+              database.close();
+            }
+          }
+        });
   }
 }
