@@ -108,6 +108,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>1.5.9</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>testkit</artifactId>
       <scope>test</scope>

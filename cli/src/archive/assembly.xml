@@ -30,6 +30,10 @@
       <source>${project.build.directory}/THIRD-PARTY-NOTICES.txt</source>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>../docs/pipeline.schema.json</source>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.cli.internal.init.InitCommand;
+import io.cdcsink.cli.internal.init.SchemaCommand;
 import io.cdcsink.cli.internal.inspect.InspectCommand;
 import io.cdcsink.cli.internal.maintenance.BackfillCommand;
 import io.cdcsink.cli.internal.maintenance.CheckpointsCommand;
@@ -31,7 +32,8 @@ import picocli.CommandLine.Command;
       SweepCommand.class,
       DeadLettersCommand.class,
       CheckpointsCommand.class,
-      GuardsCommand.class
+      GuardsCommand.class,
+      SchemaCommand.class
     },
     mixinStandardHelpOptions = true,
     versionProvider = Main.JarVersion.class,

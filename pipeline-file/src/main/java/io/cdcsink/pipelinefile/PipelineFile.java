@@ -3,6 +3,7 @@ package io.cdcsink.pipelinefile;
 import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.config.Section;
+import io.cdcsink.pipelinefile.internal.settings.DeclaredKeys;
 import io.cdcsink.pipelinefile.internal.settings.PipelineSettings;
 import io.cdcsink.sink.Sink;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -47,6 +48,18 @@ public final class PipelineFile {
   public static CdcPipeline load(
       Path path, Map<String, String> environment, MeterRegistry metrics) {
     return read(path, environment).configure(pipeline -> pipeline.metrics(metrics)).build();
+  }
+
+  /**
+   * The file's mistakes, as many as can be found at once, each with its line. Empty if it loads.
+   */
+  public static List<String> mistakes(Path path, Map<String, String> environment) {
+    return PipelineSettings.mistakes(path, environment, () -> load(path, environment));
+  }
+
+  /** A JSON Schema of the file, for editors. It has the keys of the jars on the class path. */
+  public static String jsonSchema() {
+    return new DeclaredKeys().jsonSchema();
   }
 
   /** Reads the file, so that code can add to its pipeline before {@link #build}. */

@@ -1,4 +1,4 @@
-/** The command that writes a first pipeline file from a database's catalog. */
+/** The commands that help to write a pipeline file: a first file, and the schema for editors. */
 @NullMarked
 package io.cdcsink.cli.internal.init;
 

@@ -16,12 +16,14 @@ import io.cdcsink.config.PipelineExtension;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.config.SourceFactory;
+import io.cdcsink.pipelinefile.internal.yaml.Mistakes;
 import io.cdcsink.pipelinefile.internal.yaml.YamlFile;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The top level of a pipeline file. */
@@ -42,7 +44,7 @@ public final class PipelineSettings {
               .toList());
 
   /** The factories add their keys under source, format, sinks and checkpoints, and beside these. */
-  private static final List<ConfigKey> KEYS =
+  static final List<ConfigKey> KEYS =
       List.of(
           new ConfigKey(
               "name", TEXT, "Names the pipeline in checkpoints, dead letters and metrics."),
@@ -87,33 +89,74 @@ public final class PipelineSettings {
   /** A builder with all that the file says, but for its sinks. */
   public CdcPipeline.Builder builder() {
     CdcPipeline.Builder pipeline = CdcPipeline.from(source(file.required("source")));
-    file.read("name", Setting::text, pipeline::name);
-    file.read("format", format -> new FormatSettings().read(format), pipeline::format);
-    ShapingSettings.filters(file).forEach(pipeline::filter);
-    file.read(
-        "tables",
-        Setting::entries,
-        tables -> tables.forEach((name, table) -> declareTable(name, table.section(), pipeline)));
-    file.optional("deadLetters").ifPresent(queue -> DeadLetterSettings.read(queue, pipeline));
-    file.optional("checkpoints").ifPresent(store -> checkpoints(store, pipeline));
+    configure(pipeline, Runnable::run);
+    return pipeline;
+  }
+
+  /** All the mistakes that can be found at once in a file that does not load. */
+  public static List<String> mistakes(Path path, Map<String, String> environment, Runnable load) {
+    var mistakes = new Mistakes();
+    mistakes.attempt(load);
+    if (!mistakes.all().isEmpty()) {
+      mistakes.attempt(
+          () -> new PipelineSettings(path, environment).tryEachPart(mistakes::attempt));
+      mistakes.attempt(() -> mistakes.walk(path, environment, new DeclaredKeys().topLevel()));
+    }
+    return mistakes.all();
+  }
+
+  private void tryEachPart(Consumer<Runnable> attempt) {
+    Source unread =
+        assignments -> {
+          throw new IllegalStateException("This pipeline never runs");
+        };
+    configure(CdcPipeline.from(unread), attempt);
+    for (Setting sink : file.required("sinks").items()) {
+      attempt.accept(() -> new SinkSettings().read(sink));
+    }
+  }
+
+  /** Hands each part that can be read by itself to {@code attempt}. */
+  private void configure(CdcPipeline.Builder pipeline, Consumer<Runnable> attempt) {
+    attempt.accept(() -> file.read("name", Setting::text, pipeline::name));
+    attempt.accept(
+        () -> file.read("format", format -> new FormatSettings().read(format), pipeline::format));
+    attempt.accept(() -> ShapingSettings.filters(file).forEach(pipeline::filter));
+    for (Setting table : file.optional("tables").map(Setting::entries).orElse(Map.of()).values()) {
+      attempt.accept(
+          () ->
+              file.required("tables")
+                  .run(() -> declareTable(table.name(), table.section(), pipeline)));
+    }
+    attempt.accept(
+        () ->
+            file.optional("deadLetters")
+                .ifPresent(queue -> DeadLetterSettings.read(queue, pipeline)));
+    attempt.accept(
+        () -> file.optional("checkpoints").ifPresent(store -> checkpoints(store, pipeline)));
+    attempt.accept(() -> configureTimes(pipeline));
+    for (PipelineExtension extension : extensions.all()) {
+      if (file.optional(extension.key().name()).isPresent()) {
+        attempt.accept(
+            () ->
+                Factories.create(
+                    extension,
+                    file,
+                    settings -> {
+                      extension.configure(settings, pipeline);
+                      return pipeline;
+                    }));
+      }
+    }
+  }
+
+  private void configureTimes(CdcPipeline.Builder pipeline) {
     file.read(
         "epochs",
         Setting::items,
         epochs -> epochs.forEach(epoch -> epoch.run(() -> pipeline.newEpochAt(epoch.time()))));
     file.read("logRestartTolerance", Setting::duration, pipeline::logRestartTolerance);
     file.read("shutdownTimeout", Setting::duration, pipeline::shutdownTimeout);
-    for (PipelineExtension extension : extensions.all()) {
-      if (file.optional(extension.key().name()).isPresent()) {
-        Factories.create(
-            extension,
-            file,
-            settings -> {
-              extension.configure(settings, pipeline);
-              return pipeline;
-            });
-      }
-    }
-    return pipeline;
   }
 
   /**

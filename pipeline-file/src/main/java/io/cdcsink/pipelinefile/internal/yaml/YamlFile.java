@@ -46,7 +46,7 @@ public final class YamlFile {
   private final ConfigType type;
   private final Node document;
 
-  private YamlFile(Path path, Map<String, String> environment, List<ConfigKey> keys) {
+  YamlFile(Path path, Map<String, String> environment, List<ConfigKey> keys) {
     this.path = path;
     this.environment = environment;
     type = new ConfigType.SectionOf(keys);
@@ -59,7 +59,11 @@ public final class YamlFile {
   }
 
   Section root() {
-    return new YamlSetting(this, document, type, "the file", 1).section();
+    return document().section();
+  }
+
+  YamlSetting document() {
+    return new YamlSetting(this, document, type, "the file", 1);
   }
 
   ConfigException error(int line, String problem) {
