@@ -96,6 +96,7 @@ class TutorialTest {
   private void awaitSuccess(Process process, String log, List<String> shown) throws Exception {
     assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as(read(log)).isTrue();
     assertThat(process.exitValue()).as(read(log)).isZero();
+    assertThat(read(log)).doesNotContain(" ERROR ", " WARN ");
     assertShows(read(log), shown);
   }
 
