@@ -40,7 +40,8 @@ class TutorialTest {
   void eachCommandPrintsWhatThePageShows() throws Exception {
     postgres.database("postgres").execute("CREATE DATABASE shop TEMPLATE template0");
 
-    for (Block block : Page.read(Page.ROOT.resolve("docs/tutorial.md")).blocks("console").toList()) {
+    for (Block block :
+        Page.read(Page.ROOT.resolve("docs/tutorial.md")).blocks("console").toList()) {
       for (String step : block.code().split("(?m)^(?=\\$ |shop=# |\\^C)", -1)) {
         List<String> lines = step.lines().toList();
         follow(lines.get(0), lines.subList(1, lines.size()));
@@ -132,7 +133,8 @@ class TutorialTest {
         .atMost(PATIENCE)
         .ignoreExceptions()
         .untilAsserted(
-            () -> postgres.database("postgres").execute("DROP DATABASE IF EXISTS shop WITH (FORCE)"));
+            () ->
+                postgres.database("postgres").execute("DROP DATABASE IF EXISTS shop WITH (FORCE)"));
     search.request("DELETE", "/books", "");
   }
 }
