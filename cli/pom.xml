@@ -118,6 +118,19 @@
       <artifactId>testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only for its copy of axe.min.js, which checks the status page's accessibility. -->
+    <dependency>
+      <groupId>com.deque.html.axe-core</groupId>
+      <artifactId>selenium</artifactId>
+      <version>4.10.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -8,6 +8,7 @@ tests:
     input_series:
       - {series: 'cdcsink_lag_records{pipeline="shop", sink="search", partition="a-0", instance="a"}', values: 6000x10 0x5}
       - {series: 'cdcsink_lag_records{pipeline="shop", sink="search", partition="a-1", instance="b"}', values: 6000x10 0x5}
+      - {series: 'cdcsink_lag_records{pipeline="shop", sink="search", partition="a-2", instance="b"}', values: NaNx15}
       - {series: 'cdcsink_lag_records{pipeline="shop", sink="cache", partition="a-0", instance="a"}', values: 90000x3 10000x12}
     alert_rule_test:
       - {alertname: CdcsinkLagRecords, eval_time: 4m}
@@ -37,13 +38,16 @@ tests:
               runbook_url: docs/runbook.md#cdcsinklagseconds
       - {alertname: CdcsinkLagSeconds, eval_time: 11m}
 
-  - name: silence is an alarm, unless a sink that is down explains it
+  - name: silence is an alarm, unless a sink that is down or being a standby explains it
     interval: 1m
     input_series:
       - {series: 'cdcsink_poll_age_seconds{pipeline="shop", instance="a"}', values: 0+60x8 0x3}
       - {series: 'cdcsink_sink_up{pipeline="shop", sink="search", instance="a"}', values: 1x12}
       - {series: 'cdcsink_poll_age_seconds{pipeline="shop", instance="b"}', values: 0+60x12}
       - {series: 'cdcsink_sink_up{pipeline="shop", sink="search", instance="b"}', values: 0x12}
+      - {series: 'cdcsink_poll_age_seconds{pipeline="shop", instance="c"}', values: 0+60x12}
+      - {series: 'cdcsink_standby{pipeline="shop", instance="c"}', values: 1x12}
+      - {series: 'cdcsink_up{pipeline="shop", instance="a"}', values: 1x12}
     alert_rule_test:
       - {alertname: CdcsinkConsumerSilent, eval_time: 5m}
       - alertname: CdcsinkConsumerSilent
@@ -99,6 +103,21 @@ tests:
               summary: Sink search of shop is unavailable.
               runbook_url: docs/runbook.md#cdcsinksinkdown
       - {alertname: CdcsinkSinkDown, eval_time: 5m}
+
+  - name: a checkpoint store that stays down is an alarm
+    interval: 1m
+    input_series:
+      - {series: 'cdcsink_dependency_up{pipeline="shop", dependency="checkpoints"}', values: 1 0 0 0 0 1}
+      - {series: 'cdcsink_dependency_up{pipeline="shop", dependency="source"}', values: 1 1 0 0 1 1}
+    alert_rule_test:
+      - alertname: CdcsinkDependencyDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {pipeline: shop, dependency: checkpoints, severity: critical}
+            exp_annotations:
+              summary: shop cannot use its checkpoints.
+              runbook_url: docs/runbook.md#cdcsinkdependencydown
+      - {alertname: CdcsinkDependencyDown, eval_time: 5m}
 
   - name: one dead letter is an alarm, even before the first scrape, and old ones are none
     interval: 1m

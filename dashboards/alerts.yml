@@ -2,8 +2,9 @@
 groups:
   - name: cdcsink
     rules:
+      # A lag that is unknown is NaN, which would make the whole sum NaN.
       - alert: CdcsinkLagRecords
-        expr: sum by (pipeline, sink) (cdcsink_lag_records) > 10000
+        expr: sum by (pipeline, sink) (cdcsink_lag_records >= 0) > 10000
         for: 5m
         labels:
           severity: warning
@@ -21,8 +22,12 @@ groups:
           runbook_url: docs/runbook.md#cdcsinklagseconds
 
       # Reading pauses on purpose behind a sink that is down, and that has an alert of its own.
+      # A standby hears nothing, which is no alarm while another instance is up.
       - alert: CdcsinkConsumerSilent
-        expr: cdcsink_poll_age_seconds > 300 unless on (pipeline, instance) cdcsink_sink_up == 0
+        expr: |
+          cdcsink_poll_age_seconds > 300
+          unless on (pipeline, instance) cdcsink_sink_up == 0
+          unless on (pipeline, instance) (cdcsink_standby == 1 and on (pipeline) cdcsink_up == 1)
         labels:
           severity: critical
         annotations:
@@ -50,6 +55,15 @@ groups:
         annotations:
           summary: Sink {{ $labels.sink }} of {{ $labels.pipeline }} is unavailable.
           runbook_url: docs/runbook.md#cdcsinksinkdown
+
+      - alert: CdcsinkDependencyDown
+        expr: min by (pipeline, dependency) (cdcsink_dependency_up) == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.pipeline }} cannot use its {{ $labels.dependency }}."
+          runbook_url: docs/runbook.md#cdcsinkdependencydown
 
       # increase() cannot see the dead letters that a new run wrote before its first scrape.
       - alert: CdcsinkDeadLettersRising

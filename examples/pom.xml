@@ -48,7 +48,7 @@
       <groupId>io.cdcsink</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
-    <!-- For the live demo's status page, which needs no more of the command than this. -->
+    <!-- For the live demo's status page, which needs no more of the command than these. -->
     <dependency>
       <groupId>io.cdcsink</groupId>
       <artifactId>cli</artifactId>
@@ -59,6 +59,14 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>pipeline-file</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
+      <artifactId>operations</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

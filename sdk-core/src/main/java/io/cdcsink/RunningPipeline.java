@@ -1,5 +1,6 @@
 package io.cdcsink;
 
+import io.cdcsink.status.Outage;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.Running;
 import io.cdcsink.status.DeadLetterNote;
@@ -33,6 +34,11 @@ public final class RunningPipeline implements AutoCloseable {
   /** By name, in the pipeline's order. */
   public Map<String, SinkStatus> sinks() {
     return run.sinks();
+  }
+
+  /** The latest outage of each component that has had one, oldest first. */
+  public List<Outage> outages() {
+    return run.outages();
   }
 
   /** This run's last 50 dead letters, newest first. */

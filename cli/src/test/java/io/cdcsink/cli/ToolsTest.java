@@ -201,6 +201,23 @@ class ToolsTest {
   }
 
   @Test
+  void inspectSaysWhatItCouldNotReadOrLeftOut() throws IOException {
+    Path html = folder.resolve("report.html");
+    Path junk = Files.writeString(folder.resolve("junk.jsonl"), "{\"a\": 1}\n");
+    cdcsink("inspect", junk.toString(), "--html", html.toString());
+    assertThat(Files.readString(html))
+        .contains("nothing can be said", "could not be read: 1 of 1", "<b>unknown</b>")
+        .doesNotContain("no wrong row");
+
+    cdcsink("inspect", records, "--from", "2001-01-01T00:00:00Z", "--html", html.toString());
+    assertThat(Files.readString(html)).contains("with no key", "only the changes from 2001");
+
+    Files.writeString(junk, Files.readString(Path.of(records)) + "\n{\"a\": 1}\n");
+    assertThat(cdcsink("inspect", junk.toString(), "--key", table + "=id", "--rows", table).err)
+        .contains("could not be read");
+  }
+
+  @Test
   void inspectAnswersQuestions() {
     assertThat(cdcsink("inspect", yaml, "--history", table + ":1").out)
         .contains("line 2: update of " + table + " 1, STALE");

@@ -1,5 +1,9 @@
 package io.cdcsink.demo;
 
+import io.cdcsink.pipelinefile.PipelineFile;
+import io.cdcsink.sink.Sink;
+import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.cli.internal.status.StatusServer;
@@ -65,18 +69,22 @@ final class LiveDemo implements AutoCloseable {
             new ByteArraySerializer());
     var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     status = StatusServer.onLoopback();
-    running = pipeline(servers, metrics).start();
-    status.serve(running, metrics);
+    awaitElasticsearch(servers);
+    Path file = writePipelineFile(servers);
+    CdcPipeline pipeline = PipelineFile.read(file).configure(builder -> builder.metrics(metrics)).build();
+    running = pipeline.start();
+    status.serve(pipeline, running, metrics, text -> text.replace("PIPELINE.yaml", file.toString()));
     out.printf(
         """
         A made-up shop is now sending changes through Kafka to all three, with replays and a bad
         record now and then. Every %d seconds Redis runs out of memory for a while.
 
         Status page: %s
+        Its dead letters: bin/cdcsink dead-letters list %s
 
         Ctrl-C ends it all.
         """,
-        OUTAGE_PERIOD_SECONDS, status.url());
+        OUTAGE_PERIOD_SECONDS, status.url(), file);
   }
 
   /** They keep a few minutes, so that a demo left running does not fill the disk. */
@@ -95,25 +103,41 @@ final class LiveDemo implements AutoCloseable {
     }
   }
 
-  private static CdcPipeline pipeline(Servers servers, MeterRegistry metrics) throws IOException {
-    Path deadLetters = Files.createTempFile("cdcsink-demo-", ".jsonl");
-    deadLetters.toFile().deleteOnExit();
-    var source =
-        KafkaSource.builder()
-            .bootstrapServers(servers.kafka().bootstrapServers())
-            .groupId("shop")
-            .topics(Traffic.TOPICS.toArray(String[]::new))
-            .connectTimeout(Duration.ofMinutes(1))
-            .build();
-    return CdcPipeline.from(source)
-        .dedupe()
-        .delivery(Delivery.defaults().withBackoff(Duration.ofMillis(100), Duration.ofSeconds(2)))
-        .deadLetters(FileDeadLetters.of(deadLetters))
-        .metrics(metrics)
-        .to(
-            ElasticsearchSink.builder(servers.elasticsearch().url()).target("live-{table}").build(),
-            PostgresSink.builder(servers.postgres().url()).sameTypesAsSource().build(),
-            RedisSink.builder(servers.redis().url()).build());
+  /** A new Elasticsearch on a busy machine can take longer to answer than a pipeline's start waits. */
+  private static void awaitElasticsearch(Servers servers) {
+    Mono.usingWhen(
+            Mono.fromSupplier(() -> ElasticsearchSink.builder(servers.elasticsearch().url()).build()),
+            Sink::open,
+            Sink::close)
+        .retry(8)
+        .block();
+  }
+
+  /** The pipeline is in a file, so that the commands which the page advises can be run. */
+  private static Path writePipelineFile(Servers servers) throws IOException {
+    Path folder = Files.createTempDirectory("cdcsink-demo-");
+    Path file = folder.resolve("shop.yaml");
+    Stream.of(folder, file, folder.resolve("dead-letters.jsonl"))
+        .forEach(path -> path.toFile().deleteOnExit());
+    return Files.writeString(
+        file,
+        """
+        name: shop
+        source:
+          kafka: {bootstrapServers: "%s", topics: [%s], connectTimeout: 1m}
+        delivery: {maxBackoff: 2s}
+        sinks:
+          - elasticsearch: {url: "%s", target: "live-{table}"}
+          - postgres: {url: "%s", sameTypesAsSource: true}
+          - redis: {url: "%s"}
+        deadLetters: {file: dead-letters.jsonl}
+        """
+            .formatted(
+                servers.kafka().bootstrapServers(),
+                String.join(", ", Traffic.TOPICS),
+                servers.elasticsearch().url(),
+                servers.postgres().url(),
+                servers.redis().url()));
   }
 
   /** A tenth of a second in the life of the shop. */
@@ -136,6 +160,7 @@ final class LiveDemo implements AutoCloseable {
   public void close() {
     producer.close();
     running.close();
+    status.showEnd();
     status.close();
   }
 }

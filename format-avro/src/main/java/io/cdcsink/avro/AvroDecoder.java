@@ -32,7 +32,7 @@ final class AvroDecoder implements Decoder {
     if (avroValue == null && value != null && !startsAnObject(value)) {
       throw new BadChangeException(
           "the value is neither JSON nor Avro in Confluent's wire format, which starts with a zero byte and a schema's id."
-              + " Apicurio's converter writes that with apicurio.registry.as-confluent=true and apicurio.registry.headers.enabled=false");
+              + " Apicurio's converter writes that with apicurio.registry.as-confluent=true, apicurio.registry.use-id=contentId and apicurio.registry.headers.enabled=false");
     }
     Framed avroKey = Framed.keyOf(record);
     return envelope.decode(

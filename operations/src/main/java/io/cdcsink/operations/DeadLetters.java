@@ -101,12 +101,12 @@ public final class DeadLetters {
 
   /** A short name for a letter, which stays the same when it fails again. */
   public static String id(DeadLetter letter) {
-    DeadLetter.Original last = letter.records().get(letter.records().size() - 1);
-    String place = letter.sink() + "\0" + last.partition() + "\0" + last.record().offset();
-    return UUID.nameUUIDFromBytes(place.getBytes(UTF_8))
-        .toString()
-        .replace("-", "")
-        .substring(0, 10);
+    return letter.id();
+  }
+
+  /** Where the letters are kept, in words. Null if the pipeline has no dead-letter queue. */
+  public @Nullable String queue() {
+    return pipeline.deadLetters() == null ? null : String.valueOf(pipeline.deadLetters());
   }
 
   /** Only the letters that match this too. */

@@ -1,5 +1,7 @@
 package io.cdcsink.deadletter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
 import io.cdcsink.change.Change;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
@@ -44,6 +46,16 @@ public final class DeadLetter {
     this.attempts = attempts;
     this.change = change;
     this.records = List.copyOf(records);
+  }
+
+  /** A short name for the letter, which stays the same when the change fails again. */
+  public String id() {
+    Original last = records.get(records.size() - 1);
+    String place = sink + "\0" + last.partition() + "\0" + last.record().offset();
+    return UUID.nameUUIDFromBytes(place.getBytes(UTF_8))
+        .toString()
+        .replace("-", "")
+        .substring(0, 10);
   }
 
   /** When the change first failed. */

@@ -113,5 +113,13 @@ final class FileBacklog implements Backlog {
       left -= Math.max(read, 0);
       return read;
     }
+
+    /** Closing any channel to a file drops the lock that an append in this process may hold. */
+    @Override
+    public void close() throws IOException {
+      synchronized (LetterFile.class) {
+        in.close();
+      }
+    }
   }
 }

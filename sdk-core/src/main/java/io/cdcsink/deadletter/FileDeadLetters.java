@@ -70,4 +70,9 @@ public final class FileDeadLetters implements DeadLetterQueue {
   public Backlog backlog() {
     return new FileBacklog(new LetterFile(path));
   }
+
+  @Override
+  public String toString() {
+    return "the file " + path;
+  }
 }

@@ -179,4 +179,9 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
   private static Mono<Void> blocking(Runnable work) {
     return Mono.<Void>fromRunnable(work).subscribeOn(Schedulers.boundedElastic());
   }
+
+  @Override
+  public String toString() {
+    return "the topic " + topic;
+  }
 }

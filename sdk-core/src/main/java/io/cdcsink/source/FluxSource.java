@@ -48,6 +48,11 @@ public final class FluxSource implements Source {
   }
 
   @Override
+  public String describe(String partition, long offset) {
+    return "the publisher's record at offset " + offset;
+  }
+
+  @Override
   public SourceReader open(Assignments assignments) {
     return new FluxReader(records, assignments);
   }

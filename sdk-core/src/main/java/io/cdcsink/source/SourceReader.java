@@ -45,6 +45,14 @@ public interface SourceReader {
     return false;
   }
 
+  /**
+   * Whether the last read failed only because another process reads the source, so that this run is
+   * a standby. Called from any thread.
+   */
+  default boolean isStandby() {
+    return false;
+  }
+
   /** The last known end of each partition, for lag. Called from any thread. */
   default Map<String, Long> endOffsets() {
     return Map.of();

@@ -14,11 +14,15 @@ public record Health(State state, String reason) {
     STARTING,
     /** Reading and writing, or waiting for records. */
     UP,
+    /** Another process reads the source. This run takes over when that process ends. */
+    STANDBY,
     /** The run was paused through its handle. */
     PAUSED,
     /** A server that the run needs is unavailable. It goes on by itself when that ends. */
     DOWN,
-    /** Ending or ended, as asked or with its source. */
+    /** The engine's thread has done nothing for a minute. Only a restart is sure to help. */
+    STALLED,
+    /** Ending or ended: as asked, with no reason, or with its source. */
     STOPPED,
     /** Ending or ended by an error. */
     FAILED
@@ -27,5 +31,15 @@ public record Health(State state, String reason) {
   /** Whether the state is {@link State#UP}. */
   public boolean isUp() {
     return state() == State.UP;
+  }
+
+  /** For a readiness probe: whether the run is up, or is a standby that could take over. */
+  public boolean isReady() {
+    return isUp() || state() == State.STANDBY;
+  }
+
+  /** For a liveness probe: false only if a restart would help, which it never does in an outage. */
+  public boolean isLive() {
+    return state() != State.FAILED && state() != State.STALLED;
   }
 }

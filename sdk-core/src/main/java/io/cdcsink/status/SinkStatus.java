@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param lagRecords over all partitions: the records not read yet, and the sink's unfinished
  *     changes
  * @param lagTime the age of the oldest of those records
+ * @param isLagKnown false while the source is unavailable, or the run has no partition or has not
+ *     learnt where one ends. The lag is then at least that given, and zero says nothing
  * @param bufferUsage how full the sink's buffer is: reading pauses at 1
  * @param lastError why it was last unavailable, even if that has passed; holds no row contents
  * @param lastErrorTime when that was
@@ -20,6 +22,7 @@ public record SinkStatus(
     boolean isUp,
     long lagRecords,
     Duration lagTime,
+    boolean isLagKnown,
     double bufferUsage,
     @Nullable String lastError,
     @Nullable Instant lastErrorTime) {}

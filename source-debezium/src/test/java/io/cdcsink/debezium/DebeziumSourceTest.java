@@ -36,6 +36,27 @@ class DebeziumSourceTest {
   private final PostgresServer server = PostgresServer.shared();
 
   @Test
+  void aSecondRunIsAReadyStandbyUntilTheFirstEnds() {
+    var shop = new Shop(server, 3);
+    try (RunningPipeline first = shop.start()) {
+      shop.awaitCopy(first, "items");
+      shop.database.execute("INSERT INTO items VALUES (-1, 1)");
+      shop.awaitCopy(first, "items");
+      try (RunningPipeline second = shop.start()) {
+        soon(second).until(() -> second.health().state() == Health.State.STANDBY);
+        assertThat(second.health().isReady()).isTrue();
+        assertThat(second.sinks().values()).noneMatch(sink -> sink.isLagKnown());
+
+        first.stop();
+        shop.database.execute("INSERT INTO items VALUES (-2, 1)");
+
+        soon(second).until(() -> second.health().isUp());
+        shop.awaitCopy(second, "items");
+      }
+    }
+  }
+
+  @Test
   void convergesUnderConcurrentWritesAcrossRestartsOfThePipelineAndTheServer() {
     try (var own = PostgresServer.start(Map.of())) {
       var shop = new Shop(own, 200);

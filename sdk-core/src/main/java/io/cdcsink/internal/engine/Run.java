@@ -1,5 +1,7 @@
 package io.cdcsink.internal.engine;
 
+import io.cdcsink.status.Outage;
+import io.cdcsink.internal.engine.runtime.Outages;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -161,6 +163,7 @@ public final class Run implements Running {
   }
 
   private void open() {
+    parts.monitor.tick();
     opening = loop.call(parts.connections::open, done -> opened(), this::abort);
   }
 
@@ -168,8 +171,8 @@ public final class Run implements Running {
     if (!closing) {
       openReader();
       parts.lease.take();
-      parts.monitor.start(
-          () -> health().isUp(),
+      parts.monitor.addGauges(
+          this::health,
           () -> requireNonNull(reading).intake.lastPoll(),
           () -> requireNonNull(reading).committer.lastCurrent());
     }
@@ -309,10 +312,19 @@ public final class Run implements Running {
     String down = parts.outages.describe();
     if (cause != null) {
       return new Health(Health.State.FAILED, String.valueOf(cause.getMessage()));
+    } else if (parts.monitor.isStalled()) {
+      return new Health(
+          Health.State.STALLED,
+          "the engine's thread has done nothing for a minute, as when a filter or a mapping blocks");
     } else if (closing || (current != null && current.isEnding())) {
-      return new Health(Health.State.STOPPED, "");
+      return new Health(Health.State.STOPPED, readAll ? "the source has ended" : "");
     } else if (!down.isEmpty()) {
-      return new Health(Health.State.DOWN, down);
+      boolean isStandby =
+          !sourceIsUp
+              && current != null
+              && current.reader.isStandby()
+              && parts.outages.isOnlyDown(Outages.SOURCE);
+      return new Health(isStandby ? Health.State.STANDBY : Health.State.DOWN, down);
     }
     return new Health(
         paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");
@@ -326,6 +338,11 @@ public final class Run implements Running {
   @Override
   public Map<String, SinkStatus> sinks() {
     return parts.monitor.sinks();
+  }
+
+  @Override
+  public List<Outage> outages() {
+    return parts.outages.latest();
   }
 
   public Monitor monitor() {

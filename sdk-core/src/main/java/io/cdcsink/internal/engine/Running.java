@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine;
 
+import io.cdcsink.status.Outage;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
@@ -18,6 +19,8 @@ public interface Running {
   Map<String, SinkStatus> sinks();
 
   List<DeadLetterNote> recentDeadLetters();
+
+  List<Outage> outages();
 
   List<Notice> notices();
 

@@ -1,5 +1,6 @@
 package io.cdcsink.cli.internal.inspect;
 
+import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -26,8 +27,11 @@ import org.apache.commons.text.StringEscapeUtils;
 import org.apache.commons.text.StringSubstitutor;
 import org.jspecify.annotations.Nullable;
 
-/** An inspection as one page with no script and no outside asset. */
-record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> matches) {
+/** An inspection as one page with no script and no outside asset.
+ *
+ * @param period the times to which the inspection was limited; empty if it was not
+ */
+record HtmlReport(String title, String period, StreamSummary summary, Map<String, List<Seen>> matches) {
   private static final int TABLES_CHARTED = 15;
 
   /** Only an earlier report is replaced, so no input, pipeline file or queue ever is. */
@@ -71,8 +75,10 @@ record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> m
                 + figure("stale", StreamText.total(summary, TableSummary::stale))
                 + figure(
                     "rows wrong by arrival order",
-                    StreamText.total(summary, TableSummary::wrongRows)),
+                    StreamText.canJudge(summary) ? StreamText.total(summary, TableSummary::wrongRows) : "unknown"),
         "verdict", text(StreamText.verdict(summary)),
+        "warnings", warnings().map(w -> "<p class=\"warning\">" + text(w) + "</p>").collect(joining()),
+        "charted", part(Math.min(TABLES_CHARTED, summary.tables().size()), summary.tables().size(), "largest"),
         "legend",
             Stream.of(Operation.values())
                 .map(op -> "<span><i class=\"%1$s\"></i>%1$s</span>".formatted(Printer.word(op)))
@@ -81,7 +87,7 @@ record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> m
         "mix", operationCounts(),
         "tables",
             section("Tables", StreamText.TABLE_HEADINGS, StreamText.tableRows(summary))
-                + section("Stale changes", StreamText.STALE_HEADINGS, StreamText.staleRows(summary))
+                + section("Stale changes" + part(summary.staleExamples().size(), StreamText.total(summary, TableSummary::stale), "first"), StreamText.STALE_HEADINGS, StreamText.staleRows(summary))
                 + section(
                     "Records that could not be read",
                     List.of("count", "reason"),
@@ -91,7 +97,25 @@ record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> m
                 + matches.keySet().stream().map(this::matched).collect(joining()));
   }
 
-  private static String figure(String label, long number) {
+  private Stream<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    if (!period.isEmpty()) {
+      warnings.add("This report covers only the changes " + period + ".");
+    }
+    if (StreamText.unreadable(summary) > 0) {
+      warnings.add(
+          "Records that could not be read: %s of %s. The reasons are below."
+              .formatted(Printer.cell(StreamText.unreadable(summary)), Printer.cell(summary.records())));
+    }
+    return Stream.concat(warnings.stream(), StreamText.keylessWarnings(summary).stream());
+  }
+
+  /** Ends the heading of a list that is cut short. */
+  private static String part(long shown, long all, String which) {
+    return shown < all ? " (the %s %d of %s)".formatted(which, shown, Printer.cell(all)) : "";
+  }
+
+  private static String figure(String label, Object number) {
     return "<div><b>%s</b>%s</div>".formatted(text(number), label);
   }
 
@@ -154,7 +178,7 @@ record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> m
     return first.isEmpty()
         ? "<h2>" + text(heading) + "</h2>"
         : section(
-            heading,
+            heading + part(first.size(), summary.matches().getOrDefault(name, 0L), "first"),
             List.of("at", "table", "key", "operation", "row"),
             first.stream()
                 .map(
@@ -172,7 +196,7 @@ record HtmlReport(String title, StreamSummary summary, Map<String, List<Seen>> m
       String heading, List<String> headings, List<List<@Nullable Object>> rows) {
     return rows.isEmpty()
         ? ""
-        : "<h2>%s</h2><div class=\"wide\"><table><tr>%s</tr>%s</table></div>"
+        : "<h2>%s</h2><div class=\"wide\" tabindex=\"0\"><table><tr>%s</tr>%s</table></div>"
             .formatted(
                 text(heading),
                 IntStream.range(0, headings.size())

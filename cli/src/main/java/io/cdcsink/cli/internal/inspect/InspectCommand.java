@@ -124,7 +124,7 @@ public final class InspectCommand extends BaseCommand {
       Map<String, List<Seen>> matches = new LinkedHashMap<>();
       conditions.keySet().forEach(name -> matches.put(name, firstMatches(found, name)));
       if (html != null) {
-        new HtmlReport(stream.title(), found.summary(), matches).write(html);
+        new HtmlReport(stream.title(), period(), found.summary(), matches).write(html);
       }
       var text = new StreamText(out);
       Row summary = StreamJson.of(found.summary(), matches);
@@ -139,9 +139,14 @@ public final class InspectCommand extends BaseCommand {
             StreamJson::of,
             rowsOnly ? text::row : text::change);
         out.text(text::sayIfNone);
+        out.text(() -> text.sayWhatIsLeftOut(found.summary()));
       }
     }
     return ExitCode.OK;
+  }
+
+  private String period() {
+    return ((from == null ? "" : "from " + from) + (to == null ? "" : " before " + to)).strip();
   }
 
   private Inspect inspect() {

@@ -67,16 +67,7 @@ final class StreamText {
       out.table(STALE_HEADINGS, staleRows(summary));
     }
     out.line("%n%s", verdict(summary));
-    summary
-        .tables()
-        .forEach(
-            (name, table) -> {
-              if (table.keyless() > 0) {
-                out.line(
-                    "%s has %s changes with no key, which cannot be ordered. Declare one with --key.",
-                    name, table.keyless());
-              }
-            });
+    keylessWarnings(summary).forEach(warning -> out.line("%s", warning));
     summary
         .matches()
         .forEach(
@@ -117,7 +108,38 @@ final class StreamText {
     return summary.tables().values().stream().mapToLong(count).sum();
   }
 
+  static List<String> keylessWarnings(StreamSummary summary) {
+    return summary.tables().entrySet().stream()
+        .filter(table -> table.getValue().keyless() > 0)
+        .map(
+            table ->
+                "%s has %s changes with no key, which cannot be ordered. Declare one with --key."
+                    .formatted(table.getKey(), Printer.cell(table.getValue().keyless())))
+        .toList();
+  }
+
+  static long unreadable(StreamSummary summary) {
+    return summary.undecodable().values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** Whether any change could be put in order, without which no row can be called right. */
+  static boolean canJudge(StreamSummary summary) {
+    return total(summary, TableSummary::changes) > total(summary, TableSummary::keyless);
+  }
+
   static String verdict(StreamSummary summary) {
+    if (!canJudge(summary)) {
+      return "No change with a key was read, so nothing can be said about wrong rows.";
+    }
+    long leftOut = unreadable(summary) + total(summary, TableSummary::keyless);
+    return verdictOnKeyed(summary)
+        + (leftOut == 0
+            ? ""
+            : " That leaves out the records that could not be read or have no key: %s."
+                .formatted(Printer.cell(leftOut)));
+  }
+
+  private static String verdictOnKeyed(StreamSummary summary) {
     long wrong = total(summary, TableSummary::wrongRows);
     return wrong == 0
         ? "A consumer that applies changes as they arrive would end with no wrong row"
@@ -190,6 +212,18 @@ final class StreamText {
     if (!any) {
       out.note("The stream has none.");
     }
+  }
+
+  /** On standard error, so that the rows can still be piped. */
+  void sayWhatIsLeftOut(StreamSummary summary) {
+    summary
+        .undecodable()
+        .forEach(
+            (reason, count) ->
+                out.note(
+                    "Left out %s that could not be read: %s"
+                        .formatted(Printer.cell(count), Printer.cell(reason))));
+    keylessWarnings(summary).forEach(warning -> out.note(Printer.cell(warning)));
   }
 
   static String json(Row row) {

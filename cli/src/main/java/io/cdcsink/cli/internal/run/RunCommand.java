@@ -57,10 +57,12 @@ public final class RunCommand extends PipelineCommand {
         () -> {
           try (StatusServer status = server.orElse(null)) {
             if (status != null) {
-              status.serve(running, metrics);
+              status.serve(pipeline, running, metrics, this::withFileName);
               out.note("Status page: " + status.url());
             }
-            return awaitEnd(running, out);
+            int exitCode = awaitEnd(running, out);
+            server.ifPresent(StatusServer::showEnd);
+            return exitCode;
           }
         });
   }

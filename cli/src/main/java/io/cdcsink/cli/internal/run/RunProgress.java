@@ -1,5 +1,6 @@
 package io.cdcsink.cli.internal.run;
 
+import io.cdcsink.status.SinkStatus;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.status.RunSummary;
@@ -44,14 +45,20 @@ final class RunProgress {
     out.progress(
         String.format(
             Locale.ROOT,
-            "%s  read %,d (%,d/s)  applied %,d  dead letters %,d  lag %,d",
+            "%s  read %,d (%,d/s)  applied %,d  dead letters %,d  lag %s",
             running.health().state().name().toLowerCase(Locale.ROOT),
             summary.records(),
             (summary.records() - lastRecords) * 1000 / INTERVAL.toMillis(),
             summary.sinks().values().stream().mapToLong(SinkSummary::applied).sum(),
             summary.sinks().values().stream().mapToLong(SinkSummary::deadLettered).sum(),
-            running.lag().values().stream().mapToLong(Long::longValue).sum()));
+            lag()));
     lastRecords = summary.records();
+  }
+
+  private String lag() {
+    long records = running.lag().values().stream().mapToLong(Long::longValue).sum();
+    boolean isKnown = running.sinks().values().stream().allMatch(SinkStatus::isLagKnown);
+    return records > 0 || isKnown ? String.format(Locale.ROOT, "%,d", records) : "unknown";
   }
 
   private synchronized void end() {

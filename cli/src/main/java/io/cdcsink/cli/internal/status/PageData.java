@@ -1,5 +1,10 @@
 package io.cdcsink.cli.internal.status;
 
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+import io.cdcsink.status.SinkStatus;
+import io.cdcsink.status.Outage;
+import io.cdcsink.cli.internal.status.Problems.Problem;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.RunningPipeline;
@@ -19,13 +24,29 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The status page's data, as JSON. It holds no key and no row contents. */
-record PageData(RunningPipeline running, MeterRegistry metrics, History history) {
+final class PageData {
+  private static final Duration LETTERS_MAX_AGE = Duration.ofSeconds(5);
 
+  /** The sink and the partition that a pipeline with joined documents has besides its own. */
+  private static final String DOCUMENT_STATE = "document-state";
+
+  private static final String DOCUMENTS = "documents";
+
+  private final RunningPipeline running;
+  private final MeterRegistry metrics;
+  private final History history;
+  private final WaitingLetters letters;
+  private final UnaryOperator<String> withFileName;
+  private volatile Instant lastAsked = Instant.EPOCH;
+  private volatile boolean hasEnded;
+
+  /** A lag that is not known is null, or a lower bound. */
   record SinkLine(
       String name,
       boolean up,
-      long lagRecords,
-      long lagMillis,
+      @Nullable Long lagRecords,
+      @Nullable Long lagMillis,
+      boolean lagKnown,
       double bufferUsage,
       @Nullable String lastError,
       @Nullable Instant lastErrorTime,
@@ -33,40 +54,89 @@ record PageData(RunningPipeline running, MeterRegistry metrics, History history)
 
   record TableLine(String name, Map<String, Long> operations) {}
 
-  static Row of(Health health) {
+  /** {@code waiting} is null unless this instance renders the documents. */
+  record DocumentsLine(@Nullable Long waiting) {}
+
+  PageData(
+      RunningPipeline running,
+      MeterRegistry metrics,
+      History history,
+      WaitingLetters letters,
+      UnaryOperator<String> withFileName) {
+    this.running = running;
+    this.metrics = metrics;
+    this.history = history;
+    this.letters = letters;
+    this.withFileName = withFileName;
+  }
+
+  Row of(Health health) {
     return Row.empty()
         .with("state", health.state().name().toLowerCase(Locale.ROOT))
-        .with("reason", health.reason());
+        .with("reason", withFileName.apply(health.reason()));
+  }
+
+  /** Notes that the process is about to end, and gives the time at which a page last asked. */
+  Instant end() {
+    hasEnded = true;
+    return lastAsked;
   }
 
   Row now() {
+    lastAsked = Instant.now();
+    boolean ended = hasEnded;
+    Health health = running.health();
     RunSummary summary = running.summary();
+    Map<String, SinkStatus> sinks = running.sinks();
+    Map<String, Long> lag = running.lag();
+    WaitingLetters.Letters waiting = letters.get(LETTERS_MAX_AGE);
+    List<Outage> outages = running.outages();
+    var problems = new Problems(health, sinks, outages, waiting, running.notices(), history);
     Counter deadLetters = metrics.get("cdcsink.dead.letters").counter();
-    return of(running.health())
+    boolean hasDocuments =
+        metrics.find("cdcsink.changes.read").tag("sink", DOCUMENT_STATE).counter() != null;
+    return of(health)
+        .with("since", history.since(health.state()))
+        .with("ended", ended)
         .with("pipeline", deadLetters.getId().getTag("pipeline"))
+        .with("problems", problems.list().stream().map(this::withFileName).toList())
+        .with("runCommand", withFileName.apply("cdcsink run PIPELINE.yaml"))
         .with("time", System.currentTimeMillis())
         .with("elapsedMillis", summary.elapsed().toMillis())
         .with("records", summary.records())
-        .with("sinks", sinks(summary))
+        .with("partitions", lag.size())
+        .with("documents", hasDocuments ? new DocumentsLine(lag.get(DOCUMENTS)) : null)
+        .with("sinks", sinks(sinks, summary))
+        .with("outages", outages)
         .with("tables", tables())
         .with("deadLetters", (long) deadLetters.count())
+        .with("waitingLetters", waiting)
         .with("recentDeadLetters", running.recentDeadLetters())
         .with("notices", running.notices())
         .with("history", history.samples());
   }
 
-  private List<SinkLine> sinks(RunSummary summary) {
+  private Problem withFileName(Problem problem) {
+    return new Problem(
+        problem.kind(),
+        problem.sink(),
+        problem.title(),
+        withFileName.apply(problem.why()),
+        problem.since(),
+        withFileName.apply(problem.advice()));
+  }
+
+  private static List<SinkLine> sinks(Map<String, SinkStatus> sinks, RunSummary summary) {
     List<SinkLine> lines = new ArrayList<>();
-    running
-        .sinks()
-        .forEach(
+    sinks.forEach(
             (name, sink) ->
                 lines.add(
                     new SinkLine(
                         name,
                         sink.isUp(),
-                        sink.lagRecords(),
-                        sink.lagTime().toMillis(),
+                        History.unlessUnknown(sink, sink.lagRecords()),
+                        History.unlessUnknown(sink, sink.lagTime().toMillis()),
+ sink.isLagKnown(),
                         sink.bufferUsage(),
                         sink.lastError(),
                         sink.lastErrorTime(),

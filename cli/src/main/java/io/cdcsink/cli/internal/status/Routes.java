@@ -18,13 +18,13 @@ record Routes(RunningPipeline running, PrometheusMeterRegistry metrics, PageData
     return switch (path) {
       case "/metrics", "/metrics/" ->
           new Response(200, "text/plain; version=0.0.4", metrics.scrape().getBytes(UTF_8));
-      case "/health", "/health/" -> health(Health::isUp);
+      case "/health", "/health/", "/health/ready", "/health/ready/" -> health(Health::isReady);
       // A restart mends no outage, and costs the group a rebalance.
       case "/health/live", "/health/live/" ->
-          health(health -> health.state() != Health.State.FAILED);
+          health(Health::isLive);
       case "/" -> file("index.html", "text/html");
       case "/page.css" -> file("page.css", "text/css");
-      case "/page.js", "/chart.js", "/dom.js", "/words.js" ->
+      case "/page.js", "/chart.js", "/dom.js", "/problems.js", "/words.js" ->
           file(path.substring(1), "text/javascript");
       case "/icon.svg" -> file("icon.svg", "image/svg+xml");
       case "/page.json" -> Response.json(200, page.now());
@@ -34,7 +34,7 @@ record Routes(RunningPipeline running, PrometheusMeterRegistry metrics, PageData
 
   private Response health(Predicate<Health> passes) {
     Health health = running.health();
-    return Response.json(passes.test(health) ? 200 : 503, PageData.of(health));
+    return Response.json(passes.test(health) ? 200 : 503, page.of(health));
   }
 
   private static Response file(String name, String contentType) {

@@ -1,5 +1,14 @@
 package io.cdcsink.cli.internal.status;
 
+import io.cdcsink.CdcPipeline;
+import io.cdcsink.operations.DeadLetters;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 import com.sun.net.httpserver.HttpServer;
 import io.cdcsink.RunningPipeline;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -18,6 +27,10 @@ import reactor.core.Disposables;
 public final class StatusServer implements AutoCloseable {
   private static final int USUAL_PORT = 9464;
   private static final int THREADS = 8;
+  private static final Duration SCRAPED_MAX_AGE = Duration.ofMinutes(1);
+
+  /** An open page asks every second, so it asks again within this time. */
+  private static final Duration PAGE_INTERVAL = Duration.ofMillis(2500);
 
   static {
     // The JDK's server takes its limits only this way. They bound the queue of the threads, and
@@ -31,6 +44,7 @@ public final class StatusServer implements AutoCloseable {
   private final String host;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
   private final Disposable.Swap sampling = Disposables.swap();
+  private @Nullable PageData page;
 
   private StatusServer(String host, int port) throws IOException {
     this.host = host;
@@ -72,11 +86,26 @@ public final class StatusServer implements AutoCloseable {
     }
   }
 
-  /** Begins to answer, about a run whose meters are in this registry. */
-  public void serve(RunningPipeline running, PrometheusMeterRegistry metrics) {
+  /**
+   * Begins to answer, about a run whose meters are in this registry.
+   *
+   * @param withFileName puts the pipeline file's name into advised commands
+   */
+  public void serve(
+      CdcPipeline pipeline,
+      RunningPipeline running,
+      PrometheusMeterRegistry metrics,
+      UnaryOperator<String> withFileName) {
     var history = new History(running);
     sampling.update(history.keep());
-    var routes = new Routes(running, metrics, new PageData(running, metrics, history));
+    Counter written = metrics.get("cdcsink.dead.letters").counter();
+    var letters = new WaitingLetters(DeadLetters.of(pipeline), () -> (long) written.count());
+    Gauge.builder("cdcsink.dead.letters.waiting", () -> letters.get(SCRAPED_MAX_AGE).count())
+        .tags(written.getId().getTags())
+        .register(metrics);
+    var data = new PageData(running, metrics, history, letters, withFileName);
+    page = data;
+    var routes = new Routes(running, metrics, data);
     var hosts = new AllowedHosts(host, server.getAddress().getAddress().isLoopbackAddress());
     server.createContext("/", new Exchanges(routes, hosts));
     server.setExecutor(threads);
@@ -86,6 +115,13 @@ public final class StatusServer implements AutoCloseable {
   /** The status page's address. */
   public String url() {
     return "http://" + host + ":" + server.getAddress().getPort() + "/";
+  }
+
+  /** Call it once the run has ended. If a page is open, blocks until the page can have seen how. */
+  public void showEnd() {
+    if (page != null && page.end().isAfter(Instant.now().minus(PAGE_INTERVAL))) {
+      Mono.delay(PAGE_INTERVAL).block();
+    }
   }
 
   @Override

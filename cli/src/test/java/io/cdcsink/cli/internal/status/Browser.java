@@ -1,5 +1,7 @@
 package io.cdcsink.cli.internal.status;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.InputStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -64,6 +66,38 @@ final class Browser implements AutoCloseable {
   /** Script errors, failed requests and what the page's policy refused. */
   JsonNode complaints() throws Exception {
     return call("/se/log", Map.of("type", "browser"));
+  }
+
+  /** What axe-core finds against WCAG and its best practices. */
+  JsonNode accessibilityFaults() throws Exception {
+    if (!evaluate("'axe' in window").asBoolean()) {
+      try (InputStream axe = Browser.class.getResourceAsStream("/axe.min.js")) {
+        devTools("Runtime.evaluate", Map.of("expression", new String(axe.readAllBytes(), UTF_8)));
+      }
+    }
+    return evaluate(
+        "axe.run({preload: false}).then(found => found.violations.flatMap("
+            + "rule => rule.nodes.map(node => `${rule.id} ${node.target}: ${node.failureSummary}`)))");
+  }
+
+  /** Presses a key, such as "Tab", whose code is that of Windows. */
+  void press(String key, int code) throws Exception {
+    for (String type : List.of("rawKeyDown", "keyUp")) {
+      devTools(
+          "Input.dispatchKeyEvent", Map.of("type", type, "key", key, "windowsVirtualKeyCode", code));
+    }
+  }
+
+  /** Touches the middle of an element. */
+  void tap(String selector) throws Exception {
+    JsonNode middle =
+        evaluate(
+            ("(e => { e.scrollIntoView(); const box = e.getBoundingClientRect();"
+                    + " return {x: box.x + box.width / 2, y: box.y + box.height / 2}; })"
+                    + "(document.querySelector('%s'))")
+                .formatted(selector));
+    devTools("Input.dispatchTouchEvent", Map.of("type", "touchStart", "touchPoints", List.of(middle)));
+    devTools("Input.dispatchTouchEvent", Map.of("type", "touchEnd", "touchPoints", List.of()));
   }
 
   /** {@code scheme} is "light" or "dark". */

@@ -1,5 +1,6 @@
 package io.cdcsink.cli.internal.status;
 
+import java.net.URI;
 import io.cdcsink.change.Row;
 import io.cdcsink.cli.Main;
 import io.cdcsink.source.SourceRecord;
@@ -25,19 +26,21 @@ final class LiveRun implements AutoCloseable {
   final String name = "p" + UUID.randomUUID().toString().substring(0, 8);
   final RedisServer cache = RedisServer.start(Map.of());
   private final KafkaServer kafka = KafkaServer.shared();
-  private final Program program;
+  final Path file;
+  private Program program;
   private int nextId;
 
   LiveRun(Path folder) throws IOException {
     kafka.createTopics(2, List.of(name));
-    Path file =
+    file =
         Files.writeString(
             folder.resolve("pipeline.yaml"),
             """
             name: %1$s
-            listen: 0
             source:
-              kafka: {bootstrapServers: "%2$s", topics: %1$s, connectTimeout: 90s}
+              kafka: {bootstrapServers: "%2$s", topics: %1$s, connectTimeout: 90s,
+                properties: {session.timeout.ms: "6000", heartbeat.interval.ms: "1000"}}
+            truncates: stop
             delivery: {bufferRecords: 100, maxBackoff: 200ms}
             sinks:
               - {name: cache, redis: {url: "%3$s"}}
@@ -46,6 +49,10 @@ final class LiveRun implements AutoCloseable {
             """
                 .formatted(
                     name, kafka.bootstrapServers(), cache.url(), RedisServer.shared().url()));
+    start("0");
+  }
+
+  private void start(String port) throws IOException {
     program =
         new Program(
             "Status page: http://127\\.0\\.0\\.1:(\\d+)/",
@@ -55,7 +62,29 @@ final class LiveRun implements AutoCloseable {
             System.getProperty("java.class.path"),
             Main.class.getName(),
             "run",
-            file.toString());
+            file.toString(),
+            "--listen",
+            port);
+  }
+
+  /** Once the process has ended, starts another at the same address. */
+  void startAgain() throws IOException {
+    program.awaitExit();
+    start(String.valueOf(URI.create(url()).getPort()));
+  }
+
+  int awaitExit() {
+    return program.awaitExit();
+  }
+
+  /** The pipeline is set to stop at a truncate. */
+  void publishTruncate(String table) {
+    SourceRecord record = TestChange.truncate(table).toRecord();
+    kafka.publish(List.of(new SourceRecord(name, 0, record.key(), record.value(), List.of())));
+  }
+
+  void stop() {
+    program.stop();
   }
 
   String url() {

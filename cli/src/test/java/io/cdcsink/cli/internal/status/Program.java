@@ -41,6 +41,15 @@ final class Program implements AutoCloseable {
     return url;
   }
 
+  /** Sends SIGTERM. */
+  void stop() {
+    process.destroy();
+  }
+
+  int awaitExit() {
+    return process.onExit().join().exitValue();
+  }
+
   @Override
   public void close() {
     process.descendants().forEach(ProcessHandle::destroyForcibly);

@@ -1,5 +1,9 @@
 package io.cdcsink.cli.internal.status;
 
+import io.cdcsink.deadletter.FileDeadLetters;
+import org.junit.jupiter.api.io.TempDir;
+import io.cdcsink.operations.DeadLetters;
+import io.cdcsink.status.SinkStatus;
 import static io.cdcsink.cli.internal.status.Program.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -43,22 +47,28 @@ class StatusServerTest {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final MemorySource source = MemorySource.unbounded();
   private final MemorySink first = MemorySink.named("first");
+  @TempDir private Path folder;
+  private CdcPipeline pipeline;
   @AutoClose private RunningPipeline running;
   @AutoClose private StatusServer server;
 
   @BeforeEach
   void serve() throws IOException {
     server = StatusServer.at(ListenAddress.parse("0")).orElseThrow();
-    running =
+    pipeline =
         CdcPipeline.from(source)
             .name("shop")
             .metrics(metrics)
-            .deadLetters(new MemoryDeadLetters())
+            .deadLetters(FileDeadLetters.of(folder.resolve("dead.jsonl")))
             .shutdownTimeout(Duration.ZERO)
-            .to(first, MemorySink.named("second"))
-            .start();
-    server.serve(running, metrics);
+            .to(first, MemorySink.named("second"));
+    running = pipeline.start();
+    serve(server);
     patiently().until(() -> running.health().isUp());
+  }
+
+  private void serve(StatusServer by) {
+    by.serve(pipeline, running, metrics, text -> text.replace("PIPELINE.yaml", "shop.yaml"));
   }
 
   private HttpResponse<String> get(String path) throws Exception {
@@ -78,6 +88,9 @@ class StatusServerTest {
     assertThat(metrics.getMeters().stream().map(StatusServerTest::nameAndTags).distinct())
         .containsExactlyInAnyOrder(
             "cdcsink.up pipeline",
+            "cdcsink.standby pipeline",
+            "cdcsink.dependency.up dependency pipeline",
+            "cdcsink.dead.letters.waiting pipeline",
             "cdcsink.sink.up pipeline sink",
             "cdcsink.lag.records partition pipeline sink",
             "cdcsink.lag.time partition pipeline sink",
@@ -151,6 +164,8 @@ class StatusServerTest {
             "text/plain; version=0.0.4",
             "health",
             "application/json",
+            "health/ready",
+            "application/json",
             "health/live?probe=1",
             "application/json")
         .forEach(
@@ -186,12 +201,44 @@ class StatusServerTest {
 
   @Test
   void aFailedRunFailsBothProbesWithItsReason() throws Exception {
-    first.failing(change -> new SetupException("the password is wrong"));
+    first.failing(change -> new SetupException("the password is wrong. Run:\n  cdcsink backfill PIPELINE.yaml"));
     source.add(TestChange.insert("orders", 1));
 
     patiently().until(() -> get("health/live").statusCode() == 503);
     assertThat(get("health").statusCode()).isEqualTo(503);
     assertThat(get("health").body()).contains("\"state\":\"failed\"", "the password is wrong");
+    assertThat(get("health/ready").statusCode()).isEqualTo(503);
+    for (String route : List.of("health", "page.json")) {
+      assertThat(get(route).body()).contains("backfill shop.yaml").doesNotContain("PIPELINE");
+    }
+  }
+
+  @Test
+  void lettersOfAnEarlierRunAreUnknownUntilTheyAreCountedAndNeverZero() throws Exception {
+    source.add(List.of(SourceRecord.of("junk", null, "{")));
+    patiently().until(() -> !running.recentDeadLetters().isEmpty());
+    var afterRestart = new WaitingLetters(DeadLetters.of(pipeline), () -> 0);
+
+    assertThat(afterRestart.get(Duration.ZERO).count()).isNull();
+    patiently().until(() -> afterRestart.get(Duration.ZERO).count() != null);
+    assertThat(afterRestart.get(Duration.ZERO).count()).isOne();
+    String show = "cdcsink dead-letters show shop.yaml " + running.recentDeadLetters().get(0).id();
+    patiently().until(() -> get("page.json").body().contains(show));
+    assertThat(get("metrics").body()).contains("cdcsink_dead_letters_waiting{pipeline=\"shop\"} 1.0");
+  }
+
+  @Test
+  void aSinkThatIsFarBehindAndFinishesNothingIsAProblem() {
+    var history = new History(running);
+    IntStream.range(0, 20).forEach(i -> history.sample());
+    var behind = new SinkStatus(true, 5, Duration.ofMinutes(2), true, 0, null, null);
+    var none = new WaitingLetters.Letters(null, 0L, List.of(), null);
+
+    assertThat(
+            new Problems(running.health(), Map.of("first", behind), List.of(), none, List.of(), history)
+                .list())
+        .extracting(Problems.Problem::title)
+        .containsExactly("first is late, and is not moving");
   }
 
   @Test
@@ -251,8 +298,8 @@ class StatusServerTest {
   void runsWithDefaultSettingsDoNotCollide() throws Exception {
     try (StatusServer one = StatusServer.at(new ListenAddress.Default()).orElseThrow();
         StatusServer two = StatusServer.at(new ListenAddress.Default()).orElseThrow()) {
-      one.serve(running, metrics);
-      two.serve(running, metrics);
+      serve(one);
+      serve(two);
 
       assertThat(two.url()).startsWith("http://127.0.0.1:").isNotEqualTo(one.url());
       assertThat(Http.get(two.url() + "health").statusCode()).isEqualTo(200);

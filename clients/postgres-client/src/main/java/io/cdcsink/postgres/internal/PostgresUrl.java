@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Urls;
 import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
-import io.r2dbc.postgresql.PostgresqlConnectionFactory;
 import io.r2dbc.postgresql.client.SSLMode;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Files;
@@ -164,7 +163,7 @@ public record PostgresUrl(String host, int port, Map<String, String> settings) i
     ifSet("sslrootcert", file -> configuration.sslRootCert(readable("sslrootcert", file)));
     ifSet("sslcert", file -> configuration.sslCert(readable("sslcert", file)));
     ifSet("sslkey", file -> configuration.sslKey(readable("sslkey", file)));
-    return new PostgresqlConnectionFactory(configuration.build());
+    return new PoolerFallback(configuration);
   }
 
   private void ifSet(String name, Consumer<String> use) {

@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine.delivery;
 
+import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Header;
 import io.cdcsink.deadletter.DeadLetter;
@@ -163,7 +164,7 @@ public final class DeadLetters {
     List<DeadLetter> letters = nextBatch();
     call =
         retrier.retry(
-            "the dead-letter queue",
+            Outages.DEAD_LETTERS,
             () -> loop.within(Retrier.CALL_TIMEOUT, () -> queue.send(letters)),
             done -> {
               sending = false;
@@ -188,6 +189,7 @@ public final class DeadLetters {
   private DeadLetterNote toNote(DeadLetter letter) {
     Change change = letter.change();
     return new DeadLetterNote(
+        letter.id(),
         letter.time(),
         letter.sink(),
         change == null ? null : change.table().toString(),

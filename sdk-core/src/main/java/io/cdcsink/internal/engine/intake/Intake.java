@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine.intake;
 
+import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.progress.MarkKeeper;
@@ -89,7 +90,7 @@ public final class Intake {
       isReading = true;
       read =
           retrier.retry(
-              "the source",
+              Outages.SOURCE,
               () ->
                   stopped ? Mono.never() : reader.read(flow.partitionsToPause(partitions::ledgers)),
               this::onAnswer,
@@ -142,7 +143,7 @@ public final class Intake {
   private void decode(Fetch fetch) {
     decoding =
         retrier.retry(
-            "the format",
+            Outages.FORMAT,
             () ->
                 loop.within(Retrier.CALL_TIMEOUT, fetch::prepare)
                     .then(fetch.decode(loop.workers()).onErrorMap(Intake::brokenDecoder)),

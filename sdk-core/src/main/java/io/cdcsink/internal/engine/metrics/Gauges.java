@@ -55,12 +55,22 @@ public final class Gauges {
     add(new Id(name, tags), value, Math::max, this::gauge);
   }
 
+  /** 1 if it is true of either stage. */
+  public void anyFlag(String name, Tags tags, BooleanSupplier value) {
+    share(name, tags, () -> value.getAsBoolean() ? 1 : 0);
+  }
+
   public void flag(String name, Tags tags, BooleanSupplier value) {
     add(new Id(name, tags), () -> value.getAsBoolean() ? 1 : 0, Math::min, this::gauge);
   }
 
   public void time(String name, Tags tags, Supplier<Duration> value) {
-    add(new Id(name, tags), () -> value.get().toMillis(), Math::max, this::timeGauge);
+    millis(name, tags, () -> value.get().toMillis());
+  }
+
+  /** A time that can be NaN. */
+  public void millis(String name, Tags tags, Supplier<Number> value) {
+    add(new Id(name, tags), value, Math::max, this::timeGauge);
   }
 
   private Meter gauge(Id id, Supplier<Number> value) {
@@ -88,7 +98,7 @@ public final class Gauges {
               values.values().stream()
                   .mapToDouble(each -> each.get().doubleValue())
                   .reduce(together)
-                  .orElse(0);
+                  .orElse(Double.NaN);
       registered = new Registered(register.apply(id, all), values);
       shared.meters.put(id, registered);
     }

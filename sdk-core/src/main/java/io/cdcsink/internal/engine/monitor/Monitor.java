@@ -1,5 +1,8 @@
 package io.cdcsink.internal.engine.monitor;
 
+import io.cdcsink.status.Health;
+import java.util.HashSet;
+import org.jspecify.annotations.Nullable;
 import io.cdcsink.internal.engine.delivery.BufferUse;
 import io.cdcsink.internal.engine.delivery.SinkBuffer;
 import io.cdcsink.internal.engine.intake.Partitions;
@@ -19,13 +22,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Measures lag and buffers on the loop every second, for gauges and handles on other threads. */
 public final class Monitor {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
+
+  /** Long enough for a start on a tenth of a core, where loading classes holds the loop up. */
+  private static final Duration STALL = Duration.ofMinutes(1);
+
+  /** The components other than sinks, by their tag in the metrics. */
+  private static final Map<String, String> DEPENDENCIES =
+      Map.of(
+          "source", Outages.SOURCE,
+          "format", Outages.FORMAT,
+          "dead_letters", Outages.DEAD_LETTERS,
+          "checkpoints", Outages.CHECKPOINTS);
 
   private final Loop loop;
   private final Outages outages;
@@ -35,7 +48,10 @@ public final class Monitor {
   private final Supplier<Map<String, Long>> endOffsets;
   private volatile Map<Place, Lag> lags = Map.of();
   private volatile Map<String, BufferUse> buffers = Map.of();
-  private boolean closed;
+  private volatile Set<String> partitionsWithUnknownEnd = Set.of();
+  private volatile Instant lastTick;
+  private volatile boolean closed;
+  private boolean sourceTellsEnds;
 
   private record Place(String sink, String partition) {
     Tags tags() {
@@ -56,11 +72,20 @@ public final class Monitor {
     this.sinks = sinks;
     this.endOffsets = endOffsets;
     gauges = new Gauges(shared);
+    lastTick = loop.now();
   }
 
-  public void start(
-      BooleanSupplier isUp, Supplier<Instant> lastPoll, Supplier<Instant> lastCheckpoint) {
-    gauges.flag("cdcsink.up", Tags.empty(), isUp);
+  public void addGauges(
+      Supplier<Health> health, Supplier<Instant> lastPoll, Supplier<Instant> lastCheckpoint) {
+    gauges.flag("cdcsink.up", Tags.empty(), () -> health.get().isUp());
+    gauges.anyFlag(
+        "cdcsink.standby", Tags.empty(), () -> health.get().state() == Health.State.STANDBY);
+    DEPENDENCIES.forEach(
+        (tag, component) ->
+            gauges.flag(
+                "cdcsink.dependency.up",
+                Tags.of("dependency", tag),
+                () -> !outages.isDown(component) || health.get().isReady()));
     gauges.time("cdcsink.poll.age", Tags.empty(), () -> since(lastPoll.get()));
     gauges.time("cdcsink.checkpoint.age", Tags.empty(), () -> since(lastCheckpoint.get()));
     for (SinkBuffer sink : sinks) {
@@ -70,43 +95,79 @@ public final class Monitor {
       gauges.number("cdcsink.buffer.bytes", tags, () -> use(sink).bytes());
       gauges.share("cdcsink.buffer.usage", tags, () -> use(sink).fullness());
     }
-    tick();
   }
 
-  private void tick() {
+  /** Measures now, and every second until the run ends. */
+  public void tick() {
     if (!closed) {
+      lastTick = loop.now();
       measure();
       loop.after(INTERVAL, this::tick);
     }
+  }
+
+  /** Whether the loop has long missed its ticks, as when a user's function never returns. */
+  public boolean isStalled() {
+    return !closed && since(lastTick).compareTo(STALL) > 0;
   }
 
   private void measure() {
     Map<String, Long> ends = endOffsets.get();
     Instant now = loop.now();
     Map<Place, Lag> measured = new HashMap<>();
+    Set<String> unknownEnds = new HashSet<>();
+    sourceTellsEnds |= !ends.isEmpty();
     for (Ledger ledger : partitions.ledgers()) {
+      if (!knowsUnread(ledger, ends.get(ledger.partition()))) {
+        unknownEnds.add(ledger.partition());
+      }
       List<Lag> bySink = ledger.measure(ends.getOrDefault(ledger.partition(), 0L), now);
       for (int i = 0; i < sinks.size(); i++) {
         measured.put(new Place(sinks.get(i).route().name(), ledger.partition()), bySink.get(i));
       }
     }
     Set<Place> before = lags.keySet();
+    partitionsWithUnknownEnd = unknownEnds;
     lags = measured;
     buffers =
         sinks.stream().collect(Collectors.toMap(sink -> sink.route().name(), SinkBuffer::use));
     before.stream().filter(p -> !measured.containsKey(p)).map(Place::tags).forEach(gauges::remove);
-    measured.keySet().stream().filter(p -> !before.contains(p)).forEach(this::addGauges);
+    measured.keySet().stream().filter(p -> !before.contains(p)).forEach(this::addLagGauges);
   }
 
-  private void addGauges(Place place) {
+  /** A source that tells ends does so within a tick of a partition's assignment. */
+  private boolean knowsUnread(Ledger ledger, @Nullable Long end) {
+    if (end != null) {
+      return end == 0 || ledger.readOffset() >= 0;
+    }
+    return !sourceTellsEnds
+        && lags.containsKey(new Place(sinks.get(0).route().name(), ledger.partition()));
+  }
+
+  private boolean isKnown(Place place) {
+    return lags.containsKey(place)
+        && !partitionsWithUnknownEnd.contains(place.partition)
+        && !outages.isDown(Outages.SOURCE)
+        && !outages.isDown(Outages.FORMAT)
+        && !isStalled();
+  }
+
+  /** A lag above zero is at least a lower bound, which alerts can use. */
+  private double unlessUnknown(Place place, long lag) {
+    return lag > 0 || isKnown(place) ? lag : Double.NaN;
+  }
+
+  private void addLagGauges(Place place) {
     Supplier<Lag> lag = () -> lags.getOrDefault(place, Lag.NONE);
-    gauges.number("cdcsink.lag.records", place.tags(), () -> lag.get().records());
-    gauges.time("cdcsink.lag.time", place.tags(), () -> lag.get().time(loop.now()));
+    gauges.number("cdcsink.lag.records", place.tags(), () -> unlessUnknown(place, lag.get().records()));
+    gauges.millis("cdcsink.lag.time", place.tags(), () -> unlessUnknown(place, lag.get().time(loop.now()).toMillis()));
   }
 
   public Map<String, SinkStatus> sinks() {
     Map<String, Lag> totals = new HashMap<>();
-    lags.forEach((place, lag) -> totals.merge(place.sink, lag, Lag::plus));
+    Map<Place, Lag> measured = lags;
+    boolean isLagKnown = !measured.isEmpty() && measured.keySet().stream().allMatch(this::isKnown);
+    measured.forEach((place, lag) -> totals.merge(place.sink, lag, Lag::plus));
     Map<String, SinkStatus> statuses = new LinkedHashMap<>();
     for (SinkBuffer sink : sinks) {
       Lag lag = totals.getOrDefault(sink.route().name(), Lag.NONE);
@@ -117,6 +178,7 @@ public final class Monitor {
               isUp(sink),
               lag.records(),
               lag.time(loop.now()),
+              isLagKnown,
               use(sink).fullness(),
               last == null ? null : last.reason(),
               last == null ? null : last.time()));

@@ -21,7 +21,7 @@ import reactor.core.publisher.Mono;
 
 /** Commits the ledgers' checkpoints, to the store and then to the source, one commit at a time. */
 public final class Committer {
-  private static final String COMPONENT = "committing checkpoints";
+  private static final String COMPONENT = Outages.CHECKPOINTS;
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
   private static final Duration LAST_RETRY = Duration.ofMillis(200);
 

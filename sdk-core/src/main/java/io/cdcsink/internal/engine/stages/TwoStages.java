@@ -1,5 +1,7 @@
 package io.cdcsink.internal.engine.stages;
 
+import io.cdcsink.status.Outage;
+import io.cdcsink.internal.engine.runtime.Outages;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -131,6 +133,8 @@ public final class TwoStages implements Running {
     Health other = second.health();
     if (one.state() == Health.State.FAILED || other.state() == Health.State.FAILED) {
       return one.state() == Health.State.FAILED ? one : other;
+    } else if (!one.isLive() || !other.isLive()) {
+      return one.isLive() ? other : one;
     } else if (stopping) {
       return new Health(Health.State.STOPPED, "");
     }
@@ -151,7 +155,7 @@ public final class TwoStages implements Running {
     Map<String, SinkStatus> statuses = new HashMap<>(first.sinks());
     SinkStatus state = requireNonNull(statuses.get(SecondStage.STATE));
     // A sink with documents alone is also behind by the records that the state has not taken.
-    var unjoined = new SinkStatus(true, state.lagRecords(), state.lagTime(), 0, null, null);
+    var unjoined = new SinkStatus(true, state.lagRecords(), state.lagTime(), state.isLagKnown(), 0, null, null);
     second
         .sinks()
         .forEach(
@@ -167,6 +171,7 @@ public final class TwoStages implements Running {
         one.isUp() && other.isUp(),
         one.lagRecords() + other.lagRecords(),
         Collections.max(List.of(one.lagTime(), other.lagTime())),
+        one.isLagKnown() && other.isLagKnown(),
         Math.max(one.bufferUsage(), other.bufferUsage()),
         lastFailed.lastError(),
         lastFailed.lastErrorTime());
@@ -206,6 +211,23 @@ public final class TwoStages implements Running {
         .sorted(Comparator.comparing(DeadLetterNote::time).reversed())
         .limit(MAX_NOTES)
         .toList();
+  }
+
+  /** Where both stages have an outage of one component, the outage that ends last is kept. */
+  @Override
+  public List<Outage> outages() {
+    Map<String, Outage> latest = new HashMap<>();
+    Stream.concat(first.outages().stream(), second.outages().stream().map(TwoStages::ofRendering))
+        .sorted(Comparator.comparing(outage -> requireNonNullElse(outage.until(), Instant.MAX)))
+        .forEach(outage -> latest.put(outage.component(), outage));
+    return latest.values().stream().sorted(Comparator.comparing(Outage::since)).toList();
+  }
+
+  /** The second stage's source is the state, and not the pipeline's source. */
+  private static Outage ofRendering(Outage outage) {
+    return outage.component().equals(Outages.SOURCE)
+        ? new Outage("rendering documents", outage.reason(), outage.since(), outage.until())
+        : outage;
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.cdcsink.kafka.internal.client;
 
+import java.util.Locale;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.DisconnectException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
@@ -55,11 +58,14 @@ public final class KafkaFailures {
       return new SetupException(
           "Kafka at %s denied access: %s".formatted(servers, error.getMessage()), error);
     }
+    if (error instanceof TimeoutException || error instanceof DisconnectException) {
+      return new UnavailableException("Kafka at %s does not answer".formatted(servers), error);
+    }
     if (error instanceof RetriableException
         || error instanceof RebalanceInProgressException
         || error instanceof CommitFailedException) {
       return new UnavailableException(
-          "Kafka at %s: %s".formatted(servers, error.getClass().getSimpleName()), error);
+          "Kafka at %s is not ready (%s)".formatted(servers, inWords(error)), error);
     }
     List<Throwable> causes = Stream.iterate(error, Objects::nonNull, Throwable::getCause).toList();
     Throwable root = causes.get(causes.size() - 1);
@@ -73,6 +79,16 @@ public final class KafkaFailures {
         "Kafka at %s cannot be used: %s: %s"
             .formatted(servers, root.getClass().getSimpleName(), root.getMessage()),
         error);
+  }
+
+  /** Kafka names its errors well: NotLeaderOrFollowerException is "not leader or follower". */
+  private static String inWords(Throwable error) {
+    return error
+        .getClass()
+        .getSimpleName()
+        .replaceFirst("Exception$", "")
+        .replaceAll("(?<=[a-z])(?=[A-Z])", " ")
+        .toLowerCase(Locale.ROOT);
   }
 
   /** At the start, no answer most likely means a wrong address. */

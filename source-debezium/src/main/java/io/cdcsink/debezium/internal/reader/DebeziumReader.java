@@ -46,6 +46,7 @@ public final class DebeziumReader implements SourceReader {
   private volatile @Nullable Position lastRead;
 
   private volatile boolean everConnected;
+  private volatile boolean slotWasInUse;
   private volatile boolean mayUseSlot;
   private volatile boolean claimed;
   private volatile boolean waitsForCommit;
@@ -112,10 +113,16 @@ public final class DebeziumReader implements SourceReader {
     return waitsForCommit;
   }
 
+  @Override
+  public boolean isStandby() {
+    return slotWasInUse;
+  }
+
   private Found find() {
     try {
       slot.checkServer();
     } catch (UnavailableException e) {
+      slotWasInUse = false;
       // At the start an outage cannot be told from a wrong address.
       throw everConnected ? e : new SetupException(e.getMessage() + ".", e);
     }
@@ -123,6 +130,8 @@ public final class DebeziumReader implements SourceReader {
     Map<String, Checkpoint> kept =
         assignments.hasCheckpointStore() ? Map.of() : database.loadCheckpoints();
     owner.requireOwnCheckpoint(kept);
+    // Stays true once the slot is free, so that a standby is ready until it has taken over.
+    slotWasInUse |= slot.isInUse();
     return new Found(
         slot.confirmedLsnWhenFree(), new Partition(settings.slot(), "", kept.get(settings.slot())));
   }

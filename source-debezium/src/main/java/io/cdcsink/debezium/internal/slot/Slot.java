@@ -64,6 +64,10 @@ public record Slot(SlotDatabase database, Settings settings) {
     }
   }
 
+  public boolean isInUse() {
+    return state().filter(state -> state.reader != 0).isPresent();
+  }
+
   private void requireUsable(State state) {
     if (!state.fits) {
       throw new SetupException(
