@@ -8,7 +8,7 @@ tests:
     input_series:
       - {series: 'cdcsink_lag_records{pipeline="shop", sink="search", partition="a-0", instance="a"}', values: 6000x10 0x5}
       - {series: 'cdcsink_lag_records{pipeline="shop", sink="search", partition="a-1", instance="b"}', values: 6000x10 0x5}
-      - {series: 'cdcsink_lag_records{pipeline="shop", sink="search", partition="a-2", instance="b"}', values: NaNx15}
+      - {series: 'cdcsink_lag_records{pipeline="shop", sink="search", partition="a-2", instance="b"}', values: _x9 NaN NaN}
       - {series: 'cdcsink_lag_records{pipeline="shop", sink="cache", partition="a-0", instance="a"}', values: 90000x3 10000x12}
     alert_rule_test:
       - {alertname: CdcsinkLagRecords, eval_time: 4m}

@@ -62,8 +62,8 @@ final class Connections {
         .onErrorMap(
             error ->
                 new SetupException(
-                    "Cannot start %s: %s."
-                        .formatted(connection.name, Failures.reason(Failures.ofIo(error))),
+                    "Cannot start %s: %s"
+                        .formatted(connection.name, Failures.sentence(Failures.ofIo(error))),
                     error));
   }
 

@@ -119,7 +119,7 @@ final class PageData {
   private Problem withFileName(Problem problem) {
     return new Problem(
         problem.kind(),
-        problem.sink(),
+        problem.sinks(),
         problem.title(),
         withFileName.apply(problem.why()),
         problem.since(),

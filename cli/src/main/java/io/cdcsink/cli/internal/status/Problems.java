@@ -1,6 +1,6 @@
 package io.cdcsink.cli.internal.status;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -40,11 +40,11 @@ record Problems(
 
   /**
    * @param kind what the problem makes of a copy
-   * @param sink null if every copy is affected
+   * @param sinks empty if every copy is affected
    * @param advice sentences, and commands on indented lines of their own
    */
   record Problem(
-      Kind kind, @Nullable String sink, String title, String why, Instant since, String advice) {}
+      Kind kind, List<String> sinks, String title, String why, Instant since, String advice) {}
 
   /** The most urgent first. */
   enum Kind {
@@ -63,7 +63,7 @@ record Problems(
     } else if (health.state() == Health.State.DOWN) {
       outages.stream().filter(each -> each.until() == null).forEach(each -> found.add(of(each)));
     }
-    boolean allAreHeld = found.stream().anyMatch(problem -> problem.sink == null);
+    boolean allAreHeld = found.stream().anyMatch(problem -> problem.sinks.isEmpty());
     if (!allAreHeld && health.state() != Health.State.STOPPED) {
       sinks.forEach(
           (name, sink) -> {
@@ -75,10 +75,9 @@ record Problems(
             }
           });
     }
-    letters.groups().stream()
-        .collect(groupingBy(group -> requireNonNullElse(group.sink(), ""), TreeMap::new, toList()))
-        .values()
-        .forEach(groups -> found.add(of(groups)));
+    if (!letters.groups().isEmpty()) {
+      found.add(of(letters.groups()));
+    }
     if (!notices.isEmpty()) {
       found.add(migrations());
     }
@@ -91,7 +90,7 @@ record Problems(
     String[] parts = health.reason().split("\n", 2);
     return new Problem(
         Kind.HALTED,
-        null,
+        List.of(),
         "The pipeline has failed, and no copy is being updated",
         parts[0],
         history.since(health.state()),
@@ -102,7 +101,7 @@ record Problems(
   private Problem stall() {
     return new Problem(
         Kind.HALTED,
-        null,
+        List.of(),
         "The pipeline hangs, and no copy is being updated",
         health.reason(),
         history.since(health.state()).minus(Duration.ofMinutes(1)),
@@ -117,10 +116,10 @@ record Problems(
   private static Problem of(Outage outage) {
     String component = outage.component();
     boolean isSink = component.startsWith(SINK);
-    String sink = isSink ? component.substring(SINK.length()) : null;
+    String sink = isSink ? component.substring(SINK.length()) : "";
     return new Problem(
         Kind.DOWN,
-        sink,
+        isSink ? List.of(sink) : List.of(),
         isSink
             ? sink + " is late: its destination is unavailable"
             : "Every copy may be late: " + component + " is unavailable",
@@ -140,7 +139,7 @@ record Problems(
     if (full != null && !isFull(name)) {
       return new Problem(
           Kind.LATE,
-          name,
+          List.of(name),
           name + " is late: it waits for " + full,
           "The buffer of " + full + " is full, so reading has paused for every sink",
           since,
@@ -148,7 +147,7 @@ record Problems(
     }
     return new Problem(
         isMoving ? Kind.LATE : Kind.STUCK,
-        name,
+        List.of(name),
         name + (isMoving ? " is late, and is being written" : " is late, and is not moving"),
         isMoving
             ? "The changes that it is being sent were made over a minute ago"
@@ -164,7 +163,7 @@ record Problems(
   private static Problem refill(String name, Instant since) {
     return new Problem(
         Kind.WRONG,
-        name,
+        List.of(name),
         name + " is incomplete, and is being refilled",
         "Its destination lost rows, as after a flush or a restore",
         since,
@@ -180,22 +179,27 @@ record Problems(
     return sink != null && sink.bufferUsage() >= 1;
   }
 
-  /** One sink's letters, the largest group first. */
+  /** The largest group comes first. A letter with no sink failed for them all. */
   private static Problem of(List<Group> groups) {
     Group largest = groups.get(0);
+    List<String> sinks =
+        groups.stream().anyMatch(group -> group.sink() == null)
+            ? List.of()
+            : groups.stream().map(group -> requireNonNull(group.sink())).distinct().sorted().toList();
+    long reasons = groups.stream().map(Group::reason).distinct().count();
     long count = groups.stream().mapToLong(Group::count).sum();
     return new Problem(
         Kind.WRONG,
-        largest.sink(),
+        sinks,
         String.format(
             Locale.ROOT,
             "%s may be wrong: %,d dead %s",
-            requireNonNullElse(largest.sink(), "Every copy"),
+            sinks.isEmpty() ? "Every copy" : String.join(" and ", sinks),
             count,
             count == 1 ? "letter waits" : "letters wait"),
         (largest.table() == null ? "" : "In " + largest.table() + ": ")
             + largest.reason()
-            + (groups.size() > 1 ? " (and " + (groups.size() - 1) + " more in the list)" : ""),
+            + (reasons > 1 ? ". The list below has other reasons too" : ""),
         groups.stream().map(Group::first).min(Comparator.naturalOrder()).orElseThrow(),
         """
         Look at the letters, mend the cause, and send them again:
@@ -210,7 +214,7 @@ record Problems(
     Notice newest = notices.get(0);
     return new Problem(
         Kind.DOUBTFUL,
-        null,
+        List.of(),
         "Old rows of %s may differ from the source"
             .formatted(tables == 1 ? newest.table() : tables + " tables"),
         newest.message(),

@@ -51,7 +51,7 @@ function showTotals(run, isLive) {
   show(
     byId("totals"),
     total("Worst lag", figure(lagMillis, seconds, isKnown),
-      lag == null ? "the source's end is not known" : lag ? `${figure(lag, (n) => plural(n, "record"), isKnown)} behind` : "nothing is waiting"),
+      lag == null ? (isLive ? "the source's end is not known" : "no longer measured") : lag ? `${figure(lag, (n) => plural(n, "record"), isKnown)} behind` : "nothing is waiting"),
     run.documents && total("Documents waiting", figure(documents, count), documents == null ? "not rendered here now" : "to be rendered or written"),
     total("Dead letters waiting", figure(letters.count, count), letters.queue ? `${count(run.deadLetters)} written in this run` : "no queue: a bad change stops the run"),
     total("Records read", figure(reading, (n) => `${rate(n)} /s`), `${count(run.records)} in all`),
@@ -63,7 +63,7 @@ function sinkState(sink, run, state) {
   if (["unreachable", "stalled"].includes(state)) return "unknown";
   if (!["up", "down"].includes(state)) return state === "failed" ? "stopped" : state;
   // The problems come with the most urgent first. Another component's outage only makes a sink wait.
-  const problem = run.problems.find((each) => (each.sink ?? sink.name) === sink.name && each.kind.toLowerCase() !== "doubtful");
+  const problem = run.problems.find((each) => (each.sinks.length === 0 || each.sinks.includes(sink.name)) && each.kind.toLowerCase() !== "doubtful");
   if (!sink.up) return "down";
   return problem ? problem.kind.toLowerCase().replace("down", "waiting") : "up";
 }
@@ -168,7 +168,7 @@ function showRun(last, isReached) {
   show(byId("pipeline"), run.pipeline);
   show(byId("state"), pill(worst ? "running" : state));
   show(byId("elapsed"), state !== "unreachable" && `${run.ended ? "ran" : "running"} for ${duration(Math.round(run.elapsedMillis / 1000))}`);
-  showProblems(run, state);
+  showProblems(run, state, isReached ? run.time : Date.now());
   byId("details").hidden = run.sinks.length === 0;
   if (run.sinks.length === 0) return;
   byId("migrations").hidden = !run.notices.length;

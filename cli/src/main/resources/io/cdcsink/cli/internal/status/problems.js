@@ -60,10 +60,9 @@ function summary(run, state) {
   }
 }
 
-export function showProblems(run, state) {
+export function showProblems(run, state, now) {
   const own = summary(run, state);
   const isStale = state === "unreachable";
-  const now = isStale ? Date.now() : run.time;
   // A copy that was wrong stays so, but an outage may have passed.
   const problems = run.problems.filter((problem) => !isStale || ["wrong", "halted", "doubtful"].includes(problem.kind.toLowerCase()));
   const all = [own && { kind: state, ...own }, ...problems].filter(Boolean);

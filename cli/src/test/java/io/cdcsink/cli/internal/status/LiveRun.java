@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class LiveRun implements AutoCloseable {
   static final String SECRET = "s3cret";
 
-  final String name = "p" + UUID.randomUUID().toString().substring(0, 8);
+  final String name = "shop-" + UUID.randomUUID().toString().substring(0, 6);
   final RedisServer cache = RedisServer.start(Map.of());
   private final KafkaServer kafka = KafkaServer.shared();
   final Path file;

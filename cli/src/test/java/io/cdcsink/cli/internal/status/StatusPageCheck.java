@@ -36,11 +36,11 @@ class StatusPageCheck {
       looksRight(browser, "stopped", "dark", 1280);
 
       run.startAgain();
-      sees(browser, "#totals", "nothing is waiting", "waiting\n1\n0 written in this run");
-      sees(browser, "#problems", "1 dead letter waits");
+      sees(browser, "#totals", "nothing is waiting", "waiting\n2\n0 written in this run");
+      sees(browser, "#problems", "cache and steady may be wrong: 2 dead letters wait");
 
       run.kill();
-      sees(browser, "#state, #problems", "unreachable", "as of", "1 dead letter waits");
+      sees(browser, "#state, #problems", "unreachable", "as of", "2 dead letters wait");
       sees(browser, "#totals", "Worst lag\nunknown");
       looksRight(browser, "killed", "light", 1280);
 

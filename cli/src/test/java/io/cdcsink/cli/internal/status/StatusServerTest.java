@@ -1,5 +1,9 @@
 package io.cdcsink.cli.internal.status;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.cdcsink.sink.Sink;
+import reactor.core.publisher.Mono;
 import io.cdcsink.deadletter.FileDeadLetters;
 import org.junit.jupiter.api.io.TempDir;
 import io.cdcsink.operations.DeadLetters;
@@ -209,8 +213,9 @@ class StatusServerTest {
     assertThat(get("health").body()).contains("\"state\":\"failed\"", "the password is wrong");
     assertThat(get("health/ready").statusCode()).isEqualTo(503);
     for (String route : List.of("health", "page.json")) {
-      assertThat(get(route).body()).contains("backfill shop.yaml").doesNotContain("PIPELINE");
+      assertThat(get(route).body()).contains("backfill shop.yaml").doesNotContain("PIPELINE", "shop.yaml.");
     }
+    assertThatThrownBy(() -> running.completion().block()).isInstanceOf(SetupException.class);
   }
 
   @Test
@@ -225,6 +230,33 @@ class StatusServerTest {
     String show = "cdcsink dead-letters show shop.yaml " + running.recentDeadLetters().get(0).id();
     patiently().until(() -> get("page.json").body().contains(show));
     assertThat(get("metrics").body()).contains("cdcsink_dead_letters_waiting{pipeline=\"shop\"} 1.0");
+  }
+
+  @Test
+  void countsTheDocumentsThatWaitAndSaysThatTheRunHasFinished() throws Exception {
+    var own = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    var down = new AtomicBoolean(true);
+    Sink search =
+        Sink.of(
+            "search",
+            batch -> down.get() ? Mono.error(new UnavailableException("it is down")) : Mono.empty());
+    CdcPipeline joined =
+        CdcPipeline.from(MemorySource.of(TestChange.insert("orders", 1), TestChange.insert("orders", 2)))
+            .metrics(own)
+            DOCUMENTS
+            .to(search);
+    try (StatusServer other = StatusServer.at(ListenAddress.parse("0")).orElseThrow();
+        RunningPipeline run = joined.start()) {
+      other.serve(joined, run, own, text -> text);
+      String page = other.url() + "page.json";
+      patiently().until(() -> Http.json(page).at("/documents/waiting").asInt() >= 2);
+
+      down.set(false);
+      run.completion().block();
+
+      assertThat(Http.json(page).get("reason").asText()).isEqualTo("the source has ended");
+    }
+    assertThat(Http.json(server.url() + "page.json").get("documents").isNull()).isTrue();
   }
 
   @Test

@@ -121,7 +121,7 @@ public final class Failures {
 
   /** A sink's wrong set-up, under the sink's name. */
   public static SetupException ofSink(String sink, CdcException failure) {
-    return new SetupException("Sink %s: %s.".formatted(sink, reason(failure)), failure);
+    return new SetupException("Sink %s: %s".formatted(sink, sentence(failure)), failure);
   }
 
   /** The exception's class and where it was thrown, outside the JDK if possible. */
@@ -137,6 +137,12 @@ public final class Failures {
   /** The message, with no full stop, to build a sentence around. */
   public static String reason(CdcException failure) {
     return String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
+  }
+
+  /** The message with a full stop, unless it ends with a command, which must stay fit to paste. */
+  public static String sentence(CdcException failure) {
+    String reason = reason(failure);
+    return reason.matches("(?s).*\n  [^\n]*") ? reason : reason + ".";
   }
 
   static String inWords(Duration duration) {
