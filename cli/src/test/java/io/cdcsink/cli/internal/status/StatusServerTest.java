@@ -1,5 +1,9 @@
 package io.cdcsink.cli.internal.status;
 
+import io.cdcsink.Branch;
+import io.cdcsink.documents.Documents;
+import io.cdcsink.documents.Document;
+import io.cdcsink.documents.DocumentState;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.concurrent.atomic.AtomicBoolean;
 import io.cdcsink.sink.Sink;
@@ -243,8 +247,12 @@ class StatusServerTest {
     CdcPipeline joined =
         CdcPipeline.from(MemorySource.of(TestChange.insert("orders", 1), TestChange.insert("orders", 2)))
             .metrics(own)
-            DOCUMENTS
-            .to(search);
+            .documents(
+                Documents.builder()
+                    .add(Document.of("order_search", "orders"))
+                    .state(DocumentState.file(folder.resolve("documents.db")))
+                    .build())
+            .to(Branch.to(search).tables("order_search"));
     try (StatusServer other = StatusServer.at(ListenAddress.parse("0")).orElseThrow();
         RunningPipeline run = joined.start()) {
       other.serve(joined, run, own, text -> text);

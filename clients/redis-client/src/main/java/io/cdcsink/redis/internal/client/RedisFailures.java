@@ -1,5 +1,6 @@
 package io.cdcsink.redis.internal.client;
 
+import java.net.ConnectException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
@@ -139,6 +140,9 @@ public final class RedisFailures {
       String message = String.valueOf(cause.getMessage());
       if (cause instanceof TimeoutException || cause instanceof RedisCommandTimeoutException) {
         return "it did not answer in time. " + CHECK_URL;
+      }
+      if (cause instanceof ConnectException && message.contains("refused")) {
+        return "the connection was refused. " + CHECK_URL;
       }
       // The exception quotes in full any bytes that are not a TLS record.
       if (cause instanceof IOException && !(cause instanceof SSLException)) {
