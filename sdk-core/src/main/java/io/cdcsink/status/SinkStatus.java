@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param lagTime the age of the oldest of those records
  * @param isLagKnown false while the source is unavailable, or the run has no partition or has not
  *     learnt where one ends. The lag is then at least that given, and zero says nothing
+ * @param commitInterval the lag that is normal for a sink which stages changes; zero for others
  * @param bufferUsage how full the sink's buffer is: reading pauses at 1
  * @param lastError why it was last unavailable, even if that has passed; holds no row contents
  * @param lastErrorTime when that was
@@ -23,6 +24,7 @@ public record SinkStatus(
     long lagRecords,
     Duration lagTime,
     boolean isLagKnown,
+    Duration commitInterval,
     double bufferUsage,
     @Nullable String lastError,
     @Nullable Instant lastErrorTime) {}

@@ -30,7 +30,7 @@ record Problems(
     History history) {
 
   /** As in the alert CdcsinkLagSeconds. */
-  static final Duration LATE = Duration.ofSeconds(60);
+  private static final Duration LATE = Duration.ofSeconds(60);
 
   private static final String SINK = "sink ";
   private static final String LOST_ROWS = "it lost rows, which are being written again";
@@ -70,7 +70,7 @@ record Problems(
             Instant lost = LOST_ROWS.equals(sink.lastError()) ? sink.lastErrorTime() : null;
             if (lost != null && history.isBehindSince(indexOf(name), lost)) {
               found.add(refill(name, lost));
-            } else if (sink.isUp() && sink.lagTime().compareTo(LATE) > 0) {
+            } else if (sink.isUp() && sink.lagTime().compareTo(LATE.plus(sink.commitInterval())) > 0) {
               found.add(lateness(name, sink));
             }
           });

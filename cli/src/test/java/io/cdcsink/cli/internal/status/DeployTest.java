@@ -89,10 +89,11 @@ class DeployTest {
   @Test
   void aHealthyPipelinePassesTheProbesAndIsScraped() throws Exception {
     var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    try (RunningPipeline running =
-            CdcPipeline.from(MemorySource.unbounded()).to(MemorySink.create()).start();
+    CdcPipeline pipeline =
+        CdcPipeline.from(MemorySource.unbounded()).metrics(metrics).to(MemorySink.create());
+    try (RunningPipeline running = pipeline.start();
         StatusServer server = StatusServer.at(ListenAddress.parse("0")).orElseThrow()) {
-      server.serve(running, metrics);
+      server.serve(pipeline, running, metrics, text -> text);
       Program.patiently().until(() -> running.health().isUp());
 
       for (JsonNode path :

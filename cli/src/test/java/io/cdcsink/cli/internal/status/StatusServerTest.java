@@ -271,11 +271,12 @@ class StatusServerTest {
   void aSinkThatIsFarBehindAndFinishesNothingIsAProblem() {
     var history = new History(running);
     IntStream.range(0, 20).forEach(i -> history.sample());
-    var behind = new SinkStatus(true, 5, Duration.ofMinutes(2), true, 0, null, null);
+    var behind = new SinkStatus(true, 5, Duration.ofMinutes(2), true, Duration.ZERO, 0, null, null);
+    var staging = new SinkStatus(true, 5, Duration.ofMinutes(2), true, Duration.ofMinutes(5), 0, null, null);
     var none = new WaitingLetters.Letters(null, 0L, List.of(), null);
 
     assertThat(
-            new Problems(running.health(), Map.of("first", behind), List.of(), none, List.of(), history)
+            new Problems(running.health(), Map.of("first", behind, "second", staging), List.of(), none, List.of(), history)
                 .list())
         .extracting(Problems.Problem::title)
         .containsExactly("first is late, and is not moving");

@@ -1,5 +1,6 @@
 package io.cdcsink.internal.engine.monitor;
 
+import io.cdcsink.sink.Staging;
 import io.cdcsink.status.Health;
 import java.util.HashSet;
 import org.jspecify.annotations.Nullable;
@@ -171,6 +172,7 @@ public final class Monitor {
     Map<String, SinkStatus> statuses = new LinkedHashMap<>();
     for (SinkBuffer sink : sinks) {
       Lag lag = totals.getOrDefault(sink.route().name(), Lag.NONE);
+      Staging staging = sink.route().sink().staging();
       Outages.Last last = outages.last(sink.route().component());
       statuses.put(
           sink.route().name(),
@@ -179,6 +181,7 @@ public final class Monitor {
               lag.records(),
               lag.time(loop.now()),
               isLagKnown,
+              staging == null ? Duration.ZERO : staging.interval(),
               use(sink).fullness(),
               last == null ? null : last.reason(),
               last == null ? null : last.time()));

@@ -155,7 +155,7 @@ public final class TwoStages implements Running {
     Map<String, SinkStatus> statuses = new HashMap<>(first.sinks());
     SinkStatus state = requireNonNull(statuses.get(SecondStage.STATE));
     // A sink with documents alone is also behind by the records that the state has not taken.
-    var unjoined = new SinkStatus(true, state.lagRecords(), state.lagTime(), state.isLagKnown(), 0, null, null);
+    var unjoined = new SinkStatus(true, state.lagRecords(), state.lagTime(), state.isLagKnown(), Duration.ZERO, 0, null, null);
     second
         .sinks()
         .forEach(
@@ -172,6 +172,7 @@ public final class TwoStages implements Running {
         one.lagRecords() + other.lagRecords(),
         Collections.max(List.of(one.lagTime(), other.lagTime())),
         one.isLagKnown() && other.isLagKnown(),
+        Collections.max(List.of(one.commitInterval(), other.commitInterval())),
         Math.max(one.bufferUsage(), other.bufferUsage()),
         lastFailed.lastError(),
         lastFailed.lastErrorTime());
