@@ -43,7 +43,7 @@ class DebeziumSourceTest {
       shop.database.execute("INSERT INTO items VALUES (-1, 1)");
       shop.awaitCopy(first, "items");
       try (RunningPipeline second = shop.start()) {
-        soon(second).until(() -> second.health().state() == Health.State.STANDBY);
+        soon(second).until(() -> second.health().isStandby());
         assertThat(second.health().isReady()).isTrue();
         assertThat(second.sinks().values()).noneMatch(sink -> sink.isLagKnown());
 

@@ -87,7 +87,7 @@ class HealthTest {
       hangs.join();
       skippedMillis = 61_000;
 
-      assertThat(run.health().state()).isEqualTo(Health.State.STALLED);
+      assertThat(run.health().state()).isEqualTo(Health.State.DOWN);
       assertThat(run.health().isLive()).isFalse();
 
       released.complete(true);

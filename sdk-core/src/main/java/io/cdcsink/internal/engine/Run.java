@@ -314,8 +314,8 @@ public final class Run implements Running {
       return new Health(Health.State.FAILED, String.valueOf(cause.getMessage()));
     } else if (parts.monitor.isStalled()) {
       return new Health(
-          Health.State.STALLED,
-          "the engine's thread has done nothing for a minute, as when a filter or a mapping blocks");
+          Health.State.DOWN,
+          "the engine's thread has done nothing for a minute, as when a filter or a mapping blocks", /* isReady= */ false, /* isLive= */ false);
     } else if (closing || (current != null && current.isEnding())) {
       return new Health(Health.State.STOPPED, readAll ? "the source has ended" : "");
     } else if (!down.isEmpty()) {
@@ -324,7 +324,7 @@ public final class Run implements Running {
               && current != null
               && current.reader.isStandby()
               && parts.outages.isOnlyDown(Outages.SOURCE);
-      return new Health(isStandby ? Health.State.STANDBY : Health.State.DOWN, down);
+      return new Health(Health.State.DOWN, down, /* isReady= */ isStandby, /* isLive= */ true);
     }
     return new Health(
         paused ? Health.State.PAUSED : sourceIsUp ? Health.State.UP : Health.State.STARTING, "");

@@ -24,7 +24,7 @@ final class History {
 
   private final RunningPipeline running;
   private final Deque<Sample> samples = new ArrayDeque<>();
-  private Health.State state = Health.State.STARTING;
+  private String state = "";
   private Instant stateSince = Instant.now();
 
   /** Counts are since the run began, the time is in epoch milliseconds, and sinks are in order. */
@@ -47,8 +47,9 @@ final class History {
   }
 
   /** When the run was first seen in this state, which it is in now. */
-  synchronized Instant since(Health.State current) {
-    if (current != state) {
+  synchronized Instant since(Health health) {
+    String current = StateName.of(health);
+    if (!current.equals(state)) {
       state = current;
       stateSince = Instant.now();
     }
@@ -78,7 +79,7 @@ final class History {
   }
 
   void sample() {
-    since(running.health().state());
+    since(running.health());
     RunSummary summary = running.summary();
     List<SinkSample> sinks = new ArrayList<>();
     running.sinks().forEach((name, status) -> sinks.add(sampleOf(status, summary.sink(name))));

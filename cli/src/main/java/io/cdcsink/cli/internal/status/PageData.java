@@ -72,7 +72,7 @@ final class PageData {
 
   Row of(Health health) {
     return Row.empty()
-        .with("state", health.state().name().toLowerCase(Locale.ROOT))
+        .with("state", StateName.of(health))
         .with("reason", withFileName.apply(health.reason()));
   }
 
@@ -96,7 +96,7 @@ final class PageData {
     boolean hasDocuments =
         metrics.find("cdcsink.changes.read").tag("sink", DOCUMENT_STATE).counter() != null;
     return of(health)
-        .with("since", history.since(health.state()))
+        .with("since", history.since(health))
         .with("ended", ended)
         .with("pipeline", deadLetters.getId().getTag("pipeline"))
         .with("problems", problems.list().stream().map(this::withFileName).toList())

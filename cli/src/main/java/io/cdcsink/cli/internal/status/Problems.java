@@ -60,7 +60,7 @@ record Problems(
     List<Problem> found = new ArrayList<>();
     if (!health.isLive()) {
       found.add(health.state() == Health.State.FAILED ? failure() : stall());
-    } else if (health.state() == Health.State.DOWN) {
+    } else if (health.state() == Health.State.DOWN && !health.isStandby()) {
       outages.stream().filter(each -> each.until() == null).forEach(each -> found.add(of(each)));
     }
     boolean allAreHeld = found.stream().anyMatch(problem -> problem.sinks.isEmpty());
@@ -93,7 +93,7 @@ record Problems(
         List.of(),
         "The pipeline has failed, and no copy is being updated",
         parts[0],
-        history.since(health.state()),
+        history.since(health),
         (parts.length == 2 ? parts[1] + "\nThen" : "Mend the cause, and")
             + " start the pipeline again:\n  cdcsink run PIPELINE.yaml");
   }
@@ -104,7 +104,7 @@ record Problems(
         List.of(),
         "The pipeline hangs, and no copy is being updated",
         health.reason(),
-        history.since(health.state()).minus(Duration.ofMinutes(1)),
+        history.since(health).minus(Duration.ofMinutes(1)),
         """
         Take a thread dump, kill the process and start it again. Nothing is lost.
           jcmd %1$s Thread.print

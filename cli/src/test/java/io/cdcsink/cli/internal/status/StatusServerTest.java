@@ -1,5 +1,6 @@
 package io.cdcsink.cli.internal.status;
 
+import io.cdcsink.status.Health;
 import io.cdcsink.Branch;
 import io.cdcsink.documents.Documents;
 import io.cdcsink.documents.Document;
@@ -345,6 +346,13 @@ class StatusServerTest {
       assertThat(two.url()).startsWith("http://127.0.0.1:").isNotEqualTo(one.url());
       assertThat(Http.get(two.url() + "health").statusCode()).isEqualTo(200);
     }
+  }
+
+  @Test
+  void aStandbyAndAHungRunAreNamedApartFromAnOutage() {
+    assertThat(StateName.of(new Health(Health.State.DOWN, "", true, true))).isEqualTo("standby");
+    assertThat(StateName.of(new Health(Health.State.DOWN, "", false, false))).isEqualTo("stalled");
+    assertThat(StateName.of(new Health(Health.State.DOWN, ""))).isEqualTo("down");
   }
 
   @Test

@@ -80,7 +80,7 @@ public final class Monitor {
       Supplier<Health> health, Supplier<Instant> lastPoll, Supplier<Instant> lastCheckpoint) {
     gauges.flag("cdcsink.up", Tags.empty(), () -> health.get().isUp());
     gauges.anyFlag(
-        "cdcsink.standby", Tags.empty(), () -> health.get().state() == Health.State.STANDBY);
+        "cdcsink.standby", Tags.empty(), () -> health.get().isStandby());
     DEPENDENCIES.forEach(
         (tag, component) ->
             gauges.flag(
