@@ -1,11 +1,11 @@
 package io.cdcsink;
 
-import io.cdcsink.status.Outage;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.Running;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
+import io.cdcsink.status.Outage;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
 import java.util.List;

@@ -1,22 +1,14 @@
 package io.cdcsink.demo;
 
-import io.cdcsink.pipelinefile.PipelineFile;
-import io.cdcsink.sink.Sink;
-import java.util.stream.Stream;
-import reactor.core.publisher.Mono;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.cli.internal.status.StatusServer;
-import io.cdcsink.deadletter.FileDeadLetters;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
-import io.cdcsink.kafka.KafkaSource;
-import io.cdcsink.postgres.PostgresSink;
-import io.cdcsink.redis.RedisSink;
-import io.cdcsink.sink.Delivery;
+import io.cdcsink.pipelinefile.PipelineFile;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.testkit.server.KafkaServer;
 import io.cdcsink.testkit.server.RedisServer;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -25,12 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** {@code bin/demo --live}: a pipeline under endless {@link Traffic}, and its status page. */
@@ -71,9 +65,11 @@ final class LiveDemo implements AutoCloseable {
     status = StatusServer.onLoopback();
     awaitElasticsearch(servers);
     Path file = writePipelineFile(servers);
-    CdcPipeline pipeline = PipelineFile.read(file).configure(builder -> builder.metrics(metrics)).build();
+    CdcPipeline pipeline =
+        PipelineFile.read(file).configure(builder -> builder.metrics(metrics)).build();
     running = pipeline.start();
-    status.serve(pipeline, running, metrics, text -> text.replace("PIPELINE.yaml", file.toString()));
+    status.serve(
+        pipeline, running, metrics, text -> text.replace("PIPELINE.yaml", file.toString()));
     out.printf(
         """
         A made-up shop is now sending changes through Kafka to all three, with replays and a bad
@@ -103,10 +99,13 @@ final class LiveDemo implements AutoCloseable {
     }
   }
 
-  /** A new Elasticsearch on a busy machine can take longer to answer than a pipeline's start waits. */
+  /**
+   * A new Elasticsearch on a busy machine can take longer to answer than a pipeline's start waits.
+   */
   private static void awaitElasticsearch(Servers servers) {
     Mono.usingWhen(
-            Mono.fromSupplier(() -> ElasticsearchSink.builder(servers.elasticsearch().url()).build()),
+            Mono.fromSupplier(
+                () -> ElasticsearchSink.builder(servers.elasticsearch().url()).build()),
             Sink::open,
             Sink::close)
         .retry(8)

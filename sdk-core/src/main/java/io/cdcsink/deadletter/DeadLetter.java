@@ -1,11 +1,12 @@
 package io.cdcsink.deadletter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.source.SourceRecord;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**

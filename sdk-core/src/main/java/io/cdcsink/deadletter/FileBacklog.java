@@ -114,12 +114,9 @@ final class FileBacklog implements Backlog {
       return read;
     }
 
-    /** Closing any channel to a file drops the lock that an append in this process may hold. */
     @Override
     public void close() throws IOException {
-      synchronized (LetterFile.class) {
-        in.close();
-      }
+      LetterFile.closeInTurn(in);
     }
   }
 }

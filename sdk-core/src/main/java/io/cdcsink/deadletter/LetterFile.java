@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.internal.shared.PrivateFiles;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -49,6 +50,11 @@ record LetterFile(Path path) {
         }
       }
     }
+  }
+
+  /** Closing any channel to a file drops the lock that an append in this process may hold. */
+  static synchronized void closeInTurn(Closeable reader) throws IOException {
+    reader.close();
   }
 
   void append(String lines) throws IOException {

@@ -15,4 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param reason why the change failed
  */
 public record DeadLetterNote(
-    String id, Instant time, @Nullable String sink, @Nullable String table, String position, String reason) {}
+    String id,
+    Instant time,
+    @Nullable String sink,
+    @Nullable String table,
+    String position,
+    String reason) {}

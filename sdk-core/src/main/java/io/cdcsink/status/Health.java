@@ -24,7 +24,9 @@ public record Health(State state, String reason, boolean isReady, boolean isLive
     UP,
     /** The run was paused through its handle. */
     PAUSED,
-    /** A server that the run needs is unavailable, or its thread hangs. It goes on when that ends. */
+    /**
+     * A server that the run needs is unavailable, or its thread hangs. It goes on when that ends.
+     */
     DOWN,
     /** Ending or ended: as asked, with no reason, or with its source. */
     STOPPED,

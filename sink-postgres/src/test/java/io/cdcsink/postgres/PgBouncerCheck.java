@@ -38,7 +38,8 @@ class PgBouncerCheck {
   void floatsAreWrittenAndReadWhole(String mode) throws IOException {
     database.execute("CREATE TABLE readings (id int PRIMARY KEY, value float8)");
     String url = startPooler(mode);
-    MemorySource source = MemorySource.of(TestChange.insert("readings", 1).with("value", 0.1 + 0.2));
+    MemorySource source =
+        MemorySource.of(TestChange.insert("readings", 1).with("value", 0.1 + 0.2));
 
     CdcPipeline.from(source).to(PostgresSink.builder(url).build()).start().completion().block();
 

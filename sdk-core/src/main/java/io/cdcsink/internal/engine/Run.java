@@ -1,7 +1,5 @@
 package io.cdcsink.internal.engine;
 
-import io.cdcsink.status.Outage;
-import io.cdcsink.internal.engine.runtime.Outages;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,9 +15,11 @@ import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.runtime.Environment;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
+import io.cdcsink.status.Outage;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
 import java.time.Duration;
@@ -315,7 +315,9 @@ public final class Run implements Running {
     } else if (parts.monitor.isStalled()) {
       return new Health(
           Health.State.DOWN,
-          "the engine's thread has done nothing for a minute, as when a filter or a mapping blocks", /* isReady= */ false, /* isLive= */ false);
+          "the engine's thread has done nothing for a minute, as when a filter or a mapping blocks",
+          /* isReady= */ false,
+          /* isLive= */ false);
     } else if (closing || (current != null && current.isEnding())) {
       return new Health(Health.State.STOPPED, readAll ? "the source has ended" : "");
     } else if (!down.isEmpty()) {

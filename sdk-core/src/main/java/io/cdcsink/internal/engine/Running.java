@@ -1,9 +1,9 @@
 package io.cdcsink.internal.engine;
 
-import io.cdcsink.status.Outage;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
+import io.cdcsink.status.Outage;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.cdcsink.cli.internal.inspect;
 
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -16,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -27,11 +27,13 @@ import org.apache.commons.text.StringEscapeUtils;
 import org.apache.commons.text.StringSubstitutor;
 import org.jspecify.annotations.Nullable;
 
-/** An inspection as one page with no script and no outside asset.
+/**
+ * An inspection as one page with no script and no outside asset.
  *
  * @param period the times to which the inspection was limited; empty if it was not
  */
-record HtmlReport(String title, String period, StreamSummary summary, Map<String, List<Seen>> matches) {
+record HtmlReport(
+    String title, String period, StreamSummary summary, Map<String, List<Seen>> matches) {
   private static final int TABLES_CHARTED = 15;
 
   /** Only an earlier report is replaced, so no input, pipeline file or queue ever is. */
@@ -75,10 +77,17 @@ record HtmlReport(String title, String period, StreamSummary summary, Map<String
                 + figure("stale", StreamText.total(summary, TableSummary::stale))
                 + figure(
                     "rows wrong by arrival order",
-                    StreamText.canJudge(summary) ? StreamText.total(summary, TableSummary::wrongRows) : "unknown"),
+                    StreamText.canJudge(summary)
+                        ? StreamText.total(summary, TableSummary::wrongRows)
+                        : "unknown"),
         "verdict", text(StreamText.verdict(summary)),
-        "warnings", warnings().map(w -> "<p class=\"warning\">" + text(w) + "</p>").collect(joining()),
-        "charted", part(Math.min(TABLES_CHARTED, summary.tables().size()), summary.tables().size(), "largest"),
+        "warnings",
+            warnings().map(w -> "<p class=\"warning\">" + text(w) + "</p>").collect(joining()),
+        "charted",
+            part(
+                Math.min(TABLES_CHARTED, summary.tables().size()),
+                summary.tables().size(),
+                "largest"),
         "legend",
             Stream.of(Operation.values())
                 .map(op -> "<span><i class=\"%1$s\"></i>%1$s</span>".formatted(Printer.word(op)))
@@ -87,7 +96,14 @@ record HtmlReport(String title, String period, StreamSummary summary, Map<String
         "mix", operationCounts(),
         "tables",
             section("Tables", StreamText.TABLE_HEADINGS, StreamText.tableRows(summary))
-                + section("Stale changes" + part(summary.staleExamples().size(), StreamText.total(summary, TableSummary::stale), "first"), StreamText.STALE_HEADINGS, StreamText.staleRows(summary))
+                + section(
+                    "Stale changes"
+                        + part(
+                            summary.staleExamples().size(),
+                            StreamText.total(summary, TableSummary::stale),
+                            "first"),
+                    StreamText.STALE_HEADINGS,
+                    StreamText.staleRows(summary))
                 + section(
                     "Records that could not be read",
                     List.of("count", "reason"),
@@ -105,7 +121,8 @@ record HtmlReport(String title, String period, StreamSummary summary, Map<String
     if (StreamText.unreadable(summary) > 0) {
       warnings.add(
           "Records that could not be read: %s of %s. The reasons are below."
-              .formatted(Printer.cell(StreamText.unreadable(summary)), Printer.cell(summary.records())));
+              .formatted(
+                  Printer.cell(StreamText.unreadable(summary)), Printer.cell(summary.records())));
     }
     return Stream.concat(warnings.stream(), StreamText.keylessWarnings(summary).stream());
   }

@@ -1,9 +1,9 @@
 package io.cdcsink.cli.internal.run;
 
-import io.cdcsink.status.SinkStatus;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.cli.internal.command.Printer;
 import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
 import java.util.Locale;

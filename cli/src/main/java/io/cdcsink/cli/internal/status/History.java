@@ -1,17 +1,17 @@
 package io.cdcsink.cli.internal.status;
 
-import io.cdcsink.status.Health;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.status.Health;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -32,7 +32,11 @@ final class History {
 
   /** A lag that is not known is null. */
   record SinkSample(
-      @Nullable Long lagRecords, @Nullable Long lagMillis, long finished, long applied, long dropped) {}
+      @Nullable Long lagRecords,
+      @Nullable Long lagMillis,
+      long finished,
+      long applied,
+      long dropped) {}
 
   History(RunningPipeline running) {
     this.running = running;

@@ -1,26 +1,25 @@
 package io.cdcsink.cli.internal.status;
 
-import java.time.Duration;
-import java.util.function.UnaryOperator;
-import io.cdcsink.status.SinkStatus;
-import io.cdcsink.status.Outage;
-import io.cdcsink.cli.internal.status.Problems.Problem;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Row;
+import io.cdcsink.cli.internal.status.Problems.Problem;
 import io.cdcsink.status.Health;
+import io.cdcsink.status.Outage;
 import io.cdcsink.status.RunSummary;
+import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The status page's data, as JSON. It holds no key and no row contents. */
@@ -129,18 +128,18 @@ final class PageData {
   private static List<SinkLine> sinks(Map<String, SinkStatus> sinks, RunSummary summary) {
     List<SinkLine> lines = new ArrayList<>();
     sinks.forEach(
-            (name, sink) ->
-                lines.add(
-                    new SinkLine(
-                        name,
-                        sink.isUp(),
-                        History.unlessUnknown(sink, sink.lagRecords()),
-                        History.unlessUnknown(sink, sink.lagTime().toMillis()),
- sink.isLagKnown(),
-                        sink.bufferUsage(),
-                        sink.lastError(),
-                        sink.lastErrorTime(),
-                        summary.sink(name))));
+        (name, sink) ->
+            lines.add(
+                new SinkLine(
+                    name,
+                    sink.isUp(),
+                    History.unlessUnknown(sink, sink.lagRecords()),
+                    History.unlessUnknown(sink, sink.lagTime().toMillis()),
+                    sink.isLagKnown(),
+                    sink.bufferUsage(),
+                    sink.lastError(),
+                    sink.lastErrorTime(),
+                    summary.sink(name))));
     return lines;
   }
 

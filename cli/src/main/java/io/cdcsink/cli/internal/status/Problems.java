@@ -1,8 +1,6 @@
 package io.cdcsink.cli.internal.status;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
 
 import io.cdcsink.cli.internal.status.WaitingLetters.Letters;
 import io.cdcsink.operations.DeadLetters.Group;
@@ -17,8 +15,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** Says which copies are wrong or late, why, since when, and what to run. */
 record Problems(
@@ -70,7 +66,8 @@ record Problems(
             Instant lost = LOST_ROWS.equals(sink.lastError()) ? sink.lastErrorTime() : null;
             if (lost != null && history.isBehindSince(indexOf(name), lost)) {
               found.add(refill(name, lost));
-            } else if (sink.isUp() && sink.lagTime().compareTo(LATE.plus(sink.commitInterval())) > 0) {
+            } else if (sink.isUp()
+                && sink.lagTime().compareTo(LATE.plus(sink.commitInterval())) > 0) {
               found.add(lateness(name, sink));
             }
           });
@@ -185,7 +182,11 @@ record Problems(
     List<String> sinks =
         groups.stream().anyMatch(group -> group.sink() == null)
             ? List.of()
-            : groups.stream().map(group -> requireNonNull(group.sink())).distinct().sorted().toList();
+            : groups.stream()
+                .map(group -> requireNonNull(group.sink()))
+                .distinct()
+                .sorted()
+                .toList();
     long reasons = groups.stream().map(Group::reason).distinct().count();
     long count = groups.stream().mapToLong(Group::count).sum();
     return new Problem(

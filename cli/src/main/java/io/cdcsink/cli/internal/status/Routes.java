@@ -20,8 +20,7 @@ record Routes(RunningPipeline running, PrometheusMeterRegistry metrics, PageData
           new Response(200, "text/plain; version=0.0.4", metrics.scrape().getBytes(UTF_8));
       case "/health", "/health/", "/health/ready", "/health/ready/" -> health(Health::isReady);
       // A restart mends no outage, and costs the group a rebalance.
-      case "/health/live", "/health/live/" ->
-          health(Health::isLive);
+      case "/health/live", "/health/live/" -> health(Health::isLive);
       case "/" -> file("index.html", "text/html");
       case "/page.css" -> file("page.css", "text/css");
       case "/page.js", "/chart.js", "/dom.js", "/problems.js", "/words.js" ->

@@ -1,27 +1,27 @@
 package io.cdcsink.cli.internal.status;
 
+import com.sun.net.httpserver.HttpServer;
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.RunningPipeline;
 import io.cdcsink.operations.DeadLetters;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
-import com.sun.net.httpserver.HttpServer;
-import io.cdcsink.RunningPipeline;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
 
 /** The HTTP server of one run. The port is bound before the run starts, so a clash fails early. */
 public final class StatusServer implements AutoCloseable {

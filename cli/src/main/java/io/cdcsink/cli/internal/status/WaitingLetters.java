@@ -63,14 +63,17 @@ final class WaitingLetters {
     Letters found;
     try {
       List<Group> groups = letters.list().groups();
-      found = new Letters(letters.queue(), groups.stream().mapToLong(Group::count).sum(), groups, null);
+      found =
+          new Letters(letters.queue(), groups.stream().mapToLong(Group::count).sum(), groups, null);
     } catch (RuntimeException e) {
       found = unknown(e instanceof CdcException ? e.getMessage() : e.getClass().getName());
     }
     Instant end = Instant.now();
     Duration rest = Duration.between(start, end).multipliedBy(REST_PER_READ);
     // A read that failed has mostly waited, and is no measure of the queue's length.
-    last = new Read(found, writtenBefore, end, end.plus(found.count == null ? REST_AFTER_FAILURE : rest));
+    last =
+        new Read(
+            found, writtenBefore, end, end.plus(found.count == null ? REST_AFTER_FAILURE : rest));
     isReading.set(false);
   }
 

@@ -1,11 +1,11 @@
 package io.cdcsink.cli.internal.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.InputStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,7 +84,8 @@ final class Browser implements AutoCloseable {
   void press(String key, int code) throws Exception {
     for (String type : List.of("rawKeyDown", "keyUp")) {
       devTools(
-          "Input.dispatchKeyEvent", Map.of("type", type, "key", key, "windowsVirtualKeyCode", code));
+          "Input.dispatchKeyEvent",
+          Map.of("type", type, "key", key, "windowsVirtualKeyCode", code));
     }
   }
 
@@ -96,7 +97,8 @@ final class Browser implements AutoCloseable {
                     + " return {x: box.x + box.width / 2, y: box.y + box.height / 2}; })"
                     + "(document.querySelector('%s'))")
                 .formatted(selector));
-    devTools("Input.dispatchTouchEvent", Map.of("type", "touchStart", "touchPoints", List.of(middle)));
+    devTools(
+        "Input.dispatchTouchEvent", Map.of("type", "touchStart", "touchPoints", List.of(middle)));
     devTools("Input.dispatchTouchEvent", Map.of("type", "touchEnd", "touchPoints", List.of()));
   }
 

@@ -1,6 +1,5 @@
 package io.cdcsink.cli.internal.status;
 
-import java.net.URI;
 import io.cdcsink.change.Row;
 import io.cdcsink.cli.Main;
 import io.cdcsink.source.SourceRecord;
@@ -8,6 +7,7 @@ import io.cdcsink.testkit.TestChange;
 import io.cdcsink.testkit.server.KafkaServer;
 import io.cdcsink.testkit.server.RedisServer;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -63,7 +63,10 @@ class StatusPageCheck {
     sees(browser, ".sink-down", "cache", "1,200");
     sees(browser, "#lag-records .legend", "cache1,200");
     assertThat(browser.text("#problems")).containsPattern("\\d\\d:\\d\\d:\\d\\d [A-Z]+.*, for ");
-    assertThat(browser.evaluate("document.querySelector('#lag-records path').getBBox().height").asInt())
+    assertThat(
+            browser
+                .evaluate("document.querySelector('#lag-records path').getBBox().height")
+                .asInt())
         .isGreaterThan(50);
     looksRight(browser, "outage", "light", 1280);
     looksRight(browser, "outage", "dark", 360);

@@ -1,30 +1,26 @@
 package io.cdcsink.cli.internal.status;
 
-import io.cdcsink.status.Health;
-import io.cdcsink.Branch;
-import io.cdcsink.documents.Documents;
-import io.cdcsink.documents.Document;
-import io.cdcsink.documents.DocumentState;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.cdcsink.sink.Sink;
-import reactor.core.publisher.Mono;
-import io.cdcsink.deadletter.FileDeadLetters;
-import org.junit.jupiter.api.io.TempDir;
-import io.cdcsink.operations.DeadLetters;
-import io.cdcsink.status.SinkStatus;
 import static io.cdcsink.cli.internal.status.Program.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.deadletter.FileDeadLetters;
+import io.cdcsink.documents.Document;
+import io.cdcsink.documents.DocumentState;
+import io.cdcsink.documents.Documents;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.operations.DeadLetters;
+import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
-import io.cdcsink.testkit.MemoryDeadLetters;
+import io.cdcsink.status.Health;
+import io.cdcsink.status.SinkStatus;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
@@ -42,12 +38,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Mono;
 
 class StatusServerTest {
   private static final String ODD_TABLE = "a\"b\\c\n<i>{é}";
@@ -210,7 +209,9 @@ class StatusServerTest {
 
   @Test
   void aFailedRunFailsBothProbesWithItsReason() throws Exception {
-    first.failing(change -> new SetupException("the password is wrong. Run:\n  cdcsink backfill PIPELINE.yaml"));
+    first.failing(
+        change ->
+            new SetupException("the password is wrong. Run:\n  cdcsink backfill PIPELINE.yaml"));
     source.add(TestChange.insert("orders", 1));
 
     patiently().until(() -> get("health/live").statusCode() == 503);
@@ -218,7 +219,9 @@ class StatusServerTest {
     assertThat(get("health").body()).contains("\"state\":\"failed\"", "the password is wrong");
     assertThat(get("health/ready").statusCode()).isEqualTo(503);
     for (String route : List.of("health", "page.json")) {
-      assertThat(get(route).body()).contains("backfill shop.yaml").doesNotContain("PIPELINE", "shop.yaml.");
+      assertThat(get(route).body())
+          .contains("backfill shop.yaml")
+          .doesNotContain("PIPELINE", "shop.yaml.");
     }
     assertThatThrownBy(() -> running.completion().block()).isInstanceOf(SetupException.class);
   }
@@ -234,7 +237,8 @@ class StatusServerTest {
     assertThat(afterRestart.get(Duration.ZERO).count()).isOne();
     String show = "cdcsink dead-letters show shop.yaml " + running.recentDeadLetters().get(0).id();
     patiently().until(() -> get("page.json").body().contains(show));
-    assertThat(get("metrics").body()).contains("cdcsink_dead_letters_waiting{pipeline=\"shop\"} 1.0");
+    assertThat(get("metrics").body())
+        .contains("cdcsink_dead_letters_waiting{pipeline=\"shop\"} 1.0");
   }
 
   @Test
@@ -244,9 +248,11 @@ class StatusServerTest {
     Sink search =
         Sink.of(
             "search",
-            batch -> down.get() ? Mono.error(new UnavailableException("it is down")) : Mono.empty());
+            batch ->
+                down.get() ? Mono.error(new UnavailableException("it is down")) : Mono.empty());
     CdcPipeline joined =
-        CdcPipeline.from(MemorySource.of(TestChange.insert("orders", 1), TestChange.insert("orders", 2)))
+        CdcPipeline.from(
+                MemorySource.of(TestChange.insert("orders", 1), TestChange.insert("orders", 2)))
             .metrics(own)
             .documents(
                 Documents.builder()
@@ -273,11 +279,18 @@ class StatusServerTest {
     var history = new History(running);
     IntStream.range(0, 20).forEach(i -> history.sample());
     var behind = new SinkStatus(true, 5, Duration.ofMinutes(2), true, Duration.ZERO, 0, null, null);
-    var staging = new SinkStatus(true, 5, Duration.ofMinutes(2), true, Duration.ofMinutes(5), 0, null, null);
+    var staging =
+        new SinkStatus(true, 5, Duration.ofMinutes(2), true, Duration.ofMinutes(5), 0, null, null);
     var none = new WaitingLetters.Letters(null, 0L, List.of(), null);
 
     assertThat(
-            new Problems(running.health(), Map.of("first", behind, "second", staging), List.of(), none, List.of(), history)
+            new Problems(
+                    running.health(),
+                    Map.of("first", behind, "second", staging),
+                    List.of(),
+                    none,
+                    List.of(),
+                    history)
                 .list())
         .extracting(Problems.Problem::title)
         .containsExactly("first is late, and is not moving");

@@ -12,9 +12,9 @@ import io.r2dbc.spi.ConnectionFactoryMetadata;
 import reactor.core.publisher.Mono;
 
 /**
- * Connects without the driver's {@code extra_float_digits} once a pooler, such as a stock PgBouncer,
- * has refused that parameter. The server's own setting must then print floats whole, since a SET
- * would not outlast a pooled transaction.
+ * Connects without the driver's {@code extra_float_digits} once a pooler, such as a stock
+ * PgBouncer, has refused that parameter. The server's own setting must then print floats whole,
+ * since a SET would not outlast a pooled transaction.
  */
 final class PoolerFallback implements ConnectionFactory {
   private static final String REFUSAL = "unsupported startup parameter: extra_float_digits";

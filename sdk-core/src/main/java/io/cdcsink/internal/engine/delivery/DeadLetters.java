@@ -1,6 +1,5 @@
 package io.cdcsink.internal.engine.delivery;
 
-import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Header;
 import io.cdcsink.deadletter.DeadLetter;
@@ -11,6 +10,7 @@ import io.cdcsink.internal.engine.metrics.Disposition;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.internal.engine.runtime.Retrier;
 import io.cdcsink.status.DeadLetterNote;
 import io.micrometer.core.instrument.Counter;

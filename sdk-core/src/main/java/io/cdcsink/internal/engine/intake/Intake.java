@@ -1,11 +1,11 @@
 package io.cdcsink.internal.engine.intake;
 
-import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.engine.progress.MarkKeeper;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
+import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.internal.engine.runtime.Retrier;
 import io.cdcsink.source.Page;
 import io.cdcsink.source.SourceReader;

@@ -1,9 +1,5 @@
 package io.cdcsink.internal.engine.monitor;
 
-import io.cdcsink.sink.Staging;
-import io.cdcsink.status.Health;
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
 import io.cdcsink.internal.engine.delivery.BufferUse;
 import io.cdcsink.internal.engine.delivery.SinkBuffer;
 import io.cdcsink.internal.engine.intake.Partitions;
@@ -12,12 +8,15 @@ import io.cdcsink.internal.engine.metrics.Lag;
 import io.cdcsink.internal.engine.progress.Ledger;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.engine.runtime.Outages;
+import io.cdcsink.sink.Staging;
+import io.cdcsink.status.Health;
 import io.cdcsink.status.SinkStatus;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Measures lag and buffers on the loop every second, for gauges and handles on other threads. */
 public final class Monitor {
@@ -79,8 +79,7 @@ public final class Monitor {
   public void addGauges(
       Supplier<Health> health, Supplier<Instant> lastPoll, Supplier<Instant> lastCheckpoint) {
     gauges.flag("cdcsink.up", Tags.empty(), () -> health.get().isUp());
-    gauges.anyFlag(
-        "cdcsink.standby", Tags.empty(), () -> health.get().isStandby());
+    gauges.anyFlag("cdcsink.standby", Tags.empty(), () -> health.get().isStandby());
     DEPENDENCIES.forEach(
         (tag, component) ->
             gauges.flag(
@@ -160,8 +159,12 @@ public final class Monitor {
 
   private void addLagGauges(Place place) {
     Supplier<Lag> lag = () -> lags.getOrDefault(place, Lag.NONE);
-    gauges.number("cdcsink.lag.records", place.tags(), () -> unlessUnknown(place, lag.get().records()));
-    gauges.millis("cdcsink.lag.time", place.tags(), () -> unlessUnknown(place, lag.get().time(loop.now()).toMillis()));
+    gauges.number(
+        "cdcsink.lag.records", place.tags(), () -> unlessUnknown(place, lag.get().records()));
+    gauges.millis(
+        "cdcsink.lag.time",
+        place.tags(),
+        () -> unlessUnknown(place, lag.get().time(loop.now()).toMillis()));
   }
 
   public Map<String, SinkStatus> sinks() {

@@ -1,10 +1,10 @@
 package io.cdcsink.internal.engine.runtime;
 
-import io.cdcsink.status.Outage;
-import java.util.List;
-import java.util.Comparator;
 import io.cdcsink.failure.CdcException;
+import io.cdcsink.status.Outage;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;

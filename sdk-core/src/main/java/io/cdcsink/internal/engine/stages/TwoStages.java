@@ -1,7 +1,5 @@
 package io.cdcsink.internal.engine.stages;
 
-import io.cdcsink.status.Outage;
-import io.cdcsink.internal.engine.runtime.Outages;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,9 +12,11 @@ import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.plan.SecondStage.Rendering;
 import io.cdcsink.internal.engine.runtime.Environment;
+import io.cdcsink.internal.engine.runtime.Outages;
 import io.cdcsink.status.DeadLetterNote;
 import io.cdcsink.status.Health;
 import io.cdcsink.status.Notice;
+import io.cdcsink.status.Outage;
 import io.cdcsink.status.RunSummary;
 import io.cdcsink.status.SinkStatus;
 import io.cdcsink.status.SinkSummary;
@@ -155,7 +155,16 @@ public final class TwoStages implements Running {
     Map<String, SinkStatus> statuses = new HashMap<>(first.sinks());
     SinkStatus state = requireNonNull(statuses.get(SecondStage.STATE));
     // A sink with documents alone is also behind by the records that the state has not taken.
-    var unjoined = new SinkStatus(true, state.lagRecords(), state.lagTime(), state.isLagKnown(), Duration.ZERO, 0, null, null);
+    var unjoined =
+        new SinkStatus(
+            true,
+            state.lagRecords(),
+            state.lagTime(),
+            state.isLagKnown(),
+            Duration.ZERO,
+            0,
+            null,
+            null);
     second
         .sinks()
         .forEach(

@@ -1,12 +1,12 @@
 package io.cdcsink.redis.internal.client;
 
-import java.net.ConnectException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisCommandTimeoutException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.List;
