@@ -117,6 +117,11 @@ public abstract class ForwardingSink implements Sink {
   }
 
   @Override
+  public final Mono<Void> checkSoftDelete(Change change, String column) {
+    return sink.checkSoftDelete(change, column);
+  }
+
+  @Override
   public @Nullable Copy copy() {
     return sink.copy();
   }

@@ -204,6 +204,11 @@ final class SoftDeleteCopy implements Copy {
   }
 
   @Override
+  public Mono<List<Key>> keysOf(String target, Table table, List<Entry> entries) {
+    return copy.keysOf(target, table, entries);
+  }
+
+  @Override
   public Mono<Void> clearGuards(Table table) {
     return copy.clearGuards(table);
   }
