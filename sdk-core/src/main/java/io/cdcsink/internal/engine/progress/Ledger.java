@@ -234,12 +234,14 @@ public final class Ledger {
     Map<String, String> references = new HashMap<>();
     int sink = 0;
     for (String name : sinks) {
-      PartitionMark own = markOf(sink++);
+      PartitionMark own = markOf(sink);
       if (own != null) {
+        // Positions can share an offset, so a current mark must not displace one that is behind.
         Mark mark = own.mark();
-        lowest = mark.offset() <= lowest.offset() ? mark : lowest;
+        lowest = mark.offset() <= lowest.offset() && !isMarked(sink) ? mark : lowest;
         references.put(name, own.reference());
       }
+      sink++;
     }
     Position position = lowest.position();
     return position == null || finished.end == null || position.offset() < start.checkpointOffset()
