@@ -6,6 +6,8 @@ import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.failure.MissingRowException;
+import io.cdcsink.sink.Outcome;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import java.util.List;
@@ -41,6 +43,23 @@ class AbsentColumnsTest extends DatabaseTest {
     deliver(update("t", 1).at(2), whole(2).at(2).with("a", "new").with("b", TestChange.UNCHANGED));
 
     assertThat(rows()).containsExactly("(1,,,0,mine)", "(2,new,b,5,mine)");
+  }
+
+  @Test
+  void aPartialChangeThatATriggerSkipsHasFoundItsRow() {
+    db.execute(
+        "CREATE TRIGGER quiet BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()");
+    deliver(whole(1), whole(2));
+
+    List<Outcome> outcomes =
+        write(
+            whole(1).at(2).with("b", TestChange.UNCHANGED),
+            whole(2).at(2).with("a", "new").with("b", TestChange.UNCHANGED),
+            whole(3).at(2).with("b", TestChange.UNCHANGED));
+
+    assertThat(outcomes.subList(0, 2)).containsOnly(Outcome.applied());
+    assertThat(((Outcome.Failed) outcomes.get(2)).cause()).isInstanceOf(MissingRowException.class);
+    assertThat(rows()).containsExactly("(1,a,b,5,own)", "(2,new,b,5,own)");
   }
 
   @Test

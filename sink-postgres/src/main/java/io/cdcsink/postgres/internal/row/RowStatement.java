@@ -133,10 +133,24 @@ public final class RowStatement {
       case UPSERT ->
           session.execute(insert(input()) + onConflict(), parameters()).thenReturn(List.of());
       case MERGE, MERGE_INSERT ->
-          select(session, merge())
-              .map(HashSet::new)
-              .map(merged -> writes.stream().filter(write -> !merged.contains(write)).toList());
+          // An UPDATE does not return a row that a trigger has skipped, though the row is there.
+          unmatched(session, merge())
+              .flatMap(left -> left.isEmpty() ? Mono.just(left) : withoutRows(session, left));
     };
+  }
+
+  /** The lock makes row-level security hide the rows that it hides from an UPDATE. */
+  private Mono<List<RowWrite>> withoutRows(Session session, List<RowWrite> unmerged) {
+    return updated().isEmpty()
+        ? Mono.just(unmerged)
+        : new RowStatement(shape, unmerged)
+            .unmatched(session, findRows() + " FOR NO KEY UPDATE OF t");
+  }
+
+  private Mono<List<RowWrite>> unmatched(Session session, String sql) {
+    return select(session, sql)
+        .map(HashSet::new)
+        .map(matched -> writes.stream().filter(write -> !matched.contains(write)).toList());
   }
 
   /** The writes whose numbers a statement over {@link #input()} returns as {@code n}. */
@@ -204,16 +218,22 @@ public final class RowStatement {
 
   private String merge() {
     String assignments = list(updated(), column -> column.quoted() + " = " + value(column));
-    String found =
-        shape.action() == RowWrite.Action.MERGE
-            ? sameKey()
-            : shape.target().key().columns().stream()
-                .map(column -> " AND NOT " + differs(column))
-                .collect(joining("", sameKey(), ""));
     return assignments.isEmpty()
-        ? "SELECT i.n::int FROM %s t, %s WHERE %s".formatted(table.name(), input(), found)
+        ? findRows()
         : "UPDATE %s t SET %s FROM %s WHERE %s RETURNING i.n::int"
-            .formatted(table.name(), assignments, input(), found);
+            .formatted(table.name(), assignments, input(), mergesInto());
+  }
+
+  private String findRows() {
+    return "SELECT i.n::int FROM %s t, %s WHERE %s".formatted(table.name(), input(), mergesInto());
+  }
+
+  private String mergesInto() {
+    return shape.action() == RowWrite.Action.MERGE
+        ? sameKey()
+        : shape.target().key().columns().stream()
+            .map(column -> " AND NOT " + differs(column))
+            .collect(joining("", sameKey(), ""));
   }
 
   /** With the key's columns that have several spellings, so that the row takes the newest. */
