@@ -45,6 +45,11 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>documents</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>checkpoint-stores</artifactId>
       <scope>test</scope>
     </dependency>

@@ -11,6 +11,7 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.operations.Checkpoints;
 import io.cdcsink.operations.DeadLetters;
+import io.cdcsink.operations.Rebuild;
 import io.cdcsink.operations.Verify;
 import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.source.SourceRecord;
@@ -127,8 +128,48 @@ class DocumentsTest {
     copy.execute("TRUNCATE " + name);
     assertThat(load(yaml).run().block().records()).isZero();
     assertThat(copy.rows(name, List.of("id"))).isEqualTo(expected);
-    assertThatThrownBy(() -> Verify.of(load(yaml)).run())
-        .hasMessageContaining("only joined documents");
+
+    redis.command("DEL", name + ":" + expected.keySet().iterator().next());
+    copy.execute(
+        "UPDATE %1$s SET lines = '[0]' WHERE id = (SELECT max(id) FROM %1$s)".formatted(name));
+    var found = Verify.of(load(yaml)).repair().run();
+    assertThat(found.copies().get("document-state").examples()).isEmpty();
+    assertThat(found.copies().get("redis").examples()).hasSize(1);
+    assertThat(found.copies().get("postgres").examples()).hasSize(1);
+    assertThat(found.isClean()).isTrue();
+    assertThat(redis.rows(name)).isEqualTo(expected);
+    assertThat(copy.rows(name, List.of("id"))).isEqualTo(expected);
+  }
+
+  @Test
+  void maxwellNeedsNoOldRowAndNoSchemas() throws IOException {
+    String change =
+        "{\"database\":\"shop\",\"table\":\"%s\",\"type\":\"%s\",\"ts\":%d,\"data\":%s}";
+    Files.write(
+        folder.resolve("log.jsonl"),
+        List.of(
+            change.formatted("lines", "insert", 1, "{\"id\":10,\"order_id\":1}"),
+            change.formatted("lines", "insert", 2, "{\"id\":11,\"order_id\":1}"),
+            change.formatted("orders", "insert", 3, "{\"id\":1}"),
+            change.formatted("orders", "insert", 4, "{\"id\":2}"),
+            change.formatted("lines", "update", 5, "{\"id\":10,\"order_id\":2}"),
+            change.formatted("lines", "delete", 6, "{\"id\":11}")));
+    load("""
+        name: NAME
+        source: {file: log.jsonl}
+        format: maxwell
+        tables: {orders: {key: [id]}, lines: {key: [id]}}
+        documents: {NAME: {root: orders, with: {lines: {table: lines, join: {id: order_id}, many: true}}}}
+        sinks:
+        """
+            + toRedis())
+        .run()
+        .block();
+    assertThat(redis.rows(name))
+        .isEqualTo(
+            Map.of(
+                "1", Row.fromJson("{\"id\":1,\"lines\":[]}"),
+                "2", Row.fromJson("{\"id\":2,\"lines\":[{\"id\":10,\"order_id\":2}]}")));
   }
 
   private interface Search {
@@ -139,6 +180,13 @@ class DocumentsTest {
   void elasticsearchMapsTheJoinedTypes() throws IOException {
     var server = ElasticsearchServer.shared();
     checkIndices("elasticsearch", server.url(), server::call);
+    String yaml = Files.readString(folder.resolve("p.yaml"));
+    server.call("DELETE", "/" + name + "/_doc/" + expected.keySet().iterator().next(), "");
+    Rebuild.of(load(yaml), "elasticsearch", name + "-v2").run();
+    assertThat(server.rows(name + "-v2")).isEqualTo(expected);
+    assertThat(Verify.of(load(yaml)).run().copies().values())
+        .hasSize(3)
+        .allMatch(copy -> copy.left() == 0);
     assertThat(server.rows(name)).isEqualTo(expected);
   }
 

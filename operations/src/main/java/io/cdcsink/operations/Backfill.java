@@ -3,6 +3,7 @@ package io.cdcsink.operations;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Arguments;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.internal.backfill.Fill;
@@ -12,19 +13,21 @@ import io.cdcsink.operations.internal.copy.ExtraRows;
 import io.cdcsink.operations.internal.copy.OpenCopy;
 import io.cdcsink.operations.internal.job.Job;
 import io.cdcsink.operations.internal.job.Pace;
+import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.operations.internal.source.RowsNotInSource;
 import io.cdcsink.operations.internal.source.SourceSession;
 import io.cdcsink.operations.internal.source.StreamLag;
+import io.cdcsink.operations.internal.stages.SinkChoice;
+import io.cdcsink.operations.internal.stages.StateCheck;
 import io.cdcsink.operations.internal.verify.SourceVerification;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fills a pipeline's copies from its source database, whether the pipeline is running elsewhere or
@@ -38,7 +41,7 @@ import java.util.Set;
  */
 public final class Backfill {
   private final PipelineView pipeline;
-  private final Set<SinkView> chosen = new LinkedHashSet<>();
+  private final SinkChoice chosen;
   private final List<String> tables = new ArrayList<>();
   private long rowsPerSecond = Pace.UNLIMITED;
   private Progress progress = (step, done) -> {};
@@ -72,6 +75,7 @@ public final class Backfill {
 
   private Backfill(PipelineView pipeline) {
     this.pipeline = pipeline;
+    chosen = new SinkChoice(pipeline);
   }
 
   /** For a pipeline that has a source database, and that is not running in this process. */
@@ -79,7 +83,10 @@ public final class Backfill {
     return new Backfill(PipelineView.of(pipeline));
   }
 
-  /** Adds a table to fill, as "orders" or "public.orders". Default: all that the stream carries. */
+  /**
+   * Adds a table to fill, as "orders" or "public.orders", or a joined document. Default: all that
+   * the stream carries.
+   */
   public Backfill table(String name) {
     tables.add(name);
     return this;
@@ -92,11 +99,11 @@ public final class Backfill {
    * @throws IllegalArgumentException if the sink is one of those
    */
   public Backfill sink(String name) {
-    SinkView sink = pipeline.sink(name);
+    SinkView sink = new SinkChoice(pipeline).add(name);
     if (sink.isOnceOnly()) {
       throw new IllegalArgumentException(whyNotFilled(sink));
     }
-    chosen.add(sink);
+    chosen.add(name);
     return this;
   }
 
@@ -121,8 +128,72 @@ public final class Backfill {
   /** Blocks until the copies are filled. */
   public Report run() {
     List<String> caveats = new ArrayList<>();
-    try (var session =
-        new SourceSession(pipeline, sinks(caveats), tables, new Pace(progress, rowsPerSecond))) {
+    List<SinkView> sinks = sinks(pipeline, caveats);
+    DocumentsView documents = pipeline.documents();
+    if (sinks.isEmpty()) {
+      throw new SetupException(String.join(" ", caveats));
+    } else if (documents == null || sinks.stream().noneMatch(documents::isState)) {
+      return fill(pipeline, sinks, tables, false, caveats).report;
+    }
+    if (!Logs.isRunning(documents.stage(), null)) {
+      documents.adoptDefinition();
+    }
+    List<String> ofSource =
+        tables.stream().filter(name -> !documents.names().contains(name)).toList();
+    Filled first =
+        tables.isEmpty() || !ofSource.isEmpty()
+            ? fill(pipeline, sinks, ofSource, false, caveats)
+            : null;
+    return withDocuments(first, documents, caveats);
+  }
+
+  /** A stage's report, and whether the documents' state had missed deletes. */
+  private record Filled(Report report, boolean stateMissedDeletes) {}
+
+  /** The state has been filled as a copy, and the documents' sinks are now filled with its join. */
+  private Report withDocuments(
+      @Nullable Filled first, DocumentsView documents, List<String> caveats) {
+    List<String> named = tables.stream().filter(documents.names()::contains).toList();
+    List<SinkView> sinks = sinks(documents.stage(), caveats);
+    Report report = first == null ? new Report(0, Map.of(), false, List.of()) : first.report;
+    Map<String, Counts> counts = new LinkedHashMap<>(report.sinks);
+    boolean lifted = report.liftedStop;
+    if (sinks.isEmpty() || (named.isEmpty() && !tables.isEmpty())) {
+      caveats.add(
+          "The pipeline writes the documents whose rows have changed, now or when it next starts.");
+    } else if (new StateCheck(pipeline, documents).allowsWriting()) {
+      Report second =
+          fill(documents.stage(), sinks, named, first != null && first.stateMissedDeletes, caveats)
+              .report;
+      second.sinks.forEach((sink, own) -> counts.merge(sink, own, Backfill::sum));
+      lifted |= second.liftedStop;
+    } else if (first == null) {
+      throw new SetupException(StateCheck.BEHIND);
+    } else {
+      caveats.add("No document was written. " + StateCheck.BEHIND);
+    }
+    return new Report(
+        report.rows,
+        Collections.unmodifiableMap(counts),
+        lifted,
+        caveats.stream().distinct().toList());
+  }
+
+  private static Counts sum(Counts one, Counts other) {
+    return new Counts(
+        one.written + other.written,
+        one.removed + other.removed,
+        one.busy + other.busy,
+        one.failed + other.failed);
+  }
+
+  private Filled fill(
+      PipelineView stage,
+      List<SinkView> sinks,
+      List<String> names,
+      boolean removesDeleted,
+      List<String> caveats) {
+    try (var session = new SourceSession(stage, sinks, names, new Pace(progress, rowsPerSecond))) {
       Needs needs = Needs.of(session);
       Job job = session.job("backfill", needs.summary());
       var restart = new Restart(session, job, needs);
@@ -138,7 +209,9 @@ public final class Backfill {
         caveats.addAll(fill.reasons());
         for (OpenCopy copy : session.copies()) {
           long removed =
-              needs.hasMissedDeletes(copy) ? removeDeletedRows(session, copy, caveats) : 0;
+              removesDeleted || needs.hasMissedDeletes(copy)
+                  ? removeDeletedRows(session, copy, caveats)
+                  : 0;
           counts.put(
               copy.name(),
               new Counts(fill.written(copy), removed, fill.busy(copy), fill.failed(copy)));
@@ -152,26 +225,33 @@ public final class Backfill {
         }
         caveats.addAll(restart.caveats());
         SourceVerification.forgetUnfinished(session);
+        DocumentsView documents = stage.documents();
+        OpenCopy state =
+            session.copies().stream()
+                .filter(copy -> copy.name().equals(DocumentsView.STATE))
+                .findAny()
+                .orElse(null);
+        if (documents != null
+            && state != null
+            && isFilled
+            && session.otherTablesOf(state).isEmpty()
+            && !session.isRunning()) {
+          documents.markCaughtUp();
+        }
         job.finish();
-        return new Report(
-            fill.rows(), Collections.unmodifiableMap(counts), lifted, List.copyOf(caveats));
+        return new Filled(
+            new Report(
+                fill.rows(), Collections.unmodifiableMap(counts), lifted, List.copyOf(caveats)),
+            documents != null && state != null && needs.hasMissedDeletes(state));
       }
     }
   }
 
-  private List<SinkView> sinks(List<String> caveats) {
-    List<SinkView> sinks = new ArrayList<>();
-    for (SinkView sink : pipeline.sinks()) {
-      if (chosen.isEmpty() && sink.isOnceOnly()) {
-        caveats.add(whyNotFilled(sink));
-      } else if (chosen.isEmpty() || chosen.contains(sink)) {
-        sinks.add(sink);
-      }
-    }
-    if (sinks.isEmpty()) {
-      throw new SetupException(String.join(" ", caveats));
-    }
-    return sinks;
+  private List<SinkView> sinks(PipelineView stage, List<String> caveats) {
+    chosen.in(stage).stream()
+        .filter(SinkView::isOnceOnly)
+        .forEach(sink -> caveats.add(whyNotFilled(sink)));
+    return chosen.in(stage).stream().filter(sink -> !sink.isOnceOnly()).toList();
   }
 
   private static long removeDeletedRows(

@@ -11,6 +11,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.shared.RefillAdvice;
+import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
 import io.cdcsink.operations.internal.copy.OpenCopy;
@@ -22,6 +23,8 @@ import io.cdcsink.operations.internal.rebuild.FromDatabase;
 import io.cdcsink.operations.internal.rebuild.FromLog;
 import io.cdcsink.operations.internal.rebuild.Refill;
 import io.cdcsink.operations.internal.rebuild.TableChoice;
+import io.cdcsink.operations.internal.stages.SinkChoice;
+import io.cdcsink.operations.internal.stages.StateCheck;
 import io.cdcsink.sink.Replacement;
 import io.cdcsink.source.SourceCheckpoints;
 import java.time.Duration;
@@ -64,9 +67,9 @@ public final class Rebuild {
    */
   public record Report(long rows, List<String> notes) {}
 
-  private Rebuild(PipelineView pipeline, String sink, String into) {
+  private Rebuild(PipelineView pipeline, SinkView sink, String into) {
     this.pipeline = pipeline;
-    this.sink = pipeline.sink(sink);
+    this.sink = sink;
     this.into = Arguments.text("The new target", into);
   }
 
@@ -76,10 +79,14 @@ public final class Rebuild {
    * @param into the new index or table, or a template such as "{table}_v2"
    */
   public static Rebuild of(CdcPipeline pipeline, String sink, String into) {
-    return new Rebuild(PipelineView.of(pipeline), sink, into);
+    PipelineView view = PipelineView.of(pipeline);
+    return new Rebuild(view, new SinkChoice(view).add(sink), into);
   }
 
-  /** Adds a table to rebuild, as "orders" or "public.orders". Default: all that the sink gets. */
+  /**
+   * Adds a table to rebuild, as "orders" or "public.orders", or a joined document. Default: all
+   * that the sink gets.
+   */
   public Rebuild table(String name) {
     names.add(name);
     return this;
@@ -104,6 +111,31 @@ public final class Rebuild {
    * @throws SetupException if the sink cannot swap, or if the new targets are wrong
    */
   public Report run() {
+    DocumentsView documents = pipeline.documents();
+    if (documents == null || !documents.goTo(sink.name())) {
+      return rebuild();
+    }
+    boolean getsTables = SinkView.names(pipeline.sinks()).contains(sink.name());
+    long named = names.stream().filter(documents.names()::contains).count();
+    if (getsTables && !names.isEmpty() && named == 0) {
+      return in(pipeline).rebuild();
+    } else if (getsTables && (names.isEmpty() || named < names.size())) {
+      throw new IllegalArgumentException(
+          "Sink %s gets both tables and the documents %s, which are rebuilt apart. Choose with --table"
+              .formatted(sink.name(), documents.names()));
+    } else if (!new StateCheck(pipeline, documents).allowsWriting()) {
+      throw new SetupException(StateCheck.BEHIND);
+    }
+    return in(documents.stage()).rebuild();
+  }
+
+  private Rebuild in(PipelineView stage) {
+    var same = new Rebuild(stage, stage.sink(sink.name()), into);
+    same.names.addAll(names);
+    return same.rowsPerSecond(rowsPerSecond).progress(progress);
+  }
+
+  private Report rebuild() {
     Logs.resumeNames(pipeline);
     var pace = new Pace(progress, rowsPerSecond);
     try (var live = new OpenCopy(sink)) {

@@ -61,10 +61,12 @@ public final class Reset {
           pipeline,
           source,
           () -> {
-            if (positions == null && Logs.isWhole(source, current)) {
-              pipeline.readableSinks().forEach(sink -> prepareRefill(sink, current.values()));
-            }
             DocumentsView documents = pipeline.documents();
+            if (positions == null && Logs.isWhole(source, current)) {
+              pipeline.readableSinks().stream()
+                  .filter(sink -> documents == null || !documents.isState(sink))
+                  .forEach(sink -> prepareRefill(sink, current.values()));
+            }
             if (positions == null && documents != null) {
               documents.prepareRefill(Logs.isWhole(source, current) ? current.values() : List.of());
             }

@@ -119,16 +119,16 @@ public final class Sweep {
         var ghosts = new Ghosts()) {
       List<String> caveats = new ArrayList<>();
       for (SinkView sink : pipeline.sinks()) {
-        DocumentsView documents = pipeline.documents();
-        if (documents != null && documents.isState(sink)) {
-          caveats.add("Joined documents are not swept, so they keep these rows.");
-        } else if (sink.sink().wantsEveryChange()) {
+        if (sink.sink().wantsEveryChange() && !sink.name().equals(DocumentsView.STATE)) {
           caveats.add(
               "Sink %s takes every change of the log and nothing else, so it is not swept."
                   .formatted(sink.name()));
         } else {
           copies.add(new OpenCopy(sink));
         }
+      }
+      if (removes && pipeline.documents() != null && !Logs.isRunning(pipeline, log)) {
+        caveats.add("Swept rows leave their documents when the pipeline next starts.");
       }
       ghosts.read(pipeline, log, progress);
       caveats.addAll(ghosts.caveats());

@@ -1,19 +1,28 @@
 package io.cdcsink.operations;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.tools.DocumentsView;
 import io.cdcsink.internal.tools.PipelineView;
 import io.cdcsink.internal.tools.SinkView;
+import io.cdcsink.operations.Verification.CopyReport;
 import io.cdcsink.operations.internal.job.Pace;
 import io.cdcsink.operations.internal.log.Logs;
 import io.cdcsink.operations.internal.source.SourceSession;
+import io.cdcsink.operations.internal.stages.SinkChoice;
+import io.cdcsink.operations.internal.stages.StateCheck;
 import io.cdcsink.operations.internal.verify.LogVerification;
 import io.cdcsink.operations.internal.verify.Repairs;
 import io.cdcsink.operations.internal.verify.SourceVerification;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Works out what each copy should hold, from the log up to the checkpoints or from the source
@@ -27,7 +36,7 @@ import java.util.List;
  */
 public final class Verify {
   private final PipelineView pipeline;
-  private final List<SinkView> chosen = new ArrayList<>();
+  private final SinkChoice chosen;
   private boolean againstSource;
   private long rowsPerSecond = Pace.UNLIMITED;
   private boolean repair;
@@ -36,6 +45,7 @@ public final class Verify {
 
   private Verify(PipelineView pipeline) {
     this.pipeline = pipeline;
+    chosen = new SinkChoice(pipeline);
   }
 
   /** For a pipeline that is not running in this process. By default it changes nothing. */
@@ -45,10 +55,7 @@ public final class Verify {
 
   /** Adds a sink to check. Default: all that can be read back. */
   public Verify sink(String name) {
-    SinkView sink = pipeline.sink(name);
-    if (!chosen.contains(sink)) {
-      chosen.add(sink);
-    }
+    chosen.add(name);
     return this;
   }
 
@@ -91,32 +98,79 @@ public final class Verify {
   /** Blocks until the copies are compared. */
   public Verification run() {
     List<String> caveats = new ArrayList<>();
-    DocumentsView documents = pipeline.documents();
-    if (documents != null) {
-      caveats.add("The joined documents " + documents.names() + " were not compared.");
+    List<SinkView> sinks = readable(pipeline, caveats);
+    if (sinks.isEmpty()) {
+      throw new SetupException("None of the pipeline's sinks keeps a copy that can be read back.");
     }
-    List<SinkView> sinks = chosen.isEmpty() ? readable(caveats) : chosen;
     var repairs = new Repairs(repair, removeExtra);
-    var pace = new Pace(progress, rowsPerSecond);
-    if (!againstSource && !Logs.hasOnlyDatabase(pipeline)) {
-      return new LogVerification(pipeline, sinks, repairs, pace).run(caveats);
-    }
-    try (var session = new SourceSession(pipeline, sinks, List.of(), pace)) {
+    Verification tables =
+        againstSource || Logs.hasOnlyDatabase(pipeline)
+            ? againstDatabase(pipeline, sinks, repairs, caveats)
+            : new LogVerification(pipeline, sinks, repairs, new Pace(progress, rowsPerSecond))
+                .run(caveats);
+    DocumentsView documents = pipeline.documents();
+    return documents == null ? tables : withDocuments(tables, documents);
+  }
+
+  private Verification againstDatabase(
+      PipelineView stage, List<SinkView> sinks, Repairs repairs, List<String> caveats) {
+    try (var session =
+        new SourceSession(stage, sinks, List.of(), new Pace(progress, rowsPerSecond))) {
       return new SourceVerification(session, repairs).run(caveats);
     }
   }
 
-  private List<SinkView> readable(List<String> caveats) {
-    List<SinkView> readable = pipeline.readableSinks();
-    DocumentsView documents = pipeline.documents();
-    if (readable.isEmpty() && documents != null) {
-      throw new SetupException(
-          "The pipeline's copies hold only joined documents, which cannot be verified.");
-    } else if (readable.isEmpty()) {
-      throw new SetupException("None of the pipeline's sinks keeps a copy that can be read back.");
+  /** The state has been compared as a copy, and the documents are now compared with its join. */
+  private Verification withDocuments(Verification tables, DocumentsView documents) {
+    List<String> caveats = new ArrayList<>(tables.caveats());
+    Map<String, CopyReport> copies = new LinkedHashMap<>(tables.copies());
+    List<SinkView> sinks = readable(documents.stage(), caveats);
+    var check = new StateCheck(pipeline, documents);
+    if (sinks.isEmpty()) {
+      return new Verification(
+          tables.records(), tables.copies(), caveats.stream().distinct().toList());
+    } else if ((repair || removeExtra) ? check.allowsWriting() : check.allowsReading()) {
+      CopyReport state = requireNonNull(copies.get(DocumentsView.STATE));
+      if (state.left() > 0) {
+        caveats.add(
+            "The documents that hold the wrong rows of %s are wrong too, and are not counted."
+                .formatted(DocumentsView.STATE));
+      }
+      // A document is not extra just because the state lacks its root.
+      var repairs = new Repairs(repair, removeExtra && (state.missing() == 0 || state.left() == 0));
+      againstDatabase(documents.stage(), sinks, repairs, caveats)
+          .copies()
+          .forEach((sink, report) -> copies.merge(sink, report, Verify::sum));
+    } else {
+      caveats.add("The documents were not compared. " + StateCheck.BEHIND);
     }
-    pipeline.sinks().stream()
-        .filter(sink -> !readable.contains(sink) && (documents == null || !documents.isState(sink)))
+    return new Verification(
+        tables.records(),
+        Collections.unmodifiableMap(copies),
+        caveats.stream().distinct().toList());
+  }
+
+  private static CopyReport sum(CopyReport one, CopyReport other) {
+    return new CopyReport(
+        one.expected() + other.expected(),
+        one.missing() + other.missing(),
+        one.different() + other.different(),
+        one.extra() + other.extra(),
+        one.inFlight() + other.inFlight(),
+        one.expired() + other.expired(),
+        one.unjudged() + other.unjudged(),
+        one.repaired() + other.repaired(),
+        Stream.concat(one.examples().stream(), other.examples().stream()).toList());
+  }
+
+  /** A sink that was named and cannot be read back stays in, and fails its comparison. */
+  private List<SinkView> readable(PipelineView stage, List<String> caveats) {
+    if (!chosen.isAll()) {
+      return chosen.in(stage);
+    }
+    List<SinkView> readable = stage.readableSinks();
+    stage.sinks().stream()
+        .filter(sink -> !readable.contains(sink))
         .forEach(
             sink -> caveats.add("Sink " + sink.name() + " keeps no copy that can be read back."));
     return readable;

@@ -11,6 +11,7 @@ import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.Revisions;
 import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.revision.Revision;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,6 +21,9 @@ import reactor.core.publisher.Mono;
 
 /** A pipeline's joined documents as the tools see them. Its methods block. Immutable. */
 public final class DocumentsView {
+  /** The state's name among the first stage's sinks. */
+  public static final String STATE = SecondStage.STATE;
+
   private final Plan first;
   private final SecondStage stage;
   private final PipelineView pipeline;
@@ -34,7 +38,7 @@ public final class DocumentsView {
     return stage.documents();
   }
 
-  /** The second stage: its sinks and its checkpoint. It has no log to read. */
+  /** The second stage. It has no log, and its source database is the state, joined. */
   public PipelineView stage() {
     return pipeline;
   }
@@ -42,6 +46,42 @@ public final class DocumentsView {
   /** Whether this is the first stage's sink that keeps the documents' rows. */
   public boolean isState(SinkView sink) {
     return sink.name().equals(SecondStage.STATE);
+  }
+
+  /** Whether the sink gets documents. */
+  public boolean goTo(String sink) {
+    return SinkView.names(pipeline.sinks()).contains(sink);
+  }
+
+  /** False if the sinks may hold newer rows than the state. Waits this long for a run at most. */
+  public boolean awaitCaughtUp(Duration longest) {
+    if (!longest.isZero()) {
+      await(joins().caughtUp(), longest);
+    }
+    return requireNonNull(joins().hasCaughtUp().block());
+  }
+
+  /** For a stopped pipeline whose state has just been filled from the source database. */
+  public void markCaughtUp() {
+    joins().markCaughtUp().block();
+  }
+
+  /** Whether a run has, within this time, delivered the documents that wait now. */
+  public boolean awaitDelivery(Duration longest) {
+    return await(joins().delivered(), longest);
+  }
+
+  private static boolean await(Mono<Void> event, Duration longest) {
+    return requireNonNull(event.thenReturn(true).timeout(longest, Mono.just(false)).block());
+  }
+
+  private SecondStage.Joins joins() {
+    return (SecondStage.Joins) requireNonNull(pipeline.plan.database());
+  }
+
+  /** Gives a stopped pipeline's state today's definition, as a start does. */
+  public void adoptDefinition() {
+    stage.forget(List.of()).block();
   }
 
   public boolean isDocument(DeadLetter letter) {

@@ -31,18 +31,18 @@ import org.jspecify.annotations.Nullable;
 public final class PipelineView {
   final Plan plan;
   private final Revision revision;
-  private final boolean isSecondStage;
+  private final @Nullable PipelineView firstStage;
   private final List<SinkView> sinks;
 
-  private PipelineView(Plan plan, boolean isSecondStage) {
-    this.isSecondStage = isSecondStage;
+  private PipelineView(Plan plan, @Nullable PipelineView firstStage) {
+    this.firstStage = firstStage;
     this.plan = plan;
     revision = Revisions.of(plan);
     sinks = plan.routes().stream().map(route -> new SinkView(plan, revision, route)).toList();
   }
 
   public static PipelineView of(CdcPipeline pipeline) {
-    return new PipelineView(Plan.of(pipeline), false);
+    return new PipelineView(Plan.of(pipeline), null);
   }
 
   public String name() {
@@ -54,12 +54,17 @@ public final class PipelineView {
     Plan.Documents documents = plan.documents();
     return documents == null
         ? null
-        : new DocumentsView(plan, documents.stage(), new PipelineView(documents.plan(), true));
+        : new DocumentsView(plan, documents.stage(), new PipelineView(documents.plan(), this));
   }
 
   /** Whether this is {@link DocumentsView#stage()}, whose state can always refill a copy. */
   public boolean isSecondStage() {
-    return isSecondStage;
+    return firstStage != null;
+  }
+
+  /** The stage that reads the pipeline's source: this one, unless it is the second. */
+  public PipelineView firstStage() {
+    return requireNonNullElse(firstStage, this);
   }
 
   public Source source() {
@@ -100,7 +105,8 @@ public final class PipelineView {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "No sink is named %s, only %s".formatted(name, SinkView.names(sinks))));
+                    "No sink is named %s, only %s"
+                        .formatted(name, List.copyOf(plan.allSinkNames()))));
   }
 
   /** A new decoder for the pipeline's log. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.marks.MarkIndex;
 import io.cdcsink.internal.marks.MarkRecovery;
 import io.cdcsink.internal.marks.MarkStore;
@@ -58,12 +59,15 @@ public final class SinkMarks {
 
   /** Call it before writing rows that the log may never have had. */
   public Mono<Void> noteRowsFromSource(Collection<Table> tables) {
-    return store.backfills().addTables(tables, Instant.EPOCH);
+    return noteBackfilled(tables, Instant.EPOCH);
   }
 
   /** Clears the notices of the tables' migrations from before this source time. */
   public Mono<Void> noteBackfilled(Collection<Table> tables, Instant began) {
-    return store.backfills().addTables(tables, began);
+    // Documents come from the state, which can always refill a copy.
+    return plan.database() instanceof SecondStage.Joins
+        ? Mono.empty()
+        : store.backfills().addTables(tables, began);
   }
 
   /** For the changed pipeline's next start, while the old pipeline still owns the checkpoints. */

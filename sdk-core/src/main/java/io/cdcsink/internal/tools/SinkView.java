@@ -5,7 +5,6 @@ import io.cdcsink.change.Table;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.delivery.Staleness;
 import io.cdcsink.internal.engine.plan.Plan;
-import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.internal.lookup.EnrichingSink;
@@ -48,9 +47,9 @@ public final class SinkView {
     return route.sink();
   }
 
-  /** Whether sending a change twice could repeat an effect. The documents' state has guards. */
+  /** Whether sending a change twice could repeat an effect. */
   public boolean isOnceOnly() {
-    return MarkStore.isOnceOnly(sink()) && !name().equals(SecondStage.STATE);
+    return MarkStore.isOnceOnly(sink());
   }
 
   /** This sink's shaping and look-ups in front of another sink. */

@@ -36,20 +36,30 @@ final class Loader {
       String root, String name, @Nullable Key key, @Nullable DocumentRow row, boolean isTooLarge) {}
 
   /** A row, with no more of its columns than the document shows. */
-  private record Found(DocumentRow row, List<Object> order, @Nullable String[] joinValues) {}
+  private record Found(DocumentRow row, List<Object> order, List<@Nullable String> joinValues) {}
 
   private static final class OverBudget extends RuntimeException {
     private static final long serialVersionUID = 1;
   }
 
-  Loader(View view, Limits limits) {
+  /** As many of the roots as fit in memory together, and at least one. */
+  static List<Loaded> loadFirst(View view, Limits limits, List<String> roots) {
+    for (int count = roots.size(); ; count /= 2) {
+      List<Loaded> loaded = new Loader(view, limits).load(roots.subList(0, count));
+      if (loaded != null) {
+        return loaded;
+      }
+    }
+  }
+
+  private Loader(View view, Limits limits) {
     this.view = view;
     maxBytes = limits.documentBytes();
     bytesLeft = Math.max(maxBytes, Limits.DEFAULT.documentBytes());
   }
 
   /** Null if there are several, and they are too large together. */
-  @Nullable List<Loaded> load(List<String> roots) {
+  private @Nullable List<Loaded> load(List<String> roots) {
     long budget = bytesLeft;
     try {
       List<Loaded> loaded = new ArrayList<>();
@@ -115,14 +125,14 @@ final class Loader {
     for (int field = 0; field < part.fields().size(); field++) {
       Map<String, List<DocumentRow>> byValue = new LinkedHashMap<>();
       for (Found parent : parents) {
-        String value = parent.joinValues[field];
+        String value = parent.joinValues.get(field);
         if (value != null) {
           byValue.put(value, List.of());
         }
       }
       find(part.fields().get(field), byValue);
       for (Found parent : parents) {
-        String value = parent.joinValues[field];
+        String value = parent.joinValues.get(field);
         parent.row.addField(value == null ? List.of() : requireNonNull(byValue.get(value)));
       }
     }
@@ -163,9 +173,9 @@ final class Loader {
 
   private Found found(Part part, StoredRow stored) {
     JsonRow whole = requireNonNull(stored.row());
-    @Nullable String[] joinValues = new String[part.fields().size()];
-    for (int i = 0; i < joinValues.length; i++) {
-      joinValues[i] = JoinValues.of(whole, part.fields().get(i).parentIndex());
+    List<@Nullable String> joinValues = new ArrayList<>(part.fields().size());
+    for (Part field : part.fields()) {
+      joinValues.add(JoinValues.of(whole, field.parentIndex()));
     }
     Schema schema =
         schemas.computeIfAbsent(

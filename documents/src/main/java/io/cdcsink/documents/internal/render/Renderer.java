@@ -6,9 +6,9 @@ import io.cdcsink.change.Change;
 import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
 import io.cdcsink.documents.internal.definition.Limits;
 import io.cdcsink.documents.internal.definition.Part;
-import io.cdcsink.documents.internal.state.Facts;
 import io.cdcsink.documents.internal.state.Keys;
 import io.cdcsink.documents.internal.state.View;
 import java.time.Instant;
@@ -95,7 +95,10 @@ public final class Renderer {
         view.put(view.keys.dirty() + document.root(), null);
         if (document.key() != null) {
           view.put(view.keys.rendered() + document.root(), Keys.bytes(view.facts.sequence));
-          documents.add(toChange(document, view.facts, now));
+          long offset = view.facts.sequence++;
+          documents.add(
+              toChange(
+                  document, limits, DocumentVersions.of(view.facts.term, offset), offset, now));
           sent.add(document.root());
         }
       }
@@ -106,16 +109,13 @@ public final class Renderer {
     return new Step(documents, view.facts.sequence, isBusy);
   }
 
-  /** As many of the roots as fit in memory together, and at least one. */
   private List<Loader.Loaded> load(View view, List<String> roots) {
-    for (int count = roots.size(); ; count /= 2) {
-      List<Loader.Loaded> loaded = new Loader(view, limits).load(roots.subList(0, count));
-      if (loaded != null) {
-        pageSize =
-            count < roots.size() ? count : Math.min(limits.page(), pageSize + 1 + pageSize / 4);
-        return loaded;
-      }
-    }
+    List<Loader.Loaded> loaded = Loader.loadFirst(view, limits, roots);
+    pageSize =
+        loaded.size() < roots.size()
+            ? loaded.size()
+            : Math.min(limits.page(), pageSize + 1 + pageSize / 4);
+    return loaded;
   }
 
   private boolean waits(Loader.Loaded document, long now) {
@@ -129,8 +129,8 @@ public final class Renderer {
     return since != null && now - since < AMBIGUITY_MILLIS;
   }
 
-  private Rendered toChange(Loader.Loaded document, Facts facts, long now) {
-    long offset = facts.sequence++;
+  static Rendered toChange(
+      Loader.Loaded document, Limits limits, Version version, long offset, long now) {
     DocumentRow row = document.row();
     String failure = null;
     if (document.isTooLarge()) {
@@ -145,8 +145,7 @@ public final class Renderer {
     }
     Operation operation = row == null && failure == null ? Operation.DELETE : Operation.UPDATE;
     Change change =
-        Change.builder(
-                Table.named(document.name()), operation, DocumentVersions.of(facts.term, offset))
+        Change.builder(Table.named(document.name()), operation, version)
             .key(requireNonNull(document.key()))
             .after(failure == null ? row : Row.empty())
             .sourceTime(Instant.ofEpochMilli(now))

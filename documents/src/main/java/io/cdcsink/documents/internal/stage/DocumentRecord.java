@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Header;
+import io.cdcsink.change.Operation;
 import io.cdcsink.documents.internal.render.Renderer;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.format.Format;
@@ -36,6 +37,11 @@ final class DocumentRecord extends SourceRecord {
         failure == null
             ? document.change()
             : document.change().toBuilder().headers(List.of(Header.of(FAILURE, failure))).build();
+  }
+
+  /** As a row of a table that a tool reads. */
+  static Change asRow(Renderer.Rendered document) {
+    return new DocumentRecord(document).change.toBuilder().operation(Operation.SNAPSHOT).build();
   }
 
   /** The step that makes a dead letter of a document that could not be rendered. */

@@ -2,25 +2,18 @@ package io.cdcsink.documents.internal.stage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.documents.internal.definition.Limits;
 import io.cdcsink.documents.internal.render.DocumentVersions;
-import io.cdcsink.documents.internal.render.Waiting;
 import io.cdcsink.documents.internal.state.State;
-import io.cdcsink.documents.internal.state.View;
-import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.engine.plan.FirstStage;
 import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.SourceReader;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
@@ -30,8 +23,6 @@ import reactor.core.scheduler.Scheduler;
 /** The documents of one run, and what its readers have in common. Thread-safe. */
 final class DocumentSource implements SecondStage.Rendering {
   static final String PARTITION = "documents";
-
-  private static final Duration POLL = Duration.ofMillis(100);
 
   final State state;
   final Limits limits;
@@ -112,30 +103,6 @@ final class DocumentSource implements SecondStage.Rendering {
 
   @Override
   public Mono<Void> delivered() {
-    return poll(view -> Optional.of(view.facts.commits))
-        .flatMap(
-            commits ->
-                poll(
-                    view ->
-                        view.facts.commitsWhenDrained > commits || Waiting.isEmpty(view)
-                            ? Optional.of(view.facts.sequence)
-                            : Optional.empty()))
-        .flatMap(
-            sequence ->
-                poll(view -> Optional.of(sequence).filter(end -> isAcknowledged(view, end))))
-        .then();
-  }
-
-  private static boolean isAcknowledged(View view, long end) {
-    Checkpoint checkpoint = StateCheckpoints.stored(view);
-    return checkpoint != null && checkpoint.position().offset() >= end;
-  }
-
-  private Mono<Long> poll(Function<View, Optional<Long>> question) {
-    return state
-        .transact(question)
-        .onErrorReturn(UnavailableException.class, Optional.empty())
-        .flatMap(Mono::justOrEmpty)
-        .repeatWhenEmpty(Integer.MAX_VALUE, attempts -> attempts.delayElements(POLL, clock));
+    return new StateWatch(state, clock).delivered();
   }
 }

@@ -109,7 +109,7 @@ public final class DocumentsStage implements SecondStage {
         checkpoints,
         first.timing(),
         first.metrics(),
-        null);
+        new StateDatabase(state, definition, limits));
   }
 
   /** Documents wait in the state, where a new change can pass a large fan-out and repeats merge. */
@@ -140,7 +140,7 @@ public final class DocumentsStage implements SecondStage {
 
   @Override
   public Mono<Void> renderAgain(List<DeadLetter> letters) {
-    return whileOpen(
+    return state.whileOpen(
         state.update(
             view -> {
               for (DeadLetter letter : letters) {
@@ -158,11 +158,6 @@ public final class DocumentsStage implements SecondStage {
   @Override
   public Mono<Void> forget(List<Table> tables) {
     return Mono.fromRunnable(state::beginRun)
-        .then(whileOpen(Flux.fromIterable(tables).concatMap(sink::forget).then()));
-  }
-
-  private Mono<Void> whileOpen(Mono<Void> work) {
-    return Mono.usingWhen(
-        Mono.fromSupplier(state::handle), handle -> handle.open().then(work), State.Handle::close);
+        .then(state.whileOpen(Flux.fromIterable(tables).concatMap(sink::forget).then()));
   }
 }

@@ -1,7 +1,6 @@
 package io.cdcsink.documents.internal.stage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
@@ -80,7 +79,11 @@ final class StateCheckpoints implements CheckpointStore {
 
   @Override
   public Mono<Void> save(String pipeline, Map<String, Checkpoint> checkpoints) {
-    Checkpoint next = requireNonNull(checkpoints.get(DocumentSource.PARTITION));
+    Checkpoint next = checkpoints.get(DocumentSource.PARTITION);
+    if (next == null) {
+      // The record of sweeps is about source rows, and the first stage keeps it.
+      return Mono.empty();
+    }
     return state.update(
         view -> {
           Checkpoint stored = stored(view);

@@ -14,6 +14,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +32,13 @@ public final class State {
   private final String digest;
   private final Schemas schemas = new Schemas();
   private final AtomicLong commitsSeen = new AtomicLong();
+  private final AtomicReference<@Nullable Parsed> lastFacts = new AtomicReference<>();
   private volatile boolean mayAdopt;
   private int users;
   private Mono<Void> lastUse = Mono.empty();
+
+  /** The facts as a transaction left them. The next one takes them over if it reads that text. */
+  private record Parsed(String text, Facts facts) {}
 
   private record Result<T>(@Nullable T value, long commits, boolean wentBack) {}
 
@@ -61,6 +66,12 @@ public final class State {
 
   public Handle handle() {
     return new Handle();
+  }
+
+  /** Holds the store open for one piece of work. */
+  public <T> Mono<T> whileOpen(Mono<T> work) {
+    return Mono.usingWhen(
+        Mono.fromSupplier(this::handle), handle -> handle.open().then(work), Handle::close);
   }
 
   private synchronized Mono<Void> acquire(boolean isNewUser) {
@@ -108,7 +119,11 @@ public final class State {
   private <T> Result<T> run(Transaction transaction, long seen, Function<View, T> work) {
     byte[] stored = transaction.get(List.of(Keys.FACTS)).get(0);
     String before = stored == null ? "" : new String(stored, UTF_8);
-    Facts facts = stored == null ? new Facts() : Facts.fromJson(before, store);
+    Parsed last = lastFacts.getAndSet(null);
+    Facts facts =
+        stored == null
+            ? new Facts()
+            : last != null && last.text.equals(before) ? last.facts : Facts.fromJson(before, store);
     boolean wentBack = facts.commits < seen;
     if (wentBack) {
       // The sinks may hold documents that were made of rows which the state has lost.
@@ -118,12 +133,16 @@ public final class State {
     adopt(facts);
     var view = new View(transaction, facts, definition, schemas);
     T value = wentBack ? null : work.apply(view);
+    String after = before;
     if (view.hasWritten() || !facts.toJson().equals(before)) {
       facts.commits++;
-      view.put(Keys.FACTS, facts.toJson().getBytes(UTF_8));
+      after = facts.toJson();
+      view.put(Keys.FACTS, after.getBytes(UTF_8));
       view.flush();
     }
-    return new Result<>(value, facts.commits, wentBack);
+    Result<T> result = new Result<>(value, facts.commits, wentBack);
+    lastFacts.set(new Parsed(after, facts));
+    return result;
   }
 
   private <T> T committed(Result<T> result) {

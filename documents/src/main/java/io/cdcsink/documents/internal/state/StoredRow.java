@@ -79,6 +79,11 @@ public record StoredRow(
             guard.version().encode(), millis(guard.sourceTime()), id, keySchema, keyJson, null);
   }
 
+  /** The same row, which refuses no change. */
+  public StoredRow unguarded() {
+    return new StoredRow("", NO_TIME, id, keySchema, keyJson, row);
+  }
+
   public Key key() {
     if (keyJson == null) {
       byte[] json = Row.of(Map.of(keySchema.numberColumn(), Long.parseLong(id))).toJson();

@@ -114,16 +114,25 @@ public final class View {
     put(keys.dirty() + root, NOTHING);
   }
 
-  /** The number of a change's table. A new table gets the next one. */
-  public int register(Table table) {
+  /** The number of a change's table; -1 if the state has not had the table. */
+  public int find(Table table) {
     for (int number = 0; number < facts.tables.size(); number++) {
-      Table known = facts.tables.get(number);
-      if (FullNames.same(known, table)) {
-        // A trimmed envelope gives only the end of a name.
-        facts.tables.set(
-            number, known.toString().length() < table.toString().length() ? table : known);
+      if (FullNames.same(facts.tables.get(number), table)) {
         return number;
       }
+    }
+    return -1;
+  }
+
+  /** Like {@link #find}, and a new table gets the next number. */
+  public int register(Table table) {
+    int number = find(table);
+    if (number >= 0) {
+      // A trimmed envelope gives only the end of a name.
+      if (table(number).toString().length() < table.toString().length()) {
+        facts.tables.set(number, table);
+      }
+      return number;
     }
     if (facts.tables.size() == MAX_TABLES) {
       throw new SetupException(

@@ -13,6 +13,7 @@ import io.cdcsink.documents.internal.state.View;
 import io.cdcsink.documents.internal.store.Range;
 import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
@@ -77,7 +78,7 @@ public final class StateSink implements Sink {
                 truncate.table(),
                 row -> {
                   Guard guard = row.guard();
-                  return guard != null && !guard.deleted() && !guard.refuses(truncate)
+                  return row.row() != null && (guard == null || !guard.refuses(truncate))
                       ? row.removed(Guard.of(truncate))
                       : null;
                 }));
@@ -124,6 +125,22 @@ public final class StateSink implements Sink {
           }
         });
     return keys.size() < page ? Facts.DONE : keys.get(keys.size() - 1);
+  }
+
+  Mono<Void> clearGuards(Table table) {
+    return state
+        .transact(view -> view.find(table) >= 0)
+        .filter(isKnown -> isKnown)
+        .flatMap(
+            isKnown ->
+                state
+                    .update(view -> new TableWriter(view, table).setFloor(null))
+                    .then(replaceRows(table, StoredRow::unguarded)));
+  }
+
+  @Override
+  public Copy copy() {
+    return new StateCopy(state, this, page);
   }
 
   @Override

@@ -147,6 +147,11 @@ public final class Logs {
 
   /** Whether some instance of the pipeline runs, or was killed within the last minute. */
   public static boolean isRunning(PipelineView pipeline, @Nullable SourceCheckpoints source) {
+    if (pipeline.isSecondStage()) {
+      try (SourceCheckpoints first = openCheckpoints(pipeline.firstStage())) {
+        return isRunning(pipeline.firstStage(), first);
+      }
+    }
     try {
       whileStopped(pipeline, source, () -> {});
       return false;

@@ -91,7 +91,11 @@ public final class Rewrite {
   }
 
   private void requireNotAhead(Guard guard, RowPage later) {
-    if (isAhead(guard, later)) {
+    if (isAhead(guard, later) && session.pipeline().isSecondStage()) {
+      throw new SetupException(
+          "Sink %s has newer documents in %s than the documents' state. Check documentState, or start the pipeline, which refills the state."
+              .formatted(copy.name(), table.table()));
+    } else if (isAhead(guard, later)) {
       throw new SetupException(
           ("Sink %s has version %s in %s, and the source database's log ends at %s. If the database was restored,"
                   + " declare a new epoch (epochs in YAML, or newEpochAt). Otherwise check the database's URL.")

@@ -1,5 +1,6 @@
 package io.cdcsink.operations.internal.source;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcsink.change.Version;
@@ -52,8 +53,13 @@ public final class StreamLag {
   /** False, at once, if no pipeline runs that could still change the copies. */
   public boolean awaitPassing(Version version) {
     SourceCheckpoints source = session.source();
-    if (source == null || isStalled || !session.isRunning()) {
+    boolean isOfDocuments = session.pipeline().isSecondStage();
+    if ((source == null && !isOfDocuments) || isStalled || !session.isRunning()) {
       return false;
+    } else if (source == null) {
+      isStalled =
+          !requireNonNull(session.pipeline().firstStage().documents()).awaitDelivery(STALLED);
+      return !isStalled;
     }
     if (source instanceof SourceLog log) {
       awaitConnector(log, version);

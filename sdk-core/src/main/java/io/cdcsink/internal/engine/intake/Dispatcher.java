@@ -10,6 +10,7 @@ import io.cdcsink.internal.engine.delivery.SinkBuffer;
 import io.cdcsink.internal.engine.metrics.Disposition;
 import io.cdcsink.internal.engine.metrics.RecordCounts;
 import io.cdcsink.internal.engine.plan.Plan;
+import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.engine.progress.Segment;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
@@ -124,7 +125,8 @@ public final class Dispatcher {
       return shaped;
     }
     Plan.Route route = plan.routes().get(sink);
-    return route.sink().wantsEveryChange() ? shaped : sweeps.get().apply(shaped, route::shape);
+    boolean isSwept = !route.sink().wantsEveryChange() || route.name().equals(SecondStage.STATE);
+    return isSwept ? sweeps.get().apply(shaped, route::shape) : shaped;
   }
 
   /** A failure before the sinks is one dead letter, which each sink counts. */

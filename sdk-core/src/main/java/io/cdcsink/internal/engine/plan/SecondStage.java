@@ -5,6 +5,7 @@ import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.Source;
+import io.cdcsink.source.database.SourceDatabase;
 import io.cdcsink.stage.DocumentStage;
 import java.util.List;
 import java.util.Set;
@@ -56,6 +57,24 @@ public interface SecondStage {
     Mono<Void> answered(List<Outcome> outcomes);
 
     /** Completes when the sinks have every document that waited at subscription. */
+    Mono<Void> delivered();
+  }
+
+  /**
+   * The second stage's source database, whose tables are the documents as the state joins them now.
+   * So the tools compare, fill and rebuild documents as they do any table.
+   */
+  interface Joins extends SourceDatabase {
+    /** False if the sinks may hold newer rows than the state, which must then not be read. */
+    Mono<Boolean> hasCaughtUp();
+
+    /** Completes when a run that has begun to catch up has done so. */
+    Mono<Void> caughtUp();
+
+    /** For a stopped pipeline whose state has just been filled from the source database. */
+    Mono<Void> markCaughtUp();
+
+    /** Like {@link Rendering#delivered()}, for a run in any process. */
     Mono<Void> delivered();
   }
 
