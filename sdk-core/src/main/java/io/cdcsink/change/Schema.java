@@ -18,6 +18,9 @@ public final class Schema {
   private final Map<String, ColumnType> types;
   private final Encoding encoding;
   private final boolean decodes;
+
+  /** Kept once known, since a schema can be a cache's key for each row. */
+  private int hash;
   // Rows of one table share their schemas, so the last merge is nearly always the next one.
   private volatile @Nullable Merge lastMerge;
 
@@ -148,6 +151,11 @@ public final class Schema {
 
   @Override
   public int hashCode() {
-    return types.hashCode();
+    int known = hash;
+    if (known == 0) {
+      known = types.hashCode();
+      hash = known;
+    }
+    return known;
   }
 }
