@@ -45,6 +45,10 @@
     </dependency>
     <dependency>
       <groupId>io.cdcsink</groupId>
+      <artifactId>documents</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cdcsink</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
     <!-- Only its mapping from Kafka Connect to Avro is used, and none of its registry client. -->

@@ -1,5 +1,6 @@
 package io.cdcsink.crashtest;
 
+import io.cdcsink.crashtest.check.JoinedItems;
 import io.cdcsink.crashtest.check.Checker;
 import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.crashtest.check.Findings;
@@ -61,10 +62,15 @@ final class CrashRun implements AutoCloseable {
   Result run(List<Fault> faults) throws Exception {
     consumers.forEach(ConsumerProcess::start);
     var watchers = new Watchers(servers.copies(), history, generator, group, findings);
+    JoinedItems documents = null;
     try (watchers) {
       injectAll(faults, watchers);
       generator.publishTo(history.changes(), Duration.ZERO);
       awaitAllCommitted();
+      if (servers.hasDocuments()) {
+        documents = new JoinedItems(history, servers.database);
+        awaitDocuments(documents);
+      }
       for (ConsumerProcess consumer : consumers) {
         consumer.stop();
       }
@@ -77,6 +83,9 @@ final class CrashRun implements AutoCloseable {
       checker.checkCopy(copy.getKey(), copy.getValue());
     }
     checker.checkCounter(servers.database);
+    if (documents != null) {
+      documents.differences().forEach(difference -> findings.add(Violation.WRONG, difference));
+    }
     say("done");
     return new Result(generator.records(), watchers.reads(), findings);
   }
@@ -112,6 +121,11 @@ final class CrashRun implements AutoCloseable {
         watchers.setRefilling(damaged, false);
       }
     }
+  }
+
+  /** A checkpoint passes a change once the state has it, which is before its documents are written. */
+  private static void awaitDocuments(JoinedItems documents) {
+    Waits.until("the documents to equal the join", () -> documents.differences().isEmpty());
   }
 
   private void awaitAllCommitted() {

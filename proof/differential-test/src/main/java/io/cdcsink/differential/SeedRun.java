@@ -1,5 +1,7 @@
 package io.cdcsink.differential;
 
+import io.cdcsink.differential.schema.Column;
+import io.cdcsink.differential.check.JoinedCopy;
 import io.cdcsink.differential.Result.Verdict;
 import io.cdcsink.differential.check.Copy;
 import io.cdcsink.differential.check.ElasticsearchCopy;
@@ -34,6 +36,8 @@ final class SeedRun implements AutoCloseable {
   private static final int ROUNDS = 2;
   private static final int TRANSACTIONS_PER_ROUND = 10;
   private static final int MOST_COMPLAINTS = 5;
+  private static final int DOCUMENTS_EVERY = 7;
+  private static final int DOCUMENTS_FIRST = 5;
   private static final int BACKFILL_EVERY = 9;
 
   private final Dialect dialect;
@@ -74,6 +78,12 @@ final class SeedRun implements AutoCloseable {
     tables = random.tables();
     operator = new Operator(source, postgres.session());
     pipelines = new Pipelines(destinations, tables, stream, chance.percent(50));
+    if (dialect == Dialect.POSTGRES && stream != StreamKind.SAME_TYPES && seed % DOCUMENTS_EVERY == DOCUMENTS_FIRST) {
+      tables.forEach(table -> table.values().add(Column.LINK));
+      var joined = new JoinedCopy(source, tables, destinations.redis(), destinations.prefix());
+      copies.add(joined);
+      pipelines.join(joined::documents);
+    }
   }
 
   Result run() {

@@ -34,7 +34,7 @@ class DifferentialTest {
   void throughEachStreamTheCopiesEqualTheirPostgresSource() {
     var tally =
         new Tally(
-            Campaign.run(servers, Dialect.POSTGRES, LongStream.of(4, 8, 11, 13, 15, 24, 36), 6)
+            Campaign.run(servers, Dialect.POSTGRES, LongStream.of(4, 8, 11, 13, 15, 19, 24, 36), 6)
                 .collectList()
                 .block());
 

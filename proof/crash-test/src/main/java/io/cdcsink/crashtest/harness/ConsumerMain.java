@@ -1,5 +1,12 @@
 package io.cdcsink.crashtest.harness;
 
+import io.cdcsink.documents.Join;
+import io.cdcsink.documents.DocumentState;
+import io.cdcsink.documents.Documents;
+import io.cdcsink.documents.Document;
+import io.cdcsink.crashtest.check.JoinedItems;
+import io.cdcsink.crashtest.check.Item;
+import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
@@ -33,6 +40,9 @@ final class ConsumerMain {
   /** The exit status if it stopped for a changed pipeline, with no record read. */
   static final int REFUSED = 3;
 
+  /** The exit status if it stopped because the documents' state went back, as it is meant to. */
+  static final int STATE_RESTORED = 4;
+
   private static final String COUNT =
       """
       INSERT INTO counts SELECT change, count(*) FROM unnest($1::int[]) change GROUP BY change
@@ -56,6 +66,9 @@ final class ConsumerMain {
       run.completion().block();
     } catch (SetupException e) {
       System.err.println(e.getMessage());
+      if (String.valueOf(e.getMessage()).contains("has lost writes while the pipeline ran")) {
+        System.exit(STATE_RESTORED);
+      }
       boolean changed = String.valueOf(e.getMessage()).contains("The pipeline has changed");
       System.exit(changed && run.summary().records() == 0 ? REFUSED : 1);
     }
@@ -90,7 +103,7 @@ final class ConsumerMain {
             .revision(System.getenv(CHANGED) == null ? "1" : "2")
             .checkpointInterval(Duration.ofMillis(300));
     List<Sink> all = new ArrayList<>();
-    if (Servers.Sinks.valueOf(sinks) == Servers.Sinks.ELASTICSEARCH) {
+    if (Servers.Sinks.valueOf(sinks) != Servers.Sinks.OPENSEARCH_AND_KAFKA) {
       all.add(ElasticsearchSink.builder(elasticsearch).build());
     } else {
       all.add(OpenSearchSink.builder(elasticsearch).build());
@@ -106,7 +119,26 @@ final class ConsumerMain {
     all.add(
         PostgresHandlerSink.builder(postgres).name("counter").handler(ConsumerMain::count).build());
     // Without dedupe, every stale copy reaches the guards.
-    return (number % 2 == 0 ? pipeline : pipeline.dedupe()).to(all);
+    CdcPipeline.Builder chosen = number % 2 == 0 ? pipeline : pipeline.dedupe();
+    return Servers.Sinks.valueOf(sinks) == Servers.Sinks.ELASTICSEARCH_AND_DOCUMENTS
+        ? withDocuments(chosen, all, postgres)
+        : chosen.to(all);
+  }
+
+  /** Each change gives its item another owner, so children keep moving between documents. */
+  private static CdcPipeline withDocuments(CdcPipeline.Builder pipeline, List<Sink> sinks, String postgres) {
+    Document document =
+        Document.of(JoinedItems.NAME, Item.TABLE)
+            .columns("id", "rev")
+            .with("parent", Join.one(Item.TABLE).on("owner?", "id").columns("rev", "body"))
+            .with("children", Join.many(Item.TABLE).on("id", "owner?").columns("id", "rev"));
+    List<Branch> branches = new ArrayList<>();
+    sinks.forEach(sink -> branches.add(Branch.to(sink).tables(Item.TABLE)));
+    branches.add(Branch.to(PostgresSink.builder(postgres).name("documents").build()).tables(JoinedItems.NAME));
+    return pipeline
+        .map(change -> change.mapRows(row -> row.get("rev") instanceof Number rev ? row.with("owner", rev.intValue() % JoinedItems.OWNERS) : row))
+        .documents(Documents.builder().add(document).state(DocumentState.postgres(postgres)).build())
+        .to(branches);
   }
 
   private static Publisher<?> count(List<Change> changes, Connection transaction) {

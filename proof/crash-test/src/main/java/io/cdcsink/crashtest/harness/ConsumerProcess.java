@@ -91,7 +91,7 @@ public final class ConsumerProcess implements AutoCloseable {
     synchronized (this) {
       if (launched.equals(process)) {
         // A pipeline refuses to start while a server is down, on purpose.
-        if (wasUp) {
+        if (wasUp && status != ConsumerMain.STATE_RESTORED) {
           findings.add(Violation.STOPPED, name + " ended by itself, with status " + status);
         }
         start();

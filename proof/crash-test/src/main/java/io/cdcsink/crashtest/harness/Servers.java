@@ -1,5 +1,6 @@
 package io.cdcsink.crashtest.harness;
 
+import io.cdcsink.crashtest.check.JoinedItems;
 import io.cdcsink.crashtest.check.Copies;
 import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.crashtest.check.Item;
@@ -34,7 +35,9 @@ public final class Servers implements AutoCloseable {
   public enum Sinks {
     ELASTICSEARCH,
     /** OpenSearch stands behind {@link Servers#elasticsearch}. */
-    OPENSEARCH_AND_KAFKA
+    OPENSEARCH_AND_KAFKA,
+    /** Joined documents go to PostgreSQL, which also holds their state. */
+    ELASTICSEARCH_AND_DOCUMENTS
   }
 
   public Servers(Sinks sinks) {
@@ -68,8 +71,15 @@ public final class Servers implements AutoCloseable {
         CREATE TABLE items (id int PRIMARY KEY, rev int NOT NULL, body text NOT NULL);
         CREATE TABLE counts (change int PRIMARY KEY, times int NOT NULL)
         """);
+    if (hasDocuments()) {
+      database.execute(JoinedItems.TABLES);
+    }
     redis = RedisServer.start(Map.of("appendonly", "yes", "appendfsync", "always"));
     elasticsearch = starting.join();
+  }
+
+  public boolean hasDocuments() {
+    return sinks == Sinks.ELASTICSEARCH_AND_DOCUMENTS;
   }
 
   /** By name. */

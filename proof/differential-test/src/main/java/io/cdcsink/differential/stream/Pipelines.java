@@ -1,5 +1,9 @@
 package io.cdcsink.differential.stream;
 
+import io.cdcsink.Branch;
+import io.cdcsink.stage.DocumentStage;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdcsink.CdcPipeline;
@@ -33,6 +37,7 @@ public final class Pipelines {
   private final MemoryDeadLetters deadLetters = new MemoryDeadLetters();
   private final Map<String, Map<String, String>> lastDeclared = new HashMap<>();
   private final List<String> notices = new ArrayList<>();
+  private @Nullable Supplier<DocumentStage> documents;
 
   /** The servers' URLs, and what the names of the seed's indices and keys begin with. */
   public record Destinations(String postgres, String elasticsearch, String redis, String prefix) {}
@@ -52,6 +57,11 @@ public final class Pipelines {
     this.tables = tables;
     this.stream = stream;
     this.dedupe = dedupe;
+  }
+
+  /** Has Redis get these documents beside the tables. */
+  public void join(Supplier<DocumentStage> joined) {
+    documents = joined;
   }
 
   /** Each sink and reason among the dead letters, with what the server said of the first. */
@@ -102,6 +112,13 @@ public final class Pipelines {
       return pipeline.to(postgres.sameTypesAsSource().build());
     }
     String target = destinations.prefix() + "{table}";
+    if (documents != null) {
+      String[] names = tables.stream().map(Table::name).toArray(String[]::new);
+      return pipeline.documents(documents.get()).to(
+          Branch.to(postgres.build()).tables(names),
+          Branch.to(ElasticsearchSink.builder(destinations.elasticsearch()).target(target).build()).tables(names),
+          Branch.to(RedisSink.builder(destinations.redis()).target(target).build()));
+    }
     return pipeline.to(
         postgres.build(),
         ElasticsearchSink.builder(destinations.elasticsearch()).target(target).build(),

@@ -26,15 +26,15 @@ public final class Migrations {
     if (!table.takesUpdates()) {
       return;
     }
-    List<Column> retypable =
-        table.values().stream().filter(column -> wider(column).isPresent()).toList();
+    List<Column> free = table.values().stream().filter(column -> !column.equals(Column.LINK)).toList();
+    List<Column> retypable = free.stream().filter(column -> wider(column).isPresent()).toList();
     if (!retypable.isEmpty() && chance.percent(50)) {
       retype(table, chance.oneOf(retypable));
       return;
     }
     switch (chance.between(0, 3)) {
-      case 0 -> drop(table, chance.oneOf(table.values()));
-      case 1 -> rename(table, chance.oneOf(table.values()));
+      case 0 -> drop(table, chance.oneOf(free));
+      case 1 -> rename(table, chance.oneOf(free));
       default -> add(table, work.random().column());
     }
   }
