@@ -21,6 +21,7 @@ public final class Schema {
 
   /** Kept once known, since a schema can be a cache's key for each row. */
   private int hash;
+
   // Rows of one table share their schemas, so the last merge is nearly always the next one.
   private volatile @Nullable Merge lastMerge;
 

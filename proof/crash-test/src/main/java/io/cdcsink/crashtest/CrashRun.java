@@ -1,10 +1,10 @@
 package io.cdcsink.crashtest;
 
-import io.cdcsink.crashtest.check.JoinedItems;
 import io.cdcsink.crashtest.check.Checker;
 import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.crashtest.check.Findings;
 import io.cdcsink.crashtest.check.History;
+import io.cdcsink.crashtest.check.JoinedItems;
 import io.cdcsink.crashtest.check.Violation;
 import io.cdcsink.crashtest.harness.ConsumerProcess;
 import io.cdcsink.crashtest.harness.Generator;
@@ -123,7 +123,9 @@ final class CrashRun implements AutoCloseable {
     }
   }
 
-  /** A checkpoint passes a change once the state has it, which is before its documents are written. */
+  /**
+   * A checkpoint passes a change once the state has it, which is before its documents are written.
+   */
   private static void awaitDocuments(JoinedItems documents) {
     Waits.until("the documents to equal the join", () -> documents.differences().isEmpty());
   }

@@ -1,6 +1,7 @@
 package io.cdcsink.crashtest;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cdcsink.crashtest.check.Findings;
 import io.cdcsink.crashtest.check.History;
 import io.cdcsink.crashtest.check.JoinedItems;
@@ -25,7 +26,9 @@ class DocumentsCheck {
       assertThat(findings.counts()).as(findings.toString()).isEmpty();
 
       servers.database.execute("DROP TABLE source_items; UPDATE joined_items SET children = '[]'");
-      assertThat(new JoinedItems(HISTORY, servers.database).differences()).as("after damage").isNotEmpty();
+      assertThat(new JoinedItems(HISTORY, servers.database).differences())
+          .as("after damage")
+          .isNotEmpty();
     }
   }
 }

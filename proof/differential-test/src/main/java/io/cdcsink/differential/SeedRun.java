@@ -1,15 +1,15 @@
 package io.cdcsink.differential;
 
-import io.cdcsink.differential.schema.Column;
-import io.cdcsink.differential.check.JoinedCopy;
 import io.cdcsink.differential.Result.Verdict;
 import io.cdcsink.differential.check.Copy;
 import io.cdcsink.differential.check.ElasticsearchCopy;
 import io.cdcsink.differential.check.Findings;
+import io.cdcsink.differential.check.JoinedCopy;
 import io.cdcsink.differential.check.PostgresCopy;
 import io.cdcsink.differential.check.RedisCopy;
 import io.cdcsink.differential.database.SourceDatabase;
 import io.cdcsink.differential.schema.Chance;
+import io.cdcsink.differential.schema.Column;
 import io.cdcsink.differential.schema.RandomTables;
 import io.cdcsink.differential.schema.Table;
 import io.cdcsink.differential.schema.TypeCatalog;
@@ -78,7 +78,9 @@ final class SeedRun implements AutoCloseable {
     tables = random.tables();
     operator = new Operator(source, postgres.session());
     pipelines = new Pipelines(destinations, tables, stream, chance.percent(50));
-    if (dialect == Dialect.POSTGRES && stream != StreamKind.SAME_TYPES && seed % DOCUMENTS_EVERY == DOCUMENTS_FIRST) {
+    if (dialect == Dialect.POSTGRES
+        && stream != StreamKind.SAME_TYPES
+        && seed % DOCUMENTS_EVERY == DOCUMENTS_FIRST) {
       tables.forEach(table -> table.values().add(Column.LINK));
       var joined = new JoinedCopy(source, tables, destinations.redis(), destinations.prefix());
       copies.add(joined);

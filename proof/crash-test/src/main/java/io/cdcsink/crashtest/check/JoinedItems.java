@@ -35,17 +35,23 @@ public final class JoinedItems {
   /** Makes the source's table as it is at the history's end. */
   public JoinedItems(History history, PostgresDatabase database) {
     this.database = database;
-    database.execute("CREATE TABLE source_items (id int PRIMARY KEY, rev int, body text, owner int); CREATE INDEX ON source_items (owner);"
-        + IntStream.range(0, history.keys())
-            .map(history::last)
-            .filter(change -> !history.isAbsent(change))
-            .mapToObj(history::item)
-            .map(item -> "INSERT INTO source_items VALUES (%d, %d, '%s', %d);".formatted(item.id(), item.rev(), item.body(), item.rev() % OWNERS))
-            .collect(Collectors.joining()));
+    database.execute(
+        "CREATE TABLE source_items (id int PRIMARY KEY, rev int, body text, owner int); CREATE INDEX ON source_items (owner);"
+            + IntStream.range(0, history.keys())
+                .map(history::last)
+                .filter(change -> !history.isAbsent(change))
+                .mapToObj(history::item)
+                .map(
+                    item ->
+                        "INSERT INTO source_items VALUES (%d, %d, '%s', %d);"
+                            .formatted(item.id(), item.rev(), item.body(), item.rev() % OWNERS))
+                .collect(Collectors.joining()));
   }
 
   /** A sentence for each document that is missing, different or extra. */
   public List<String> differences() {
-    return database.query(DIFFERING).stream().map(row -> String.valueOf(row.get("finding"))).toList();
+    return database.query(DIFFERING).stream()
+        .map(row -> String.valueOf(row.get("finding")))
+        .toList();
   }
 }

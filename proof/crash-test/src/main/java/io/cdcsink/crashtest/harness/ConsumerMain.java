@@ -1,15 +1,15 @@
 package io.cdcsink.crashtest.harness;
 
-import io.cdcsink.documents.Join;
-import io.cdcsink.documents.DocumentState;
-import io.cdcsink.documents.Documents;
-import io.cdcsink.documents.Document;
-import io.cdcsink.crashtest.check.JoinedItems;
-import io.cdcsink.crashtest.check.Item;
 import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
+import io.cdcsink.crashtest.check.Item;
+import io.cdcsink.crashtest.check.JoinedItems;
+import io.cdcsink.documents.Document;
+import io.cdcsink.documents.DocumentState;
+import io.cdcsink.documents.Documents;
+import io.cdcsink.documents.Join;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.kafka.KafkaSource;
@@ -126,7 +126,8 @@ final class ConsumerMain {
   }
 
   /** Each change gives its item another owner, so children keep moving between documents. */
-  private static CdcPipeline withDocuments(CdcPipeline.Builder pipeline, List<Sink> sinks, String postgres) {
+  private static CdcPipeline withDocuments(
+      CdcPipeline.Builder pipeline, List<Sink> sinks, String postgres) {
     Document document =
         Document.of(JoinedItems.NAME, Item.TABLE)
             .columns("id", "rev")
@@ -134,10 +135,19 @@ final class ConsumerMain {
             .with("children", Join.many(Item.TABLE).on("id", "owner?").columns("id", "rev"));
     List<Branch> branches = new ArrayList<>();
     sinks.forEach(sink -> branches.add(Branch.to(sink).tables(Item.TABLE)));
-    branches.add(Branch.to(PostgresSink.builder(postgres).name("documents").build()).tables(JoinedItems.NAME));
+    branches.add(
+        Branch.to(PostgresSink.builder(postgres).name("documents").build())
+            .tables(JoinedItems.NAME));
     return pipeline
-        .map(change -> change.mapRows(row -> row.get("rev") instanceof Number rev ? row.with("owner", rev.intValue() % JoinedItems.OWNERS) : row))
-        .documents(Documents.builder().add(document).state(DocumentState.postgres(postgres)).build())
+        .map(
+            change ->
+                change.mapRows(
+                    row ->
+                        row.get("rev") instanceof Number rev
+                            ? row.with("owner", rev.intValue() % JoinedItems.OWNERS)
+                            : row))
+        .documents(
+            Documents.builder().add(document).state(DocumentState.postgres(postgres)).build())
         .to(branches);
   }
 

@@ -1,9 +1,9 @@
 package io.cdcsink.crashtest.harness;
 
-import io.cdcsink.crashtest.check.JoinedItems;
 import io.cdcsink.crashtest.check.Copies;
 import io.cdcsink.crashtest.check.Copy;
 import io.cdcsink.crashtest.check.Item;
+import io.cdcsink.crashtest.check.JoinedItems;
 import io.cdcsink.testkit.internal.CompactedTopic;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import io.cdcsink.testkit.server.KafkaServer;

@@ -62,7 +62,11 @@ public final class JoinedCopy implements Copy {
       ObjectNode document = (ObjectNode) Json.parse(redis.get(key));
       List<JsonNode> children = new ArrayList<>();
       document.remove(FIELD).forEach(row -> children.add(Rows.ofDocument(child, row)));
-      findings.compare("array of", child, inDocument(child, joinInSql(document.path("revision").asInt())), children);
+      findings.compare(
+          "array of",
+          child,
+          inDocument(child, joinInSql(document.path("revision").asInt())),
+          children);
       roots.add(Rows.ofDocument(root, document));
     }
     findings.compare("document of", root, inDocument(root, rows), roots);
@@ -70,8 +74,9 @@ public final class JoinedCopy implements Copy {
 
   /** No two rows of a table have the same revision. */
   private List<JsonNode> joinInSql(int rootRevision) {
-    String join = "(SELECT c.* FROM %s r JOIN %s c ON c.link = r.link WHERE r.revision = %d) AS matches"
-        .formatted(source.quote(root.name()), source.quote(child.name()), rootRevision);
+    String join =
+        "(SELECT c.* FROM %s r JOIN %s c ON c.link = r.link WHERE r.revision = %d) AS matches"
+            .formatted(source.quote(root.name()), source.quote(child.name()), rootRevision);
     return Rows.select(source.session(), child, join, source::asText);
   }
 

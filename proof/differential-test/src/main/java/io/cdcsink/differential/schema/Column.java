@@ -14,9 +14,13 @@ public record Column(
   public static final Column REVISION =
       required("revision", new SqlType("integer", Kind.INTEGER, "", "integer", List.of("0"), null));
 
-  /** Documents join rows by it. Its few values make many rows match, and migrations leave it alone. */
+  /**
+   * Documents join rows by it. Its few values make many rows match, and migrations leave it alone.
+   */
   public static final Column LINK =
-      optional("link", new SqlType("integer", Kind.INTEGER, "", "integer", List.of("1", "2", "3"), null));
+      optional(
+          "link",
+          new SqlType("integer", Kind.INTEGER, "", "integer", List.of("1", "2", "3"), null));
 
   static Column required(String name, SqlType type) {
     return new Column(name, type, false, "", false);

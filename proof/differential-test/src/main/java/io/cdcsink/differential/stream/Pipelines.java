@@ -1,11 +1,8 @@
 package io.cdcsink.differential.stream;
 
-import io.cdcsink.Branch;
-import io.cdcsink.stage.DocumentStage;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.toMap;
 
+import io.cdcsink.Branch;
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.differential.schema.Column;
@@ -17,6 +14,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.operations.Backfill;
 import io.cdcsink.postgres.PostgresSink;
 import io.cdcsink.redis.RedisSink;
+import io.cdcsink.stage.DocumentStage;
 import io.cdcsink.testkit.MemoryDeadLetters;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +22,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** Runs a seed's pipelines, as a user would write them, and keeps what they complain of. */
@@ -114,10 +114,16 @@ public final class Pipelines {
     String target = destinations.prefix() + "{table}";
     if (documents != null) {
       String[] names = tables.stream().map(Table::name).toArray(String[]::new);
-      return pipeline.documents(documents.get()).to(
-          Branch.to(postgres.build()).tables(names),
-          Branch.to(ElasticsearchSink.builder(destinations.elasticsearch()).target(target).build()).tables(names),
-          Branch.to(RedisSink.builder(destinations.redis()).target(target).build()));
+      return pipeline
+          .documents(documents.get())
+          .to(
+              Branch.to(postgres.build()).tables(names),
+              Branch.to(
+                      ElasticsearchSink.builder(destinations.elasticsearch())
+                          .target(target)
+                          .build())
+                  .tables(names),
+              Branch.to(RedisSink.builder(destinations.redis()).target(target).build()));
     }
     return pipeline.to(
         postgres.build(),

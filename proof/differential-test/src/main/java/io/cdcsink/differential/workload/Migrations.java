@@ -26,7 +26,8 @@ public final class Migrations {
     if (!table.takesUpdates()) {
       return;
     }
-    List<Column> free = table.values().stream().filter(column -> !column.equals(Column.LINK)).toList();
+    List<Column> free =
+        table.values().stream().filter(column -> !column.equals(Column.LINK)).toList();
     List<Column> retypable = free.stream().filter(column -> wider(column).isPresent()).toList();
     if (!retypable.isEmpty() && chance.percent(50)) {
       retype(table, chance.oneOf(retypable));
