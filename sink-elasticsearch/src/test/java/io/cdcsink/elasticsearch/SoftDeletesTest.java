@@ -1,5 +1,12 @@
 package io.cdcsink.elasticsearch;
 
+import reactor.core.publisher.Mono;
+import java.util.List;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.testkit.MemorySource;
+import io.cdcsink.Branch;
+import io.cdcsink.CdcPipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -47,5 +54,24 @@ class SoftDeletesTest extends SoftDeleteContract.WithCopy {
     assertThatThrownBy(() -> deliver(row(1, "a", 1)))
         .isInstanceOf(SetupException.class)
         .hasMessageContainingAll("deleted_at", "cannot hold the time of a soft delete");
+  }
+
+  @Test
+  void anIngestPipelineIsRefusedBeforeTheFirstRowAndByTheTools() {
+    Sink rewriting = ElasticsearchSink.builder(server.url()).pipeline("enrich").build();
+    CdcPipeline pipeline =
+        CdcPipeline.from(MemorySource.of(row(1, "a", 1)))
+            .to(Branch.to(rewriting).softDelete(table, "deleted_at"));
+    Sink ofTools = PipelineView.of(pipeline).sink("elasticsearch").sink();
+    var batch = new Batch(List.of(row(1, "a", 1).toChange()));
+    Mono<?> read =
+        Mono.usingWhen(
+            ofTools.open().thenReturn(ofTools), open -> open.copy().read(batch), Sink::close);
+
+    for (Mono<?> use : List.of(pipeline.run(), read)) {
+      assertThatThrownBy(use::block)
+          .isInstanceOf(SetupException.class)
+          .hasMessageContaining("Take softDelete or the ingest pipeline off");
+    }
   }
 }

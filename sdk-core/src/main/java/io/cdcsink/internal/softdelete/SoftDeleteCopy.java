@@ -68,6 +68,7 @@ final class SoftDeleteCopy implements Copy {
   }
 
   private Found answer(Change change, Found found) {
+    softDeletes.requireProbes(copy, change.table());
     String column = softDeletes.columnOf(change.table());
     if (column != null && found.target() != null) {
       softTables

@@ -62,12 +62,16 @@ public final class SoftDeleteSink extends ForwardingSink {
         unchecked.putIfAbsent(change.table(), change);
       }
     }
-    return Flux.fromIterable(unchecked.values())
-        .concatMap(
-            change ->
-                sink.checkSoftDelete(change, columnOf(change))
-                    .doOnSuccess(fits -> checked.put(change.table(), true)))
-        .then();
+    return Flux.fromIterable(unchecked.values()).concatMap(this::checkTable).then();
+  }
+
+  private Mono<Void> checkTable(Change change) {
+    Copy copy = sink.copy();
+    if (copy != null) {
+      softDeletes.requireProbes(copy, change.table());
+    }
+    return sink.checkSoftDelete(change, columnOf(change))
+        .doOnSuccess(fits -> checked.put(change.table(), true));
   }
 
   /** Of the changes whose effect depends on it, those whose rows are soft-deleted now. */

@@ -100,6 +100,16 @@ public final class SoftDeletes implements UnaryOperator<Change>, UsesNames, Rule
         .build();
   }
 
+  /** Refuses a table whose {@link #probe} would take every deleted row for a live one. */
+  void requireProbes(Copy copy, Table table) {
+    if (columnOf(table) != null && !copy.comparesColumns(table)) {
+      throw new SetupException(
+          ("softDelete cannot mark the rows of %s, since the destination rewrites them, as an ingest"
+                  + " pipeline does. Take softDelete or the ingest pipeline off that table.")
+              .formatted(table));
+    }
+  }
+
   /** From the answer to a {@link #probe}, whose column is null. */
   boolean isDeleted(Table table, Copy.Found found) {
     String column = columnOf(table);
