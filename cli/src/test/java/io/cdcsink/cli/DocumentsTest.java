@@ -1,5 +1,6 @@
 package io.cdcsink.cli;
 
+import io.cdcsink.operations.Rebuild;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -170,6 +171,22 @@ class DocumentsTest {
             Map.of(
                 "1", Row.fromJson("{\"id\":1,\"lines\":[]}"),
                 "2", Row.fromJson("{\"id\":2,\"lines\":[{\"id\":10,\"order_id\":2}]}")));
+  }
+
+  @Test
+  void aRebuildSwapsNoDocumentsAway() throws IOException {
+    PostgresDatabase copy = PostgresServer.shared().newDatabase();
+    copy.execute("CREATE TABLE customers (id int PRIMARY KEY)");
+    String sink =
+        "  - {postgres: {url: '%s', createTables: true, newColumns: ignore%s}, tables: [NAME, customers]}";
+    String shared = fromFile(sink.formatted(copy.url(), ", target: one"));
+    String apart = fromFile(sink.formatted(copy.url(), ""));
+
+    assertThatThrownBy(Rebuild.of(load(shared), "postgres", "fresh")::run)
+        .hasMessageContaining("also holds the joined documents");
+    load(apart).run().block();
+    assertThat(Rebuild.of(load(apart), "postgres", "fresh").run().notes())
+        .anyMatch(note -> note.contains(name + "] were not rebuilt"));
   }
 
   private interface Search {

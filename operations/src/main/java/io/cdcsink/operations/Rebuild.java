@@ -1,5 +1,6 @@
 package io.cdcsink.operations;
 
+import io.cdcsink.internal.tools.DocumentsView;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -166,6 +167,7 @@ public final class Rebuild {
   private Report run(
       Refill refill, List<Table> tables, Replacement replacement, OpenCopy live, OpenCopy next) {
     List<String> notes = new ArrayList<>(changedSettings(tables));
+    notes.addAll(documentsLeftOut(tables, replacement));
     var scope =
         tables.stream()
             .map(table -> replacement.newTarget(table) + " " + sink.settings(table))
@@ -176,8 +178,10 @@ public final class Rebuild {
     tables.forEach(table -> states.put(table, requireNonNull(replacement.prepare(table).block())));
     if (job.get("began") != null
         && states.values().stream().allMatch(Replacement.State.LIVE::equals)) {
+      notes.add(0, "An earlier run had made the swap.");
+      notes.addAll(refill.finish());
       job.finish();
-      return new Report(job.count("rows"), List.of("An earlier run had made the swap."));
+      return new Report(job.count("rows"), List.copyOf(notes));
     }
     states.forEach(
         (table, state) -> {
@@ -209,6 +213,7 @@ public final class Rebuild {
     if (pipeline.hasDatabase()) {
       live.withMarks(marks -> marks.noteBackfilled(tables, began));
     }
+    notes.addAll(refill.finish());
     job.finish();
     notes.addAll(writes.caveats());
     return new Report(rows, List.copyOf(notes));
@@ -233,6 +238,28 @@ public final class Rebuild {
                         e -> e instanceof UnavailableException || e instanceof RetryLaterException)
                     .onRetryExhaustedThrow((spec, last) -> last.failure()))
             .block());
+  }
+
+  /** Refuses to swap a target that holds joined documents too. */
+  private List<String> documentsLeftOut(List<Table> tables, Replacement replacement) {
+    DocumentsView documents = pipeline.documents();
+    if (documents == null) {
+      return List.of();
+    }
+    List<Table> taken =
+        documents.stage().sinks().stream()
+            .filter(each -> each.name().equals(sink.name()))
+            .flatMap(own -> documents.names().stream().map(Table::named).filter(own::takes))
+            .toList();
+    List<Table> lost = TableChoice.sharingTargets(taken, tables, replacement);
+    if (!lost.isEmpty()) {
+      throw new SetupException(
+          "The target also holds the joined documents %s, which a new target would lack. Fill it in place: %s"
+              .formatted(lost, RefillAdvice.backfill(List.of(sink.name()))));
+    }
+    return taken.isEmpty()
+        ? List.of()
+        : List.of("The joined documents " + taken + " were not rebuilt.");
   }
 
   private List<String> changedSettings(List<Table> tables) {

@@ -1,5 +1,6 @@
 package io.cdcsink.operations;
 
+import io.cdcsink.database.DebeziumDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -237,6 +238,49 @@ class RebuildTest {
       assertThat(server.rows(shop.table + "-v2").values())
           .containsExactlyInAnyOrderElementsOf(shop.rowsIn(shop.database).values());
     }
+  }
+
+  private static CdcPipeline toCopy(CdcPipeline.Builder from, PostgresDatabase copy) {
+    return from.to(PostgresSink.builder(copy.url()).build());
+  }
+
+  @Test
+  void aColumnThatCannotBeReadIsNeverSwappedAway() {
+    var shop = new Shop(20);
+    PostgresDatabase copy = shop.newCopy();
+    toCopy(shop.pipeline(), copy).run().block(LONG);
+    String add = "ALTER TABLE %s ADD tier text; UPDATE %1$s SET tier = 'gold'".formatted(shop.table);
+    shop.database.execute(add);
+    copy.execute(add);
+
+    assertThatThrownBy(Rebuild.of(toCopy(shop.pipeline(), copy), "postgres", "fresh")::run)
+        .hasMessageContainingAll("[tier]", "nothing was swapped");
+    assertThat(shop.rowsIn(copy).get("1").text("tier")).isEqualTo("gold");
+
+    var excluding =
+        DebeziumDatabase.builder(shop.database.url())
+            .connectorProperty("column.exclude.list", "public." + shop.table + ".tier")
+            .build();
+    Rebuild.of(toCopy(shop.pipeline().sourceDatabase(excluding), copy), "postgres", "fresh").run();
+    assertThat(shop.rowsIn(copy)).hasSize(20);
+  }
+
+  @Test
+  void anUnreadTableStopsTheSwapOfItsTargetAndIsOtherwiseNamed() {
+    var shop = new Shop(20);
+    PostgresDatabase copy = shop.newCopy();
+    String quiet = shop.table + "_quiet";
+    shop.database.execute("CREATE TABLE %s AS SELECT 99 id".formatted(quiet));
+    shop.kafka.createTopics(1, List.of(shop.topic + "_quiet"));
+    Supplier<CdcPipeline.Builder> both =
+        () -> shop.pipeline(shop.source().topics(shop.topic, shop.topic + "_quiet").stopAtEnd());
+    toCopy(both.get(), copy).run().block(LONG);
+    Sink shared = PostgresSink.builder(copy.url()).targetFor(quiet, shop.table).build();
+
+    assertThatThrownBy(Rebuild.of(both.get().to(shared), "postgres", "fresh")::run)
+        .hasMessageContainingAll(quiet, "nothing was swapped");
+    assertThat(Rebuild.of(toCopy(both.get(), copy), "postgres", "fresh").run().notes())
+        .anyMatch(note -> note.contains(quiet) && note.contains("NOT read"));
   }
 
   @Test

@@ -111,6 +111,11 @@ class StoppedPipelineTest {
     cutShort.run();
     Backfill.of(pipeline(shop.pipeline())).run();
     assertThat(verify.get().run().isClean()).isTrue();
+
+    copy.execute("UPDATE %s SET n = -1".formatted(shop.table));
+    cutShort.run();
+    Rebuild.of(pipeline(shop.pipeline()), "copy", "fresh").run();
+    assertThat(verify.get().run().isClean()).isTrue();
   }
 
   @Test

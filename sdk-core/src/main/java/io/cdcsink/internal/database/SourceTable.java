@@ -82,6 +82,9 @@ public final class SourceTable {
   /** All the rows are held in memory, so ask for no more keys than fit. */
   public Found lookUp(Collection<Key> keys) {
     RowPage page = declared(unmasked(current -> current.lookUp(keys)));
+    if (!page.rows().isEmpty()) {
+      leftOut.addAll(reader.unseenColumns());
+    }
     Set<Key> absent = new LinkedHashSet<>(keys);
     page.rows().forEach(row -> absent.remove(row.key()));
     List<Change> deletes = new ArrayList<>();

@@ -1,5 +1,6 @@
 package io.cdcsink.operations.internal.rebuild;
 
+import io.cdcsink.operations.internal.verify.SourceVerification;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
@@ -67,6 +68,12 @@ public final class FromDatabase implements Refill {
   @Override
   public long fill(List<Table> tables, Job job, CheckedWrites writes) {
     session.keepOnly(tables);
+    requireAllTables(tables);
+    for (SourceTable table : session.tables()) {
+      // One row shows an unread column before the long work begins.
+      table.read(null, 1, Long.MAX_VALUE);
+      requireAllColumns(table);
+    }
     try (var fill = new Fill(session, job)) {
       fill.run();
       long total = fill.rows();
@@ -74,6 +81,25 @@ public final class FromDatabase implements Refill {
         verify(table, total, job, writes);
       }
       return total;
+    }
+  }
+
+  private void requireAllTables(List<Table> chosen) {
+    List<Table> lost = TableChoice.sharingTargets(session.unreadTables(), chosen, replacement);
+    if (!lost.isEmpty()) {
+      throw new SetupException(
+          "The new target would lack the rows of %s, so nothing was swapped. %s"
+              .formatted(lost, String.join(" ", session.caveats())));
+    }
+  }
+
+  private static void requireAllColumns(SourceTable table) {
+    Optional<String> unread = table.caveat();
+    if (unread.isPresent()) {
+      throw new SetupException(
+          ("The new target would lack columns, so nothing was swapped. %s If the connector does leave"
+                  + " them out, give its column.* properties under sourceDatabase.connector.")
+              .formatted(unread.get()));
     }
   }
 
@@ -93,6 +119,7 @@ public final class FromDatabase implements Refill {
       if (!differing.isEmpty()) {
         write(table.lookUp(differing), writes);
       }
+      requireAllColumns(table);
       writes.requireRight();
       job.add(VERIFIED, page.rows().size());
       pace.progress().at("verifying", job.count(VERIFIED), total);
@@ -152,6 +179,7 @@ public final class FromDatabase implements Refill {
       if (writesAreHeld && withUnknownKeys.contains(table.table())) {
         rewriteAll(table, writes);
       }
+      requireAllColumns(table);
     }
   }
 
@@ -177,6 +205,10 @@ public final class FromDatabase implements Refill {
     SourceTable.Found found;
     try {
       found = table.lookUp(guards.keySet());
+    } catch (BadChangeException | IllegalArgumentException notAKey) {
+      return false;
+    }
+    try {
       List<Change> rows = ExactRows.changesOf(found);
       List<Optional<Copy.Found>> stored =
           writes.live().read(rows.stream().map(OpenCopy::probe).toList());
@@ -227,6 +259,12 @@ public final class FromDatabase implements Refill {
       extras.find(Set.of(table.table()));
       extras.remove(new Guard(began.version(), began.time(), true));
     }
+  }
+
+  @Override
+  public List<String> finish() {
+    SourceVerification.forgetUnfinished(session);
+    return session.caveats();
   }
 
   /** The source database's present time. */

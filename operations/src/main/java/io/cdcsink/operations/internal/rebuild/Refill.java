@@ -19,6 +19,11 @@ public interface Refill extends AutoCloseable {
    */
   void catchUp(CheckedWrites writes, boolean writesAreHeld);
 
+  /** Called after the swap. Gives what was left unread, in whole sentences. */
+  default List<String> finish() {
+    return List.of();
+  }
+
   @Override
   void close();
 }

@@ -1,5 +1,6 @@
 package io.cdcsink.operations.internal.rebuild;
 
+import java.util.Collection;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Table;
@@ -55,6 +56,16 @@ public final class TableChoice {
                   "The sink writes to %s now. Rebuild into a new name".formatted(taken));
             });
     return chosen;
+  }
+
+  /** Those of the other tables whose rows a swap of the chosen tables would take away. */
+  public static List<Table> sharingTargets(
+      Collection<Table> others, List<Table> chosen, Replacement replacement) {
+    Set<String> swapped = chosen.stream().map(replacement::liveTarget).collect(toSet());
+    return others.stream()
+        .filter(table -> liveTarget(table, replacement).filter(swapped::contains).isPresent())
+        .distinct()
+        .toList();
   }
 
   private static Optional<String> liveTarget(Table table, Replacement replacement) {

@@ -1,5 +1,7 @@
 package io.cdcsink.operations.internal.source;
 
+import java.util.HashSet;
+import java.util.Collection;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Change;
@@ -155,6 +157,11 @@ public final class SourceSession implements AutoCloseable {
     return withEmptyTopics.keySet();
   }
 
+  /** The tables of those partitions. */
+  public Collection<Table> unreadTables() {
+    return withEmptyTopics.values();
+  }
+
   /** The tables and columns that have been left unread, in whole sentences. */
   public List<String> caveats() {
     List<String> caveats = new ArrayList<>();
@@ -173,22 +180,28 @@ public final class SourceSession implements AutoCloseable {
     return new Job(pipeline.name(), kind, scope(details), copies);
   }
 
+  /** Also forgets the work on all the tables, of each of these sinks or of the whole pipeline. */
   public void forgetJob(String kind, Object details) {
-    Job.forget(pipeline.name(), kind, scope(details), copies);
+    Set<String> scopes = new HashSet<>(Set.of(scope(details)));
+    scopes.add(scope(details, streamed, pipeline.readableSinks()));
+    copies.forEach(
+        copy -> scopes.add(scope(details, streamed, List.of(pipeline.sink(copy.name())))));
+    scopes.forEach(scope -> Job.forget(pipeline.name(), kind, scope, copies));
   }
 
   private String scope(Object details) {
+    return scope(
+        details,
+        tables.stream().map(SourceTable::table).toList(),
+        copies.stream().map(OpenCopy::view).toList());
+  }
+
+  private static String scope(Object details, List<Table> tables, List<SinkView> sinks) {
     var scope = new StringJoiner("\n").add(details.toString());
-    for (SourceTable table : tables) {
-      copiesOf(table)
-          .forEach(
-              copy ->
-                  scope.add(
-                      table.table()
-                          + " "
-                          + copy.name()
-                          + " "
-                          + copy.view().settings(table.table())));
+    for (Table table : tables) {
+      sinks.stream()
+          .filter(sink -> sink.takes(table))
+          .forEach(sink -> scope.add(table + " " + sink.name() + " " + sink.settings(table)));
     }
     return scope.toString();
   }
