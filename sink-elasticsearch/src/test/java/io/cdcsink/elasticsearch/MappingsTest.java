@@ -1,5 +1,8 @@
 package io.cdcsink.elasticsearch;
 
+import io.cdcsink.failure.UnavailableException;
+import java.time.Duration;
+import io.cdcsink.sink.Outcome;
 import static io.cdcsink.testkit.TestChange.update;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -221,13 +224,25 @@ class MappingsTest {
               Sink writer = ElasticsearchSink.builder(server.url()).build();
               var batch = new Batch(List.of(change(i + 1, rows.get(i))));
               return Mono.usingWhen(
-                  writer.open().thenReturn(writer), open -> open.write(batch), Sink::close);
+                  writer.open().thenReturn(writer), open -> onceUp(open, batch), Sink::close);
             })
-        .blockLast();
+        .doOnNext(outcome -> assertThat(outcome).isEqualTo(Outcome.applied()))
+        .blockLast(Duration.ofMinutes(2));
 
     assertThat(find("match", "note", "`words`")).isEqualTo("1");
     assertThat(find("range", "n", "{`gt`:0.25,`lt`:0.75}")).isEqualTo("1");
     assertThat(List.of(sum("a"), sum("b"), sum("c"))).allMatch(sum -> sum.intValue() == 1);
+  }
+
+  /** Another writer's new index shows before its shard has started. A run would try again too. */
+  private static Mono<Outcome> onceUp(Sink sink, Batch batch) {
+    return sink.write(batch)
+        .map(outcomes -> outcomes.get(0))
+        .filter(
+            outcome ->
+                !(outcome instanceof Outcome.Failed failed
+                    && failed.cause() instanceof UnavailableException))
+        .repeatWhenEmpty(tries -> tries.delayElements(Duration.ofMillis(50)));
   }
 
   @Test
