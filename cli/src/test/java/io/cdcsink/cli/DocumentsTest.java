@@ -1,6 +1,5 @@
 package io.cdcsink.cli;
 
-import io.cdcsink.operations.Rebuild;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,6 +1,5 @@
 package io.cdcsink.operations;
 
-import io.cdcsink.internal.tools.DocumentsView;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,6 +1,5 @@
 package io.cdcsink.operations;
 
-import io.cdcsink.database.DebeziumDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,6 +8,7 @@ import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
+import io.cdcsink.database.DebeziumDatabase;
 import io.cdcsink.elasticsearch.ElasticsearchSink;
 import io.cdcsink.kafka.KafkaSource;
 import io.cdcsink.operations.internal.job.Pace;
@@ -249,7 +249,8 @@ class RebuildTest {
     var shop = new Shop(20);
     PostgresDatabase copy = shop.newCopy();
     toCopy(shop.pipeline(), copy).run().block(LONG);
-    String add = "ALTER TABLE %s ADD tier text; UPDATE %1$s SET tier = 'gold'".formatted(shop.table);
+    String add =
+        "ALTER TABLE %s ADD tier text; UPDATE %1$s SET tier = 'gold'".formatted(shop.table);
     shop.database.execute(add);
     copy.execute(add);
 

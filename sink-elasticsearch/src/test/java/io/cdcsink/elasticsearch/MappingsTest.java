@@ -1,8 +1,5 @@
 package io.cdcsink.elasticsearch;
 
-import io.cdcsink.failure.UnavailableException;
-import java.time.Duration;
-import io.cdcsink.sink.Outcome;
 import static io.cdcsink.testkit.TestChange.update;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,11 +11,14 @@ import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.search.internal.server.JsonPath;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.server.ElasticsearchServer;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

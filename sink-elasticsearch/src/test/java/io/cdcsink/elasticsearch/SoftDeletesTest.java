@@ -1,22 +1,22 @@
 package io.cdcsink.elasticsearch;
 
-import reactor.core.publisher.Mono;
-import java.util.List;
-import io.cdcsink.sink.Batch;
-import io.cdcsink.internal.tools.PipelineView;
-import io.cdcsink.testkit.MemorySource;
-import io.cdcsink.Branch;
-import io.cdcsink.CdcPipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdcsink.Branch;
+import io.cdcsink.CdcPipeline;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.tools.PipelineView;
+import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.internal.SoftDeleteContract;
 import io.cdcsink.testkit.server.ElasticsearchServer;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
 
 class SoftDeletesTest extends SoftDeleteContract.WithCopy {
   private static final ElasticsearchServer server = ElasticsearchServer.shared();

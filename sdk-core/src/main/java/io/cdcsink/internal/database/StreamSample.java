@@ -107,7 +107,8 @@ final class StreamSample {
         newer.hasSchemas(),
         newer.newest(),
         List.of(),
-        newer.storedTypes());
+        newer.storedTypes(),
+        newer.typesOf());
   }
 
   private boolean mayHoldMore(SourceLog.Extent extent, @Nullable Table closely) {

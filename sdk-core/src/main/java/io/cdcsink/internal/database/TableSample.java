@@ -114,7 +114,8 @@ final class TableSample {
         !newest.row().schema().isConnectWithoutSchema(),
         isInEpoch(newest) ? newest.version() : null,
         samples,
-        Map.of());
+        Map.of(),
+        row -> Map.of());
   }
 
   private static Set<String> columnsOf(Change change) {

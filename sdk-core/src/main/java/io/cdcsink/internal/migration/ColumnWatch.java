@@ -159,12 +159,13 @@ public final class ColumnWatch {
                     seen.columns.haveTypes(),
                     epoch == null ? seen.since : null,
                     List.of(),
-                    seen.columns.types())));
+                    seen.columns.types(),
+                    ColumnWatch::typesOf)));
     return shown;
   }
 
   /** The types of a row's columns as a checkpoint would list them; empty if it has no schema. */
-  public static Map<String, String> typesOf(Row row) {
+  private static Map<String, String> typesOf(Row row) {
     JsonSlice schema = row instanceof JsonRow json ? json.connectSchema() : null;
     return schema == null ? Map.of() : Columns.ofSchema(schema).types();
   }

@@ -1,12 +1,14 @@
 package io.cdcsink.source.database;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Schema;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ public record StreamedTable(
    *     each key. Empty if only a checkpoint remembers the table
    * @param storedTypes by column, in the checkpoint's words. Empty if there are samples or no
    *     schemas
+   * @param typesOf gives another row's types in the words of {@code storedTypes}
    */
   public record Shown(
       Set<String> columns,
@@ -44,5 +47,6 @@ public record StreamedTable(
       boolean hasSchemas,
       @Nullable Version newest,
       List<Change> samples,
-      Map<String, String> storedTypes) {}
+      Map<String, String> storedTypes,
+      Function<Row, Map<String, String>> typesOf) {}
 }

@@ -1,6 +1,5 @@
 package io.cdcsink.operations.internal.rebuild;
 
-import io.cdcsink.operations.internal.verify.SourceVerification;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
@@ -20,6 +19,7 @@ import io.cdcsink.operations.internal.scratch.Batches;
 import io.cdcsink.operations.internal.scratch.Scratch;
 import io.cdcsink.operations.internal.source.ExactRows;
 import io.cdcsink.operations.internal.source.SourceSession;
+import io.cdcsink.operations.internal.verify.SourceVerification;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Replacement;

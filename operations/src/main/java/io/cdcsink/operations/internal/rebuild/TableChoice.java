@@ -1,11 +1,11 @@
 package io.cdcsink.operations.internal.rebuild;
 
-import java.util.Collection;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Replacement;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,7 +1,5 @@
 package io.cdcsink.operations.internal.source;
 
-import java.util.HashSet;
-import java.util.Collection;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Change;
@@ -22,7 +20,9 @@ import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.database.RowPage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

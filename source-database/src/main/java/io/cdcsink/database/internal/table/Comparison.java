@@ -9,7 +9,6 @@ import io.cdcsink.change.Key;
 import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
 import io.cdcsink.failure.SetupException;
-import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.source.database.StreamedTable;
 import io.debezium.relational.TableId;
 import java.util.ArrayList;
@@ -63,7 +62,7 @@ final class Comparison {
     List<String> fields = form.fields();
     shown.columns().forEach(column -> count(fields.contains(column)));
     if (shown.samples().isEmpty()) {
-      Map<String, String> types = ColumnWatch.typesOf(empty);
+      Map<String, String> types = shown.typesOf().apply(empty);
       shown.storedTypes().forEach((column, type) -> count(type.equals(types.get(column))));
       return;
     }
