@@ -2,6 +2,7 @@ package io.cdcsink.stores;
 
 import io.cdcsink.change.Json;
 import io.cdcsink.change.Row;
+import io.cdcsink.check.Finding;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.BadChangeException;
@@ -9,8 +10,10 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.failure.internal.StoredFormats;
+import io.cdcsink.internal.shared.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +21,7 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -39,6 +43,20 @@ public final class FileCheckpoints implements CheckpointStore {
   /** Does no I/O. The file and its folder are created when needed, and "NAME.lock" beside it. */
   public static FileCheckpoints of(Path path) {
     return new FileCheckpoints(path);
+  }
+
+  @Override
+  public Flux<Finding> check() {
+    return Finding.blocking(
+        findings -> {
+          if (Files.isDirectory(path)
+              || !PrivateFiles.canWrite(path.resolveSibling(path.getFileName() + ".tmp"))) {
+            findings.accept(
+                Finding.problem(
+                    "Cannot write checkpoints to %s. Name a file in a folder that is writable."
+                        .formatted(path)));
+          }
+        });
   }
 
   @Override

@@ -2,11 +2,13 @@ package io.cdcsink.stores;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
+import io.cdcsink.postgres.internal.OwnSchema;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -111,6 +114,26 @@ public final class PostgresCheckpoints implements CheckpointStore {
   /** Like {@link #withCredentials}, for the URL's user. */
   public PostgresCheckpoints withPassword(String password) {
     return new PostgresCheckpoints(endpoint.withPassword(password));
+  }
+
+  @Override
+  public Flux<Finding> check() {
+    return OwnSchema.check(database, "cdcsink.checkpoints");
+  }
+
+  /** Creates nothing. */
+  @Override
+  public Mono<Map<String, Checkpoint>> peek(String pipeline) {
+    Mono<Long> tables =
+        transact(
+            session ->
+                session.count("SELECT WHERE to_regclass('cdcsink.checkpoints') IS NOT NULL"));
+    return Mono.usingWhen(
+        Mono.just(this),
+        store ->
+            tables.flatMap(
+                found -> found == 0 ? Mono.just(Map.<String, Checkpoint>of()) : load(pipeline)),
+        store -> close());
   }
 
   /** Saving nothing shows that the permissions are there. */

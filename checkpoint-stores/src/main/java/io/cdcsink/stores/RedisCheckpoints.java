@@ -3,6 +3,7 @@ package io.cdcsink.stores;
 import static io.cdcsink.redis.internal.client.Script.argument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.checkpoint.CheckpointStore;
 import io.cdcsink.failure.SetupException;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -83,6 +85,12 @@ public final class RedisCheckpoints implements CheckpointStore {
    */
   public RedisCheckpoints acceptEviction() {
     return new RedisCheckpoints(endpoint, true);
+  }
+
+  /** Opening leaves no key behind. */
+  @Override
+  public Flux<Finding> check() {
+    return open().thenMany(Flux.empty());
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.cdcsink.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cdcsink.cli.internal.check.CheckCommand;
 import io.cdcsink.cli.internal.init.InitCommand;
 import io.cdcsink.cli.internal.init.SchemaCommand;
 import io.cdcsink.cli.internal.inspect.InspectCommand;
@@ -24,6 +25,7 @@ import picocli.CommandLine.Command;
     description = "Keeps copies of a database correct from its change stream.",
     subcommands = {
       InitCommand.class,
+      CheckCommand.class,
       RunCommand.class,
       InspectCommand.class,
       VerifyCommand.class,

@@ -1,9 +1,11 @@
 package io.cdcsink.checkpoint;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import java.time.Duration;
 import java.util.Map;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -49,5 +51,15 @@ public interface CheckpointStore {
   /** Releases the resources that {@link #open()} took. */
   default Mono<Void> close() {
     return Mono.empty();
+  }
+
+  /**
+   * Finds what would keep the store from opening, and changes nothing. {@link #close()} follows,
+   * and then {@link #peek}, which must create nothing either. Default: it is reported as not
+   * checked.
+   */
+  default Flux<Finding> check() {
+    return Flux.just(
+        Finding.notChecked("This kind of store has no check, so its checkpoints were not read."));
   }
 }

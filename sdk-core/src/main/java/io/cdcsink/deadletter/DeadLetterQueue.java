@@ -1,8 +1,10 @@
 package io.cdcsink.deadletter;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.SetupException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -31,5 +33,13 @@ public interface DeadLetterQueue {
    */
   default @Nullable Backlog backlog() {
     return null;
+  }
+
+  /**
+   * Finds what would keep the queue from opening, and changes nothing. Default: it is reported as
+   * not checked.
+   */
+  default Flux<Finding> check() {
+    return Flux.just(Finding.notChecked("This kind of queue has no check."));
   }
 }

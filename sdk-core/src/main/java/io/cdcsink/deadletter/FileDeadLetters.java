@@ -1,13 +1,14 @@
 package io.cdcsink.deadletter;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.shared.PrivateFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -30,18 +31,23 @@ public final class FileDeadLetters implements DeadLetterQueue {
 
   @Override
   public Mono<Void> open() {
-    return Mono.<Void>fromRunnable(this::checkWritable).subscribeOn(Schedulers.boundedElastic());
+    return Mono.<Void>fromRunnable(this::prepare).subscribeOn(Schedulers.boundedElastic());
+  }
+
+  @Override
+  public Flux<Finding> check() {
+    return Finding.blocking(findings -> Finding.attempt(findings, this::checkWritable));
   }
 
   private void checkWritable() {
-    Path existing = path;
-    while (!Files.exists(existing) && existing.getParent() != null) {
-      existing = existing.getParent();
-    }
-    if (!Files.isWritable(existing) || Files.isDirectory(existing) == existing.equals(path)) {
+    if (!PrivateFiles.canWrite(path)) {
       throw new SetupException(
           "Cannot write dead letters to " + path + ". Name a file in a folder that is writable.");
     }
+  }
+
+  private void prepare() {
+    checkWritable();
     try {
       PrivateFiles.protect(path);
     } catch (IOException e) {

@@ -3,6 +3,7 @@ package io.cdcsink.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.deadletter.Backlog;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.deadletter.DeadLetterQueue;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -63,10 +65,17 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
   }
 
   @Override
+  public Flux<Finding> check() {
+    return blocking(() -> withTopic(DeadLetterTopic::check))
+        .onErrorMap(error -> KafkaFailures.atStart(error, servers))
+        .thenMany(Flux.empty());
+  }
+
+  @Override
   public Mono<Void> open() {
     return blocking(
             () -> {
-              prepareTopic();
+              withTopic(DeadLetterTopic::prepare);
               producer =
                   new KafkaProducer<>(
                       producerProperties(), new ByteArraySerializer(), new ByteArraySerializer());
@@ -87,10 +96,10 @@ public final class KafkaDeadLetters implements DeadLetterQueue {
     return all;
   }
 
-  private void prepareTopic() {
+  private void withTopic(Consumer<DeadLetterTopic> work) {
     Admin admin = Admin.create(KafkaSettings.adminProperties(properties));
     try {
-      new DeadLetterTopic(admin, topic).prepare();
+      work.accept(new DeadLetterTopic(admin, topic));
     } finally {
       admin.close(Duration.ZERO);
     }

@@ -1,11 +1,14 @@
 package io.cdcsink.kafka;
 
+import io.cdcsink.check.Finding;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.kafka.internal.client.ClientVersion;
 import io.cdcsink.kafka.internal.client.KafkaSettings;
 import io.cdcsink.kafka.internal.client.TopicAdmin;
 import io.cdcsink.kafka.internal.consumer.KafkaLog;
 import io.cdcsink.kafka.internal.consumer.KafkaReader;
+import io.cdcsink.kafka.internal.consumer.RetentionCheck;
 import io.cdcsink.source.Assignments;
 import io.cdcsink.source.Source;
 import io.cdcsink.source.SourceLog;
@@ -19,6 +22,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 /**
  * Reads Kafka topics as a member of a consumer group, so more instances share the partitions. The
@@ -35,6 +39,12 @@ public final class KafkaSource implements Source {
   public static Builder builder() {
     ClientVersion.check();
     return new Builder();
+  }
+
+  @Override
+  public Flux<Finding> check(
+      String pipeline, boolean hasStore, @Nullable Map<String, Checkpoint> stored) {
+    return Finding.blocking(findings -> RetentionCheck.run(settings, findings));
   }
 
   @Override

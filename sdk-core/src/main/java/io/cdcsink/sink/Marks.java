@@ -23,6 +23,11 @@ public interface Marks {
    */
   Mono<List<Map<String, String>>> read(Set<String> names);
 
+  /** Like {@link #read}, for a check, which may write nothing. Default: {@link #read}. */
+  default Mono<List<Map<String, String>>> peek(Set<String> names) {
+    return read(names);
+  }
+
   /** Stores each mark under its name in every part, after the rows that were acknowledged. */
   Mono<Void> write(Map<String, String> marks);
 

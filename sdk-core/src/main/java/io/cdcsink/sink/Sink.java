@@ -2,6 +2,7 @@ package io.cdcsink.sink;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.source.Source;
@@ -13,6 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -184,5 +186,18 @@ public interface Sink extends Output {
         throw Exceptions.propagate(e);
       }
     }
+  }
+
+  /**
+   * Finds what would keep the sink from opening, or from writing these changes, and changes
+   * nothing. Signal an error if the destination cannot be reached. It comes in place of {@link
+   * #open()}; then {@link #marks()} may be read, and {@link #close()} follows. Default: it is
+   * reported as not checked.
+   *
+   * @param samples a few changes of each table, or none. A truncate stands for a table with no row
+   *     to try
+   */
+  default Flux<Finding> check(Source source, List<Change> samples) {
+    return Flux.just(Finding.notChecked("This kind of sink has no check."));
   }
 }

@@ -1,6 +1,11 @@
 package io.cdcsink.source;
 
+import io.cdcsink.check.Finding;
+import io.cdcsink.checkpoint.Checkpoint;
 import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 /**
  * Reads a file of JSON lines in UTF-8, plain or gzip, and ends with it. A line is a bare envelope,
@@ -22,6 +27,13 @@ public final class FileSource implements Source {
   @Override
   public boolean keepsCheckpoints() {
     return false;
+  }
+
+  /** Reading its log is the check. */
+  @Override
+  public Flux<Finding> check(
+      String pipeline, boolean hasStore, @Nullable Map<String, Checkpoint> stored) {
+    return Flux.empty();
   }
 
   @Override

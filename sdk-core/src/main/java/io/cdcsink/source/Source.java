@@ -1,9 +1,13 @@
 package io.cdcsink.source;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.source.database.SourceDatabase;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** A log of records. It holds settings only, so one source can serve many runs. */
@@ -68,5 +72,17 @@ public interface Source {
   /** Says where a record is, for messages. */
   default String describe(String partition, long offset) {
     return partition + " offset " + offset;
+  }
+
+  /**
+   * Finds what would keep a run from reading, and changes nothing. Signal an error if the source
+   * cannot be reached. It must not block. Default: it is reported as not checked.
+   *
+   * @param stored the checkpoints in the pipeline's store; null if they are unknown, or there is no
+   *     store
+   */
+  default Flux<Finding> check(
+      String pipeline, boolean hasStore, @Nullable Map<String, Checkpoint> stored) {
+    return Flux.just(Finding.notChecked("This kind of source has no check."));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import co.elastic.clients.elasticsearch.ElasticsearchAsyncClient;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.search.internal.SearchSink;
 import io.cdcsink.search.internal.SinkOptions;
@@ -17,11 +18,13 @@ import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -59,6 +62,11 @@ public final class ElasticsearchSink implements Sink {
   @Override
   public Map<String, String> settings(Table table) {
     return sink.settings(table);
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return sink.check(source, samples);
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.opensearch.internal.AwsSigner;
 import io.cdcsink.search.internal.SearchSink;
@@ -17,11 +18,13 @@ import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
@@ -54,6 +57,11 @@ public final class OpenSearchSink implements Sink {
   @Override
   public Map<String, String> settings(Table table) {
     return sink.settings(table);
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return sink.check(source, samples);
   }
 
   @Override

@@ -3,11 +3,13 @@ package io.cdcsink.postgres;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
+import io.cdcsink.postgres.internal.OwnSchema;
 import io.cdcsink.postgres.internal.PostgresUrl;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.SqlFailures;
@@ -17,6 +19,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.R2dbcException;
@@ -96,6 +99,11 @@ public final class PostgresHandlerSink implements Sink {
   @Override
   public boolean wantsEveryChange() {
     return true;
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return OwnSchema.check(database, "cdcsink.processed", "cdcsink.handlers", "cdcsink.marks");
   }
 
   @Override

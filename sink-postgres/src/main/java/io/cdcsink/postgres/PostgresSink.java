@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
@@ -21,6 +22,7 @@ import io.cdcsink.postgres.internal.state.OwnTables;
 import io.cdcsink.postgres.internal.swap.TableReplacement;
 import io.cdcsink.postgres.internal.write.SchemaChanges;
 import io.cdcsink.postgres.internal.write.TableWriter;
+import io.cdcsink.postgres.internal.write.TargetsCheck;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Marks;
@@ -28,6 +30,7 @@ import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Replacement;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,6 +40,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -135,6 +139,12 @@ public final class PostgresSink implements Sink {
   @Override
   public Mono<Void> checkSoftDelete(Change change, String column) {
     return database.use(session -> writer().checkSoftDelete(session, change, column));
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return OwnTables.checkGuards(database)
+        .concatWith(new TargetsCheck(database, newRouter(), schemaChanges).run(samples));
   }
 
   @Override

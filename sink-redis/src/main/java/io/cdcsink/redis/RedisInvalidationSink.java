@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.failure.SetupException;
@@ -21,6 +22,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.nio.file.Path;
@@ -84,6 +86,12 @@ public final class RedisInvalidationSink implements Sink {
   @Override
   public boolean wantsEveryChange() {
     return true;
+  }
+
+  /** Opening changes nothing. */
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return open().thenMany(Flux.empty());
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.shared.Renames;
 import io.cdcsink.redis.internal.client.Connection;
@@ -21,6 +22,7 @@ import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.nio.file.Path;
@@ -29,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -106,6 +109,16 @@ public final class RedisSink implements Sink {
     return writer.expiry().row() == 0
         ? Map.of("target", key, "as", type)
         : Map.of("target", key, "as", type, "ttl", "");
+  }
+
+  /** Opening leaves no key behind. */
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return writer
+        .connection()
+        .open(session -> Mono.empty())
+        .thenMany(Finding.ifRefused(writer.connection().use(writer::checkPermissions).then()))
+        .concatWith(Finding.ifRefused(writer.connection().use(eviction::check).then()));
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.cdcsink.debezium;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.database.internal.Addresses;
 import io.cdcsink.database.internal.mysql.MysqlUrl;
 import io.cdcsink.database.internal.postgres.PostgresAddress;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -50,6 +53,12 @@ public final class DebeziumSource implements Source {
    */
   public static Builder builder(String url) {
     return new Builder(Addresses.parse(url));
+  }
+
+  @Override
+  public Flux<Finding> check(
+      String pipeline, boolean hasStore, @Nullable Map<String, Checkpoint> stored) {
+    return log.check(pipeline, hasStore, stored);
   }
 
   @Override

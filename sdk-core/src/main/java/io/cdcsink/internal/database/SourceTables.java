@@ -91,6 +91,11 @@ public final class SourceTables implements AutoCloseable {
     return tables;
   }
 
+  /** Like {@link #tables()}, with those that embedded Debezium has yet to publish. */
+  public List<Table> plannedTables() {
+    return session.definesStream() ? session.plannedTables(checkpoints) : tables();
+  }
+
   /** The tables that a user's name, such as "orders" or "public.orders", stands for. */
   public List<Table> called(String name) {
     List<Table> all = tables();

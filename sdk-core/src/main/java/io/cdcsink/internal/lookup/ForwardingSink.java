@@ -2,6 +2,7 @@ package io.cdcsink.internal.lookup;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** A sink that is another in all but its writes. */
@@ -104,6 +106,11 @@ public abstract class ForwardingSink implements Sink {
   @Override
   public Mono<Void> open(Source source) {
     return sink.open(source);
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return sink.check(source, samples);
   }
 
   @Override

@@ -63,13 +63,30 @@ public final class MarkRecovery {
       MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
     var recovery = new MarkRecovery(store, starts, newId, writer);
     List<Entry> entries = recovery.entries;
-    return store
-        .read(entries.stream().filter(Entry::isMarked).map(Entry::own).toList())
-        .doOnNext(storedMarks -> entries.forEach(entry -> recovery.chooseMark(entry, storedMarks)))
-        .then(Mono.defer(recovery::checkTargets))
+    return recovery
+        .readMarks()
         .then(Mono.defer(recovery::prepareRefill))
         .then(Mono.defer(recovery::storeMarks))
         .thenReturn(entries.stream().map(Entry::own).toList());
+  }
+
+  /** Whether {@link #run} would find a loss. It fails alike, and prepares and stores nothing. */
+  static Mono<Boolean> preview(MarkStore store, List<Start> starts) {
+    var recovery = new MarkRecovery(store, starts, () -> "preview", "");
+    return recovery
+        .readMarks()
+        .thenMany(Flux.fromIterable(recovery.entries))
+        .filter(Entry::isBehind)
+        .doOnNext(recovery::requireLog)
+        .count()
+        .map(behind -> behind > 0);
+  }
+
+  private Mono<Void> readMarks() {
+    return store
+        .read(entries.stream().filter(Entry::isMarked).map(Entry::own).toList())
+        .doOnNext(storedMarks -> entries.forEach(entry -> chooseMark(entry, storedMarks)))
+        .then(Mono.defer(this::checkTargets));
   }
 
   private void chooseMark(Entry entry, MarkStore.StoredMarks storedMarks) {

@@ -42,6 +42,22 @@ public final class CheckedFormat implements Format {
     return names.checkCatalog();
   }
 
+  /** Each reason for which {@link #checkCatalog()} would fail. Blocks. */
+  public List<String> wrongTables() {
+    return names.catalogStops().toStream().map(stop -> String.valueOf(stop.getMessage())).toList();
+  }
+
+  /** Looks for them in the log first. Blocks. */
+  public List<String> unseenTables() {
+    names.searchLog().block();
+    return names.unseenTables();
+  }
+
+  /** Checks the names in a change that was not decoded here. */
+  public void check(Change change) {
+    names.check(change);
+  }
+
   /** Tells a pipeline's format of the columns that a checkpoint's format state lists. */
   public static void resume(Format format, Map<String, String> state) {
     if (format instanceof CheckedFormat checked) {

@@ -2,6 +2,7 @@ package io.cdcsink.internal.names;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.failure.SetupException;
 import io.cdcsink.format.Format;
 import io.cdcsink.internal.migration.ColumnWatch;
 import io.cdcsink.internal.names.UsesNames.Use;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -82,7 +84,15 @@ final class NameCheck {
   }
 
   Mono<Void> checkCatalog() {
-    return catalog.doOnNext(tables::check).then();
+    return catalogStops().flatMap(Mono::<Void>error).then();
+  }
+
+  Flux<SetupException> catalogStops() {
+    return catalog.flatMapIterable(tables::stops);
+  }
+
+  List<String> unseenTables() {
+    return tables.unseen();
   }
 
   void resume(ColumnWatch checkpointed) {

@@ -6,6 +6,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.names.UsesNames.Use;
 import io.cdcsink.internal.shared.FullNames;
 import io.cdcsink.internal.shared.PerTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,6 +33,10 @@ final class TableNames {
     return unseen.isEmpty();
   }
 
+  List<String> unseen() {
+    return unseen.stream().sorted().toList();
+  }
+
   void learn(Table table) {
     unseen.removeIf(table::isCalled);
   }
@@ -54,7 +59,8 @@ final class TableNames {
   }
 
   /** Against all the source's tables. A name far from them all matters only if it hides columns. */
-  void check(Set<Table> catalog) {
+  List<SetupException> stops(Set<Table> catalog) {
+    List<SetupException> stops = new ArrayList<>();
     List<String> names = catalog.stream().map(TableNames::shortName).sorted().toList();
     for (Use use : uses) {
       for (String name : use.tables()) {
@@ -65,10 +71,11 @@ final class TableNames {
             catalog.stream().filter(t -> isNear(name, t)).map(TableNames::shortName).findAny();
         Optional<String> meant = use.hides() ? near.or(() -> Spelling.nearest(name, names)) : near;
         if (meant.isPresent()) {
-          throw stop(name, "the source does not read", meant.get());
+          stops.add(stop(name, "the source does not read", meant.get()));
         }
       }
     }
+    return stops;
   }
 
   private SetupException stop(String name, String why, String nearest) {

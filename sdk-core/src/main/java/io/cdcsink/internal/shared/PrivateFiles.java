@@ -37,6 +37,16 @@ public final class PrivateFiles {
     }
   }
 
+  /** Whether the file can be written, or made with its folders. This changes nothing. */
+  public static boolean canWrite(Path file) {
+    Path whole = file.toAbsolutePath();
+    Path existing = whole;
+    while (!Files.exists(existing) && existing.getParent() != null) {
+      existing = existing.getParent();
+    }
+    return Files.isWritable(existing) && Files.isDirectory(existing) != existing.equals(whole);
+  }
+
   private static boolean hasModes(Path file) {
     return file.getFileSystem().supportedFileAttributeViews().contains("posix");
   }

@@ -2,7 +2,6 @@ package io.cdcsink.internal.tools;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
-import io.cdcsink.failure.CdcException;
 import io.cdcsink.internal.engine.delivery.Staleness;
 import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.runtime.Failures;
@@ -109,7 +108,7 @@ public final class SinkView {
   }
 
   /** The failure's message with no full stop, to build a sentence around. */
-  public static String reason(CdcException failure) {
-    return Failures.reason(failure);
+  public static String reason(RuntimeException failure) {
+    return Failures.reason(Failures.ofIo(failure));
   }
 }

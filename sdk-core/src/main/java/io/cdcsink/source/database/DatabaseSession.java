@@ -23,6 +23,11 @@ public interface DatabaseSession extends AutoCloseable {
    */
   List<Table> streamedTables(Collection<Checkpoint> checkpoints);
 
+  /** Like {@link #streamedTables}, with those that the source's next run will add to the stream. */
+  default List<Table> plannedTables(Collection<Checkpoint> checkpoints) {
+    return streamedTables(checkpoints);
+  }
+
   /** Prepares to read a table. Refuses one whose rows could differ in form from the stream's. */
   TableReader open(StreamedTable table);
 

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.shared.Template;
 import io.cdcsink.kafka.sink.internal.client.ClientSettings;
 import io.cdcsink.kafka.sink.internal.client.NewTopics;
+import io.cdcsink.kafka.sink.internal.client.TopicsCheck;
 import io.cdcsink.kafka.sink.internal.client.Worker;
 import io.cdcsink.kafka.sink.internal.outbox.EventRouter;
 import io.cdcsink.kafka.sink.internal.outbox.EventWriter;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -75,6 +78,11 @@ public final class KafkaOutboxSink implements Sink {
   @Override
   public Map<String, String> settings(Table table) {
     return Map.of("target", router.target().describe(table), "key", router.key());
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return TopicsCheck.of(client, source, List::of);
   }
 
   @Override

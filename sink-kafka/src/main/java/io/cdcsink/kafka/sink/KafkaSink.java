@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.internal.shared.PerTable;
 import io.cdcsink.internal.shared.Renames;
 import io.cdcsink.kafka.sink.internal.client.ClientSettings;
 import io.cdcsink.kafka.sink.internal.client.NewTopics;
+import io.cdcsink.kafka.sink.internal.client.Topics;
+import io.cdcsink.kafka.sink.internal.client.TopicsCheck;
 import io.cdcsink.kafka.sink.internal.client.Worker;
 import io.cdcsink.kafka.sink.internal.record.Layout;
 import io.cdcsink.kafka.sink.internal.topic.BatchWrite;
@@ -23,6 +26,7 @@ import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.sink.Targets;
 import io.cdcsink.source.Source;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,8 +34,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -101,6 +107,24 @@ public final class KafkaSink implements Sink {
   public Map<String, String> settings(Table table) {
     String key = layout.keysNameTables().test(table) ? "{table}:{id}" : "{id}";
     return Map.of("target", layout.target().describe(table), "key", key);
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return TopicsCheck.of(
+        client,
+        source,
+        () ->
+            Stream.concat(
+                    Stream.of(marksTopic),
+                    samples.stream()
+                        .filter(change -> !change.key().isNone())
+                        .map(
+                            change ->
+                                Topics.legal(
+                                    Targets.name(layout.target(), change.table(), change.key()))))
+                .distinct()
+                .toList());
   }
 
   @Override

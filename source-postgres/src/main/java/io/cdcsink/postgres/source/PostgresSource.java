@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.Arguments;
 import io.cdcsink.postgres.internal.Database;
@@ -22,8 +24,10 @@ import io.cdcsink.source.database.SourceDatabase;
 import io.r2dbc.spi.ConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -71,6 +75,12 @@ public final class PostgresSource implements Source {
           "A polling source's versions are not log positions, so rows that are read beside it cannot"
               + " be ordered. To poll every row again, run: cdcsink checkpoints reset FILE --to beginning");
     };
+  }
+
+  @Override
+  public Flux<Finding> check(
+      String pipeline, boolean hasStore, @Nullable Map<String, Checkpoint> stored) {
+    return TableReader.pollOnce(settings).thenMany(Flux.empty());
   }
 
   @Override

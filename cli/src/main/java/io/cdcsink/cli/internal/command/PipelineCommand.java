@@ -22,6 +22,10 @@ public abstract class PipelineCommand extends BaseCommand {
     return read;
   }
 
+  protected final Path file() {
+    return file;
+  }
+
   protected final PipelineFile pipelineFile() {
     return read(file);
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.internal.shared.PerTable;
 import io.cdcsink.search.internal.document.Addresses;
@@ -18,13 +19,16 @@ import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -100,15 +104,22 @@ public final class SearchSink implements Sink {
 
   @Override
   public Mono<Void> open() {
-    return Mono.defer(this::connect).subscribeOn(Schedulers.boundedElastic());
+    return Mono.defer(() -> connect(opened -> opened.open(tombstoneRetention)))
+        .subscribeOn(Schedulers.boundedElastic());
   }
 
-  private Mono<Void> connect() {
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return Flux.defer(() -> connect(opened -> opened.check(samples)))
+        .subscribeOn(Schedulers.boundedElastic());
+  }
+
+  private <T> T connect(Function<Session, T> first) {
     try {
       var opened =
           new Session(new Connection(product, connector.get()), new Addresses(naming), tables);
       session = opened;
-      return opened.open(tombstoneRetention);
+      return first.apply(opened);
     } catch (LinkageError e) {
       // Reactor would throw this on its own thread and signal nothing, so the run would wait for
       // ever.

@@ -1,7 +1,12 @@
 package io.cdcsink.search.internal;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.cdcsink.change.Change;
+import io.cdcsink.change.Row;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
@@ -19,6 +24,7 @@ import io.cdcsink.search.internal.guard.StoredGuards;
 import io.cdcsink.search.internal.guard.StoredRows;
 import io.cdcsink.search.internal.http.Connection;
 import io.cdcsink.search.internal.http.ServerError;
+import io.cdcsink.search.internal.index.IndexCheck;
 import io.cdcsink.search.internal.index.Indices;
 import io.cdcsink.search.internal.index.Mappings;
 import io.cdcsink.search.internal.index.TableOptions;
@@ -34,6 +40,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -83,9 +90,45 @@ final class Session {
     if (tombstoneRetention != null) {
       purging.update(purgeRegularly(tombstoneRetention));
     }
+    return first(indices.prepare(StoredGuards.SIDE_INDEX, TableOptions.NONE));
+  }
+
+  /** In place of {@link #open}, with nothing created. */
+  Flux<Finding> check(List<Change> samples) {
+    var check = new IndexCheck(connection);
+    return first(check.exists(StoredGuards.SIDE_INDEX))
+        .flatMapMany(
+            exists ->
+                check.lackedPrivileges(StoredGuards.SIDE_INDEX, exists ? "write" : "create_index"))
+        .concatWith(
+            Flux.fromIterable(
+                    samples.stream()
+                        .collect(groupingBy(Change::table, LinkedHashMap::new, toList()))
+                        .values())
+                .concatMap(
+                    changes -> Finding.orRefusal(Flux.defer(() -> checkTable(check, changes)))));
+  }
+
+  private Flux<Finding> checkTable(IndexCheck check, List<Change> changes) {
+    Table table = changes.get(0).table();
+    Map<String, List<Row>> rowsByIndex = new LinkedHashMap<>();
+    for (Change change : changes) {
+      if (change.after() != null) {
+        String index = addresses.of(change).index();
+        Addresses.checkIndex(index, table);
+        rowsByIndex
+            .computeIfAbsent(index, name -> new ArrayList<>())
+            .add(StoredRows.withAllowedNames(change).row());
+      }
+    }
+    return Flux.fromIterable(rowsByIndex.entrySet())
+        .concatMap(rows -> check.of(rows.getKey(), rows.getValue(), tables.get(table)));
+  }
+
+  private <T> Mono<T> first(Mono<T> call) {
     return connection
         .checkProduct(StoredGuards.SIDE_INDEX)
-        .then(indices.prepare(StoredGuards.SIDE_INDEX, TableOptions.NONE))
+        .then(call)
         .timeout(
             OPEN_TIMEOUT,
             Mono.error(

@@ -2,6 +2,7 @@ package io.cdcsink.documents.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -47,6 +49,18 @@ public final class FileStore implements Store {
     return pipeline ->
         new FileStore(
             folder.resolve(pipeline.replaceAll("[^\\p{L}\\p{N}._-]", "_") + "-documents.db"));
+  }
+
+  @Override
+  public Flux<Finding> check() {
+    return Finding.blocking(
+        findings -> {
+          if (!PrivateFiles.canWrite(path)) {
+            findings.accept(
+                Finding.problem(
+                    "Cannot write %s. Name a file in a folder that is writable.".formatted(path)));
+          }
+        });
   }
 
   @Override

@@ -3,10 +3,12 @@ package io.cdcsink.documents.internal.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.postgres.internal.ArrayLiteral;
 import io.cdcsink.postgres.internal.Database;
 import io.cdcsink.postgres.internal.Endpoint;
+import io.cdcsink.postgres.internal.OwnSchema;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.r2dbc.postgresql.codec.PostgresqlObjectId;
@@ -20,6 +22,7 @@ import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -87,6 +90,14 @@ public final class PostgresStore implements Store {
   /** Gives each pipeline's store on this server. */
   public static Function<String, Store> at(Endpoint endpoint) {
     return pipeline -> new PostgresStore(endpoint, pipeline);
+  }
+
+  @Override
+  public Flux<Finding> check() {
+    return Flux.usingWhen(
+        Mono.just(database),
+        open -> OwnSchema.check(open, "cdcsink.document_state"),
+        Database::close);
   }
 
   @Override

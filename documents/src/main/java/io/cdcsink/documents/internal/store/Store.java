@@ -1,6 +1,8 @@
 package io.cdcsink.documents.internal.store;
 
+import io.cdcsink.check.Finding;
 import java.util.function.Function;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -21,4 +23,9 @@ public interface Store {
   boolean isShared();
 
   Mono<Void> close();
+
+  /** What would keep it from opening. This changes nothing. */
+  default Flux<Finding> check() {
+    return Flux.empty();
+  }
 }

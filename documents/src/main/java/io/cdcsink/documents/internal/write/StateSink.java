@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.documents.internal.definition.Limits;
 import io.cdcsink.documents.internal.state.Facts;
 import io.cdcsink.documents.internal.state.Keys;
@@ -18,9 +19,11 @@ import io.cdcsink.sink.Guard;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.source.Source;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The state as a sink of the first stage. Thread-safe. */
@@ -49,6 +52,11 @@ public final class StateSink implements Sink {
   @Override
   public boolean wantsEveryChange() {
     return true;
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return state.store().check();
   }
 
   @Override

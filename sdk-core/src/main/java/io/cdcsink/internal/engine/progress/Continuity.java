@@ -2,13 +2,16 @@ package io.cdcsink.internal.engine.progress;
 
 import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.revision.Difference;
 import io.cdcsink.internal.revision.Revision;
 import io.cdcsink.internal.shared.RefillAdvice;
 import io.cdcsink.source.Partition;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Whether a run can go on from a checkpoint and miss nothing. What is unknown counts as fine. */
@@ -20,6 +23,21 @@ public final class Continuity {
     return checkpoint.sinks().isEmpty()
         ? List.of()
         : sinks.stream().filter(sink -> !checkpoint.sinks().contains(sink)).sorted().toList();
+  }
+
+  /**
+   * Throws as a run's start would, at the partitions' checkpoints or those that a backfill has
+   * left.
+   */
+  public static void preview(
+      Plan plan, Revision revision, List<Partition> partitions, Map<String, Checkpoint> left) {
+    List<Start> starts = new ArrayList<>();
+    for (Partition partition : partitions) {
+      Checkpoint checkpoint =
+          StateRefill.at(plan, partition, partition.checkpoint(), revision, () -> "preview");
+      starts.add(new Start(partition, checkpoint, Map.of(), -1).backTo(left.get(partition.name())));
+    }
+    check(starts, plan.sinkNames(), revision);
   }
 
   /** Throws a {@link SetupException} unless the run can go on from all these starts. */

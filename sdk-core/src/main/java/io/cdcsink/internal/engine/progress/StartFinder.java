@@ -162,9 +162,7 @@ public final class StartFinder {
       // A checkpoint that has gone back was restored, and so may the other sinks have been.
       delivered = offset(checkpoint) < offset(before.committed) ? -1 : before.delivered;
     }
-    if (checkpoint != null && plan.documents() != null && partition.earliest() == 0) {
-      checkpoint = StateRefill.ifNeeded(checkpoint, revision, loop::randomId);
-    }
+    checkpoint = StateRefill.at(plan, partition, checkpoint, revision, loop::randomId);
     return new Start(partition, checkpoint, new ConcurrentHashMap<>(), delivered);
   }
 

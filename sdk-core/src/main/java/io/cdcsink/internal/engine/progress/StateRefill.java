@@ -1,15 +1,18 @@
 package io.cdcsink.internal.engine.progress;
 
 import io.cdcsink.checkpoint.Checkpoint;
+import io.cdcsink.internal.engine.plan.Plan;
 import io.cdcsink.internal.engine.plan.SecondStage;
 import io.cdcsink.internal.revision.Difference;
 import io.cdcsink.internal.revision.Revision;
+import io.cdcsink.source.Partition;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has the log read again for the documents' state alone, when the documents need a table whose
@@ -18,8 +21,21 @@ import java.util.function.Supplier;
 final class StateRefill {
   private StateRefill() {}
 
+  /** The checkpoint to start from. Only a whole log can refill the state. */
+  static @Nullable Checkpoint at(
+      Plan plan,
+      Partition partition,
+      @Nullable Checkpoint checkpoint,
+      Revision revision,
+      Supplier<String> newId) {
+    return checkpoint != null && plan.documents() != null && partition.earliest() == 0
+        ? ifNeeded(checkpoint, revision, newId)
+        : checkpoint;
+  }
+
   /** The checkpoint as if the state had been filled up to it, and had then lost its mark. */
-  static Checkpoint ifNeeded(Checkpoint checkpoint, Revision revision, Supplier<String> newId) {
+  private static Checkpoint ifNeeded(
+      Checkpoint checkpoint, Revision revision, Supplier<String> newId) {
     String state = SecondStage.STATE;
     List<Difference> differences =
         revision.differences(checkpoint).stream().filter(d -> d.sink().equals(state)).toList();

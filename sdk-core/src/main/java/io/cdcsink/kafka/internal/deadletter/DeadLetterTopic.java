@@ -45,6 +45,15 @@ public record DeadLetterTopic(Admin admin, String name) {
           CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE);
 
   public void prepare() {
+    prepare(false);
+  }
+
+  /** Fails as {@link #prepare()} would. Kafka only validates the requests. */
+  public void check() {
+    prepare(true);
+  }
+
+  private void prepare(boolean validateOnly) {
     var options = new DescribeTopicsOptions().timeoutMs(TIMEOUT_MS);
     Supplier<Boolean> isMissing =
         () ->
@@ -52,24 +61,28 @@ public record DeadLetterTopic(Admin admin, String name) {
                 admin.describeTopics(List.of(name), options).allTopicNames(),
                 UnknownTopicOrPartitionException.class);
     if (TopicAdmin.firstCall(admin, isMissing)) {
-      create();
+      create(validateOnly);
     } else {
-      removeRetentionLimits();
+      removeRetentionLimits(validateOnly);
     }
   }
 
-  private void create() {
+  private void create(boolean validateOnly) {
     Map<String, String> configs = new HashMap<>(KEEP_ALL);
     configs.put(MAX_MESSAGE_BYTES_CONFIG, String.valueOf(SourceRecord.MAX_BYTES));
     NewTopic topic = new NewTopic(name, Optional.of(1), Optional.empty()).configs(configs);
     // Another instance may have been quicker.
     TopicAdmin.failsWith(
-        admin.createTopics(List.of(topic), new CreateTopicsOptions().timeoutMs(TIMEOUT_MS)).all(),
+        admin
+            .createTopics(
+                List.of(topic),
+                new CreateTopicsOptions().validateOnly(validateOnly).timeoutMs(TIMEOUT_MS))
+            .all(),
         TopicExistsException.class);
   }
 
   /** Lifts the limits that the topic has from its broker. Its own are not ours to change. */
-  private void removeRetentionLimits() {
+  private void removeRetentionLimits(boolean validateOnly) {
     var topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
     var described =
         admin.describeConfigs(List.of(topic), new DescribeConfigsOptions().timeoutMs(TIMEOUT_MS));
@@ -94,13 +107,15 @@ public record DeadLetterTopic(Admin admin, String name) {
       return;
     }
     try {
-      var options = new AlterConfigsOptions().timeoutMs(TIMEOUT_MS);
+      var options = new AlterConfigsOptions().validateOnly(validateOnly).timeoutMs(TIMEOUT_MS);
       TopicAdmin.await(admin.incrementalAlterConfigs(Map.of(topic, lifting), options).all());
     } catch (CompletionException e) {
       throw e.getCause() instanceof RetriableException ? e : stop(limits);
     }
-    log.info(
-        "Set {} on topic {}, so that it keeps every dead letter", keepAllSettings(limits), name);
+    if (!validateOnly) {
+      log.info(
+          "Set {} on topic {}, so that it keeps every dead letter", keepAllSettings(limits), name);
+    }
   }
 
   /** An age that is set on the topic itself is a decision on how long rows may be kept. */

@@ -3,6 +3,7 @@ package io.cdcsink.postgres.internal.row;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Completeness;
 import io.cdcsink.change.Operation;
+import io.cdcsink.postgres.internal.catalog.Column;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,11 @@ public record RowWrite(
 
   public Target target() {
     return shape.target;
+  }
+
+  /** For a row that was decoded. A sliced row may have left the cell as bytes. */
+  public @Nullable String textOf(Column column) {
+    return cells.texts()[column.index()];
   }
 
   public boolean deletes() {

@@ -1,10 +1,14 @@
 package io.cdcsink.postgres.internal.state;
 
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.postgres.internal.Database;
+import io.cdcsink.postgres.internal.OwnSchema;
 import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.internal.Sql;
 import io.cdcsink.postgres.internal.SqlFailures;
 import io.cdcsink.postgres.internal.catalog.RowKey;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The tables in schema cdcsink. They are created only if missing, which needs more permissions. */
@@ -78,13 +82,6 @@ public final class OwnTables {
   private static final String EXISTS =
       "SELECT FROM pg_tables WHERE schemaname || '.' || tablename = $1";
 
-  private static final String LACKING =
-      """
-      SELECT privilege || ' on ' || name AS lacking
-      FROM unnest($1::text[]) name, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) privilege
-      WHERE NOT has_table_privilege(name, privilege)
-      """;
-
   /** A target's number stands for its floor, and for how its guards' keys are spelled. */
   private static final String NEWER_TARGET =
       "SELECT format::int FROM cdcsink.targets WHERE format > $1 LIMIT 1";
@@ -94,6 +91,11 @@ public final class OwnTables {
   /** The format number of a target with this key. */
   public static int formatOf(RowKey key) {
     return key.isPlain() ? FORMAT : CANONICAL_KEYS_FORMAT;
+  }
+
+  /** What would keep {@link #prepareGuards} from succeeding. This changes nothing. */
+  public static Flux<Finding> checkGuards(Database database) {
+    return OwnSchema.check(database, "cdcsink.guards", "cdcsink.targets", "cdcsink.marks");
   }
 
   public static Mono<Void> prepareGuards(Session session) {
@@ -148,25 +150,13 @@ public final class OwnTables {
   }
 
   private static Mono<Void> prepare(Session session, String ddl, String... tables) {
-    Mono<Void> writable =
-        session.refuseIfAny(
-            () -> new SetupException("The database is read-only. Connect to the primary."),
-            "SELECT WHERE current_setting('transaction_read_only')::boolean");
+    Mono<Void> writable = OwnSchema.requireWritable(session);
     Mono<Void> created =
         session
             .count(EXISTS, tables[0])
             .flatMap(
                 found -> found > 0 ? Mono.empty() : session.execute(Sql.CREATE_OWN_SCHEMA + ddl));
-    Mono<Void> permitted =
-        session
-            .query(LACKING, row -> Sql.text(row, "lacking"), (Object) tables)
-            .filter(lacking -> !lacking.isEmpty())
-            .map(
-                lacking ->
-                    "The sink's user lacks permissions. Grant it "
-                        + String.join(", ", lacking)
-                        + ".")
-            .flatMap(message -> Mono.error(new SetupException(message)));
+    Mono<Void> permitted = OwnSchema.requirePermissions(session, tables);
     return session.transaction(DDL_LOCK, () -> writable.then(created).then(permitted));
   }
 }

@@ -33,6 +33,11 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
 
   Mono<Void> createTable(
       Session session, String target, List<Change> changes, @Nullable SourceColumn source) {
+    return run(session, creation(target, changes, source));
+  }
+
+  /** The statement that creates the table, if the sink may and can. */
+  String creation(String target, List<Change> changes, @Nullable SourceColumn source) {
     Change sample =
         changes.stream()
             .filter(change -> change.after() != null && !change.isPartial())
@@ -55,13 +60,11 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
       keyColumns.add(source.name());
       definitions.add(Sql.quote(source.name()) + " text");
     }
-    return run(
-        session,
-        "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
-            .formatted(
-                target,
-                String.join(", ", definitions),
-                keyColumns.stream().map(Sql::quote).collect(joining(", "))));
+    return "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s))"
+        .formatted(
+            target,
+            String.join(", ", definitions),
+            keyColumns.stream().map(Sql::quote).collect(joining(", ")));
   }
 
   public static SetupException missingTable(String target, Table source) {
@@ -98,19 +101,22 @@ public record SchemaChanges(boolean addsColumns, boolean ignoresColumns, boolean
 
   /** Takes each column that the target lacks with a row that has it. */
   Mono<Void> addColumns(Session session, String target, Map<String, Row> columns) {
+    return run(session, addition(target, columns));
+  }
+
+  /** The statement that adds the columns, if the sink may and can. */
+  String addition(String target, Map<String, Row> columns) {
     if (!addsColumns) {
       throw new SetupException(
           "Table %s lacks the columns %s. Add them, drop them in a mapping, or set newColumns to add or ignore."
               .formatted(target, columns.keySet()));
     }
-    return run(
-        session,
-        columns.entrySet().stream()
-            .map(
-                column ->
-                    "ADD COLUMN IF NOT EXISTS "
-                        + definition(target, column.getKey(), column.getValue()))
-            .collect(joining(", ", "ALTER TABLE " + target + " ", "")));
+    return columns.entrySet().stream()
+        .map(
+            column ->
+                "ADD COLUMN IF NOT EXISTS "
+                    + definition(target, column.getKey(), column.getValue()))
+        .collect(joining(", ", "ALTER TABLE " + target + " ", ""));
   }
 
   /** The wait for the table is short, since its readers queue up behind us. */

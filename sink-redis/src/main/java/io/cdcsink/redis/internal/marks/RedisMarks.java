@@ -82,6 +82,11 @@ public final class RedisMarks implements Marks {
         .single();
   }
 
+  @Override
+  public Mono<List<Map<String, String>>> peek(Set<String> names) {
+    return connection.use(session -> read(session, names)).map(SlotMarks::parts).single();
+  }
+
   /** An idle source moves no mark, so a new primary would otherwise never get one. */
   private Mono<Void> spread(Session session, Set<String> names) {
     return inTurn(read(session, names).flatMap(found -> write(session, found.toSpread(session))));

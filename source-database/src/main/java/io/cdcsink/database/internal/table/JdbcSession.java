@@ -1,6 +1,7 @@
 package io.cdcsink.database.internal.table;
 
 import static io.cdcsink.database.internal.table.Failures.classifying;
+import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Table;
 import io.cdcsink.checkpoint.Checkpoint;
@@ -47,12 +48,22 @@ public final class JdbcSession implements DatabaseSession {
 
   @Override
   public List<Table> streamedTables(Collection<Checkpoint> checkpoints) {
-    String origin = connector.origin();
-    if (origin == null) {
-      return List.of();
-    }
+    return connector.origin() == null
+        ? List.of()
+        : named(classifying(address, server::captured).and(connector.tables(checkpoints)));
+  }
+
+  /** An embedded connector publishes its tables when it starts. */
+  @Override
+  public List<Table> plannedTables(Collection<Checkpoint> checkpoints) {
+    return definesStream() ? named(connector.tables(checkpoints)) : streamedTables(checkpoints);
+  }
+
+  /** As the stream names them. */
+  private List<Table> named(Predicate<Table> chosen) {
+    String origin = requireNonNull(connector.origin());
     return tables().stream()
-        .filter(classifying(address, server::captured).and(connector.tables(checkpoints)))
+        .filter(chosen)
         .map(table -> new Table(origin, table.database(), table.schema(), table.name()))
         .toList();
   }

@@ -100,7 +100,7 @@ public final class BinlogProperties {
     return properties;
   }
 
-  private static String connectorClass(boolean isMariaDb) {
+  static String connectorClass(boolean isMariaDb) {
     if (isMariaDb) {
       return "io.debezium.connector.mariadb.MariaDbConnector";
     } else if (BinlogProperties.class.getResource("/com/mysql/cj/jdbc/Driver.class") == null) {

@@ -104,13 +104,7 @@ final class BinlogReader implements SourceReader {
     }
     if (snapshots == null) {
       server.claim();
-      String gap = server.gapBefore(from);
-      if (gap != null) {
-        throw new SetupException(
-            gap
-                + " Changes may be missing.\nTo bring the copies up to date and go on, run:\n  cdcsink backfill PIPELINE.yaml\n"
-                + BinlogProgress.START_OVER);
-      }
+      server.requireNoGap(from);
     }
     boolean lacksDefinitions = !from.definitions().keySet().containsAll(tables);
     Optional<String> due = from.due().keySet().stream().filter(tables::contains).findFirst();

@@ -11,6 +11,7 @@ import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import java.sql.Types;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -69,13 +70,32 @@ final class BinlogServer implements AutoCloseable {
   }
 
   void requireRowLog() {
+    List<String> faults = rowLogFaults();
+    if (!faults.isEmpty()) {
+      throw new SetupException(String.join("\n", faults));
+    }
+  }
+
+  List<String> rowLogFaults() {
+    List<String> faults = new ArrayList<>();
     for (List<String> variable : rows("SHOW GLOBAL VARIABLES LIKE '%log%'")) {
       String required = REQUIRED.get(variable.get(0));
       if (required != null && !required.equalsIgnoreCase(variable.get(1))) {
-        throw new SetupException(
+        faults.add(
             "%s has %s = %s, so its log lacks whole rows that can be read. Set it to '%s'."
                 .formatted(source, variable.get(0), variable.get(1), required));
       }
+    }
+    return faults;
+  }
+
+  void requireNoGap(BinlogProgress from) {
+    String gap = gapBefore(from);
+    if (gap != null) {
+      throw new SetupException(
+          gap
+              + " Changes may be missing.\nTo bring the copies up to date and go on, run:\n  cdcsink backfill PIPELINE.yaml\n"
+              + BinlogProgress.START_OVER);
     }
   }
 
@@ -125,7 +145,7 @@ final class BinlogServer implements AutoCloseable {
     return new Catalog(place, before);
   }
 
-  private Map<String, String> definitions(Set<String> tables) {
+  Map<String, String> definitions(Set<String> tables) {
     Map<String, String> definitions = new TreeMap<>();
     for (String name : tables) {
       Table table = source.table(name);

@@ -3,6 +3,8 @@ package io.cdcsink.debezium.internal.binlog;
 import static java.util.stream.Collectors.toSet;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.database.internal.mysql.MysqlUrl;
 import io.cdcsink.database.internal.table.JdbcSession;
 import io.cdcsink.debezium.internal.database.EmbeddedPostgres;
@@ -13,6 +15,8 @@ import io.cdcsink.source.SourceReader;
 import io.cdcsink.source.database.SourceDatabase;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -29,6 +33,12 @@ public record BinlogSource(
     Map<String, String> overrides,
     boolean stopAtEnd)
     implements Source {
+
+  @Override
+  public Flux<Finding> check(
+      String pipeline, boolean hasStore, @Nullable Map<String, Checkpoint> stored) {
+    return Finding.blocking(findings -> new BinlogCheck(this, hasStore, findings).run(stored));
+  }
 
   @Override
   public SourceReader open(Assignments assignments) {

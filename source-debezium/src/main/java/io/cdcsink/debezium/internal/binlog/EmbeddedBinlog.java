@@ -32,10 +32,12 @@ final class EmbeddedBinlog extends Connector {
     if (read.isEmpty()) {
       checkpoints.forEach(kept -> read.addAll(BinlogProgress.of(kept.position()).tables()));
     }
-    return table ->
-        read.isEmpty()
-            ? table.database().equals(source.address().settings().get("database"))
-            : read.contains(table.database() + "." + table.name());
+    if (read.isEmpty()) {
+      try (var server = new BinlogServer(source)) {
+        read.addAll(server.keyedTables());
+      }
+    }
+    return table -> read.contains(table.database() + "." + table.name());
   }
 
   @Override

@@ -5,8 +5,11 @@ import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.database.internal.postgres.PostgresAddress;
 import io.cdcsink.database.internal.server.Connector;
 import io.cdcsink.database.internal.table.JdbcSession;
+import io.cdcsink.debezium.internal.catalog.Coverage;
+import io.cdcsink.debezium.internal.catalog.Review;
 import io.cdcsink.debezium.internal.settings.Settings;
 import io.cdcsink.debezium.internal.slot.Progress;
+import io.cdcsink.debezium.internal.slot.SlotDatabase;
 import io.cdcsink.debezium.internal.values.EventJson;
 import io.cdcsink.debezium.internal.values.ExactValues;
 import io.cdcsink.failure.SetupException;
@@ -66,7 +69,14 @@ public final class EmbeddedPostgres extends Connector {
     if (read.isEmpty()) {
       checkpoints.forEach(kept -> read.addAll(Progress.of(kept.position()).coverage().tables()));
     }
-    return table -> read.isEmpty() || read.contains(table.schema() + "." + table.name());
+    if (read.isEmpty()) {
+      try (var database = new SlotDatabase(settings)) {
+        new Review(database, settings.scope(), Coverage.of(Set.of()))
+            .tables()
+            .forEach(table -> read.add(table.name()));
+      }
+    }
+    return table -> read.contains(table.schema() + "." + table.name());
   }
 
   @Override

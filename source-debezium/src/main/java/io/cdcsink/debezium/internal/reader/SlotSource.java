@@ -1,6 +1,8 @@
 package io.cdcsink.debezium.internal.reader;
 
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
+import io.cdcsink.checkpoint.Checkpoint;
 import io.cdcsink.debezium.internal.database.EmbeddedPostgres;
 import io.cdcsink.debezium.internal.settings.Settings;
 import io.cdcsink.debezium.internal.slot.Slot;
@@ -12,13 +14,23 @@ import io.cdcsink.source.SourceCheckpoints;
 import io.cdcsink.source.SourceReader;
 import io.cdcsink.source.database.SourceDatabase;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** A PostgreSQL replication slot as a source. */
 public record SlotSource(Settings settings) implements Source {
+  @Override
+  public Flux<Finding> check(
+      String pipeline, boolean hasStore, @Nullable Map<String, Checkpoint> stored) {
+    return Finding.blocking(
+        findings -> new SlotCheck(settings, pipeline, hasStore, findings).run(stored));
+  }
+
   @Override
   public SourceReader open(Assignments assignments) {
     return new DebeziumReader(settings, assignments);

@@ -68,6 +68,13 @@ public record Slot(SlotDatabase database, Settings settings) {
     return state().filter(state -> state.reader != 0).isPresent();
   }
 
+  /** Like {@link #confirmedLsn}, and refuses a slot that no run could use. */
+  public Optional<Long> usableLsn() {
+    Optional<State> state = state();
+    state.ifPresent(this::requireUsable);
+    return state.map(State::confirmedLsn);
+  }
+
   private void requireUsable(State state) {
     if (!state.fits) {
       throw new SetupException(

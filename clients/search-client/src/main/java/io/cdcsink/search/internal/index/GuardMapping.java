@@ -19,7 +19,8 @@ record GuardMapping(Connection connection) {
   private static final Map<String, Object> UNINDEXED_IF_FLAT =
       Map.of("type", "flattened", "index", false, "doc_values", false);
 
-  Mono<Void> ensure(IndexDescription description, List<String> unindexed) {
+  /** Stops unless the index could hold guards. */
+  static void requireUsable(IndexDescription description) {
     String index = description.target();
     if (description.indices().columns().size() != 1
         || description.at("data_stream") != null
@@ -31,8 +32,13 @@ record GuardMapping(Connection connection) {
           "%s is a data stream, or an alias that spans several indices or rolls over, where a row's older document would go unseen. Use one index, or an alias of one"
               .formatted(index));
     }
-    Object mappings = description.at("mappings");
     SourceFilter.of(description).requireGuard();
+  }
+
+  Mono<Void> ensure(IndexDescription description, List<String> unindexed) {
+    requireUsable(description);
+    String index = description.target();
+    Object mappings = description.at("mappings");
     var mapping = new Mapping(index, mappings);
     Map<String, Object> missing = new HashMap<>();
     Stream.concat(Stream.of(StoredGuards.FIELD), unindexed.stream())

@@ -3,6 +3,7 @@ package io.cdcsink.postgres.source.internal.paging;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.postgres.internal.Database;
+import io.cdcsink.postgres.internal.Session;
 import io.cdcsink.postgres.source.internal.table.Settings;
 import io.cdcsink.postgres.source.internal.table.SourceTable;
 import io.cdcsink.source.Assignments;
@@ -29,10 +30,33 @@ public final class TableReader implements SourceReader {
   private final SourceReader polling;
   private volatile boolean everConnected;
 
+  /** Reads the first page, which fails as a run's first poll would. */
+  public static Mono<?> pollOnce(Settings settings) {
+    return Mono.usingWhen(
+        Mono.fromSupplier(() -> new Database(settings.endpoint())),
+        database ->
+            database.transact(
+                SET_UP,
+                session ->
+                    page(
+                        settings, pagerOf(settings), Cursor.parse("", settings.column()), session)),
+        Database::close);
+  }
+
+  private static Pager pagerOf(Settings settings) {
+    return settings.byId() ? new IdPager(settings) : new UpdatedAtPager(settings);
+  }
+
+  private static Mono<PolledPage> page(
+      Settings settings, Pager pager, Cursor cursor, Session session) {
+    return SourceTable.describe(session, settings.table())
+        .flatMap(table -> pager.pageAfter(cursor, session, table));
+  }
+
   public TableReader(Settings settings, Assignments assignments) {
     this.settings = settings;
     database = new Database(settings.endpoint());
-    pager = settings.byId() ? new IdPager(settings) : new UpdatedAtPager(settings);
+    pager = pagerOf(settings);
     var source = PollingSource.builder(settings.table(), this::poll).interval(settings.interval());
     polling = (settings.stopAtEnd() ? source.stopAtEnd() : source).build().open(assignments);
   }
@@ -45,8 +69,7 @@ public final class TableReader implements SourceReader {
             SET_UP,
             session -> {
               everConnected = true;
-              return SourceTable.describe(session, settings.table())
-                  .flatMap(table -> pager.pageAfter(cursor, session, table));
+              return page(settings, pager, cursor, session);
             })
         // At the start an outage cannot be told from a wrong address.
         .onErrorMap(

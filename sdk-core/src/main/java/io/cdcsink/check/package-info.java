@@ -1,0 +1,5 @@
+/** What a check of a pipeline's parts finds, with nothing changed. */
+@NullMarked
+package io.cdcsink.check;
+
+import org.jspecify.annotations.NullMarked;
