@@ -177,6 +177,18 @@ class CheckTest {
   }
 
   @Test
+  void aPolledTableIsTried() throws IOException {
+    shop.execute("CREATE TABLE items (id int PRIMARY KEY, at timestamptz NOT NULL)");
+    String yaml =
+        "source: {poll: {url: '%s', table: items, byUpdatedAt: %s}}\nsinks: [{postgres: {url: '%s'}}]\ncheckpoints: {file: new/c.json}";
+
+    cdcsink(0, "check", file(yaml, shop.url(), "at", copy.url()));
+    assertThat(cdcsink(1, "check", file(yaml, shop.url(), "ta", copy.url())))
+        .contains("has no column ta");
+    assertThat(folder.resolve("new")).doesNotExist();
+  }
+
+  @Test
   void theFilesMistakesComeTogetherAndAsJson() throws IOException {
     String file =
         file(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.iceberg.internal.OpenWarehouse;
 import io.cdcsink.iceberg.internal.catalog.Warehouse;
@@ -20,6 +21,7 @@ import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.sink.Staging;
 import io.cdcsink.sink.Targets;
+import io.cdcsink.source.Source;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,6 +32,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -47,6 +50,7 @@ public final class IcebergSink implements Sink {
   private final Naming target;
   private final Targets targets;
   private final Callable<Warehouse> catalog;
+  private final Callable<Boolean> catalogCheck;
   private final Copy copy;
   private final Duration commitInterval;
   private final long commitBytes;
@@ -72,6 +76,11 @@ public final class IcebergSink implements Sink {
             folder != null
                 ? Warehouse.inFolder(folder, levels)
                 : Warehouse.overRest(url, properties, levels);
+    catalogCheck =
+        () ->
+            folder != null
+                ? Warehouse.checkFolder(folder)
+                : Warehouse.checkRest(url, properties, levels);
   }
 
   /** For tables in a local folder, which is created if it is missing. */
@@ -101,6 +110,14 @@ public final class IcebergSink implements Sink {
   @Override
   public Map<String, String> settings(Table table) {
     return Map.of("namespace", namespace, "target", target.describe(table));
+  }
+
+  @Override
+  public Flux<Finding> check(Source source, List<Change> samples) {
+    return OpenWarehouse.connect(catalogCheck)
+        .thenReturn(
+            Finding.notChecked("Its catalog can be used, but its tables were not looked at."))
+        .flux();
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdcsink.CdcPipeline;
+import io.cdcsink.check.Finding;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.pipelinefile.PipelineFile;
 import io.cdcsink.testkit.MemorySource;
@@ -13,6 +14,7 @@ import io.cdcsink.testkit.internal.Capture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,6 +64,29 @@ class RestCatalogTest {
 
     assertThat(histories.count("t")).isEqualTo(3);
     assertThat(histories.current("t")).hasSize(3);
+  }
+
+  @Test
+  void aCheckFindsAWrongTokenAndMakesNoFolder() {
+    assertThat(check(IcebergSink.builder(server.url()).property("token", "s3cret")))
+        .singleElement()
+        .matches(Finding::isProblem)
+        .asString()
+        .contains("refuses access")
+        .doesNotContain("s3cret");
+    assertThat(check(IcebergSink.builder(server.url()).property("token", "right")))
+        .isNotEmpty()
+        .noneMatch(Finding::isProblem);
+    assertThat(check(IcebergSink.builder(folder.resolve("new"))))
+        .isNotEmpty()
+        .noneMatch(Finding::isProblem);
+    assertThat(folder.resolve("new")).doesNotExist();
+  }
+
+  private static List<Finding> check(IcebergSink.Builder sink) {
+    return Finding.orRefusal(sink.build().check(MemorySource.of(insert("t", 1)), List.of()))
+        .toStream()
+        .toList();
   }
 
   @Test

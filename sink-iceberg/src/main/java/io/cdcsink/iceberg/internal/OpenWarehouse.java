@@ -80,10 +80,13 @@ public final class OpenWarehouse {
 
   public static Mono<OpenWarehouse> open(
       Callable<Warehouse> catalog, Targets targets, long commitBytes) {
+    return connect(() -> new OpenWarehouse(catalog.call(), targets, commitBytes));
+  }
+
+  /** Makes a first call of a catalog, whose failure comes out as one of the engine's kinds. */
+  public static <T> Mono<T> connect(Callable<T> call) {
     return Mono.using(
-        () -> new BlockingThread("open"),
-        thread -> thread.call(() -> new OpenWarehouse(catalog.call(), targets, commitBytes)),
-        BlockingThread::close);
+        () -> new BlockingThread("open"), thread -> thread.call(call), BlockingThread::close);
   }
 
   public Mono<List<Outcome>> stage(List<Change> changes) {

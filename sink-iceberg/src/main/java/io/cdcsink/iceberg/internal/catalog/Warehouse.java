@@ -1,6 +1,7 @@
 package io.cdcsink.iceberg.internal.catalog;
 
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.internal.shared.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -59,8 +60,25 @@ public final class Warehouse implements Closeable {
     return new Warehouse(new FolderCatalog(folder), namespace);
   }
 
-  public static Warehouse overRest(String url, Map<String, String> own, Namespace namespace)
+  /** Fails as {@link #inFolder} would, and creates nothing. */
+  public static boolean checkFolder(Path folder) {
+    if (!PrivateFiles.canWrite(folder.resolve("cdcsink-check"))) {
+      throw new SetupException(
+          "Cannot write to %s. Give a folder that this user may write to.".formatted(folder));
+    }
+    return true;
+  }
+
+  /** Fails as {@link #overRest} would, and creates nothing. Gives whether the namespace exists. */
+  public static boolean checkRest(String url, Map<String, String> own, Namespace namespace)
       throws IOException {
+    try (var catalog = new RESTCatalog()) {
+      catalog.initialize("rest", restProperties(url, own));
+      return catalog.namespaceExists(namespace);
+    }
+  }
+
+  private static Map<String, String> restProperties(String url, Map<String, String> own) {
     Map<String, String> properties = new HashMap<>();
     properties.put(CatalogProperties.FILE_IO_IMPL, WarehouseFileIO.class.getName());
     properties.put("rest-metrics-reporting-enabled", "false");
@@ -69,9 +87,14 @@ public final class Warehouse implements Closeable {
     properties.put("rest.client.max-retries", "1"); // the engine retries, and reports the outage
     properties.putAll(own);
     properties.put(CatalogProperties.URI, url);
+    return properties;
+  }
+
+  public static Warehouse overRest(String url, Map<String, String> own, Namespace namespace)
+      throws IOException {
     var catalog = new RESTCatalog();
     try {
-      catalog.initialize("rest", properties);
+      catalog.initialize("rest", restProperties(url, own));
       if (!catalog.namespaceExists(namespace)) {
         catalog.createNamespace(namespace);
       }
