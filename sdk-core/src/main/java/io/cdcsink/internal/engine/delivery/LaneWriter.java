@@ -56,6 +56,7 @@ final class LaneWriter implements LaneState {
     if (blamesOneChange && batch.size() > 1 && !halted) {
       endWrite();
       lane.split(batch);
+      abandonOrphansAfter(batch);
     } else {
       answered(batch, Collections.nCopies(batch.size(), Outcome.failed(failure)));
     }
@@ -97,9 +98,18 @@ final class LaneWriter implements LaneState {
     } else if (outage.isOn() && !outcomes.stream().allMatch(LaneWriter::isOutage)) {
       outage.end();
     }
-    if (again.stream().anyMatch(Pending::isOrphan)) {
+    abandonOrphansAfter(batch);
+  }
+
+  /** A write of a former partition leaves changes behind: those that failed, and followers. */
+  private void abandonOrphansAfter(List<Pending> batch) {
+    if (hasFormerPartition(batch)) {
       abandonOrphans();
     }
+  }
+
+  private static boolean hasFormerPartition(List<Pending> batch) {
+    return batch.stream().anyMatch(pending -> pending.ledger().isDropped());
   }
 
   private void endWrite() {
@@ -143,7 +153,7 @@ final class LaneWriter implements LaneState {
   }
 
   boolean isWritingOrphan() {
-    return inFlight.stream().anyMatch(pending -> pending.ledger().isDropped());
+    return hasFormerPartition(inFlight);
   }
 
   /** Whether one of the lane's changes has stopped the run, and is left for the next run. */
