@@ -173,7 +173,7 @@ class DocumentsTest {
   }
 
   @Test
-  void aRebuildSwapsNoDocumentsAway() throws IOException {
+  void aRebuildRefusesATargetWithBothTablesAndDocuments() throws IOException {
     PostgresDatabase copy = PostgresServer.shared().newDatabase();
     copy.execute("CREATE TABLE customers (id int PRIMARY KEY)");
     String sink =
@@ -181,11 +181,14 @@ class DocumentsTest {
     String shared = fromFile(sink.formatted(copy.url(), ", target: one"));
     String apart = fromFile(sink.formatted(copy.url(), ""));
 
-    assertThatThrownBy(Rebuild.of(load(shared), "postgres", "fresh")::run)
-        .hasMessageContaining("also holds the joined documents");
     load(apart).run().block();
-    assertThat(Rebuild.of(load(apart), "postgres", "fresh").run().notes())
-        .anyMatch(note -> note.contains(name + "] were not rebuilt"));
+
+    for (String table : List.of("customers", name)) {
+      assertThatThrownBy(Rebuild.of(load(shared), "postgres", "fresh").table(table)::run)
+          .hasMessageContaining("holds both tables and joined documents");
+    }
+    assertThat(Rebuild.of(load(apart), "postgres", "fresh").table("customers").run().rows())
+        .isPositive();
   }
 
   private interface Search {

@@ -165,8 +165,8 @@ public final class Rebuild {
 
   private Report run(
       Refill refill, List<Table> tables, Replacement replacement, OpenCopy live, OpenCopy next) {
+    requireNoneOfOtherStage(tables, replacement);
     List<String> notes = new ArrayList<>(changedSettings(tables));
-    notes.addAll(documentsLeftOut(tables, replacement));
     var scope =
         tables.stream()
             .map(table -> replacement.newTarget(table) + " " + sink.settings(table))
@@ -239,26 +239,32 @@ public final class Rebuild {
             .block());
   }
 
-  /** Refuses to swap a target that holds joined documents too. */
-  private List<String> documentsLeftOut(List<Table> tables, Replacement replacement) {
+  /** Tables and joined documents are rebuilt apart, so a target with both would lose one kind. */
+  private void requireNoneOfOtherStage(List<Table> tables, Replacement replacement) {
     DocumentsView documents = pipeline.documents();
-    if (documents == null) {
-      return List.of();
+    List<Table> others = List.of();
+    if (documents != null) {
+      others = takenIn(documents.stage(), documents.names().stream().map(Table::named).toList());
+    } else if (pipeline.isSecondStage()) {
+      PipelineView first = pipeline.firstStage();
+      try (SourceCheckpoints source = Logs.openCheckpoints(first)) {
+        Collection<Checkpoint> checkpoints = Logs.checkpointsOrNone(first, source).values();
+        others = takenIn(first, first.stops().carriedTables(checkpoints));
+      }
     }
-    List<Table> taken =
-        documents.stage().sinks().stream()
-            .filter(each -> each.name().equals(sink.name()))
-            .flatMap(own -> documents.names().stream().map(Table::named).filter(own::takes))
-            .toList();
-    List<Table> lost = TableChoice.sharingTargets(taken, tables, replacement);
+    List<Table> lost = TableChoice.sharingTargets(others, tables, replacement);
     if (!lost.isEmpty()) {
       throw new SetupException(
-          "The target also holds the joined documents %s, which a new target would lack. Fill it in place: %s"
+          "The target holds both tables and joined documents, so a new one would lack %s. Fill it in place: %s"
               .formatted(lost, RefillAdvice.backfill(List.of(sink.name()))));
     }
-    return taken.isEmpty()
-        ? List.of()
-        : List.of("The joined documents " + taken + " were not rebuilt.");
+  }
+
+  private List<Table> takenIn(PipelineView stage, Collection<Table> tables) {
+    return stage.sinks().stream()
+        .filter(each -> each.name().equals(sink.name()))
+        .flatMap(own -> tables.stream().filter(own::takes))
+        .toList();
   }
 
   private List<String> changedSettings(List<Table> tables) {

@@ -50,6 +50,13 @@ public final class Stops {
         .anyMatch(each -> !Continuity.addedSinks(each, List.of(sink.name())).isEmpty());
   }
 
+  /** The tables whose changes have come before these checkpoints. */
+  public Set<Table> carriedTables(Collection<Checkpoint> checkpoints) {
+    return checkpoints.stream()
+        .flatMap(each -> Digests.of(each).tables().keySet().stream())
+        .collect(toSet());
+  }
+
   /** The tables that the sink has gained, or would write otherwise than before the checkpoints. */
   public Set<Table> changedTables(Collection<Checkpoint> checkpoints, SinkView sink) {
     return differences(checkpoints, sink).map(Difference::table).collect(toSet());
