@@ -95,11 +95,23 @@ public final class Targets {
     Optional<Table> rival = others(table).filter(other -> landsAt(other, key, address)).findAny();
     if (rival.isPresent()) {
       throw new SetupException(
-          ("Tables %s and %s would overwrite each other in %s. Give them targets of their own, such as"
-                  + " {schema}-{table}, or ids that keep them apart, such as {schema}:{id}.")
-              .formatted(rival.get(), table, address.target()));
+          ("Tables %s and %s would overwrite each other in %s. Give them targets of their own, or"
+                  + " ids that keep them apart, such as %s{table}:{id}.")
+              .formatted(
+                  rival.get(), table, address.target(), prefixThatDiffers(rival.get(), table)));
     }
     seen.put(table, true);
+  }
+
+  /** What an id needs before {table} to keep the two tables apart. */
+  private static String prefixThatDiffers(Table one, Table other) {
+    if (!one.name().equals(other.name())) {
+      return "";
+    }
+    if (!one.schema().equals(other.schema())) {
+      return "{schema}:";
+    }
+    return one.database().equals(other.database()) ? "{origin}:" : "{database}:";
   }
 
   /** A trimmed envelope leaves out parts of the name, which does not make it another table. */

@@ -10,6 +10,8 @@ import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
 import io.cdcsink.failure.SetupException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TargetsTest {
   private static final Table WITH_DATABASE = new Table("", "shop", "", "orders");
@@ -42,6 +44,26 @@ class TargetsTest {
     assertThatThrownBy(() -> targets.truncated(WITH_SCHEMA))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("no target to itself");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "eu, shop, public, orders_2, {table}:{id}",
+    "eu, shop, tenant, orders, {schema}:{table}:{id}",
+    "eu, shop_2, public, orders, {database}:{table}:{id}",
+    "us, shop, public, orders, {origin}:{table}:{id}"
+  })
+  void theStopAdvisesIdsThatKeepTheTwoTablesApart(
+      String origin, String database, String schema, String name, String ids) {
+    Change first = deleteFrom(new Table("eu", "shop", "public", "orders"));
+    Change second = deleteFrom(new Table(origin, database, schema, name));
+    var clashing = new Targets(Naming.template("all"), Naming.template("{id}"));
+    clashing.address(first);
+
+    assertThatThrownBy(() -> clashing.address(second)).hasMessageEndingWith("such as " + ids + ".");
+
+    var advised = new Targets(Naming.template("all"), Naming.template(ids));
+    assertThat(advised.address(first)).isNotEqualTo(advised.address(second));
   }
 
   @Test
