@@ -140,19 +140,23 @@ public final class Branch implements Output {
         beforeJoin.wrap(innerSink(), shaping, null),
         steps(),
         false,
-        requireNonNullElse(delivery, defaultDelivery),
+        deliveryOr(defaultDelivery),
         table -> Shaping.NONE.otherRules(shaping, table));
   }
 
   Plan.Route route(
       Shaping shared, @Nullable Lookup completion, boolean dedupeAll, Delivery defaultDelivery) {
-    Delivery chosen = requireNonNullElse(delivery, defaultDelivery);
     return new Plan.Route(
         shared.wrap(innerSink(), shaping, completion),
         steps(),
         dedupe || dedupeAll,
-        sink.wantsOneLane() ? chosen.withLanes(1) : chosen,
+        deliveryOr(defaultDelivery),
         table -> shared.otherRules(shaping, table));
+  }
+
+  private Delivery deliveryOr(Delivery defaultDelivery) {
+    Delivery chosen = requireNonNullElse(delivery, defaultDelivery);
+    return sink.wantsOneLane() ? chosen.withLanes(1) : chosen;
   }
 
   private Sink innerSink() {

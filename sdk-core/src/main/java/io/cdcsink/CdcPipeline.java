@@ -371,7 +371,8 @@ public final class CdcPipeline extends Planned {
       Plan plan =
           documents == null
               ? plan(routes, uses, UnaryOperator.identity())
-              : planStages(documents.create(name, shaping.steps()), outputs, routes, uses);
+              : planStages(
+                  documents.create(name, shaping.steps()), outputs, routes, uses, wholeRows);
       return new CdcPipeline(plan, scheduler);
     }
 
@@ -379,11 +380,12 @@ public final class CdcPipeline extends Planned {
         SecondStage stage,
         List<? extends Output> outputs,
         List<Plan.Route> routes,
-        List<UsesNames.Use> ownUses) {
+        List<UsesNames.Use> ownUses,
+        @Nullable Lookup wholeRows) {
       StageRoutes.check(ownUses, routes, stage);
       List<Plan.Route> forTables = new ArrayList<>(routes);
       forTables.removeIf(route -> !StageRoutes.getsTables(route, stage));
-      forTables.add(Branch.toState(stage).route(shaping, completion, false, delivery));
+      forTables.add(Branch.toState(stage).route(shaping, wholeRows, false, delivery));
       List<Plan.Route> forDocuments =
           outputs.stream()
               .map(output -> Branch.of(output).documentRoute(shaping, delivery))

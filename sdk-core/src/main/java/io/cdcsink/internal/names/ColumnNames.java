@@ -133,6 +133,13 @@ public final class ColumnNames {
     }
     for (String name : learn(change)) {
       ColumnHistory history = history(tableNames.get(change.table()), name);
+      if (setting.hides() && !history.wasSeen() && RowColumns.isInJoinedRow(change, name)) {
+        throw new SetupException(
+            ("%s names column \"%s\", which %s has only in its joined rows. A sink's shaping does not"
+                    + " reach those rows. Shape their table for the whole pipeline, or leave the column"
+                    + " out of the join's columns. To let those rows keep it, write it as \"%2$s?\".")
+                .formatted(setting, name, change.table()));
+      }
       Predicate<String> isCandidate = candidateTest(name, history, change, ownTable);
       List<String> others =
           RowColumns.of(change).stream()

@@ -3,8 +3,11 @@ package io.cdcsink.internal.names;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Row;
 import io.cdcsink.internal.decode.record.JsonRow;
+import io.cdcsink.internal.shared.JoinedRow;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a table that one change shows. */
 final class RowColumns {
@@ -28,6 +31,22 @@ final class RowColumns {
     Set<String> all = new LinkedHashSet<>(names);
     all.addAll(change.missingColumns());
     return all;
+  }
+
+  /** Whether a row inside a document has the column, named as "email" or "customer.email". */
+  static boolean isInJoinedRow(Change change, String name) {
+    String column = name.substring(name.lastIndexOf('.') + 1);
+    return !(change.row() instanceof JsonRow)
+        && change.row().toMap().values().stream().anyMatch(value -> holds(value, column));
+  }
+
+  private static boolean holds(@Nullable Object field, String column) {
+    if (field instanceof List<?> rows) {
+      return rows.stream().anyMatch(row -> holds(row, column));
+    }
+    return field instanceof JoinedRow row
+        && (row.containsKey(column)
+            || row.values().stream().anyMatch(value -> holds(value, column)));
   }
 
   /** Whether {@link #of} is all that the row has, which it is not for a delete. */
