@@ -19,6 +19,7 @@ import io.cdcsink.change.Row;
 import io.cdcsink.deadletter.DeadLetter;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
@@ -414,7 +415,9 @@ class ElasticsearchSinkTest {
                         "{\"op\":\"c\",\"table\":\"%s\",\"version\":1,\"after\":{\"id\":%s}}"
                             .formatted(table, row)))
             .toList();
+    // One lane keeps the rows in order, and the first value decides a field's own type.
     CdcPipeline.from(MemorySource.of(records))
+        .delivery(Delivery.defaults().withLanes(1))
         .to(sink().pipeline(emptyPipeline()).build())
         .run()
         .block();
