@@ -200,7 +200,7 @@ class RebuildTest {
         () -> ElasticsearchSink.builder(server.url()).build(),
         "{table}-v2",
         () -> server.rows(index),
-        () -> (Long) server.call("POST", "/" + index + "/_count", "{}").get("count"));
+        () -> count(server));
 
     assertThat(server.rows(index + "-v2")).isEqualTo(source);
     assertThat(server.rows(index + "-old")).hasSizeGreaterThanOrEqualTo(200);
@@ -213,6 +213,15 @@ class RebuildTest {
         .contains(index + "-v3", "keyword")
         .doesNotContain("-v2");
     assertThat(server.rows(index)).isEqualTo(source);
+  }
+
+  /** The one search that is under way as an index gives up its name gets a 503, and no other. */
+  private long count(ElasticsearchServer server) {
+    String path = "/" + index + "/_count";
+    var answer = server.request("POST", path, "{}");
+    Row count =
+        answer.status() == 503 ? server.call("POST", path, "{}") : Row.fromJson(answer.body());
+    return (Long) count.get("count");
   }
 
   @ParameterizedTest

@@ -128,7 +128,7 @@ public final class Fields {
   }
 
   private static boolean holds(Type field, Type value) {
-    return field.isListType() && value.isListType()
+    return (field.isListType() && value.isListType())
         ? field.asListType().elementType().equals(value.asListType().elementType())
         : field.isPrimitiveType()
             && value.isPrimitiveType()
