@@ -5,7 +5,7 @@ NR == FNR { shown[$0]; next }
 
 { broken = $1 ~ /^...[!*]$/ }
 
-/^[^\t].* (CLASS|INTERFACE|ENUM|ANNOTATION): / {
+/^[^\t].* (CLASS|INTERFACE|ENUM|ANNOTATION)(:| \(<- )/ {
   match($0, /io\.cdcsink[^ ]*/)
   type = substr($0, RSTART, RLENGTH)
   outer = type
@@ -15,6 +15,8 @@ NR == FNR { shown[$0]; next }
   sub(/.*[.$]/, "", inner)
   # A break of a member marks its type too, and is judged on the member's own line.
   if ($2 == "MODIFIED" && $0 !~ /\(<- /) next
+  # The results that were interfaces are records now, as CHANGELOG.md says.
+  if (type ~ /^io\.cdcsink\.(status|operations)\./ && /CLASS \(<- INTERFACE\)/) next
 }
 
 # A new method breaks implementers, whatever its name, unless it has a body.

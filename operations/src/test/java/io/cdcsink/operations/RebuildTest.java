@@ -61,7 +61,7 @@ class RebuildTest {
     source.compute(
         Long.toString(id), (key, old) -> op.equals("d") ? null : hasBody ? row : old.with("n", n));
     return SourceRecord.of(
-        "shop.public." + index,
+        "rebuilt.public." + index,
         "{\"id\":" + id + "}",
         """
         {"%s":%s,"op":"%s","source":{"connector":"postgresql","name":"shop","db":"shop","schema":"public","table":"%s","lsn":%d,"ts_ms":1000}}"""
@@ -74,7 +74,7 @@ class RebuildTest {
             KafkaSource.builder()
                 .bootstrapServers(KafkaServer.shared().bootstrapServers())
                 .groupId(index)
-                .topics("shop.public." + index)
+                .topics("rebuilt.public." + index)
                 .build())
         .dedupe()
         .checkpointInterval(Duration.ofMillis(100))
@@ -88,7 +88,7 @@ class RebuildTest {
   private void rebuildBesideWriters(
       Supplier<Sink> sink, String into, Supplier<Map<String, Row>> rows, Supplier<Long> count) {
     KafkaServer kafka = KafkaServer.shared();
-    kafka.createTopics(2, List.of("shop.public." + index));
+    kafka.createTopics(2, List.of("rebuilt.public." + index));
     kafka.publish(LongStream.rangeClosed(1, 200).mapToObj(id -> change("c", id, true)).toList());
     var busy = new AtomicBoolean(true);
     try (RunningPipeline running = fromKafka(sink.get()).start()) {

@@ -29,7 +29,7 @@ final class Shop implements AutoCloseable {
   final PostgresDatabase database = PostgresServer.shared().newDatabase();
   final KafkaServer kafka = KafkaServer.shared();
   final String table = "t" + UUID.randomUUID().toString().replace("-", "");
-  final String topic = "shop.public." + table;
+  final String topic = "filled.public." + table;
   final List<Logged> log = new CopyOnWriteArrayList<>();
   private final AtomicBoolean writing = new AtomicBoolean();
   private CompletableFuture<Void> writer = CompletableFuture.completedFuture(null);

@@ -192,5 +192,12 @@ class SweepTest {
         .isNotEmpty()
         .isEqualTo(RedisServer.shared().rows(prefix + capture.getFileName() + ":customers"));
     assertThat(Verify.of(pipeline.apply(lossy)).run().isClean()).isTrue();
+
+    // Another unnamed pipeline on the same server keeps the rows of its own log.
+    Path other = Files.copy(lossy, folder.resolve("other.jsonl"));
+    pipeline.apply(other).run().block();
+    assertThat(RedisServer.shared().rows(prefix + "other.jsonl:customers"))
+        .hasSizeGreaterThan(
+            RedisServer.shared().rows(prefix + lossy.getFileName() + ":customers").size());
   }
 }

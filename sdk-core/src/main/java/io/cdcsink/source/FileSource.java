@@ -50,4 +50,10 @@ public final class FileSource implements Source {
   public String describe(String partition, long offset) {
     return partition + " line " + offset;
   }
+
+  /** The file's absolute path. */
+  @Override
+  public String toString() {
+    return path.toAbsolutePath().normalize().toString();
+  }
 }

@@ -14,6 +14,8 @@ import io.cdcsink.checkpoint.Position;
 import io.cdcsink.internal.json.JsonSlice;
 import io.cdcsink.internal.json.StoredJson;
 import io.cdcsink.internal.shared.FullNames;
+import io.cdcsink.source.FileSource;
+import io.cdcsink.source.Source;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -116,9 +118,13 @@ public final class Sweeps {
   /** A place that keeps the record. */
   public record Place(Mono<Sweeps> read, Function<Sweeps, Mono<Void>> write) {
 
-    public static Place in(MarkStore store) {
+    public static Place in(MarkStore store, Source source) {
+      // Unnamed pipelines from files all have one name, and may share a server.
+      boolean isUnnamed = source instanceof FileSource && store.pipeline().equals(source.name());
+      String file =
+          isUnnamed ? "-" + UUID.nameUUIDFromBytes(source.toString().getBytes(UTF_8)) : "";
       // The ending tells the sink that the mark may never have been written.
-      String name = store.pipeline() + "/" + NAME + "/log";
+      String name = store.pipeline() + "/" + NAME + file + "/log";
       return new Place(
           Mono.defer(() -> store.marks().read(Set.of(name)))
               .flatMapIterable(parts -> parts)

@@ -50,11 +50,14 @@ public final class SinkMarks {
   }
 
   public Mono<SweptRows> sweptRows() {
-    return Sweeps.Place.in(store).read().map(SweptRows::new);
+    return Sweeps.Place.in(store, plan.source()).read().map(SweptRows::new);
   }
 
   public Mono<SweptRows> add(SweptRows swept) {
-    return swept.sweeps.shareWith(List.of(Sweeps.Place.in(store))).map(SweptRows::new);
+    return swept
+        .sweeps
+        .shareWith(List.of(Sweeps.Place.in(store, plan.source())))
+        .map(SweptRows::new);
   }
 
   /** Call it before writing rows that the log may never have had. */

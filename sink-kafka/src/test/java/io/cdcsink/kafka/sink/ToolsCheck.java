@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ToolsCheck {
   private static final Broker kafka = Broker.SHARED;
   private final String table = Broker.newName();
-  private final String topic = "shop.public." + table;
+  private final String topic = "published.public." + table;
   @TempDir Path folder;
 
   @Test

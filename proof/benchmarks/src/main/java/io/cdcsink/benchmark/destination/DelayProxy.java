@@ -6,6 +6,8 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.WritableByteChannel;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -80,11 +82,12 @@ public final class DelayProxy implements AutoCloseable {
   private static void deliverReplies(BlockingQueue<Chunk> replies, Socket client)
       throws IOException, InterruptedException {
     try (client) {
-      for (Chunk chunk; (chunk = replies.take()).bytes.hasRemaining(); ) {
-        for (long wait; (wait = chunk.dueNanos - System.nanoTime()) > 0; ) {
-          LockSupport.parkNanos(wait);
+      WritableByteChannel out = Channels.newChannel(client.getOutputStream());
+      for (Chunk chunk = replies.take(); chunk.bytes.hasRemaining(); chunk = replies.take()) {
+        while (chunk.dueNanos - System.nanoTime() > 0) {
+          LockSupport.parkNanos(chunk.dueNanos - System.nanoTime());
         }
-        client.getOutputStream().write(chunk.bytes.array());
+        out.write(chunk.bytes);
       }
     }
   }

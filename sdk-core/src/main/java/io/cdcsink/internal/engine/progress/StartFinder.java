@@ -73,7 +73,7 @@ public final class StartFinder {
 
   private Mono<Sweeps> loadSweeps() {
     List<Sweeps.Place> places = new ArrayList<>();
-    keepers.forEach(keeper -> places.add(Sweeps.Place.in(keeper.store())));
+    keepers.forEach(keeper -> places.add(Sweeps.Place.in(keeper.store(), plan.source())));
     CheckpointStore store = plan.checkpoints();
     if (store != null) {
       places.add(Sweeps.Place.in(store, plan.name()));
