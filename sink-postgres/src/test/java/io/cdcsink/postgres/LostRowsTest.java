@@ -9,7 +9,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
+import io.cdcsink.change.Change;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.RowProbe;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
@@ -18,12 +21,16 @@ import io.cdcsink.testkit.server.PostgresServer;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LostRowsTest {
+  private static final String LOCKS_OF_LIVE =
+      "SELECT 1 AS held FROM pg_locks WHERE relation = 'live'::regclass";
+
   private final PostgresDatabase db = PostgresServer.shared().newDatabase();
   private final PostgresDatabase admin = PostgresServer.shared().database("postgres");
   private final MemorySource source =
@@ -95,6 +102,41 @@ class LostRowsTest {
 
     assertThat(pipeline().run().block().records()).isEqualTo(3);
     assertThat(state()).containsExactly("11c", "1new", "n=6");
+  }
+
+  @Test
+  void aRowThatARebuiltTableHasAlreadyDeletedIsNoLoss() {
+    db.execute("CREATE TABLE live (id int PRIMARY KEY); CREATE TABLE next (id int PRIMARY KEY)");
+    Change insert = update("live", 1).at(1).toChange();
+    Sink sink = PostgresSink.builder(db.url()).build();
+    RowProbe probe = sink.marks().probe();
+    sink.open().block();
+    try {
+      sink.write(new Batch(List.of(insert, delete("next", 1).at(2).toChange()))).block();
+      List<RowProbe.Witness> witnesses = probe.locate(List.of(insert)).block();
+      var swap = CompletableFuture.runAsync(this::swapOnceAReaderWaits);
+      await().until(() -> !db.query(LOCKS_OF_LIVE).isEmpty());
+
+      RowProbe.Stored found = probe.find(witnesses).block().get(0);
+
+      swap.join();
+      assertThat(found.deletion()).isNotNull();
+    } finally {
+      sink.close().block();
+    }
+  }
+
+  private void swapOnceAReaderWaits() {
+    db.execute(
+        """
+        DO $$ BEGIN
+          LOCK live;
+          WHILE NOT EXISTS (%s AND NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP;
+          ALTER TABLE live RENAME TO old; ALTER TABLE next RENAME TO live;
+          UPDATE cdcsink.targets SET name = replace(name, 'live', 'old');
+          UPDATE cdcsink.targets SET name = replace(name, 'next', 'live');
+        END $$"""
+            .formatted(LOCKS_OF_LIVE));
   }
 
   @ParameterizedTest

@@ -45,13 +45,14 @@ public final class TableProbe implements RowProbe {
       FROM unnest($1::text[]) name LEFT JOIN pg_class c ON c.oid = to_regclass(name)
       """;
 
+  /** By name, so that the guards and the rows are of one table even if a rebuild swaps it. */
   private static final String FIND =
       """
       SELECT i.key, g.version, g.deleted_at IS NOT NULL AS deleted, own.truncated_version AS floor,
         %s AS present
-      FROM cdcsink.targets own, unnest($2::text[]) i (key)
-        LEFT JOIN cdcsink.guards g ON g.target = $1 AND g.key = i.key
-      WHERE own.id = $1
+      FROM cdcsink.targets own CROSS JOIN unnest($2::text[]) i (key)
+        LEFT JOIN cdcsink.guards g ON g.target = own.id AND g.key = i.key
+      WHERE own.name = $1
       """;
 
   private static final String SAMPLE =
@@ -173,7 +174,7 @@ public final class TableProbe implements RowProbe {
                 session.query(
                     FIND.formatted(guarded.hasRow()),
                     row -> Map.entry(List.of(target, Sql.text(row, "key")), stored(row)),
-                    guarded.id(),
+                    guarded.name(),
                     wanted.stream().map(Witness::row).toArray(String[]::new)))
         .flatMapIterable(rows -> rows);
   }
