@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
@@ -26,7 +27,11 @@ import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.DocumentStartEvent;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
@@ -37,7 +42,9 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 public final class YamlFile {
   private static final int MAX_BYTES = 1 << 20;
   private static final Pattern VARIABLE =
-      Pattern.compile("\\$(\\$)?\\{([A-Za-z_]\\w*)(?::-([^}\\r\\n]*))?}");
+      Pattern.compile("\\$(\\$)?\\{([A-Za-z_]\\w*)(?::-([^}\\r\\n]*)|([:?-][^}\\r\\n]*))?}");
+  private static final Pattern INVISIBLE = Pattern.compile("[\\u00A0\\u202F\\u200B\\uFEFF]");
+  private static final Pattern CURLY_QUOTE = Pattern.compile("[\\u2018-\\u201F]");
   private static final Pattern MARKER = Pattern.compile("\uE000(\\d{1,6})\uE001");
 
   private final Path path;
@@ -106,10 +113,13 @@ public final class YamlFile {
     var options = new LoaderOptions();
     options.setMergeOnCompose(true);
     try {
-      Node root = new Yaml(options).compose(new StringReader(text));
-      if (root == null) {
+      var yaml = new Yaml(options);
+      Iterator<Node> documents = yaml.composeAll(new StringReader(text)).iterator();
+      if (!documents.hasNext()) {
         throw new ConfigException(path + " is empty. A pipeline needs a source and sinks.");
       }
+      Node root = documents.next();
+      refuseMisreadings(yaml.parse(new StringReader(text)));
       return root;
     } catch (MarkedYAMLException e) {
       int pasted = text.indexOf('\u00A0');
@@ -137,6 +147,33 @@ public final class YamlFile {
     }
   }
 
+  /** Refuses valid YAML that does not mean what it seems to. Nodes no longer show a lone "!". */
+  private void refuseMisreadings(Iterable<Event> events) {
+    int documents = 0;
+    for (Event event : events) {
+      int line = event.getStartMark().getLine() + 1;
+      if (event instanceof DocumentStartEvent && ++documents > 1) {
+        throw error(line, "a second YAML document starts here. Remove the --- or split the file.");
+      }
+      if (!(event instanceof ScalarEvent scalar)) {
+        continue;
+      }
+      if (scalar.getTag() != null && !scalar.getTag().startsWith(Tag.PREFIX)) {
+        throw error(
+            line,
+            "YAML drops a leading ! as a tag. Put the value in 'single quotes', or remove the tag.");
+      }
+      if (scalar.isPlain() && CURLY_QUOTE.matcher(scalar.getValue()).lookingAt()) {
+        throw error(line, "curly quotes would be part of the value. Type straight ones.");
+      }
+      if (scalar.isPlain() && INVISIBLE.matcher(scalar.getValue()).find()) {
+        throw error(
+            line,
+            "it has a no-break or zero-width space, as text from a web page can. Type a plain one, or put the value in quotes.");
+      }
+    }
+  }
+
   String expand(String scalar, int line) {
     return MARKER
         .matcher(scalar)
@@ -151,6 +188,13 @@ public final class YamlFile {
     var variable = variables.get(index);
     if (variable.group(1) != null) {
       return variable.group().substring(1);
+    }
+    if (variable.group(4) != null) {
+      // In lower case it is for one of Kafka's config providers, as ${file:PATH:KEY} is.
+      if (variable.group(2).matches("[a-z].*")) {
+        return variable.group();
+      }
+      throw error(line, "write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${.");
     }
     String value = environment.get(variable.group(2));
     if (value == null && variable.group(3) == null) {
