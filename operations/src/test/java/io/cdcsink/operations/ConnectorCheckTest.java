@@ -62,6 +62,11 @@ class ConnectorCheckTest {
         "value.converter= | value.converter is not set",
         "value.converter=io.confluent.connect.avro.AvroConverter | ignore.default.for.nullables",
         "decimal.handling.mode=DOUBLE | decimals lose digits",
+        "decimal.handling.mode=\"double\" | decimal.handling.mode has quotes",
+        "snapshot.mode=never # hunter2 | snapshot.mode has quotes, a comment",
+        "errors.tolerance=all\u00A0 | an odd character",
+        "connector.class=\"PostgresConnector\" | connector.class has quotes",
+        "database.sslcert=C:\\users | backslash",
         "time.precision.mode=connect | microseconds",
         "errors.tolerance=all | errors.tolerance",
         "event.processing.failure.handling.mode=warn | is dropped",
@@ -109,6 +114,14 @@ class ConnectorCheckTest {
   @Test
   void aFileThatIsNoConnectorsIsAProblem() throws IOException {
     assertThat(problems("{\n\"password\": hunter2}")).singleElement().asString().contains("line 2");
+    assertThat(problems("{\"connector.class\": \"MongoDbConnector\"}\n{}"))
+        .singleElement()
+        .asString()
+        .contains("not one valid JSON object, at line 2");
+    assertThat(problems("kind: KafkaConnector\nspec:\n  class: PostgresConnector"))
+        .singleElement()
+        .asString()
+        .contains("Strimzi", "/connectors/NAME/config");
     assertThat(problems("")).singleElement().asString().contains("no connector.class");
   }
 }

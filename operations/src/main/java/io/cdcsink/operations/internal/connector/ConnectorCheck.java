@@ -21,10 +21,13 @@ public record ConnectorCheck(ConnectorSettings settings, boolean canBackfill, Se
             new ConnectorCheck(
                     new ConnectorSettings(ConnectorFile.read(file), findings), canBackfill, columns)
                 .run());
-    return findings.stream().map(finding -> finding.about("the connector")).toList();
+    return findings.stream().distinct().map(finding -> finding.about("the connector")).toList();
   }
 
   private void run() {
+    if (!settings.isWord("connector.class")) {
+      return;
+    }
     if (!settings.isFor("debezium|postgres|mysql|mariadb|sqlserver|oracle|mongodb")) {
       settings.findings().add(Finding.notChecked("It is not one of Debezium's connectors."));
       return;

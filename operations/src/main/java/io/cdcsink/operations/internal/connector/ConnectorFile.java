@@ -1,12 +1,12 @@
 package io.cdcsink.operations.internal.connector;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.cdcsink.failure.SetupException;
@@ -26,6 +26,7 @@ final class ConnectorFile {
   private static final JsonMapper JSON =
       JsonMapper.builder()
           .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .build();
 
   private ConnectorFile() {}
@@ -38,11 +39,10 @@ final class ConnectorFile {
       if (bytes.length > MAX_BYTES) {
         throw new SetupException(file + " is larger than 1 MiB, so it is no connector's file.");
       }
-      // PowerShell's > writes UTF-16, whose byte-order mark begins with 0xFE or 0xFF.
-      boolean isUtf16 = bytes.length > 0 && (bytes[0] & 0xFE) == 0xFE;
-      String text = new String(bytes, isUtf16 ? UTF_16 : UTF_8).replaceFirst("^\uFEFF", "");
-      if (text.strip().matches("(?s)[{\\[/].*")) {
-        JsonNode root = JSON.readTree(text);
+      String text = new String(bytes, UTF_8).replaceFirst("^\uFEFF", "");
+      // JSON opens before any word, and properties begin with a word or a comment.
+      if (text.matches("(?s)[^\\w#!]*[{\\[/].*")) {
+        JsonNode root = JSON.readTree(bytes);
         for (var setting : (root.has("config") ? root.get("config") : root).properties()) {
           if (!setting.getValue().isNull()) {
             settings.put(setting.getKey().strip(), text(setting.getValue()));
@@ -57,17 +57,22 @@ final class ConnectorFile {
     } catch (JsonProcessingException e) {
       JsonLocation place = e.getLocation();
       throw new SetupException(
-          "%s is not valid JSON%s."
+          "%s is not one valid JSON object%s. Look for a stray comma or brace, a # comment, curly quotes or a no-break space."
               .formatted(file, place == null ? "" : ", at line " + place.getLineNr()));
     } catch (NoSuchFileException e) {
       throw new SetupException("There is no file " + file + ".");
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IllegalArgumentException e) {
+      throw new SetupException(
+          file + " has a backslash that starts no escape. In a path, write \\\\ or /.");
+    } catch (IOException e) {
       throw new SetupException("Cannot read %s (%s).".formatted(file, e));
     }
-    if (!settings.getOrDefault("connector.class", "").matches("[\\w.]+")) {
+    if (settings.getOrDefault("connector.class", "").isEmpty()) {
       throw new SetupException(
           file
-              + " has no connector.class. Give one connector's JSON, bare or under \"config\", or its properties.");
+              + " has no connector.class. Give one connector's properties in UTF-8, or its JSON, bare or under"
+              + " \"config\", with no command, list or Strimzi resource around it. Kafka Connect serves that"
+              + " JSON at /connectors/NAME/config.");
     }
     return settings;
   }

@@ -23,6 +23,19 @@ record ConnectorSettings(Map<String, String> values, List<Finding> findings) {
     return get("connector.class").matches("(?i).*(" + databases + ").*");
   }
 
+  /** Reports a value that is more than words, since no rule would match it. */
+  boolean isWord(String name) {
+    boolean isWord = get(name).matches("[\\w.,$\\s-]*");
+    if (!isWord) {
+      findings.add(
+          Finding.problem(
+              name
+                  + " has quotes, a comment or an odd character, which Kafka Connect takes as part of"
+                  + " its value. Remove them."));
+    }
+    return isWord;
+  }
+
   /** Reports the setting if its value, or else its default, matches {@code harmful}. */
   void rule(
       Function<String, Finding> kind,
@@ -33,7 +46,7 @@ record ConnectorSettings(Map<String, String> values, List<Finding> findings) {
     String value = values.getOrDefault(name, byDefault);
     if (value.contains("${")) {
       findings.add(Finding.notChecked(name + " comes from a variable."));
-    } else if (value.matches("(?i)" + harmful)) {
+    } else if (isWord(name) && value.matches("(?i)" + harmful)) {
       findings.add(
           kind.apply(
               "%s is %s%s, so %s"
