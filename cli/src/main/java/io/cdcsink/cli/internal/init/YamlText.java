@@ -16,7 +16,8 @@ final class YamlText {
       Pattern.compile("(?!(?i:null|true|false|yes|no|on|off|y|n)$)[A-Za-z_][\\w.-]*");
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}&&[\\x00-\\uFFFF]]");
-  private static final Pattern VARIABLE = Pattern.compile("\\$\\{[A-Za-z_]\\w*(:-[^}\\r\\n]*)?}");
+  private static final Pattern VARIABLE =
+      Pattern.compile("\\$\\{[A-Za-z_]\\w*([:?-][^}\\r\\n]*)?}");
 
   private YamlText() {}
 
