@@ -21,13 +21,9 @@ import io.cdcsink.internal.shared.Published;
 import io.cdcsink.source.SourceRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The steps common to all JSON envelopes: unwrapping schemas, recognition, and null values. */
 final class JsonDecoder implements Decoder {
-  private static final Logger log = LoggerFactory.getLogger(JsonDecoder.class);
-
   private final List<Envelope> envelopes;
   private final Recogniser recogniser;
   private final TopicState state;
@@ -35,7 +31,6 @@ final class JsonDecoder implements Decoder {
   private final ConnectJson keys = new ConnectJson();
   private final ConnectJson values = new ConnectJson();
   private @Nullable Envelope lastEnvelope;
-  private boolean warnedOfLeadingNull;
 
   JsonDecoder(List<Envelope> envelopes, TopicState state, boolean ownVersions) {
     this.envelopes = envelopes;
@@ -111,12 +106,6 @@ final class JsonDecoder implements Decoder {
             ? envelopes.get(0).loneNull(record, state)
             : state.deleteAfterPrevious(record);
     if (delete == null) {
-      if (!warnedOfLeadingNull) {
-        log.warn(
-            "Skipping null values from {} until a change comes: they have no table or version",
-            record);
-        warnedOfLeadingNull = true;
-      }
       return List.of();
     }
     if (!ownVersions) {

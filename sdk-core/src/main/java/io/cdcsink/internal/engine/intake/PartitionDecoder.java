@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
@@ -30,6 +32,7 @@ import reactor.core.publisher.Mono;
  * topic, and their state. Any thread may call it, one at a time and in the records' order.
  */
 public final class PartitionDecoder {
+  private static final Logger log = LoggerFactory.getLogger(PartitionDecoder.class);
   private static final int MAX_TOPICS = 10_000;
 
   /** In the state beside the topics, none of which Kafka lets have such a name. */
@@ -45,6 +48,9 @@ public final class PartitionDecoder {
 
   private @Nullable ColumnWatch columns;
 
+  /** Whether a run is at a record that nothing is known to precede. Samples often start there. */
+  private boolean opensRun;
+
   public PartitionDecoder(
       String partition, Format format, Declarations declarations, Map<String, String> state) {
     this.partition = partition;
@@ -55,9 +61,10 @@ public final class PartitionDecoder {
     CheckedFormat.resume(format, state);
   }
 
-  /** Also looks for migrations in the decoded changes. */
+  /** For a run, which also looks for migrations in the decoded changes. */
   PartitionDecoder reportingTo(Notices notices) {
     columns = new ColumnWatch(notices, state.get(ColumnWatch.STATE_KEY));
+    opensRun = state.snapshot().isEmpty();
     return this;
   }
 
@@ -120,6 +127,12 @@ public final class PartitionDecoder {
     if (columns != null) {
       changes.forEach(columns::observe);
     }
+    if (opensRun && record.value() == null && changes.isEmpty()) {
+      log.warn(
+          "Skipping null values from {} until a change comes: they have no table or version",
+          record);
+    }
+    opensRun = false;
     return changes;
   }
 
