@@ -162,6 +162,32 @@ class CheckTest {
   }
 
   @Test
+  void tablesThatCannotBeCreatedComeWithOneCureForEachSchema() throws IOException {
+    String user = shop.name() + "_user";
+    shop.execute(ITEMS + "; CREATE TABLE other (id int PRIMARY KEY)");
+    copy.execute(
+        "CREATE ROLE %1$s LOGIN PASSWORD 'hunter2'; CREATE SCHEMA cdcsink AUTHORIZATION %1$s; REVOKE CREATE ON SCHEMA public FROM PUBLIC"
+            .formatted(user));
+    String url = copy.url().replaceFirst("//[^@]*@", "//" + user + ":hunter2@");
+    String file =
+        file(
+            """
+            source: {debezium: {url: "%s", slot: %s}}
+            sinks:
+              - postgres: {url: "%s", createTables: true}
+              - postgres: {url: "%3$s", createTables: true, target: "mirror.{table}"}
+                name: mirror
+            """,
+            shop.url(), shop.name(), url);
+    String grant = "GRANT USAGE, CREATE ON SCHEMA public TO " + user;
+    String create = "CREATE SCHEMA mirror AUTHORIZATION " + user;
+
+    assertThat(cdcsink(1, "check", file)).containsOnlyOnce(grant).containsOnlyOnce(create);
+    copy.execute(grant + "; " + create);
+    cdcsink(0, "check", file);
+  }
+
+  @Test
   void aChangedPipelineLostRowsAndAGapAreFound() throws IOException {
     shop.execute(ITEMS + "; INSERT INTO items VALUES (1, 'a', 2)");
     copy.execute(ITEMS);

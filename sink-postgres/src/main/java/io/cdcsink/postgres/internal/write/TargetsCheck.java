@@ -33,11 +33,20 @@ public record TargetsCheck(Database database, Router router, SchemaChanges schem
   /** By the size of the numbers that they hold. */
   private static final List<Kind> WHOLE = List.of(Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT);
 
+  /** The message names no table, so that a schema's tables make one finding. */
   private static final String MAY_NOT_CREATE =
       """
-      SELECT FROM (SELECT CASE WHEN cardinality(parts) = 2 THEN parts[1] ELSE current_schema() END AS name
-                   FROM parse_ident($1::text) parts) wanted
-      WHERE NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = name AND has_schema_privilege(oid, 'CREATE'))
+      SELECT CASE
+          WHEN name IS NULL
+            THEN 'No table can be created, since the user may use no schema in its search_path. Grant it USAGE and CREATE on one.'
+          WHEN oid IS NULL
+            THEN format('Schema %I does not exist. Have the database''s owner run: CREATE SCHEMA %1$I AUTHORIZATION %I', name, current_user)
+          ELSE format('The user may not create tables in schema %I. Have its owner run: GRANT USAGE, CREATE ON SCHEMA %1$I TO %I', name, current_user)
+        END AS problem
+      FROM (SELECT CASE WHEN cardinality(parts) = 2 THEN parts[1] ELSE current_schema() END AS name
+            FROM parse_ident($1::text) parts) wanted
+        LEFT JOIN pg_namespace ON nspname = name
+      WHERE oid IS NULL OR NOT has_schema_privilege(oid, 'CREATE')
       """;
 
   private static final String NEED_A_VALUE =
@@ -83,14 +92,9 @@ public record TargetsCheck(Database database, Router router, SchemaChanges schem
       var unused = schemaChanges.creation(name, changes, router.sharing().sourceColumnOf(source));
     }
     return database
-        .use(session -> session.count(MAY_NOT_CREATE, name))
-        .filter(rows -> rows > 0)
-        .map(
-            rows ->
-                Finding.problem(
-                    "Table %s cannot be created. Create its schema, and grant the user CREATE on it."
-                        .formatted(name)))
-        .flux();
+        .use(session -> session.query(MAY_NOT_CREATE, row -> Sql.text(row, "problem"), name))
+        .flatMapIterable(problems -> problems)
+        .map(Finding::problem);
   }
 
   private Flux<Finding> ofTarget(Target target, List<Change> changes) {
