@@ -60,24 +60,30 @@ class InitTest {
   }
 
   private String init(int status, String... args) {
+    return cdcsink(status, Stream.concat(Stream.of("init"), Stream.of(args)));
+  }
+
+  private String cdcsink(int status, Stream<String> args) {
     var out = new StringWriter();
-    String[] all = Stream.concat(Stream.of("init"), Stream.of(args)).toArray(String[]::new);
     assertThat(
             Main.commandLine()
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
-                .execute(all))
+                .execute(args.toArray(String[]::new)))
         .as("%s", err)
         .isEqualTo(status);
     return out.toString();
   }
 
+  private String password() {
+    return shop.url().replaceFirst(".*?//[^:/@]*(?::([^@]*))?@.*", "$1");
+  }
+
   private CdcPipeline load(String yaml) throws IOException {
-    String password = shop.url().replaceFirst(".*?//[^:/@]*(?::([^@]*))?@.*", "$1");
     Map<String, String> environment =
         new HashMap<>(Map.of("REDACT_SECRET", "long-enough-for-a-secret"));
     List.of("SOURCE", "POSTGRES", "POSTGRES_2", "REDIS", "OPENSEARCH")
-        .forEach(server -> environment.put(server + "_PASSWORD", password));
+        .forEach(server -> environment.put(server + "_PASSWORD", password()));
     return PipelineFile.load(Files.writeString(folder.resolve("p.yaml"), yaml), environment);
   }
 
@@ -118,6 +124,39 @@ class InitTest {
     assertThat(order.text("customer")).contains("email").doesNotContain("ada@", "Ada", "dob");
     assertThat(order.text("lines")).contains("Tea");
     assertThat(copy.query("SELECT FROM old_orders")).hasSize(1);
+  }
+
+  @Test
+  void theDocumentSaysHowToAddItAfterTheFirstRun() throws IOException {
+    shop.execute(SHOP);
+    String yaml = init(0, "--from", shop.url(), "--to", copy.url());
+    runToTheEnd(yaml);
+    String joined = yaml + yaml.substring(yaml.indexOf("# documents:")).replaceAll("(?m)^# ", "");
+    Path file =
+        Files.writeString(
+            folder.resolve("joined.yaml"), joined.replaceAll("\\$\\{\\w+_PASSWORD}", password()));
+    String command =
+        yaml.replaceFirst("(?s).*then run: cdcsink ([^\n]*FILE --sink [^\n]*).*", "$1");
+
+    cdcsink(0, Stream.of(command.split(" ")).map(word -> word.replace("FILE", file.toString())));
+    runToTheEnd(joined);
+
+    assertThat(copy.query("SELECT lines::text FROM orders_joined").get(0).text("lines"))
+        .contains("Tea");
+  }
+
+  @Test
+  void aMisspeltTableIsGuessed() {
+    shop.execute(
+        "CREATE TABLE customers (id int PRIMARY KEY); CREATE TABLE \"GiftCard\" (id int PRIMARY KEY)");
+
+    for (String typed : List.of("custmers", "public.giftcard", "warehouse")) {
+      init(2, "--from", shop.url(), "--to", copy.url(), "--table", typed);
+    }
+
+    assertThat(err.toString())
+        .contains("custmers. Did you mean customers?", "Did you mean public.GiftCard?")
+        .contains("warehouse. Check its schema");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.cdcsink.database.internal.outline.Outline;
 import io.cdcsink.database.internal.outline.Outline.TableOutline;
 import io.cdcsink.failure.SetupException;
+import io.cdcsink.pipelinefile.internal.yaml.Suggestions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,6 +19,8 @@ final class ChosenTables {
   private static final int MAX_LISTED = 50;
   private static final int MAX_EXPLAINED = 10;
   private static final String INDENT = "    ";
+  private static final String CHECK_THE_URL =
+      "Check the database in the URL, and the user's permissions.";
 
   private final Outline source;
   private final List<TableOutline> chosen = new ArrayList<>();
@@ -30,8 +33,7 @@ final class ChosenTables {
     for (String name : wanted) {
       if (source.tables().stream().noneMatch(table -> isCalled(table, name))) {
         throw new IllegalArgumentException(
-            "Database %s has no table %s. Check its schema and letter case"
-                .formatted(source.database(), name));
+            "Database %s has no table %s. %s".formatted(source.database(), name, hint(name)));
       }
     }
     Set<String> taken = new HashSet<>();
@@ -52,13 +54,29 @@ final class ChosenTables {
     }
     if (chosen.isEmpty()) {
       throw new SetupException(
-          "Database %s has no table that can be copied. %s"
+          "Database %s has no table that can be copied.%s"
               .formatted(
                   source.database(),
                   leftOut.isEmpty()
-                      ? "Check the database in the URL, and the user's permissions."
+                      ? " " + CHECK_THE_URL
                       : "\n" + String.join("\n", explanations())));
     }
+  }
+
+  private String hint(String typed) {
+    List<String> names =
+        source.tables().stream()
+            .map(
+                table ->
+                    isCalled(table, table.name()) && !typed.contains(".")
+                        ? table.name()
+                        : table.fullName())
+            .toList();
+    return names.isEmpty()
+        ? CHECK_THE_URL
+        : Suggestions.intended(typed, names)
+            .map("Did you mean %s?"::formatted)
+            .orElse("Check its schema and letter case.");
   }
 
   private boolean isCalled(TableOutline table, String name) {

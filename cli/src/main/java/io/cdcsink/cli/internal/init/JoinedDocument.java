@@ -83,7 +83,8 @@ final class JoinedDocument {
     return YamlText.suggestion(
         List.of(
             "Foreign keys suggest this document, which follows a change to any of its tables.",
-            "Uncomment it before the first run, and each sink also gets the table " + name + "."),
+            "Uncomment it, and each sink also gets the table " + name + ".",
+            "If the pipeline has run before, then run: cdcsink backfill FILE --sink document-state"),
         yaml);
   }
 
