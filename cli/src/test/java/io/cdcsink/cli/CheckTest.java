@@ -188,6 +188,18 @@ class CheckTest {
   }
 
   @Test
+  void aCopysForeignKeysAreAdvisedAgainst() throws IOException {
+    String tables = ITEMS + "; CREATE TABLE parts (id int PRIMARY KEY, item int REFERENCES items)";
+    shop.execute(tables + "; INSERT INTO items VALUES (1); INSERT INTO parts VALUES (1, 1)");
+    copy.execute(tables);
+    String cure = "ALTER TABLE public.parts DROP CONSTRAINT parts_item_fkey";
+
+    assertThat(cdcsink(0, "check", embedded(""))).containsOnlyOnce("foreign keys").contains(cure);
+    copy.execute(cure);
+    assertThat(cdcsink(0, "check", embedded(""))).doesNotContain("foreign keys");
+  }
+
+  @Test
   void aChangedPipelineLostRowsAndAGapAreFound() throws IOException {
     shop.execute(ITEMS + "; INSERT INTO items VALUES (1, 'a', 2)");
     copy.execute(ITEMS);

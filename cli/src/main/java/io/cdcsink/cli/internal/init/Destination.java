@@ -176,7 +176,7 @@ record Destination(String kind, String name, ServerUrl url) {
         lines.add(
             YamlText.comment(
                 INDENT,
-                "For the source's own types and indexes, run this, drop any triggers, and run init again:"));
+                "For the source's own types and indexes, run this, drop triggers and foreign keys, and run init again:"));
         lines.add(
             YamlText.comment(
                 INDENT,

@@ -55,6 +55,13 @@ public record TargetsCheck(Database database, Router router, SchemaChanges schem
         AND attnotnull AND NOT atthasdef AND attidentity = '' AND NOT attisdropped
       """;
 
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT string_agg(format('DROP CONSTRAINT %I', conname), ', ' ORDER BY conname) AS drops
+      FROM pg_constraint WHERE conrelid = $1::text::regclass AND contype = 'f' AND conparentid = 0
+      GROUP BY conrelid
+      """;
+
   /** A truncate stands for a table that has no row to try. */
   public Flux<Finding> run(List<Change> samples) {
     return Flux.fromIterable(
@@ -133,7 +140,20 @@ public record TargetsCheck(Database database, Router router, SchemaChanges schem
                 database.use(session -> OwnSchema.requirePermissions(session, table.name()))))
         .concatWith(
             Flux.fromIterable(table.columns()).concatMap(column -> ofValues(table, column, writes)))
-        .concatWith(lackingValues(table, writes));
+        .concatWith(lackingValues(table, writes))
+        .concatWith(foreignKeys(table));
+  }
+
+  /** A snapshot sends one table after another, so retries may run out before the parents come. */
+  private Flux<Finding> foreignKeys(TargetTable table) {
+    return database
+        .use(session -> session.query(FOREIGN_KEYS, row -> Sql.text(row, "drops"), table.name()))
+        .flatMapIterable(drops -> drops)
+        .map(
+            drops ->
+                Finding.advice(
+                    "Table %s has foreign keys. Rows that come before their parents, as in a snapshot, hold up the pipeline and can become dead letters. Run: ALTER TABLE %1$s %s"
+                        .formatted(table.name(), drops)));
   }
 
   /** The server's own message would quote the value. */
