@@ -134,28 +134,32 @@ public final class Branch implements Output {
   }
 
   /** The pipeline's look-ups ran before the join. Its redactions still cover the branch's. */
-  Plan.Route documentRoute(Shaping shared, Delivery defaultDelivery) {
+  Plan.Route documentRoute(Shaping shared, @Nullable Delivery ofPipeline) {
     var beforeJoin = new Shaping(shared.steps(), List.of(), null);
     return new Plan.Route(
         beforeJoin.wrap(innerSink(), shaping, null),
         steps(),
         false,
-        deliveryOr(defaultDelivery),
+        deliveryOr(ofPipeline),
         table -> Shaping.NONE.otherRules(shaping, table));
   }
 
   Plan.Route route(
-      Shaping shared, @Nullable Lookup completion, boolean dedupeAll, Delivery defaultDelivery) {
+      Shaping shared,
+      @Nullable Lookup completion,
+      boolean dedupeAll,
+      @Nullable Delivery ofPipeline) {
     return new Plan.Route(
         shared.wrap(innerSink(), shaping, completion),
         steps(),
         dedupe || dedupeAll,
-        deliveryOr(defaultDelivery),
+        deliveryOr(ofPipeline),
         table -> shared.otherRules(shaping, table));
   }
 
-  private Delivery deliveryOr(Delivery defaultDelivery) {
-    Delivery chosen = requireNonNullElse(delivery, defaultDelivery);
+  private Delivery deliveryOr(@Nullable Delivery ofPipeline) {
+    Delivery chosen =
+        requireNonNullElse(delivery, requireNonNullElse(ofPipeline, sink.defaultDelivery()));
     return sink.wantsOneLane() ? chosen.withLanes(1) : chosen;
   }
 

@@ -108,7 +108,7 @@ public final class CdcPipeline extends Planned {
     private Format format = Formats.auto();
     private SecondStage.@Nullable Factory documents;
     private boolean dedupe;
-    private Delivery delivery = Delivery.defaults();
+    private @Nullable Delivery delivery;
     private @Nullable DeadLetterQueue deadLetters;
     private Plan.DeadLetterLimit deadLetterLimit = new Plan.DeadLetterLimit(1_000, 10_000);
     private @Nullable CheckpointStore checkpoints;
@@ -250,7 +250,7 @@ public final class CdcPipeline extends Planned {
 
     /**
      * The delivery settings of each sink that has none of its own. Default: {@link
-     * Delivery#defaults()}.
+     * Sink#defaultDelivery()}.
      */
     public Builder delivery(Delivery delivery) {
       this.delivery = delivery;

@@ -58,6 +58,13 @@ public interface Sink extends Output {
     return false;
   }
 
+  /**
+   * The settings that suit it, where the pipeline gives none. Default: {@link Delivery#defaults()}.
+   */
+  default Delivery defaultDelivery() {
+    return Delivery.defaults();
+  }
+
   /** Connects and checks the set-up. Called at the start of each run. */
   default Mono<Void> open() {
     return Mono.empty();

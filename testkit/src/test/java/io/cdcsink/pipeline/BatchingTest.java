@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.Branch;
+import io.cdcsink.CdcPipeline;
 import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Key;
 import io.cdcsink.change.Operation;
@@ -21,6 +22,7 @@ import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Format;
 import io.cdcsink.format.Formats;
 import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
@@ -325,5 +327,32 @@ class BatchingTest {
       s.deadLettered(),
       s.unfinished()
     };
+  }
+
+  @Test
+  void aSinksOwnDeliveryGivesWayToThePipelines() {
+    MemorySink copy = MemorySink.create();
+    Sink single =
+        new Sink() {
+          @Override
+          public Delivery defaultDelivery() {
+            return Delivery.defaults().withBatch(1, 1 << 20);
+          }
+
+          @Override
+          public Mono<List<Outcome>> write(Batch batch) {
+            return copy.write(batch);
+          }
+        };
+
+    CdcPipeline.from(MemorySource.of(orders(20))).to(single).run().block();
+    assertThat(copy.batches()).hasSize(20);
+
+    CdcPipeline.from(MemorySource.of(orders(20)))
+        .delivery(Delivery.defaults())
+        .to(single)
+        .run()
+        .block();
+    assertThat(copy.batches()).hasSizeLessThan(20 + 20);
   }
 }

@@ -8,6 +8,7 @@ import io.cdcsink.failure.CdcException;
 import io.cdcsink.failure.RetryLaterException;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
@@ -101,6 +102,11 @@ public abstract class ForwardingSink implements Sink {
   @Override
   public final boolean wantsOneLane() {
     return sink.wantsOneLane();
+  }
+
+  @Override
+  public final Delivery defaultDelivery() {
+    return sink.defaultDelivery();
   }
 
   @Override

@@ -22,6 +22,7 @@ import io.cdcsink.kafka.sink.internal.topic.TopicProbe;
 import io.cdcsink.kafka.sink.internal.topic.Truncation;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
@@ -50,6 +51,7 @@ import reactor.core.publisher.Mono;
  * }</pre>
  */
 public final class KafkaSink implements Sink {
+  private static final int BATCH_RECORDS = 8_000;
   private static final Duration LAST_COMMIT = Duration.ofSeconds(1);
 
   private final String name;
@@ -101,6 +103,13 @@ public final class KafkaSink implements Sink {
   @Override
   public boolean wantsEveryChange() {
     return everyChange;
+  }
+
+  /** Each batch is a transaction, which costs the broker as much as thousands of records. */
+  @Override
+  public Delivery defaultDelivery() {
+    Delivery usual = Delivery.defaults();
+    return usual.withBatch(BATCH_RECORDS, usual.batchBytes());
   }
 
   @Override

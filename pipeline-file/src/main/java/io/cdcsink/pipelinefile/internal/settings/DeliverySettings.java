@@ -11,6 +11,7 @@ import io.cdcsink.config.ConfigKey;
 import io.cdcsink.config.Section;
 import io.cdcsink.config.Setting;
 import io.cdcsink.sink.Delivery;
+import io.cdcsink.sink.Sink;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -73,15 +74,18 @@ final class DeliverySettings {
 
   private DeliverySettings() {}
 
-  /** Applies the sections' settings to the branch. A later section overrides an earlier one. */
-  static Branch apply(Branch branch, Section... sections) {
-    Delivery delivery = Delivery.defaults();
+  /**
+   * A branch to the sink, with the sections' settings. A later section overrides an earlier one.
+   */
+  static Branch branchTo(Sink sink, Section... sections) {
+    Delivery delivery = sink.defaultDelivery();
     boolean dedupe = true;
     for (Section section : sections) {
       delivery = read(section, delivery);
       dedupe = section.optional("dedupe").map(Setting::flag).orElse(dedupe);
     }
-    return dedupe ? branch.delivery(delivery).dedupe() : branch.delivery(delivery);
+    Branch branch = Branch.to(sink).delivery(delivery);
+    return dedupe ? branch.dedupe() : branch;
   }
 
   private static Delivery read(Section parent, Delivery inherited) {

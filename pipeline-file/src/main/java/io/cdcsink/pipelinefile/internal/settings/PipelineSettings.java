@@ -163,7 +163,7 @@ public final class PipelineSettings {
    * A branch with the file's {@code dedupe} and {@code delivery}, for a sink that it does not list.
    */
   public Branch branchTo(Sink sink) {
-    return DeliverySettings.apply(Branch.to(sink), file);
+    return DeliverySettings.branchTo(sink, file);
   }
 
   /** Ends the builder with the file's sinks and then the added ones, which may be the only ones. */

@@ -52,8 +52,7 @@ final class SinkSettings {
     Map<String, Section> tables =
         section.optional("tables").map(setting -> tables(setting, factory)).orElse(Map.of());
 
-    Branch branch =
-        DeliverySettings.apply(Branch.to(sink(factory, section, tables)), item.root(), section);
+    Branch branch = DeliverySettings.branchTo(sink(factory, section, tables), item.root(), section);
     if (!tables.isEmpty()) {
       branch = branch.tables(tables.keySet().toArray(String[]::new));
     }

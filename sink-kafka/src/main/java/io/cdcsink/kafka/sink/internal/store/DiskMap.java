@@ -47,7 +47,7 @@ public final class DiskMap implements AutoCloseable {
 
   public void put(int topic, byte[] key, int partition, byte[] value) {
     if (2 * size >= slotCount) {
-      doubleSlots();
+      growSlots();
     }
     long hash = hash(topic, key);
     long slot = slotOf(hash, topic, key);
@@ -116,9 +116,9 @@ public final class DiskMap implements AutoCloseable {
     }
   }
 
-  private void doubleSlots() {
+  private void growSlots() {
     var larger = new MappedFile(directory);
-    long count = 2 * slotCount;
+    long count = 4 * slotCount;
     larger.growTo(count * SLOT_BYTES);
     for (long old = 0; old < slotCount * SLOT_BYTES; old += SLOT_BYTES) {
       long address = slots.getLong(old + 8);
