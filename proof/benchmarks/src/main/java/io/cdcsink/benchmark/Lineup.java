@@ -54,7 +54,7 @@ final class Lineup implements AutoCloseable {
     return peer != null ? peer : restartPeer();
   }
 
-  /** Gives the peer a new JVM, which later cases keep: a cold run is also a first warm-up. */
+  /** Gives the peer a new JVM. */
   Side restartPeer() throws IOException, InterruptedException {
     if (peer != null) {
       peer.close();

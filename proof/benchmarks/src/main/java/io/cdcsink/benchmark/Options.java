@@ -20,14 +20,14 @@ import picocli.CommandLine.Option;
     description =
         "Measures cdcsink and its peers on real servers. 'benchmark micro' runs JMH instead.")
 final class Options {
-  /** In the order in which they run. */
+  /** In the order in which they run. A cold start comes late, so that it meets a warm server. */
   enum Case {
-    COLD,
     WARM,
     DELAY,
     LATENCY,
     REPLAY,
     STORAGE,
+    COLD,
     GROWTH,
     SHAPES,
     DOCUMENTS
@@ -60,7 +60,7 @@ final class Options {
       split = ",",
       paramLabel = "CASE",
       description = "Of ${COMPLETION-CANDIDATES}.")
-  List<Case> cases = List.of(Case.COLD, Case.WARM);
+  List<Case> cases = List.of(Case.WARM, Case.COLD);
 
   @Option(names = "--to", split = ",", paramLabel = "DESTINATION", description = "Where to write.")
   List<Scenario> scenarios = List.of(Scenario.values());

@@ -2,6 +2,7 @@ package io.cdcsink.benchmark.measure;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Measures a side, the destination's server and Kafka, from the moment that the meter is made. */
 public final class Meter {
@@ -31,6 +32,7 @@ public final class Meter {
     long endNanos = System.nanoTime();
     Reading end = read();
     double cpu = end.side - start.side;
+    double allCpu = cpu + (end.server - start.server) + (end.kafka - start.kafka);
     double jit =
         end.compilers.entrySet().stream()
             .mapToDouble(
@@ -42,7 +44,7 @@ public final class Meter {
         cpu * microsPerChange,
         (end.server - start.server) * microsPerChange,
         kafka.isEmpty() ? Double.NaN : (end.kafka - start.kafka) * microsPerChange,
-        cpu > 0 ? jit / cpu : 0,
+        allCpu > 0 ? jit / allCpu : 0,
         Usage.peakMegabytes(side),
         Math.max(0, end.others - start.others) * 1e9 / (endNanos - startNanos));
   }
@@ -50,7 +52,7 @@ public final class Meter {
   private Reading read() {
     return new Reading(
         Usage.cpuSeconds(side),
-        Usage.compilerSeconds(side),
+        Usage.compilerSeconds(Stream.of(List.of(side), server, kafka).flatMap(List::stream)),
         server.stream().mapToDouble(Usage::cpuSeconds).sum(),
         kafka.stream().mapToDouble(Usage::cpuSeconds).sum(),
         Usage.machineCpuSeconds() - Usage.cpuSeconds(ProcessHandle.current()));

@@ -5,7 +5,7 @@ import java.util.Locale;
 /**
  * One run's figures. CPU is in microseconds a change.
  *
- * @param jitShare the JIT compiler threads' share of the side's CPU
+ * @param jitShare the JIT compilers' share of the CPU of the side, the server and Kafka
  * @param otherLoad the cores that programs other than the benchmark's kept busy
  */
 public record Run(
@@ -16,7 +16,7 @@ public record Run(
     double jitShare,
     double peakMegabytes,
     double otherLoad) {
-  /** Whether the JIT compiler took under 5% of the side's CPU. */
+  /** Whether the JIT compilers took under 5% of the CPU. */
   public boolean isWarm() {
     return jitShare < 0.05;
   }
@@ -25,11 +25,10 @@ public record Run(
   public String toString() {
     return String.format(
         Locale.ROOT,
-        "%.1f thousand a second; CPU us a change: own %.1f (%.1f without the JIT's %.1f%%), server %.1f",
+        "%.1f thousand a second; CPU us a change: own %.1f, server %.1f; JIT %.1f%%",
         changesPerSecond / 1e3,
         cpu,
-        cpu * (1 - jitShare),
-        jitShare * 100,
-        serverCpu);
+        serverCpu,
+        jitShare * 100);
   }
 }

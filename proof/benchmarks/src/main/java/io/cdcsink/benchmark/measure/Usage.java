@@ -22,7 +22,7 @@ final class Usage {
   /** The CPU of a process and of its descendants, running or ended. */
   static double cpuSeconds(ProcessHandle root) {
     while (true) {
-      List<ProcessHandle> family = Stream.concat(Stream.of(root), root.descendants()).toList();
+      List<ProcessHandle> family = familyOf(root).toList();
       double seconds = cpuSeconds(family);
       // A process that ends meanwhile hands its time to its parent, and may be miscounted.
       if (family.stream().skip(1).allMatch(ProcessHandle::isAlive)) {
@@ -31,21 +31,29 @@ final class Usage {
     }
   }
 
+  private static Stream<ProcessHandle> familyOf(ProcessHandle root) {
+    return Stream.concat(Stream.of(root), root.descendants());
+  }
+
   private static double cpuSeconds(List<ProcessHandle> processes) {
     return processes.stream().mapToDouble(process -> times(read(process.pid() + "/stat"), 4)).sum();
   }
 
-  /** The CPU of each of a JVM's running JIT compiler threads, by thread id. */
-  static Map<String, Double> compilerSeconds(ProcessHandle jvm) {
+  /** The CPU of each running JIT compiler thread of the processes' families, by thread id. */
+  static Map<String, Double> compilerSeconds(Stream<ProcessHandle> roots) {
     Map<String, Double> seconds = new HashMap<>();
-    String tasks = jvm.pid() + "/task/";
+    roots.flatMap(Usage::familyOf).forEach(process -> addCompilers(process, seconds));
+    return seconds;
+  }
+
+  private static void addCompilers(ProcessHandle process, Map<String, Double> seconds) {
+    String tasks = process.pid() + "/task/";
     for (String thread : requireNonNullElse(new File("/proc", tasks).list(), new String[0])) {
       String stat = read(tasks + thread + "/stat");
       if (stat.contains(" CompilerThre")) { // Linux cuts "C2 CompilerThread0" short
         seconds.put(thread, times(stat, 2));
       }
     }
-    return seconds;
   }
 
   /** After the name come the state, ten other fields, two own times and two of ended children. */
