@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *     learnt where one ends. The lag is then at least that given, and zero says nothing
  * @param commitInterval the lag that is normal for a sink which stages changes; zero for others
  * @param bufferUsage how full the sink's buffer is: reading pauses at 1
- * @param lastError why it was last unavailable, even if that has passed; holds no row contents
+ * @param lastError why it was last unavailable or held changes back, even if that has passed; holds
+ *     no row contents
  * @param lastErrorTime when that was
  */
 public record SinkStatus(

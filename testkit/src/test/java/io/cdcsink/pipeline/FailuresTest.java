@@ -9,6 +9,7 @@ import static io.cdcsink.pipeline.Pipelines.sent;
 import static io.cdcsink.pipeline.Pipelines.up;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.Branch;
@@ -23,6 +24,7 @@ import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.source.SourceRecord;
 import io.cdcsink.status.Health;
+import io.cdcsink.status.SinkStatus;
 import io.cdcsink.testkit.MemoryDeadLetters;
 import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
@@ -313,6 +315,26 @@ class FailuresTest {
 
     assertThat(sent(sink)).hasSize(9 + 4);
     assertThat(deadLetters.letters()).singleElement().extracting(DeadLetter::attempts).isEqualTo(4);
+  }
+
+  @Test
+  void aChangeThatKeepsWaitingSaysWhy() {
+    sink.failing(change -> new RetryLaterException("no parent"));
+    CdcPipeline pipeline =
+        Pipelines.from(MemorySource.unbounded().add(orders(1)))
+            .delivery(Pipelines.QUICK.withAttempts(Integer.MAX_VALUE))
+            .shutdownTimeout(Duration.ZERO)
+            .to(sink);
+
+    try (var run = pipeline.start()) {
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(run.sinks().values())
+                      .singleElement()
+                      .extracting(SinkStatus::lastError, STRING)
+                      .contains("orders wait", "no parent"));
+    }
   }
 
   @Test
