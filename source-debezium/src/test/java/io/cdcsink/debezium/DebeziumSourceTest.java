@@ -11,6 +11,7 @@ import io.cdcsink.change.Operation;
 import io.cdcsink.change.Row;
 import io.cdcsink.failure.SetupException;
 import io.cdcsink.failure.UnavailableException;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.status.Health;
 import io.cdcsink.stores.FileCheckpoints;
 import io.cdcsink.testkit.MemorySink;
@@ -34,6 +35,28 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DebeziumSourceTest {
   private final PostgresServer server = PostgresServer.shared();
+
+  @Test
+  void aSnapshotSendsParentsBeforeTheirChildren() {
+    var shop = new Shop(server, 3);
+    shop.create("a_line", "b_order", "b_orderers", "hen", "egg");
+    shop.database.execute(
+        """
+        ALTER TABLE a_line ADD FOREIGN KEY (id) REFERENCES b_order;
+        ALTER TABLE b_order ADD FOREIGN KEY (id) REFERENCES b_orderers, ADD FOREIGN KEY (stock) REFERENCES b_order;
+        ALTER TABLE b_orderers ADD FOREIGN KEY (id) REFERENCES items;
+        ALTER TABLE hen ADD FOREIGN KEY (id) REFERENCES egg;
+        ALTER TABLE egg ADD FOREIGN KEY (id) REFERENCES hen""");
+
+    Shop.pipeline(shop.source().stopAtEnd().build())
+        .delivery(Delivery.defaults().withLanes(1))
+        .to(shop.sink)
+        .run()
+        .block();
+
+    assertThat(shop.sent(Operation.SNAPSHOT).stream().map(row -> row.table().name()).distinct())
+        .containsExactly("items", "b_orderers", "b_order", "a_line", "egg", "hen");
+  }
 
   @Test
   void aSecondRunIsAReadyStandbyUntilTheFirstEnds() {

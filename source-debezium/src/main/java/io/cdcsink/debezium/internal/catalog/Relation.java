@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param hidesRows whether row-level security applies to our user
  * @param identityColumns those of the index that is its replica identity, if one is
  * @param key what Debezium makes a record's key of
+ * @param refersTo the other tables that its foreign keys point to
  * @param membership the OID of the catalog row that puts it in the publication, or 0
  */
 public record Relation(
@@ -37,6 +38,7 @@ public record Relation(
     boolean readable,
     @Nullable List<Integer> identityColumns,
     @Nullable UniqueKey key,
+    List<Long> refersTo,
     long membership,
     @Nullable String rowFilter,
     List<Column> columns) {

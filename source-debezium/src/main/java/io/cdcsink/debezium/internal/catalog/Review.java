@@ -119,7 +119,7 @@ public final class Review {
   }
 
   public List<Captured> tables() {
-    return selection.tables().stream().map(table -> Captured.of(table, scope)).toList();
+    return selection.parentsFirst().stream().map(table -> Captured.of(table, scope)).toList();
   }
 
   /**

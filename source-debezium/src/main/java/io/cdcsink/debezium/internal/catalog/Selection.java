@@ -3,7 +3,9 @@ package io.cdcsink.debezium.internal.catalog;
 import static java.util.stream.Collectors.toCollection;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -42,6 +44,23 @@ record Selection(List<Relation> tables, List<Finding> findings, Set<Long> rename
                   .formatted(empty)));
     }
     return selection;
+  }
+
+  /** The order of a snapshot, so that a copy's foreign keys let it in. A cycle starts anywhere. */
+  List<Relation> parentsFirst() {
+    List<Relation> ordered = new ArrayList<>();
+    Map<Long, Relation> left = new LinkedHashMap<>();
+    tables.forEach(table -> left.put(table.oid(), table));
+    while (!left.isEmpty()) {
+      List<Relation> free =
+          left.values().stream()
+              .filter(table -> table.refersTo().stream().noneMatch(left::containsKey))
+              .toList();
+      for (Relation table : free.isEmpty() ? List.of(left.values().iterator().next()) : free) {
+        ordered.add(left.remove(table.oid()));
+      }
+    }
+    return ordered;
   }
 
   private void addNamed(String name, Catalog catalog, Scope scope) {

@@ -50,6 +50,8 @@ WITH RECURSIVE publication AS (
      FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
      WHERE indrelid = c.oid AND indisunique AND indexprs IS NULL
      ORDER BY indisprimary DESC, indisclustered DESC, x.relname LIMIT 1) AS key,
+    ARRAY(SELECT confrelid::int8 FROM pg_constraint
+          WHERE conrelid = c.oid AND contype = 'f' AND confrelid <> c.oid) AS "refersTo",
     coalesce(member.oid::int8, /*schemas*/ (SELECT oid::int8 FROM publication WHERE puballtables), 0)
       AS membership,
     CASE WHEN to_jsonb(member) ->> 'prqual' IS NOT NULL THEN /*filter*/ NULL::text END AS "rowFilter",
