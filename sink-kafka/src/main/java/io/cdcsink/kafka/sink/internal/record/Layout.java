@@ -73,7 +73,7 @@ public record Layout(
     ProducerRecord<byte[], byte[]> record =
         isNull
             ? nullRecord(topic, partition, key, envelope)
-            : new ProducerRecord<>(topic, partition, key, envelope);
+            : new ChangeRecord(topic, partition, key, change, envelope);
     for (Header header : change.headers()) {
       if (headers.contains(header.name())) {
         record.headers().add(header.name(), header.value());

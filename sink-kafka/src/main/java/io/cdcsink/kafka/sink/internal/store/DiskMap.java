@@ -2,7 +2,7 @@ package io.cdcsink.kafka.sink.internal.store;
 
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -76,14 +76,17 @@ public final class DiskMap implements AutoCloseable {
 
   /**
    * Visits up to so many of a topic's records, and returns where to go on, or -1 at the end. A
-   * record that is replaced between two calls can be visited again.
+   * record that is replaced between two calls can be visited again. If the visitor answers false,
+   * it has replaced the record, and the new one is visited too.
    */
-  public long scan(int topic, long from, int limit, Consumer<Stored> visitor) {
+  public long scan(int topic, long from, int limit, Predicate<Stored> visitor) {
     long address = from;
     for (int left = limit; left > 0 && address < end; ) {
       if (low(address + ROOM_AND_TOPIC) == topic) {
-        visitor.accept(read(address));
         left--;
+        if (!visitor.test(read(address))) {
+          continue;
+        }
       }
       address += KEY + high(address + ROOM_AND_TOPIC);
     }

@@ -101,9 +101,7 @@ final class Attempt {
           if (own.alone) {
             LocalTopic topic = requireNonNull(topics.get(partition.topic()));
             for (int i = 0; i < own.records.size(); i++) {
-              var record = own.records.get(i);
-              byte[] envelope = Layout.envelope(record.value(), record.headers());
-              topic.add(partition.partition(), own.offsets.get(i), record.key(), envelope);
+              topic.addOwn(partition.partition(), own.offsets.get(i), own.records.get(i));
             }
             positionOf(partition).markerFollows = true;
           }

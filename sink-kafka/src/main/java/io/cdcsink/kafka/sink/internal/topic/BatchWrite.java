@@ -137,7 +137,7 @@ public final class BatchWrite {
 
     private DiskMap.@Nullable Stored stored(Item item, LocalTopic topic) {
       DiskMap.Stored earlier = chosen.get(placeOf(item));
-      return earlier != null ? earlier : topic.stored(item.key);
+      return earlier != null ? earlier : topic.records.getFor(item.key, item.change);
     }
 
     private Outcome judge(Item item, LocalTopic topic) {

@@ -2,10 +2,13 @@ package io.cdcsink.kafka.sink.internal.topic;
 
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
+import io.cdcsink.change.Version;
 import io.cdcsink.failure.BadChangeException;
 import io.cdcsink.format.Decoder;
 import io.cdcsink.format.Formats;
+import io.cdcsink.kafka.sink.internal.client.RangeReader;
 import io.cdcsink.kafka.sink.internal.client.Topics;
+import io.cdcsink.kafka.sink.internal.record.ChangeRecord;
 import io.cdcsink.kafka.sink.internal.record.Layout;
 import io.cdcsink.kafka.sink.internal.store.DiskMap;
 import io.cdcsink.sink.Guard;
@@ -14,7 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class LocalTopic {
   final String name;
   final String id;
-  private final int number;
-  private final DiskMap records;
+  final LocalRecords records;
   private final Layout layout;
   private final Decoder decoder;
   private final Map<Table, Guard> floors = new HashMap<>();
@@ -44,12 +46,10 @@ final class LocalTopic {
     }
   }
 
-  /** {@code number} sets its records apart from those of any other topic in the map. */
-  LocalTopic(Topics.Topic topic, int number, DiskMap records, Layout layout) {
+  LocalTopic(Topics.Topic topic, int number, DiskMap map, RangeReader committed, Layout layout) {
     name = topic.name();
     id = topic.id();
-    this.number = number;
-    this.records = records;
+    records = new LocalRecords(name, number, map, committed, partition -> position(partition).next);
     this.layout = layout;
     decoder = Formats.cdcsink().decoder(name, null);
   }
@@ -68,20 +68,40 @@ final class LocalTopic {
   /** Takes in a partition's next committed record. */
   void add(int partition, long offset, byte @Nullable [] key, byte[] envelope) {
     if (key != null && !Layout.isTruncate(key)) {
-      records.put(number, key, partition, envelope);
+      records.put(partition, key, envelope);
     } else if (key != null) {
       Change truncate = decode(envelope);
       if (truncate != null) {
         floors.merge(truncate.table(), Guard.of(truncate), LocalTopic::higher);
       }
     }
+    pass(partition, offset);
+  }
+
+  /** Takes in a record that this writer has committed. */
+  void addOwn(int partition, long offset, ProducerRecord<byte[], byte[]> record) {
+    if (record instanceof ChangeRecord sent
+        && records.putStub(partition, offset, record.key(), sent.change())) {
+      pass(partition, offset);
+    } else {
+      add(partition, offset, record.key(), Layout.envelope(record.value(), record.headers()));
+    }
+  }
+
+  private void pass(int partition, long offset) {
     Position position = position(partition);
     position.next = offset + 1;
     position.markerFollows = false;
   }
 
-  DiskMap.@Nullable Stored stored(byte[] key) {
-    return records.get(number, key);
+  /** Null if the key has no record of ours. */
+  @Nullable Guard guard(byte[] key) {
+    Version ofStub = records.versionOfStub(key);
+    if (ofStub != null) {
+      return new Guard(ofStub, null, false);
+    }
+    Change last = change(records.get(key));
+    return last == null ? null : Guard.of(last);
   }
 
   /** A key stays in its partition when the topic gains more, or compaction would keep it twice. */
@@ -132,10 +152,5 @@ final class LocalTopic {
             && one.version().compareTo(other.version()) >= 0
         ? one
         : other;
-  }
-
-  /** See {@link DiskMap#scan}. */
-  long scan(long from, int limit, Consumer<DiskMap.Stored> visitor) {
-    return records.scan(number, from, limit, visitor);
   }
 }

@@ -57,7 +57,7 @@ public record TopicCopy(Supplier<Worker<TopicLog>> worker) implements Copy {
   }
 
   private static Found find(LocalTopic topic, String key, Change change) {
-    DiskMap.Stored stored = topic.stored(key.getBytes(UTF_8));
+    DiskMap.Stored stored = topic.records.get(key.getBytes(UTF_8));
     Change last = topic.change(stored);
     boolean present = stored != null && isRow(stored, last);
     List<String> differing =
@@ -96,7 +96,7 @@ public record TopicCopy(Supplier<Worker<TopicLog>> worker) implements Copy {
     }
     List<Entry> entries = new ArrayList<>();
     long next =
-        topic.scan(
+        topic.records.scan(
             from,
             PAGE,
             stored -> {
@@ -133,7 +133,7 @@ public record TopicCopy(Supplier<Worker<TopicLog>> worker) implements Copy {
     List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
     for (Entry entry : entries) {
       byte[] key = entry.id().substring(topic.name.length() + 1).getBytes(UTF_8);
-      DiskMap.Stored stored = topic.stored(key);
+      DiskMap.Stored stored = topic.records.get(key);
       if (stored == null || !revision(stored).equals(entry.revision())) {
         continue;
       }

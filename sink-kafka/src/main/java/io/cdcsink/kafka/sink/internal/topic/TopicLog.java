@@ -158,7 +158,7 @@ public final class TopicLog implements Worker.Clients {
     } else {
       closeClients(); // they remember the old topic's leaders and sequence numbers
     }
-    var fresh = new LocalTopic(topic, copies++, requireNonNull(records), layout);
+    var fresh = new LocalTopic(topic, copies++, requireNonNull(records), committed, layout);
     known.put(topic.name(), fresh);
     return fresh;
   }

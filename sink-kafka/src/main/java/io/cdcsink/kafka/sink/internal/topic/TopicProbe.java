@@ -69,9 +69,8 @@ public record TopicProbe(
       return new Stored(null, null);
     }
     String[] tableAndKey = witness.split("\n", 2);
-    Change last = topic.change(topic.stored(tableAndKey[1].getBytes(UTF_8)));
-    if (last != null) {
-      Guard guard = Guard.of(last);
+    Guard guard = topic.guard(tableAndKey[1].getBytes(UTF_8));
+    if (guard != null) {
       return guard.deleted() ? new Stored(null, guard) : new Stored(guard, null);
     }
     var parts = (List<?>) requireNonNull(Json.parse(tableAndKey[0]).value());

@@ -50,7 +50,7 @@ public record Truncation(TopicLog log, Change truncate) {
 
   private long addRemovals(
       LocalTopic topic, long from, List<ProducerRecord<byte[], byte[]>> removals) {
-    return topic.scan(
+    return topic.records.scan(
         from,
         PAGE,
         stored -> {

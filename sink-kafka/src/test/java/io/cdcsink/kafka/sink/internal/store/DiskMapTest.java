@@ -31,7 +31,10 @@ class DiskMapTest {
                 1,
                 at,
                 1_000,
-                stored -> scanned.merge(text(stored.key()), text(stored.value()), String::concat));
+                stored -> {
+                  scanned.merge(text(stored.key()), text(stored.value()), String::concat);
+                  return true;
+                });
       }
       assertThat(scanned).isEqualTo(expected);
       expected.forEach(
