@@ -85,8 +85,9 @@ final class Options {
 
   @Option(
       names = "--warm-ups",
-      description = "The most runs of one JVM that are discarded because the JIT took 5%% or more.")
-  int warmUps = 6;
+      description =
+          "The most runs of one side and workload that are discarded because the JIT took 5%% or more.")
+  int warmUps = 15;
 
   @Option(
       names = "--changes",

@@ -37,7 +37,7 @@ final class Rig implements AutoCloseable {
   private final List<ProcessHandle> kafkaProcesses;
   private final List<ProcessHandle> serverProcesses;
   private final Report report;
-  private final Map<Side, Integer> warmUps = new HashMap<>();
+  private final Map<Side, Map<Workload, Integer>> warmUps = new HashMap<>();
 
   /** A side's run, and the wrong rows that the run left. */
   record Result(Side side, Run run, int wrongRows) {}
@@ -73,14 +73,18 @@ final class Rig implements AutoCloseable {
     return warm(side, workload, destination.url());
   }
 
-  /** Runs into an empty destination until a run is warm, or the side has used up its warm-ups. */
+  /**
+   * Runs into an empty destination until a run is warm, or the side has used up its warm-ups. Each
+   * workload has its own, since each takes other paths through the code.
+   */
   Result warm(Side side, Workload workload, String url) throws Exception {
     ChangeLog log = topics.filled(workload);
+    Map<Workload, Integer> used = warmUps.computeIfAbsent(side, first -> new HashMap<>());
     while (true) {
       destination.reset(workload);
       Job job = job(workload, false, url);
       Run run = finish(side, job, begin(side, job));
-      if (warmUps.merge(side, run.isWarm() ? 0 : 1, Integer::sum) > options.warmUps
+      if (used.merge(workload, run.isWarm() ? 0 : 1, Integer::sum) > options.warmUps
           || run.isWarm()) {
         return check(side, job, log, run);
       }
