@@ -34,11 +34,20 @@
       <source>../docs/pipeline.schema.json</source>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>../README.md</source>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>
       <directory>${project.basedir}/../deploy</directory>
       <outputDirectory>deploy</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../docs</directory>
+      <outputDirectory>docs</outputDirectory>
       <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>
