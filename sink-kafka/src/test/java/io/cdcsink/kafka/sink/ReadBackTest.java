@@ -4,6 +4,7 @@ import static io.cdcsink.kafka.sink.Broker.deliver;
 import static io.cdcsink.testkit.TestChange.UNCHANGED;
 import static io.cdcsink.testkit.TestChange.update;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cdcsink.change.Row;
 import io.cdcsink.sink.Batch;
@@ -11,11 +12,20 @@ import io.cdcsink.sink.Copy;
 import io.cdcsink.sink.Outcome;
 import io.cdcsink.sink.Sink;
 import io.cdcsink.testkit.TestChange;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,10 +81,37 @@ class ReadBackTest {
   }
 
   @Test
-  void aScanListsEachRowOnce() {
-    List<Copy.Entry> entries =
-        sink.copy().scan(table, Set.of(row(0, 1, "").toChange().table())).collectList().block();
+  void rowsThatHaveExpiredAreNotListed() throws Exception {
+    try (Admin admin = kafka.server().admin()) {
+      var topic = new ConfigResource(ConfigResource.Type.TOPIC, table);
+      var expiring = new AlterConfigOp(new ConfigEntry("cleanup.policy", "delete"), OpType.SET);
+      admin.incrementalAlterConfigs(Map.of(topic, List.of(expiring))).all().get();
+      var beforeLast = RecordsToDelete.beforeOffset(lastOffset());
+      // The log hears of its new policy a little later.
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .untilAsserted(
+              () ->
+                  admin
+                      .deleteRecords(Map.of(new TopicPartition(table, 0), beforeLast))
+                      .all()
+                      .get());
+    }
 
-    assertThat(entries).extracting(Copy.Entry::id).doesNotHaveDuplicates().hasSize(ROWS);
+    assertThat(scan()).hasSize(1);
+  }
+
+  private long lastOffset() {
+    return kafka.records(table).stream().mapToLong(ConsumerRecord::offset).max().orElseThrow();
+  }
+
+  private List<Copy.Entry> scan() {
+    return sink.copy().scan(table, Set.of(row(0, 1, "").toChange().table())).collectList().block();
+  }
+
+  @Test
+  void aScanListsEachRowOnce() {
+    assertThat(scan()).extracting(Copy.Entry::id).doesNotHaveDuplicates().hasSize(ROWS);
   }
 }

@@ -122,7 +122,8 @@ public final class BatchWrite {
 
     /** A consumer with Kafka's default isolation has seen the aborted record, which is older. */
     private void repeatStored(Item item, LocalTopic topic) {
-      DiskMap.Stored stored = stored(item, topic);
+      DiskMap.Stored earlier = chosen.get(placeOf(item));
+      DiskMap.Stored stored = earlier != null ? earlier : topic.records.get(item.key);
       Change last = topic.change(stored);
       int partition = topic.partitionOf(item.key, stored);
       records.add(

@@ -3,7 +3,6 @@ package io.cdcsink.kafka.sink.internal.topic;
 import io.cdcsink.change.Change;
 import io.cdcsink.change.Table;
 import io.cdcsink.change.Version;
-import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.shared.Versions;
 import io.cdcsink.kafka.sink.internal.client.RangeReader;
 import io.cdcsink.kafka.sink.internal.record.Layout;
@@ -119,9 +118,10 @@ final class LocalRecords {
   private void readBack(byte[] key, Stub wanted) {
     keepsRows = true;
     int partition = wanted.partition();
-    long end = Math.min(wanted.offset() + READ_BACK_TOGETHER, knownEnds.applyAsLong(partition));
+    long from = wanted.offset() - wanted.offset() % READ_BACK_TOGETHER;
+    long end = Math.min(from + READ_BACK_TOGETHER, knownEnds.applyAsLong(partition));
     committed.read(
-        Map.of(new TopicPartition(topic, partition), new RangeReader.Range(wanted.offset(), end)),
+        Map.of(new TopicPartition(topic, partition), new RangeReader.Range(from, end)),
         record -> {
           Stub stub =
               record.key() == null
@@ -132,9 +132,7 @@ final class LocalRecords {
           }
         });
     if (versionOfStub(key) != null) {
-      // It has expired, or compaction has kept a later record, which the next attempt will read.
-      put(partition, key, NULL_VALUE);
-      throw new UnavailableException("a record has just left topic " + topic);
+      put(partition, key, NULL_VALUE); // it has expired, and its guard with it
     }
   }
 }
