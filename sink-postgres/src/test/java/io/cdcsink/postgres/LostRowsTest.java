@@ -115,7 +115,7 @@ class LostRowsTest {
       sink.write(new Batch(List.of(insert, delete("next", 1).at(2).toChange()))).block();
       List<RowProbe.Witness> witnesses = probe.locate(List.of(insert)).block();
       var swap = CompletableFuture.runAsync(this::swapOnceAReaderWaits);
-      await().until(() -> !db.query(LOCKS_OF_LIVE).isEmpty());
+      await().atMost(Duration.ofMinutes(1)).until(() -> !db.query(LOCKS_OF_LIVE).isEmpty());
 
       RowProbe.Stored found = probe.find(witnesses).block().get(0);
 
@@ -129,6 +129,7 @@ class LostRowsTest {
   private void swapOnceAReaderWaits() {
     db.execute(
         """
+        SET statement_timeout = '1min';
         DO $$ BEGIN
           LOCK live;
           WHILE NOT EXISTS (%s AND NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP;

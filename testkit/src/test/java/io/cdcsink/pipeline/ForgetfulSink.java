@@ -27,6 +27,7 @@ final class ForgetfulSink implements Sink, Marks, RowProbe {
   private int rewrites;
   volatile boolean down;
   volatile int written;
+  volatile boolean swapsDuringNextLook;
 
   volatile Consumer<Set<String>> beforeMarks = names -> {};
 
@@ -177,7 +178,15 @@ final class ForgetfulSink implements Sink, Marks, RowProbe {
 
   @Override
   public Mono<List<Stored>> find(List<Witness> witnesses) {
-    return call(() -> witnesses.stream().map(witness -> stored(witness.row())).toList());
+    return call(
+        () -> {
+          if (swapsDuringNextLook) {
+            swapsDuringNextLook = false;
+            vacuum();
+            return witnesses.stream().map(witness -> new Stored(null, null)).toList();
+          }
+          return witnesses.stream().map(witness -> stored(witness.row())).toList();
+        });
   }
 
   private synchronized Stored stored(String id) {

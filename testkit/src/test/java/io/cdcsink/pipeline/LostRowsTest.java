@@ -173,6 +173,17 @@ class LostRowsTest {
     assertThat(pipeline(source.add(order(5, 1))).run().block().records()).isEqualTo(1);
   }
 
+  @Test
+  void aLookThatASwapCutsAcrossIsNoLoss() {
+    var source = MemorySource.of(orders(5));
+    pipeline(source).run().block();
+    copy.swapsDuringNextLook = true;
+
+    assertThat(pipeline(source.add(order(5, 1))).run().block().records()).isEqualTo(1);
+    assertThat(copy.swapsDuringNextLook).isFalse();
+    assertThat(pipeline(source).run().block().records()).isZero();
+  }
+
   /** Two pages that share an offset, as a snapshot's do. A new reader begins it anew. */
   private static Source snapshot(Mono<Void> secondPageMayCome) {
     return assignments -> {

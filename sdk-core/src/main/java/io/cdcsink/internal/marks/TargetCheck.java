@@ -136,15 +136,14 @@ final class TargetCheck {
       return Mono.empty();
     }
     var check = new TargetCheck(probe, watchedSets);
-    return check
-        .readGenerations()
-        .then(Mono.defer(check::findWitnesses))
-        // A target may have been emptied between the two.
-        .then(
-            Mono.defer(
-                () ->
-                    check.states.containsValue(State.LOST) ? check.confirmLosses() : Mono.empty()))
-        .then(Mono.fromRunnable(() -> watchedSets.forEach(check::update)));
+    return check.look().then(Mono.fromRunnable(() -> watchedSets.forEach(check::update)));
+  }
+
+  private Mono<Void> look() {
+    states.clear();
+    return readGenerations()
+        .then(Mono.defer(this::findWitnesses))
+        .then(Mono.defer(() -> states.containsValue(State.LOST) ? confirmLosses() : Mono.empty()));
   }
 
   private Mono<Void> readGenerations() {
@@ -195,10 +194,18 @@ final class TargetCheck {
     return isBefore(one.version(), other.version());
   }
 
+  /** A look shows nothing if a target was emptied or swapped meanwhile, so it is taken again. */
   private Mono<Void> confirmLosses() {
     return currentGenerations()
-        .doOnNext(now -> watchedSets.forEach(s -> noteLosses(s, now)))
-        .then(Mono.fromRunnable(this::shareLosses));
+        .flatMap(
+            now -> {
+              if (!now.equals(generations)) {
+                return look();
+              }
+              watchedSets.forEach(this::noteLosses);
+              shareLosses();
+              return Mono.empty();
+            });
   }
 
   /** A target loses the rows of every partition, also of one whose witnesses were written again. */
@@ -215,9 +222,9 @@ final class TargetCheck {
     }
   }
 
-  private void noteLosses(WatchedTargets watched, Map<String, String> now) {
+  private void noteLosses(WatchedTargets watched) {
     for (String name : namesToProbe(watched).toList()) {
-      if (!watched.hasGeneration(name, now)
+      if (!watched.hasGeneration(name, generations)
           && watched.witnessesOf(name).stream().anyMatch(w -> states.get(w) == State.LOST)) {
         Target known = watched.targets.get(name);
         watched.lost.put(name, known == null ? "" : known.generation());
