@@ -18,6 +18,7 @@ import io.cdcsink.source.Page;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -127,7 +128,7 @@ final class ReadPhase {
       return review.problems().isEmpty()
           && review.statements().isEmpty()
           && progress.coverage().due().isEmpty()
-          && review.tables().equals(tables);
+          && Set.copyOf(review.tables()).equals(Set.copyOf(tables));
     } catch (SetupException changingUnderUs) {
       return false;
     }
