@@ -3,6 +3,7 @@ package io.cdcsink.benchmark;
 import static java.util.Objects.requireNonNull;
 
 import io.cdcsink.benchmark.measure.Meter;
+import io.cdcsink.benchmark.measure.Run;
 import io.cdcsink.benchmark.measure.Sample;
 import io.cdcsink.benchmark.side.Side;
 import io.cdcsink.benchmark.worker.Job;
@@ -31,33 +32,46 @@ record Latency(Rig rig, Lineup lineup, Report report) {
   private static final int WATCH_EVERY = 10;
   private static final Duration GIVE_UP = Duration.ofMinutes(1);
 
+  /** A side that has just started is still opening connections. */
+  private static final int UNWATCHED_CHANGES = 2_000;
+
+  private record Watched(Sample millis, Run run) {}
+
   void run() throws Exception {
     List<Side> sides =
         lineup.hasPeer() ? List.of(lineup.ours(), lineup.peer()) : List.of(lineup.ours());
-    Map<Side, List<Sample>> runs = new LinkedHashMap<>();
+    Map<Side, List<Watched>> runs = new LinkedHashMap<>();
+    for (Side side : sides) {
+      warmUp(side);
+    }
     for (int i = 0; i < rig.options.runs; i++) {
       for (Side side : sides) {
-        rig.warmUp(side);
         runs.computeIfAbsent(side, first -> new ArrayList<>()).add(measure(side));
       }
     }
-    report.table("Into", "Side", "Median latency, ms", "99th percentile, ms");
+    report.table("Into", "Side", "Median latency, ms", "99th percentile, ms", "JIT %");
     runs.forEach(
-        (side, samples) ->
+        (side, watched) ->
             report.row(
                 rig.scenario,
                 side.name(),
-                Sample.of(samples, Sample::median),
-                Sample.of(samples, run -> run.percentile(99))));
+                Sample.of(watched, one -> one.millis.median()),
+                Sample.of(watched, one -> one.millis.percentile(99)),
+                Sample.of(watched, one -> 100 * one.run.jitShare())));
   }
 
-  /**
-   * The stream's first half is not watched. A backlog leaves cold the code that runs once a poll or
-   * a batch, which is most of the work here.
-   */
-  private Sample measure(Side side) throws Exception {
+  /** A backlog leaves cold the code that runs once a poll or a batch, which is most of it here. */
+  private void warmUp(Side side) throws Exception {
+    for (int i = 0; i < rig.options.warmUps; i++) {
+      if (measure(side).run.isWarm()) {
+        return;
+      }
+    }
+  }
+
+  private Watched measure(Side side) throws Exception {
     Workload workload =
-        Workload.of(KeyPattern.NEW, 2 * 1_000 * rig.options.seconds)
+        Workload.of(KeyPattern.NEW, UNWATCHED_CHANGES + 1_000 * rig.options.seconds)
             .named("live-" + UUID.randomUUID())
             .withSchemas(rig.scenario.schemas);
     ChangeLog log = rig.topics.empty(workload);
@@ -72,8 +86,8 @@ record Latency(Rig rig, Lineup lineup, Report report) {
               () -> produce(log, sentAt, record -> Topics.send(producer, record)));
       List<Double> millis = watch(workload.tableOf(0), sentAt, producing);
       producing.join();
-      rig.check(side, job, log, rig.finish(side, job, meter));
-      return Sample.of(millis, Double::doubleValue);
+      Run run = rig.check(side, job, log, rig.finish(side, job, meter)).run();
+      return new Watched(Sample.of(millis, Double::doubleValue), run);
     }
   }
 
@@ -83,7 +97,7 @@ record Latency(Rig rig, Lineup lineup, Report report) {
     for (int key = 1; key < log.workload().changes(); key++) {
       SourceRecord record = log.record(key);
       LockSupport.parkNanos(start + key * NANOS_APART - System.nanoTime());
-      if (key >= log.workload().changes() / 2 && key % WATCH_EVERY == 0) {
+      if (key >= UNWATCHED_CHANGES && key % WATCH_EVERY == 0) {
         sentAt.put(key, System.nanoTime());
       }
       send.accept(record);

@@ -101,7 +101,7 @@ final class Options {
 
   @Option(
       names = "--seconds",
-      description = "The measured part of a latency run, which follows as long a part to settle.")
+      description = "The measured part of a latency run.")
   int seconds = 10;
 
   @Option(

@@ -93,13 +93,6 @@ final class Rig implements AutoCloseable {
     }
   }
 
-  /** Warms up a side that has had no warm run yet. */
-  void warmUp(Side side) throws Exception {
-    if (!warmUps.containsKey(side)) {
-      warm(side, workload(KeyPattern.NEW));
-    }
-  }
-
   /** Runs once, over the rows that the destination already holds. */
   Result withoutReset(Side side, Workload workload) throws Exception {
     ChangeLog log = topics.filled(workload);

@@ -49,7 +49,7 @@ final class LauncherSide implements Side {
             "stopAt",
             "end",
             "properties",
-            Map.of("interceptor.classes", Signals.class.getName()));
+            Signals.OUR_PROPERTIES);
     Map<String, ?> pipeline =
         Map.of(
             "name",

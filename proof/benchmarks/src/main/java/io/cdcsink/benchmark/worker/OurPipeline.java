@@ -17,7 +17,7 @@ final class OurPipeline {
             .bootstrapServers(job.kafka())
             .groupId(job.group())
             .topics(job.workload().topics().toArray(String[]::new))
-            .property("interceptor.classes", Signals.class.getName());
+            .properties(Signals.OUR_PROPERTIES);
     CdcPipeline.Builder builder =
         CdcPipeline.from((job.live() ? source : source.stopAtEnd()).build()).dedupe();
     if (job.scenario().schemas && !job.workload().schemas()) { // declared in place of the schemas

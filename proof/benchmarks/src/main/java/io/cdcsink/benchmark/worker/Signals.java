@@ -9,6 +9,7 @@ import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
 /**
  * An interceptor in every side's Kafka consumer, which prints when the first records arrive and how
@@ -18,6 +19,14 @@ public final class Signals implements ConsumerInterceptor<Object, Object> {
   public static final String READING = "@reading ";
   public static final String COMMITTED = "@committed ";
   public static final String ENDED = "@ended ";
+
+  /** With the deserializer that cdcsink uses when it has no interceptor. */
+  public static final Map<String, String> OUR_PROPERTIES =
+      Map.of(
+          "interceptor.classes",
+          Signals.class.getName(),
+          "value.deserializer",
+          ByteBufferDeserializer.class.getName());
 
   // Shared, since each task of a Connect sink has a consumer of its own.
   private static final Map<String, Map<TopicPartition, Long>> OFFSETS = new ConcurrentHashMap<>();

@@ -56,7 +56,7 @@ public record KafkaSettings(
       checkServers(value.toString());
     }
     String fixed = FIXED.get(name);
-    if (fixed != null && !fixed.equals(value.toString())) {
+    if (fixed != null && !fixed.equals(value.toString()) && !asksForBuffers(name, value)) {
       String instead =
           switch (name) {
             case ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG ->
@@ -66,6 +66,11 @@ public record KafkaSettings(
           };
       throw new IllegalArgumentException("Kafka's " + name + " cannot be set: " + instead);
     }
+  }
+
+  private static boolean asksForBuffers(String name, Object value) {
+    return name.equals(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG)
+        && value.toString().equals(ByteBufferDeserializer.class.getName());
   }
 
   public String groupId() {
@@ -102,7 +107,7 @@ public record KafkaSettings(
         : new KafkaSettings(all, topics, pattern, startAt, stopAt, connectTimeout);
   }
 
-  /** The consumer's values are byte buffers, or arrays if it has interceptors. */
+  /** The consumer's values are byte buffers, or arrays if its interceptors may expect those. */
   public Map<String, Object> consumerProperties() {
     Map<String, Object> all = new HashMap<>();
     all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
@@ -120,12 +125,12 @@ public record KafkaSettings(
           ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
           CooperativeStickyAssignor.class.getName());
     }
-    all.putAll(properties);
     all.putAll(FIXED);
-    // A slice of the fetch saves copying the value's schema, but interceptors expect arrays.
     if (!properties.containsKey(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG)) {
+      // A slice of the fetch saves copying the value's schema.
       all.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
     }
+    all.putAll(properties);
     all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Math.min(RECORDS_PER_POLL, recordsPerRead()));
     return all;
   }
