@@ -2,6 +2,7 @@ package io.cdcsink.debezium.internal.catalog;
 
 import static java.util.stream.Collectors.toCollection;
 
+import io.cdcsink.internal.shared.ParentsFirst;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,21 +47,11 @@ record Selection(List<Relation> tables, List<Finding> findings, Set<Long> rename
     return selection;
   }
 
-  /** The order of a snapshot, so that a copy's foreign keys let it in. A cycle starts anywhere. */
+  /** The order of a snapshot, so that a copy's foreign keys let it in. */
   List<Relation> parentsFirst() {
-    List<Relation> ordered = new ArrayList<>();
-    Map<Long, Relation> left = new LinkedHashMap<>();
-    tables.forEach(table -> left.put(table.oid(), table));
-    while (!left.isEmpty()) {
-      List<Relation> free =
-          left.values().stream()
-              .filter(table -> table.refersTo().stream().noneMatch(left::containsKey))
-              .toList();
-      for (Relation table : free.isEmpty() ? List.of(left.values().iterator().next()) : free) {
-        ordered.add(left.remove(table.oid()));
-      }
-    }
-    return ordered;
+    Map<Long, Relation> byOid = new LinkedHashMap<>();
+    tables.forEach(table -> byOid.put(table.oid(), table));
+    return ParentsFirst.sort(byOid, Relation::refersTo);
   }
 
   private void addNamed(String name, Catalog catalog, Scope scope) {
