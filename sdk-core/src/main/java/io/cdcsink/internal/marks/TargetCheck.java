@@ -119,15 +119,12 @@ final class TargetCheck {
     if (probe == null) {
       return Mono.just(true);
     }
-    var check = new TargetCheck(probe, watchedSets);
-    return check
-        .readGenerations()
-        .then(
-            Mono.fromSupplier(
-                () ->
-                    watchedSets.stream()
-                        .allMatch(
-                            s -> s.names().allMatch(n -> s.hasGeneration(n, check.generations)))));
+    return new TargetCheck(probe, watchedSets)
+        .currentGenerations()
+        .map(
+            now ->
+                watchedSets.stream()
+                    .allMatch(s -> s.names().allMatch(n -> s.hasGeneration(n, now))));
   }
 
   /** Updates each mark's targets, and notes the targets that have lost rows. */
@@ -136,18 +133,17 @@ final class TargetCheck {
       return Mono.empty();
     }
     var check = new TargetCheck(probe, watchedSets);
-    return check.look().then(Mono.fromRunnable(() -> watchedSets.forEach(check::update)));
+    return check
+        .currentGenerations()
+        .flatMap(check::look)
+        .then(Mono.fromRunnable(() -> watchedSets.forEach(check::update)));
   }
 
-  private Mono<Void> look() {
+  private Mono<Void> look(Map<String, String> current) {
+    generations = current;
     states.clear();
-    return readGenerations()
-        .then(Mono.defer(this::findWitnesses))
+    return findWitnesses()
         .then(Mono.defer(() -> states.containsValue(State.LOST) ? confirmLosses() : Mono.empty()));
-  }
-
-  private Mono<Void> readGenerations() {
-    return currentGenerations().doOnNext(found -> generations = found).then();
   }
 
   private Mono<Map<String, String>> currentGenerations() {
@@ -200,7 +196,7 @@ final class TargetCheck {
         .flatMap(
             now -> {
               if (!now.equals(generations)) {
-                return look();
+                return look(now);
               }
               watchedSets.forEach(this::noteLosses);
               shareLosses();
