@@ -157,6 +157,30 @@ class ByUpdatedAtTest extends PollingTest {
   }
 
   @Test
+  void jsonStringsAndNullsStayWhatTheyAre() {
+    db.execute(
+        """
+        CREATE TABLE docs (id serial PRIMARY KEY, at timestamptz NOT NULL DEFAULT '2026-03-02',
+          doc jsonb, loose json, docs jsonb[], picture bytea DEFAULT 'x');
+        INSERT INTO docs (doc, loose, docs) SELECT v::jsonb, v::json, ARRAY[v::jsonb, '[1]', NULL]
+          FROM unnest(ARRAY['"123"', '123', '"hello"', '"{}"', '{}', 'null', '""', NULL]) v;
+        CREATE SCHEMA copy;
+        CREATE TABLE copy.docs (LIKE docs INCLUDING ALL)
+        """);
+
+    from(poll("docs").byUpdatedAt("at").stopAtEnd())
+        .to(PostgresSink.builder(db.url()).sameTypesAsSource().target("copy.{table}").build())
+        .run()
+        .block();
+
+    String rows = "SELECT q::text AS line FROM %s.docs q ORDER BY id";
+    assertThat(db.query(rows.formatted("copy")).stream().map(row -> row.text("line")))
+        .hasSize(8)
+        .isEqualTo(
+            db.query(rows.formatted("public")).stream().map(row -> row.text("line")).toList());
+  }
+
+  @Test
   void stopsWhenATimeIsSetToNullWhileItRuns() {
     db.execute("INSERT INTO items VALUES (1, 1)");
     try (RunningPipeline run = from(items).to(sink).start()) {

@@ -39,10 +39,15 @@ public sealed interface Layout {
     public String value(SourceTable table, Settings settings) {
       String row =
           table.columns().stream()
-              .map(column -> spelled(column) + " AS " + Sql.quote(column.name()))
+              .map(
+                  column ->
+                      JsonCells.unmistakable(column, spelled(column))
+                          + " AS "
+                          + Sql.quote(column.name()))
               .collect(joining(", ", "(SELECT to_json(r.*) FROM (SELECT ", ") r)"));
       return envelope(
-          "'op', '%s', 'after', %s".formatted(settings.byId() ? "c" : "u", row),
+          "'op', '%s', 'after', %s, 'json_text', %s"
+              .formatted(settings.byId() ? "c" : "u", row, JsonCells.sentAsText(table.columns())),
           "ARRAY[%s, %s]".formatted(literal(table.schema()), literal(table.name())),
           table,
           settings);
@@ -121,7 +126,7 @@ public sealed interface Layout {
    * Written as code points, so that no character of the text means anything to the server or the
    * driver.
    */
-  private static String literal(String text) {
+  static String literal(String text) {
     return text.codePoints().mapToObj("\\U%08x"::formatted).collect(joining("", "E'", "'"));
   }
 }
