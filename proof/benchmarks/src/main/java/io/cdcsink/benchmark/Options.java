@@ -99,9 +99,7 @@ final class Options {
   @Option(names = "--orders", description = "The size of the documents case.")
   int orders = 100_000;
 
-  @Option(
-      names = "--seconds",
-      description = "The measured part of a latency run.")
+  @Option(names = "--seconds", description = "The measured part of a latency run.")
   int seconds = 10;
 
   @Option(

@@ -125,12 +125,13 @@ public record KafkaSettings(
           ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
           CooperativeStickyAssignor.class.getName());
     }
+    all.putAll(properties);
     all.putAll(FIXED);
-    if (!properties.containsKey(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG)) {
-      // A slice of the fetch saves copying the value's schema.
+    // A slice of the fetch saves copying the value's schema.
+    if (!properties.containsKey(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG)
+        || properties.entrySet().stream().anyMatch(p -> asksForBuffers(p.getKey(), p.getValue()))) {
       all.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteBufferDeserializer.class);
     }
-    all.putAll(properties);
     all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Math.min(RECORDS_PER_POLL, recordsPerRead()));
     return all;
   }
