@@ -29,7 +29,7 @@ public final class Delivery {
     return new Delivery();
   }
 
-  /** How many batches can be in flight; a key is always in the same lane. Default 2. */
+  /** How many batches can be in flight; a key is in one of them at a time. Default 2. */
   public Delivery withLanes(int count) {
     Arguments.between("lanes", count, 1, 256);
     return copy(copy -> copy.lanes = count);

@@ -25,11 +25,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lane {
   private final Delivery limits;
+  private final int index;
   private final boolean oneChangePerKey;
   private final Deque<Pending> ready = new ArrayDeque<>();
   private final Map<RowId, Pending> newest = new HashMap<>();
   private final Map<RowId, Hold> held = new LinkedHashMap<>();
   private final Deque<RowId> due = new ArrayDeque<>();
+
+  /** How many changes each key has here, for the keys whose home is another lane. */
+  private final Map<RowId, Integer> guests = new HashMap<>();
 
   /** The sizes of the next batches, while a failed one is being halved. */
   private final Deque<Integer> halves = new ArrayDeque<>();
@@ -44,8 +48,9 @@ final class Lane {
     int waits;
   }
 
-  Lane(Delivery limits, boolean oneChangePerKey) {
+  Lane(Delivery limits, int index, boolean oneChangePerKey) {
     this.limits = limits;
+    this.index = index;
     this.oneChangePerKey = oneChangePerKey;
   }
 
@@ -56,7 +61,24 @@ final class Lane {
   void add(Pending pending) {
     newest.put(pending.id(), pending);
     ready.add(pending);
-    size++;
+    count(pending, 1);
+  }
+
+  private void count(Pending pending, int change) {
+    size += change;
+    if (pending.id().homeLane(limits.lanes()) != index) {
+      guests.merge(pending.id(), change, (was, by) -> was + by == 0 ? null : was + by);
+    }
+  }
+
+  /** Whether a key's next change must come here, wherever its home is. */
+  boolean hosts(RowId id) {
+    return guests.containsKey(id) || held.containsKey(id);
+  }
+
+  /** Whether the lane has no change, and holds no key. */
+  boolean isIdle() {
+    return size == 0 && held.isEmpty();
   }
 
   /** Whether a batch could leave now. */
@@ -196,12 +218,12 @@ final class Lane {
     if (next != null) {
       newest.putIfAbsent(next.id(), next);
       ready.addFirst(next);
-      size++;
+      count(next, 1);
     }
   }
 
   private void remove(Pending pending) {
-    size--;
+    count(pending, -1);
     newest.remove(pending.id(), pending);
     if (pending.waitingIn != null) {
       pending.waitingIn.addWaiting(-1);

@@ -8,6 +8,7 @@ import io.cdcsink.failure.UnavailableException;
 import io.cdcsink.internal.engine.runtime.Failures;
 import io.cdcsink.internal.engine.runtime.Loop;
 import io.cdcsink.sink.Outcome;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,6 +21,10 @@ import reactor.core.Disposable;
 
 /** Sends one lane's batches, one at a time, and hands each change's outcome to the handler. */
 final class LaneWriter implements LaneState {
+  // Past either limit, a write's cost lies in its changes, and more lanes finish them sooner.
+  private static final int FEW_CHANGES = 50;
+  private static final Duration QUICK_WRITE = Duration.ofMillis(50);
+
   private final Lane lane;
   private final BatchWriter writer;
   private final OutcomeHandler handler;
@@ -27,6 +32,8 @@ final class LaneWriter implements LaneState {
   private final Loop loop;
   private List<Pending> inFlight = List.of();
   private Disposable write = () -> {};
+  private Instant quickUntil = Instant.MIN;
+  private boolean wasQuick;
   private Instant lastWriteEnded = Instant.MIN;
   private boolean halted;
   private boolean stoppedRun;
@@ -45,6 +52,7 @@ final class LaneWriter implements LaneState {
       List<Pending> batch = lane.take();
       if (!batch.isEmpty()) {
         inFlight = batch;
+        quickUntil = loop.now().plus(QUICK_WRITE);
         write = writer.write(batch, outcomes -> answered(batch, outcomes), e -> failed(batch, e));
       }
     }
@@ -115,6 +123,7 @@ final class LaneWriter implements LaneState {
   private void endWrite() {
     write.dispose();
     lastWriteEnded = loop.now();
+    wasQuick = lastWriteEnded.isBefore(quickUntil);
     lane.endFlight(inFlight);
     inFlight = List.of();
   }
@@ -146,6 +155,14 @@ final class LaneWriter implements LaneState {
 
   Lane lane() {
     return lane;
+  }
+
+  /** Whether a change that came now would soon be written. */
+  boolean keepsUp() {
+    return wasQuick
+        && lane.readyCount() + inFlight.size() < FEW_CHANGES
+        && !(halted || outage.isOn())
+        && (inFlight.isEmpty() || loop.now().isBefore(quickUntil));
   }
 
   boolean isBusy() {

@@ -11,6 +11,11 @@ public record RowId(Table table, String id) {
     return new RowId(change.table(), change.key().id());
   }
 
+  /** Scrambled, since the lanes' own maps go by the hash's low bits. */
+  int homeLane(int lanes) {
+    return ((hashCode() * 0x9E3779B9) >>> 16) % lanes;
+  }
+
   // The table's name alone, so that a row keeps its lane whatever else an envelope says of it.
   @Override
   public int hashCode() {

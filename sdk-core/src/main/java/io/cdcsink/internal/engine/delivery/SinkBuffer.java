@@ -36,6 +36,7 @@ public final class SinkBuffer {
   private final TruncateGate gate;
   private final BufferCounter load = new BufferCounter();
   private final List<LaneWriter> writers = new ArrayList<>();
+  private final LaneChoice choice = new LaneChoice(writers);
   private boolean forgetting;
 
   public SinkBuffer(
@@ -65,8 +66,8 @@ public final class SinkBuffer {
         new OutcomeHandler(route, policy, deduplicator, deadLetters, marks, staged, meters, loop);
     for (int i = 0; i < route.delivery().lanes(); i++) {
       var outage = new LaneOutage(route, i, outages, meters, loop);
-      writers.add(
-          new LaneWriter(new Lane(route.delivery(), !everyChange), writer, handler, outage, loop));
+      var lane = new Lane(route.delivery(), i, !everyChange);
+      writers.add(new LaneWriter(lane, writer, handler, outage, loop));
     }
   }
 
@@ -85,9 +86,7 @@ public final class SinkBuffer {
   }
 
   private boolean admitOrReject(Pending incoming) {
-    // Scrambled, since the lanes' own maps go by the hash's low bits.
-    Lane lane =
-        writers.get(((incoming.id().hashCode() * 0x9E3779B9) >>> 16) % writers.size()).lane();
+    Lane lane = choice.laneFor(incoming.id());
     try {
       admit(incoming, lane);
       return true;

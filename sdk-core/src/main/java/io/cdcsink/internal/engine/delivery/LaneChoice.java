@@ -1,0 +1,18 @@
+package io.cdcsink.internal.engine.delivery;
+
+import java.util.List;
+
+/**
+ * Picks the lane for a change. Each key has a home lane, but a quiet stream uses the first lane
+ * alone, since a small batch costs a destination nearly as much as two. A key's unfinished changes
+ * are never in two lanes.
+ */
+record LaneChoice(List<LaneWriter> writers) {
+
+  Lane laneFor(RowId id) {
+    LaneWriter first = writers.get(0);
+    Lane home = writers.get(id.homeLane(writers.size())).lane();
+    boolean isGuest = first.lane().hosts(id) || (home.isIdle() && first.keepsUp());
+    return isGuest ? first.lane() : home;
+  }
+}

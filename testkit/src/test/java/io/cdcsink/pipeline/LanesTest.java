@@ -1,0 +1,92 @@
+package io.cdcsink.pipeline;
+
+import static io.cdcsink.pipeline.Pipelines.order;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cdcsink.RunningPipeline;
+import io.cdcsink.change.Change;
+import io.cdcsink.sink.Batch;
+import io.cdcsink.sink.Sink;
+import io.cdcsink.testkit.MemorySource;
+import io.cdcsink.testkit.TestChange;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+class LanesTest {
+  private static final int FEW_KEYS = 10;
+
+  private final MemorySource source = MemorySource.unbounded();
+  private final List<Batch> batches = new CopyOnWriteArrayList<>();
+  private int version;
+
+  @Test
+  void aQuietStreamSharesOneLaneAndItsKeysStayThereWhileTheOthersSpreadOut() {
+    var isShared = new AtomicBoolean();
+    Sinks.Empty<Void> answer = Sinks.empty();
+    try (RunningPipeline run =
+        start(
+            batch ->
+                batch.changes().size() == FEW_KEYS && !isShared.getAndSet(true)
+                    ? answer.asMono()
+                    : Mono.empty())) {
+      await()
+          .until(
+              () -> {
+                if (source.committed() == version * FEW_KEYS) {
+                  change(FEW_KEYS);
+                }
+                return isShared.get();
+              });
+      int sent = batches.size();
+
+      change(200);
+      await().until(() -> batches.size() > sent);
+
+      assertThat(batches.get(sent).changes())
+          .extracting(change -> Integer.parseInt(change.key().id()))
+          .allMatch(id -> id >= FEW_KEYS);
+      answer.tryEmitEmpty().orThrow();
+      source.end();
+      run.completion().block();
+    }
+    assertThat(batches.stream().flatMap(batch -> batch.changes().stream()).map(Change::row))
+        .filteredOn(row -> row.get("v").equals((long) version))
+        .hasSize(200);
+  }
+
+  @Test
+  void aSlowSinkKeepsAllItsLanes() {
+    try (RunningPipeline unused = start(batch -> Mono.delay(Duration.ofMillis(60)).then())) {
+      while (version < 3) {
+        change(FEW_KEYS);
+        await().until(() -> source.committed() == version * FEW_KEYS);
+      }
+    }
+    assertThat(batches).hasSize(2 * version);
+  }
+
+  private RunningPipeline start(Function<Batch, Mono<Void>> write) {
+    Sink sink =
+        Sink.of(
+            "sink",
+            batch -> {
+              batches.add(batch);
+              return write.apply(batch);
+            });
+    return Pipelines.from(source).to(sink).start();
+  }
+
+  private void change(int keys) {
+    version++;
+    source.add(
+        IntStream.range(0, keys).mapToObj(id -> order(id, version)).toArray(TestChange[]::new));
+  }
+}
