@@ -23,6 +23,7 @@ import reactor.core.publisher.Mono;
 /** A guarded copy of one table, with marks, that loses what a test tells it to. */
 final class ForgetfulSink implements Sink, Marks, RowProbe {
   private Contents contents = new Contents(new HashMap<>(), new HashMap<>(), new HashMap<>());
+  private Map<String, String> lateMarks = Map.of();
   private int starts;
   private int rewrites;
   volatile boolean down;
@@ -52,6 +53,12 @@ final class ForgetfulSink implements Sink, Marks, RowProbe {
 
   synchronized void flush() {
     contents = new Contents(new HashMap<>(), new HashMap<>(), new HashMap<>());
+  }
+
+  /** As if writes of the marks had timed out, and landed just after the next read. */
+  synchronized void flushWithLateMarks() {
+    lateMarks = contents.marks;
+    flush();
   }
 
   /** The guards and the marks stay. */
@@ -121,7 +128,13 @@ final class ForgetfulSink implements Sink, Marks, RowProbe {
 
   @Override
   public Mono<List<Map<String, String>>> read(Set<String> names) {
-    return call(() -> List.of(Map.copyOf(contents.marks)));
+    return call(
+        () -> {
+          Map<String, String> read = Map.copyOf(contents.marks);
+          contents.marks.putAll(lateMarks);
+          lateMarks = Map.of();
+          return List.of(read);
+        });
   }
 
   @Override

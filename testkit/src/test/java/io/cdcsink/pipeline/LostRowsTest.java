@@ -93,6 +93,18 @@ class LostRowsTest {
   }
 
   @Test
+  void aLossThatWasSeenIsRefilledThoughLateMarksHideIt() {
+    var source = MemorySource.unbounded().add(orders(10));
+    try (RunningPipeline running = pipeline(source).start()) {
+      awaitCommitted(source, 10);
+      copy.flushWithLateMarks();
+      source.add(order(10, 1)).end();
+      running.completion().block();
+    }
+    assertThat(copy.rows()).hasSize(11);
+  }
+
+  @Test
   void aRestoredCopyIsReadAgainFromItsOwnMarkAndNoColumnStaysOld() {
     var source = MemorySource.unbounded().add(orders(100)).add(order(0, 2).with("body", "old"));
     try (RunningPipeline running = pipeline(source).start()) {

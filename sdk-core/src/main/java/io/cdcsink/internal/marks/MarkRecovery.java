@@ -27,6 +27,7 @@ import reactor.core.publisher.Mono;
 public final class MarkRecovery {
   private final MarkStore store;
   private final List<Entry> entries;
+  private final List<PartitionMark> former;
   private final Map<String, String> lostTargets = new HashMap<>();
 
   /** A partition, and the checkpoint that it has. */
@@ -43,8 +44,14 @@ public final class MarkRecovery {
     }
   }
 
-  private MarkRecovery(MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
+  private MarkRecovery(
+      MarkStore store,
+      List<Start> starts,
+      Supplier<String> newId,
+      String writer,
+      List<PartitionMark> former) {
     this.store = store;
+    this.former = former;
     entries = starts.stream().map(start -> entry(start, newId, writer)).toList();
   }
 
@@ -58,10 +65,16 @@ public final class MarkRecovery {
   /**
    * Gives each partition's mark, in order, once it is stored. It fails with a {@link
    * SetupException} if the log lacks what the sink has lost.
+   *
+   * @param former the marks under which this run last found a loss
    */
   public static Mono<List<PartitionMark>> run(
-      MarkStore store, List<Start> starts, Supplier<String> newId, String writer) {
-    var recovery = new MarkRecovery(store, starts, newId, writer);
+      MarkStore store,
+      List<Start> starts,
+      Supplier<String> newId,
+      String writer,
+      List<PartitionMark> former) {
+    var recovery = new MarkRecovery(store, starts, newId, writer, former);
     List<Entry> entries = recovery.entries;
     return recovery
         .readMarks()
@@ -72,7 +85,7 @@ public final class MarkRecovery {
 
   /** Whether {@link #run} would find a loss. It fails alike, and prepares and stores nothing. */
   static Mono<Boolean> preview(MarkStore store, List<Start> starts) {
-    var recovery = new MarkRecovery(store, starts, () -> "preview", "");
+    var recovery = new MarkRecovery(store, starts, () -> "preview", "", List.of());
     return recovery
         .readMarks()
         .thenMany(Flux.fromIterable(recovery.entries))
@@ -90,7 +103,7 @@ public final class MarkRecovery {
   }
 
   private void chooseMark(Entry entry, MarkStore.StoredMarks storedMarks) {
-    Mark stored = entry.isMarked ? entry.own.lowestIn(storedMarks.parts()) : null;
+    Mark stored = entry.isMarked ? trustedMark(entry.own, storedMarks.parts()) : null;
     Checkpoint checkpoint = entry.start.checkpoint;
     if (stored == null) {
       entry.own.mark =
@@ -104,6 +117,17 @@ public final class MarkRecovery {
     // The copy of a table that has left the sink is the user's to remove.
     entry.own.mark = entry.own.mark.onlyOf(store.takes());
     entry.own.generation = storedMarks.generation();
+  }
+
+  private @Nullable Mark trustedMark(PartitionMark own, List<Map<String, String>> parts) {
+    Mark stored = own.lowestIn(parts);
+    return stored == null
+        ? null
+        : former.stream()
+            .flatMap(mark -> Stream.ofNullable(mark.lossHiddenFrom(own, parts)))
+            .filter(seen -> seen.offset() < stored.offset())
+            .findAny()
+            .orElse(stored);
   }
 
   private Mono<Void> checkTargets() {

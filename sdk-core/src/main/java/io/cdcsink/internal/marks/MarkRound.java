@@ -1,5 +1,7 @@
 package io.cdcsink.internal.marks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdcsink.change.Change;
 import io.cdcsink.checkpoint.Position;
 import io.cdcsink.internal.marks.TargetCheck.WatchedTargets;
@@ -135,6 +137,13 @@ public final class MarkRound {
   }
 
   private Finding classify(MarkStore.StoredMarks storedMarks) {
+    for (Request request : requests) {
+      PartitionMark partition = request.partition;
+      if (store.compare(partition, partition.mark, storedMarks) == Finding.LOST) {
+        partition.fellTo =
+            requireNonNullElse(partition.lowestIn(storedMarks.parts()), Mark.BEGINNING);
+      }
+    }
     Finding finding = Finding.INTACT;
     for (Request request : requests) {
       PartitionMark partition = request.partition;

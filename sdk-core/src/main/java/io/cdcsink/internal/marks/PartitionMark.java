@@ -33,6 +33,9 @@ public final class PartitionMark {
   volatile String generation = "";
   volatile String note;
 
+  /** Where a round found the destination to have gone back to. */
+  volatile @Nullable Mark fellTo;
+
   /** {@code reference} is what {@link #reference()} gave, or a new id. */
   PartitionMark(String pipeline, String reference, String writer) {
     String[] parts = reference.split(" ", 2);
@@ -87,6 +90,14 @@ public final class PartitionMark {
     return parts.stream()
         .flatMap(part -> Stream.of(part.get(claimName()), part.get(proofName())))
         .anyMatch(text -> !Mark.writerOf(text).equals(writer));
+  }
+
+  /**
+   * The loss that this former owner saw, if its own writes have landed late and hidden that loss
+   * from the next owner. Both marks must be there.
+   */
+  @Nullable Mark lossHiddenFrom(PartitionMark next, List<Map<String, String>> parts) {
+    return id.equals(next.id) && !hasOtherWriterIn(parts) ? fellTo : null;
   }
 
   /** The lowest claim or proof in any part; null if a part lacks one. */

@@ -141,6 +141,7 @@ public final class SinkMarks {
         store,
         starts,
         () -> HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()),
-        WRITER);
+        WRITER,
+        List.of());
   }
 }

@@ -50,6 +50,7 @@ public final class MarkKeeper {
   private final MarkStore store;
   private final MarkIndex index;
   private final boolean needsWitnesses;
+  private volatile List<PartitionMark> atLastLoss = List.of();
   private Disposable round = () -> {};
   private Disposable timer = () -> {};
   private boolean running;
@@ -124,7 +125,7 @@ public final class MarkKeeper {
   Mono<List<PartitionMark>> resume(List<MarkRecovery.Start> starts) {
     // A source that cannot be resumed has one reader, and could not settle a contest.
     String writer = plan.source().isResumable() ? loop.randomId() : "";
-    return limited(() -> MarkRecovery.run(store, starts, loop::randomId, writer))
+    return limited(() -> MarkRecovery.run(store, starts, loop::randomId, writer, atLastLoss))
         .delayUntil(marks -> limited(() -> index.write(starts, marks)))
         .onErrorMap(this::underSinksName);
   }
@@ -218,6 +219,7 @@ public final class MarkKeeper {
           "Another instance has written the marks of {}, so its last changes are sent again",
           sink.component());
     } else {
+      atLastLoss = marksOf(ledgers);
       log.warn("The destination of {} has lost rows", sink.component());
     }
   }
@@ -267,11 +269,14 @@ public final class MarkKeeper {
 
   /** Never fails, since a mark that is left behind does no harm. */
   public Mono<Void> remove(List<Ledger> ledgers) {
-    List<PartitionMark> marks =
-        ledgers.stream().map(l -> requireNonNull(l.markOf(sinkIndex))).toList();
+    List<PartitionMark> marks = marksOf(ledgers);
     return failed
         ? Mono.empty()
         : loop.within(REMOVAL_TIMEOUT, () -> store.remove(marks)).onErrorComplete();
+  }
+
+  private List<PartitionMark> marksOf(List<Ledger> ledgers) {
+    return ledgers.stream().map(ledger -> requireNonNull(ledger.markOf(sinkIndex))).toList();
   }
 
   private <T> Mono<T> limited(Supplier<Mono<T>> io) {
