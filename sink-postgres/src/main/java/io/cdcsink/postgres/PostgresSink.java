@@ -25,6 +25,7 @@ import io.cdcsink.postgres.internal.write.TableWriter;
 import io.cdcsink.postgres.internal.write.TargetsCheck;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
@@ -55,6 +56,8 @@ import reactor.core.publisher.Mono;
  * column stops the pipeline, and tombstones are kept for ever. Thread-safe; for one run at a time.
  */
 public final class PostgresSink implements Sink {
+  private static final int BATCH_RECORDS = 5_000;
+
   private final String name;
   private final Endpoint endpoint;
   private final Database database;
@@ -158,6 +161,13 @@ public final class PostgresSink implements Sink {
                 database.keepPurging(retention, Guards::purge);
               }
             });
+  }
+
+  /** Each batch is planned and committed, which costs as much as hundreds of rows. */
+  @Override
+  public Delivery defaultDelivery() {
+    Delivery usual = Delivery.defaults();
+    return usual.withBatch(BATCH_RECORDS, usual.batchBytes());
   }
 
   @Override
