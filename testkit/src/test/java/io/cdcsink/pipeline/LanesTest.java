@@ -1,6 +1,8 @@
 package io.cdcsink.pipeline;
 
+import static io.cdcsink.pipeline.Pipelines.down;
 import static io.cdcsink.pipeline.Pipelines.order;
+import static io.cdcsink.pipeline.Pipelines.up;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +10,8 @@ import io.cdcsink.RunningPipeline;
 import io.cdcsink.change.Change;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Sink;
+import io.cdcsink.testkit.MemoryDeadLetters;
+import io.cdcsink.testkit.MemorySink;
 import io.cdcsink.testkit.MemorySource;
 import io.cdcsink.testkit.TestChange;
 import java.time.Duration;
@@ -71,6 +75,31 @@ class LanesTest {
       }
     }
     assertThat(batches).hasSize(2 * version);
+  }
+
+  @Test
+  void everyLanesOutageEndsThoughItsChangesBecameDeadLetters() {
+    MemorySink sink = down(MemorySink.create());
+    try (RunningPipeline run =
+        Pipelines.from(source)
+            .delivery(Pipelines.QUICK.withOutageLimit(Duration.ZERO))
+            .deadLetters(new MemoryDeadLetters())
+            .to(sink)
+            .start()) {
+      change(FEW_KEYS);
+      await().until(() -> source.committed() == FEW_KEYS);
+      assertThat(run.health().isUp()).isFalse();
+      up(sink);
+
+      // One key at a time, so that the first lane is quick before the other gets a change.
+      for (int id = 2 * FEW_KEYS; id > 0; id--) {
+        long sent = source.committed() + 1;
+        source.add(order(id, 2));
+        await().pollInterval(Duration.ofMillis(5)).until(() -> source.committed() == sent);
+      }
+
+      assertThat(run.health().isUp()).isTrue();
+    }
   }
 
   private RunningPipeline start(Function<Batch, Mono<Void>> write) {

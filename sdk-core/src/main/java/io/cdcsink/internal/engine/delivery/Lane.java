@@ -32,8 +32,8 @@ final class Lane {
   private final Map<RowId, Hold> held = new LinkedHashMap<>();
   private final Deque<RowId> due = new ArrayDeque<>();
 
-  /** How many changes each key has here, for the keys whose home is another lane. */
-  private final Map<RowId, Integer> guests = new HashMap<>();
+  /** The changes and holds of the keys whose home is another lane, by the hash that picks it. */
+  private final Map<Integer, Integer> guests = new HashMap<>();
 
   /** The sizes of the next batches, while a failed one is being halved. */
   private final Deque<Integer> halves = new ArrayDeque<>();
@@ -66,14 +66,18 @@ final class Lane {
 
   private void count(Pending pending, int change) {
     size += change;
-    if (pending.id().homeLane(limits.lanes()) != index) {
-      guests.merge(pending.id(), change, (was, by) -> was + by == 0 ? null : was + by);
+    countIfGuest(pending.id(), change);
+  }
+
+  private void countIfGuest(RowId id, int change) {
+    if (id.homeLane(limits.lanes()) != index) {
+      guests.merge(id.hashCode(), change, (was, by) -> was + by == 0 ? null : was + by);
     }
   }
 
   /** Whether a key's next change must come here, wherever its home is. */
   boolean hosts(RowId id) {
-    return guests.containsKey(id) || held.containsKey(id);
+    return !guests.isEmpty() && guests.containsKey(id.hashCode());
   }
 
   /** Whether the lane has no change, and holds no key. */
@@ -88,6 +92,10 @@ final class Lane {
 
   int readyCount() {
     return ready.size();
+  }
+
+  boolean hasRoomInNextBatch() {
+    return ready.size() < limits.batchRecords();
   }
 
   /** Whether each change in the lane has failed before, or is held behind one that has. */
@@ -139,6 +147,7 @@ final class Lane {
     Hold hold = held.get(id);
     if (hold != null && hold.waits == 0) {
       held.remove(id);
+      countIfGuest(id, -1);
       putBack(hold.changes);
     }
   }
@@ -175,6 +184,9 @@ final class Lane {
    * Holds a key's changes back until the result is run, and every other wait of the key has ended.
    */
   Runnable holdKey(RowId id) {
+    if (!held.containsKey(id)) {
+      countIfGuest(id, 1);
+    }
     Hold hold = held.computeIfAbsent(id, first -> new Hold());
     hold.waits++;
     return () -> {

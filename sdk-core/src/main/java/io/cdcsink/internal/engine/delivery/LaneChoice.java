@@ -11,8 +11,9 @@ record LaneChoice(List<LaneWriter> writers) {
 
   Lane laneFor(RowId id) {
     LaneWriter first = writers.get(0);
-    Lane home = writers.get(id.homeLane(writers.size())).lane();
-    boolean isGuest = first.lane().hosts(id) || (home.isIdle() && first.keepsUp());
-    return isGuest ? first.lane() : home;
+    LaneWriter home = writers.get(id.homeLane(writers.size()));
+    // A lane in an outage needs changes, since only a write of its own ends the outage.
+    boolean mayLeave = home.lane().isIdle() && !home.isInOutage();
+    return (first.lane().hosts(id) || (mayLeave && first.keepsUp()) ? first : home).lane();
   }
 }

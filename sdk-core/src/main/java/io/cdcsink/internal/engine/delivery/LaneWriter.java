@@ -161,6 +161,7 @@ final class LaneWriter implements LaneState {
   boolean keepsUp() {
     return wasQuick
         && lane.readyCount() + inFlight.size() < FEW_CHANGES
+        && lane.hasRoomInNextBatch()
         && !(halted || outage.isOn())
         && (inFlight.isEmpty() || loop.now().isBefore(quickUntil));
   }
