@@ -18,6 +18,7 @@ import io.cdcsink.redis.internal.write.GuardedWriter;
 import io.cdcsink.redis.internal.write.Layout;
 import io.cdcsink.sink.Batch;
 import io.cdcsink.sink.Copy;
+import io.cdcsink.sink.Delivery;
 import io.cdcsink.sink.Marks;
 import io.cdcsink.sink.Naming;
 import io.cdcsink.sink.Outcome;
@@ -46,6 +47,7 @@ import reactor.core.publisher.Mono;
 public final class RedisSink implements Sink {
   static final Duration TIMEOUT = Duration.ofSeconds(15);
   static final String DEFAULT_KEY = "{table}:{id}";
+  private static final int BATCH_RECORDS = 5_000;
 
   private final String name;
   private final Naming target;
@@ -126,6 +128,13 @@ public final class RedisSink implements Sink {
     return writer
         .connection()
         .open(session -> writer.checkPermissions(session).then(eviction.check(session)));
+  }
+
+  /** A batch is many short calls, and a longer run of them leaves the server idle less often. */
+  @Override
+  public Delivery defaultDelivery() {
+    Delivery usual = Delivery.defaults();
+    return usual.withBatch(BATCH_RECORDS, usual.batchBytes());
   }
 
   @Override
