@@ -73,7 +73,7 @@ final class Reading {
   void write() {
     if (phase != Phase.COMMITTING) {
       for (SinkBuffer sink : sinks) {
-        sink.flush(flow.shouldSend(sink));
+        sink.flush(flow.howManyToSend(sink));
         boolean noMoreComes =
             phase == Phase.DRAINING || intake.hasEnded() || reader.waitsForCommit();
         sink.commitStaged(partitions.isRevoking() || (noMoreComes && !sink.isWriting()));

@@ -112,7 +112,7 @@ final class Lane {
   }
 
   /** Takes the next batch, which is empty if nothing is ready. */
-  List<Pending> take() {
+  List<Pending> take(int most) {
     Integer half = halves.poll();
     // Retries and new changes take turns, so that neither starves the other.
     if (half == null) {
@@ -121,7 +121,7 @@ final class Lane {
         endHold(due.remove());
       }
     }
-    int maxRecords = half != null ? half : limits.batchRecords();
+    int maxRecords = half != null ? half : most;
     List<Pending> batch = new ArrayList<>();
     // Nearly always each key has one change here, and no set is needed to tell.
     Set<RowId> keys = oneChangePerKey && size > newest.size() ? new HashSet<>() : null;

@@ -46,10 +46,10 @@ final class LaneWriter implements LaneState {
     this.loop = loop;
   }
 
-  /** Sends a batch if the lane is free. The next batch fills meanwhile. */
-  void flush() {
-    while (inFlight.isEmpty() && !outage.isBackingOff() && !halted && lane.hasReady()) {
-      List<Pending> batch = lane.take();
+  /** Sends up to so many changes if the lane is free. The next batch fills meanwhile. */
+  void flush(int most) {
+    while (most > 0 && inFlight.isEmpty() && !outage.isBackingOff() && !halted && lane.hasReady()) {
+      List<Pending> batch = lane.take(most);
       if (!batch.isEmpty()) {
         inFlight = batch;
         quickUntil = loop.now().plus(QUICK_WRITE);

@@ -19,7 +19,7 @@ import io.cdcsink.internal.engine.runtime.Retrier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One sink's branch. It dedupes and shapes each change, and puts the change in its key's lane. */
@@ -125,8 +125,8 @@ public final class SinkBuffer {
     }
   }
 
-  /** Sends the next batch of each free lane that flow control lets send. */
-  public void flush(Predicate<LaneState> maySend) {
+  /** Sends the next batch of each free lane that flow control lets send, up to its size. */
+  public void flush(ToIntFunction<LaneState> howMany) {
     if (forgetting && writers.stream().noneMatch(LaneWriter::isWritingOrphan)) {
       forgetting = false;
       deduplicator.forgetAll();
@@ -134,9 +134,7 @@ public final class SinkBuffer {
     gate.letThrough(this::admitOrReject);
     if (!gate.isTruncating() && !staged.isFull()) {
       for (LaneWriter writer : writers) {
-        if (maySend.test(writer)) {
-          writer.flush();
-        }
+        writer.flush(howMany.applyAsInt(writer));
       }
       gate.sendTruncate(writers);
     }

@@ -8,8 +8,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -89,18 +89,20 @@ public final class FlowControl {
   }
 
   /**
-   * Send now? Always, except in a backlog whose keys repeat. There a lane gathers changes for a
-   * while, since a change that waits may be replaced by a newer one, which saves a write.
+   * Send how many now? A whole batch, except in a backlog whose keys repeat. There a lane gathers
+   * changes for a while, since a change that waits may be replaced by a newer one, which saves a
+   * write. A buffer that fills meanwhile gives up only enough to make room.
    */
-  public Predicate<LaneState> shouldSend(SinkBuffer sink) {
-    if (backlog.isDisposed()
-        || sink.hasTruncate()
-        || !keysRepeat(sink)
-        || sink.use().fullness() >= GATHERED) {
-      return lane -> true;
+  public ToIntFunction<LaneState> howManyToSend(SinkBuffer sink) {
+    int whole = batchRecords(sink);
+    if (backlog.isDisposed() || sink.hasTruncate() || !keysRepeat(sink)) {
+      return lane -> whole;
+    } else if (sink.use().fullness() >= GATHERED) {
+      int room = (int) Math.ceil(sink.route().delivery().bufferRecords() * (FULL - GATHERED));
+      return lane -> Math.min(whole, room);
     }
     Instant now = loop.now();
-    return lane -> !lane.lastWriteEnded().plus(LONGEST_GATHERING).isAfter(now);
+    return lane -> lane.lastWriteEnded().plus(LONGEST_GATHERING).isAfter(now) ? 0 : whole;
   }
 
   /** Takes note of an answer of the source, and of how many records are known to lie behind it. */
