@@ -29,7 +29,7 @@ class LanesTest {
 
   private final MemorySource source = MemorySource.unbounded();
   private final List<Batch> batches = new CopyOnWriteArrayList<>();
-  private int version;
+  private long version;
 
   @Test
   void aQuietStreamSharesOneLaneAndItsKeysStayThereWhileTheOthersSpreadOut() {
@@ -62,7 +62,7 @@ class LanesTest {
       run.completion().block();
     }
     assertThat(batches.stream().flatMap(batch -> batch.changes().stream()).map(Change::row))
-        .filteredOn(row -> row.get("v").equals((long) version))
+        .filteredOn(row -> row.get("v").equals(version))
         .hasSize(200);
   }
 
@@ -74,7 +74,7 @@ class LanesTest {
         await().until(() -> source.committed() == version * FEW_KEYS);
       }
     }
-    assertThat(batches).hasSize(2 * version);
+    assertThat(batches).hasSize(6);
   }
 
   @Test
