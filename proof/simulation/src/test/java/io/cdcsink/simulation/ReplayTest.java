@@ -56,6 +56,6 @@ class ReplayTest {
       lines.addAll(Seeds.trace(World::run, seed));
       lines.addAll(Seeds.trace(GuardWorld::run, seed));
     }
-    return lines;
+    return lines.stream().flatMap(String::lines).toList(); // a stop's message has several
   }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The marks on the copy's servers. */
 final class StoredMarks {
@@ -61,13 +62,28 @@ final class StoredMarks {
   }
 
   /**
-   * Whether each partition that has begun on the table has committed marks with a witness in it.
+   * Whether each partition that has begun on the table has committed marks with a witness in it,
+   * and no owner may still go by marks that have none.
    */
   boolean haveWitnessesIn(String table) {
     return parts.stream()
-        .flatMap(part -> part.guards.values().stream())
-        .filter(guard -> guard.table().equals(table) && guard.row() != null)
-        .allMatch(guard -> hasWitness(guard.partition(), table));
+            .flatMap(part -> part.guards.values().stream())
+            .filter(guard -> guard.table().equals(table) && guard.row() != null)
+            .allMatch(guard -> hasWitness(guard.partition(), table))
+        && parts.stream()
+            .flatMap(part -> part.marks.entrySet().stream())
+            .filter(mark -> mark.getKey().endsWith("/proof") && !isCommitted(mark.getKey()))
+            .allMatch(mark -> mark.getValue().contains('"' + table + '/'));
+  }
+
+  private boolean isCommitted(String proof) {
+    return IntStream.range(0, world.settings.partitions())
+        .mapToObj(world.checkpoints::get)
+        .anyMatch(checkpoint -> checkpoint != null && proofOf(checkpoint).equals(proof));
+  }
+
+  private String proofOf(Checkpoint checkpoint) {
+    return "simulation/" + checkpoint.marks().get(world.copy.name()) + "/proof";
   }
 
   private boolean hasWitness(int partition, String table) {
@@ -75,7 +91,7 @@ final class StoredMarks {
     if (checkpoint == null) {
       return false;
     }
-    String name = "simulation/" + checkpoint.marks().get(world.copy.name()) + "/proof";
+    String name = proofOf(checkpoint);
     return parts.stream()
         .map(part -> part.marks.getOrDefault(name, ""))
         .allMatch(
