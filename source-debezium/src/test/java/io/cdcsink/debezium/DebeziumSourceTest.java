@@ -55,7 +55,7 @@ class DebeziumSourceTest {
         .block();
 
     assertThat(shop.sent(Operation.SNAPSHOT).stream().map(row -> row.table().name()).distinct())
-        .containsExactly("items", "b_orderers", "b_order", "a_line", "egg", "hen");
+        .containsExactly("items", "b_orderers", "b_order", "a_line", "hen", "egg");
   }
 
   @Test
